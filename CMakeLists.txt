@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.25)
+project(isotach VERSION 0.1.0 DESCRIPTION "Stencils for CPUs and GPUs" LANGUAGES NONE)
+# A parent project chooses its own languages: enabling C++ from here would break one that has only CUDA.
+if(PROJECT_IS_TOP_LEVEL)
+    enable_language(CXX)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/isotach-requirements.cmake)
+if(isotach_missing)
+    message(FATAL_ERROR "${isotach_missing}")
+endif()
+
+add_library(isotach INTERFACE)
+add_library(isotach::isotach ALIAS isotach)
+target_include_directories(isotach INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(isotach INTERFACE isotach::requirements)
+
+option(ISOTACH_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
+if(ISOTACH_INSTALL)
+    include(cmake/install.cmake)
+endif()
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+    return()
+endif()
+
+option(BUILD_TESTING "Build the tests" ON)
+option(ISOTACH_EXAMPLES "Build the examples" ${BUILD_TESTING})
+option(ISOTACH_PERFTESTS "Build the benchmarks" ${BUILD_TESTING})
+if(BUILD_TESTING OR ISOTACH_EXAMPLES OR ISOTACH_PERFTESTS)
+    include(cmake/development.cmake)
+endif()
+
+if(BUILD_TESTING AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+    enable_testing()
+    include(cmake/testing.cmake)
+    add_subdirectory(tests)
+    add_subdirectory(regression)
+endif()
+if(ISOTACH_EXAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt)
+    add_subdirectory(examples)
+endif()
+if(ISOTACH_PERFTESTS AND EXISTS ${PROJECT_SOURCE_DIR}/perftests/CMakeLists.txt)
+    add_subdirectory(perftests)
+endif()

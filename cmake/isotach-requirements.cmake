@@ -1,0 +1,49 @@
+# Defines isotach::requirements: the dependencies and flags of the headers. These depend on the consumer's compilers
+# and CMake version, so the installed package runs this file too. On failure, isotach_missing says what to install.
+
+set(isotach_missing "")
+if(TARGET isotach::requirements)
+    return()
+endif()
+
+# Only the headers are needed. Debian's xsimd package file links `xtl` without defining it, which breaks the link.
+find_path(ISOTACH_BOOST_INCLUDE_DIR boost/mp11.hpp
+    HINTS ${Boost_INCLUDE_DIRS} ${Boost_ROOT} ${BOOST_ROOT} ENV Boost_ROOT ENV BOOST_ROOT PATH_SUFFIXES include)
+find_path(ISOTACH_XSIMD_INCLUDE_DIR xsimd/xsimd.hpp
+    HINTS ${xsimd_INCLUDE_DIRS} ${xsimd_ROOT} ENV xsimd_ROOT PATH_SUFFIXES include)
+if(NOT ISOTACH_BOOST_INCLUDE_DIR)
+    string(APPEND isotach_missing "Isotach needs Boost's headers: install libboost1.81-dev or set Boost_ROOT.\n")
+endif()
+if(NOT ISOTACH_XSIMD_INCLUDE_DIR)
+    string(APPEND isotach_missing "Isotach needs xsimd: install libxsimd-dev or set xsimd_ROOT.\n")
+endif()
+
+# FindOpenMP cannot run in a project whose only language is CUDA.
+if(CMAKE_CXX_COMPILER_LOADED)
+    find_package(OpenMP QUIET COMPONENTS CXX)
+    if(NOT OpenMP_CXX_FOUND)
+        string(APPEND isotach_missing "Isotach needs OpenMP: for clang++, install the matching libomp-dev.\n")
+    endif()
+endif()
+if(isotach_missing)
+    return()
+endif()
+
+add_library(isotach::requirements INTERFACE IMPORTED)
+target_include_directories(isotach::requirements INTERFACE ${ISOTACH_BOOST_INCLUDE_DIR} ${ISOTACH_XSIMD_INCLUDE_DIR})
+target_compile_options(isotach::requirements INTERFACE
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr;-Xcompiler=-fopenmp>")
+
+if(CMAKE_VERSION VERSION_LESS 3.25.2)  # The first release that knows nvcc's flag for C++20.
+    target_compile_options(isotach::requirements INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+else()
+    target_compile_features(isotach::requirements INTERFACE cuda_std_20)
+endif()
+
+if(CMAKE_CXX_COMPILER_LOADED)
+    target_compile_features(isotach::requirements INTERFACE cxx_std_20)
+    target_link_libraries(isotach::requirements INTERFACE OpenMP::OpenMP_CXX)
+else()
+    target_compile_options(isotach::requirements INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-std=c++20;-fopenmp>")
+    target_link_options(isotach::requirements INTERFACE $<HOST_LINK:-fopenmp>)
+endif()

@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Installs whatever is missing from the named groups, and prints only to standard error.
+#   build, clang            Debian packages
+#   examples, dev, peers    the dependency groups of pyproject.toml, into .venv
+set -euo pipefail
+cd "$(dirname "$0")/.."
+exec >&2
+
+missing=()
+need_command() { command -v "$1" >/dev/null || missing+=("$2"); }
+
+# Probing for the header leaves alone a copy from elsewhere, such as another version of Boost.
+need_header() {
+    printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" |
+        ${3:-${CXX:-c++}} -x c++ -E - &>/dev/null || [[ -f /usr/include/$1 ]] || missing+=("$2")
+}
+
+install_packages() {
+    local command=(env DEBIAN_FRONTEND=noninteractive apt-get)
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt-get here. If the build fails, install your system's equivalents of: $*"
+        return
+    fi
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "Packages are missing, and there is no sudo. As root, run: apt-get install $*"
+            exit 1
+        fi
+        command=(sudo "${command[@]}")
+    fi
+    echo "Installing $*"
+    "${command[@]}" update -qq || echo "Some package lists could not be updated; using those at hand."
+    "${command[@]}" install -qq --yes --no-install-recommends --no-remove "$@"
+}
+
+install_python_group() {
+    local stamp=.venv/installed-$1
+    if [[ -x .venv/bin/python ]] && cmp -s pyproject.toml "$stamp"; then return; fi
+    echo "Installing the Python group '$1' into .venv"
+    [[ -x .venv/bin/pip ]] || python3 -m venv .venv
+    .venv/bin/python -m pip install --quiet 'pip>=25.1'  # The first release with --group.
+    .venv/bin/python -m pip install --quiet --group "$1"
+    cp pyproject.toml "$stamp"
+}
+
+python_groups=()
+for group in "$@"; do
+    case $group in
+    build)
+        [[ -n ${CXX:-} ]] || need_command c++ g++
+        need_command cmake cmake
+        need_command ninja ninja-build
+        need_header boost/mp11.hpp libboost1.81-dev
+        need_header xsimd/xsimd.hpp libxsimd-dev
+        need_header CLI/CLI.hpp libcli11-dev
+        need_header nlohmann/json.hpp nlohmann-json3-dev
+        need_header gtest/gtest.h libgtest-dev
+        need_header benchmark/benchmark.h libbenchmark-dev
+        ;;
+    clang)
+        need_command clang++-19 clang-19
+        need_command clang-format-19 clang-format-19
+        need_command clang-tidy-19 clang-tidy-19
+        need_header omp.h libomp-19-dev clang++-19
+        ;;
+    *) python_groups+=("$group") ;;
+    esac
+done
+
+if ((${#python_groups[@]})) && [[ ! -x .venv/bin/pip ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
+fi
+if ((${#missing[@]})); then install_packages "${missing[@]}"; fi
+for group in "${python_groups[@]}"; do install_python_group "$group"; done
