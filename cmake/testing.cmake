@@ -1,0 +1,36 @@
+# The functions that make test executables.
+
+find_package(GTest CONFIG REQUIRED)
+
+# isotach_add_test(NAME host|cuda SOURCES...): a GoogleTest executable in <build>/bin, and its CTest entry.
+function(isotach_add_test name platform)
+    add_executable(${name} ${ARGN})
+    target_link_libraries(${name} PRIVATE test_support test_support_${platform})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+    # Some tests start more threads than there are cores, where spinning is slow.
+    set_tests_properties(${name} PROPERTIES LABELS ${platform} SKIP_RETURN_CODE 77 ENVIRONMENT OMP_WAIT_POLICY=passive)
+endfunction()
+
+# isotach_add_suite(NAME [EVERYWHERE files...] [HOST files...] [CUDA files...]): NAME_host runs on naive and openmp,
+# NAME_cuda on cuda. Each is one translation unit, so that its files share the headers and their instantiations;
+# every file therefore has a namespace of its own.
+function(isotach_add_suite name)
+    cmake_parse_arguments(PARSE_ARGV 1 files "" "" "EVERYWHERE;HOST;CUDA")
+    add_joined_test(${name}_host host cpp ${files_EVERYWHERE} ${files_HOST})
+    if(ISOTACH_HAS_CUDA)
+        add_joined_test(${name}_cuda cuda cu ${files_EVERYWHERE} ${files_CUDA})
+    endif()
+endfunction()
+
+function(add_joined_test name platform extension)
+    if(NOT ARGN)
+        return()
+    endif()
+    set(text "")
+    foreach(file IN LISTS ARGN)
+        string(APPEND text "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${file}\"\n")
+    endforeach()
+    file(CONFIGURE OUTPUT ${name}.${extension} CONTENT "${text}" @ONLY)
+    isotach_add_test(${name} ${platform} ${CMAKE_CURRENT_BINARY_DIR}/${name}.${extension})
+endfunction()

@@ -1,0 +1,3 @@
+#include "difference.hpp"
+
+int main() { return differences_are_right(iso::openmp{}) ? 0 : 1; }
