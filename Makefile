@@ -26,7 +26,7 @@ help:
 
 demo: override NAME = transport
 demo example:
-	test -n "$(NAME)" -a -d "$(ROOT)/examples/$(NAME)" || \
+	test -f "$(ROOT)/examples/$(NAME)/main.cpp" || \
 	    { echo 'No example "$(NAME)": set NAME to one in docs/examples.md' >&2; exit 2; }
 	$(install) build $(if $(driver),examples)
 	$(call build,default,--target $(NAME))
