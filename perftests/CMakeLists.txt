@@ -1,0 +1,68 @@
+# The executables perftests_cpu and perftests_gpu. run.py runs them and reports.
+
+option(ISOTACH_PEERS "Benchmark GridTools too" OFF)
+find_package(benchmark REQUIRED)
+
+# Google Benchmark may be a shared library. A copy beside the executables lets them run on another machine.
+list(APPEND CMAKE_BUILD_RPATH $ORIGIN)
+
+# Each of openmp/, cuda/, library/ and peers/ has one source per kernel.
+set(kernels copy diffusion weno)
+set(devices cpu)
+if(ISOTACH_HAS_CUDA)
+    list(APPEND devices gpu)
+endif()
+
+add_library(perftests_settings INTERFACE)
+target_include_directories(perftests_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(perftests_settings INTERFACE isotach_development)
+
+add_library(perftests_main OBJECT harness/allocations.cpp harness/host.cpp harness/main.cpp)
+target_link_libraries(perftests_main PUBLIC perftests_settings benchmark::benchmark)
+# harness/allocations.hpp counts the calls of wrapped functions.
+target_link_options(perftests_main INTERFACE LINKER:--wrap=aligned_alloc,--wrap=posix_memalign,--wrap=mmap)
+
+list(TRANSFORM kernels REPLACE ".+" "openmp/\\0.cpp" OUTPUT_VARIABLE twins)
+add_executable(perftests_cpu harness/target_cpu.cpp openmp/add.cpp ${twins})
+target_link_libraries(perftests_cpu PRIVATE perftests_main)
+
+if(ISOTACH_HAS_CUDA)
+    list(TRANSFORM kernels REPLACE ".+" "cuda/\\0.cu" OUTPUT_VARIABLE twins)
+    add_executable(perftests_gpu harness/allocations_gpu.cu harness/target_gpu.cu cuda/add.cu ${twins})
+    target_link_libraries(perftests_gpu PRIVATE perftests_main)
+    target_link_options(perftests_gpu PRIVATE
+        LINKER:--wrap=cudaMalloc,--wrap=cudaMallocAsync,--wrap=cudaMallocFromPoolAsync)
+    set_target_properties(perftests_gpu PROPERTIES CUDA_RUNTIME_LIBRARY Static)
+endif()
+
+# Adds FOLDER/KERNEL.cpp to a device's executable as perftests_FOLDER_DEVICE. nvcc gets it through a one-line source.
+function(add_implementations folder device)
+    set(sources "")
+    foreach(kernel IN LISTS ARGN)
+        if(device STREQUAL gpu)
+            set(source ${CMAKE_CURRENT_BINARY_DIR}/${folder}_${kernel}.cu)
+            file(CONFIGURE OUTPUT ${source} CONTENT "#include \"${folder}/${kernel}.cpp\"\n")
+        else()
+            set(source ${PROJECT_SOURCE_DIR}/perftests/${folder}/${kernel}.cpp)
+        endif()
+        list(APPEND sources ${source})
+    endforeach()
+    add_library(perftests_${folder}_${device} OBJECT ${sources})
+    target_link_libraries(perftests_${folder}_${device} PRIVATE perftests_settings)
+    target_link_libraries(perftests_${device} PRIVATE perftests_${folder}_${device})
+endfunction()
+
+set(gridtools_include "")
+if(ISOTACH_PEERS)
+    add_subdirectory(peers)
+endif()
+
+file(GENERATE OUTPUT toolchain.json CONTENT "{
+    \"cxx\": \"${CMAKE_CXX_COMPILER}\",
+    \"nvcc\": \"$<$<BOOL:${ISOTACH_HAS_CUDA}>:${CMAKE_CUDA_COMPILER}>\",
+    \"arch\": \"${ISOTACH_ARCH}\",
+    \"cuda_architectures\": \"${CMAKE_CUDA_ARCHITECTURES}\",
+    \"isotach\": \"${PROJECT_SOURCE_DIR}/include;${ISOTACH_BOOST_INCLUDE_DIR};${ISOTACH_XSIMD_INCLUDE_DIR}\",
+    \"gridtools\": \"${gridtools_include}\"
+}
+")

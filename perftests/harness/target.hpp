@@ -1,0 +1,41 @@
+// The device being measured. Each executable links one definition: target_cpu.cpp or target_gpu.cu.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+
+#include "harness/array.hpp"
+
+namespace perftests::target {
+
+/// "cpu" or "gpu".
+std::string name();
+
+/// The hardware, for the report. Throws if there is none.
+std::string description();
+
+/// Aligned to 256 bytes.
+buffer allocate(std::size_t bytes);
+
+/// Moves host memory to the device.
+buffer upload(buffer host_data, std::size_t bytes);
+
+template <class T>
+void fill_random(array_ref<T> array, shape size, int seed);
+
+/// Fills `array` with NaN, so that a point which is never written fails the check.
+template <class T>
+void poison(array_ref<T> array, shape size);
+
+/// Counts the interior points that differ by more than `tolerance`.
+template <class T>
+std::size_t mismatches(array_ref<T> found, array_ref<T> expected, shape size, T tolerance);
+
+/// Returns when all queued work is done, and throws if any of it failed.
+void wait();
+
+/// One sample of the seconds that the device spends on `run`, a job of `points` points.
+double seconds_per_run(std::function<void()> const& run, std::ptrdiff_t points);
+
+}  // namespace perftests::target

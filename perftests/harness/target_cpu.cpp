@@ -1,0 +1,80 @@
+#include <omp.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <fstream>
+#include <functional>
+#include <limits>
+#include <string>
+
+#include "harness/array.hpp"
+#include "harness/host.hpp"
+#include "harness/target.hpp"
+#include "openmp/pack.hpp"
+
+namespace perftests::target {
+
+std::string name() { return "cpu"; }
+
+std::string description() {
+    std::string model = "CPU";
+    std::ifstream info("/proc/cpuinfo");
+    for (std::string line; std::getline(info, line);) {
+        if (line.starts_with("model name")) model = line.substr(line.find(':') + 2);
+    }
+    return model + ", " + std::to_string(omp_get_max_threads()) + " threads, " + std::to_string(8 * pack_bytes) +
+           "-bit packs";
+}
+
+buffer allocate(std::size_t bytes) { return host::allocate(bytes); }
+
+buffer upload(buffer host_data, std::size_t /*bytes*/) { return host_data; }
+
+template <class T>
+void fill_random(array_ref<T> array, shape size, int seed) {
+    host::fill_random(array, size, seed);
+}
+
+template <class T>
+void poison(array_ref<T> array, shape size) {
+    host::for_each_row(array, size, [=](int j, int k) {
+        std::fill_n(&array(-size.halo, j, k), size.ni + 2 * size.halo, std::numeric_limits<T>::quiet_NaN());
+    });
+}
+
+template <class T>
+std::size_t mismatches(array_ref<T> found, array_ref<T> expected, shape size, T tolerance) {
+    size.halo = 0;
+    std::atomic<std::size_t> total = 0;
+    host::for_each_row(found, size, [&](int j, int k) {
+        std::size_t count = 0;
+        for (int i = 0; i < size.ni; ++i) count += is_close(found(i, j, k), expected(i, j, k), tolerance) ? 0U : 1U;
+        if (count != 0) total += count;
+    });
+    return total;
+}
+
+void wait() {}
+
+double seconds_per_run(std::function<void()> const& run, std::ptrdiff_t points) {
+    // The previous sample belongs to another implementation, and its data is in the cache. That stops mattering once
+    // a single field outgrows the largest caches.
+    constexpr std::ptrdiff_t beyond_any_cache = 80'000'000;
+    if (points < beyond_any_cache) run();
+
+    auto const runs = std::max<std::ptrdiff_t>(1, 12'000'000 / points);
+    auto const start = std::chrono::steady_clock::now();
+    for (std::ptrdiff_t n = 0; n < runs; ++n) run();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / static_cast<double>(runs);
+}
+
+template void fill_random(array_ref<float>, shape, int);
+template void fill_random(array_ref<double>, shape, int);
+template void poison(array_ref<float>, shape);
+template void poison(array_ref<double>, shape);
+template std::size_t mismatches(array_ref<float>, array_ref<float>, shape, float);
+template std::size_t mismatches(array_ref<double>, array_ref<double>, shape, double);
+
+}  // namespace perftests::target

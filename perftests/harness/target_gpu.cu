@@ -1,0 +1,150 @@
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <limits>
+#include <stdexcept>
+#include <string>
+
+#include "harness/array.hpp"
+#include "harness/target.hpp"
+
+namespace perftests::target {
+namespace {
+
+void check(cudaError_t status) {
+    if (status != cudaSuccess) throw std::runtime_error(std::string("CUDA: ") + cudaGetErrorString(status));
+}
+
+template <class Visit>
+__global__ void visit_row(shape size, Visit visit) {
+    int const j = static_cast<int>(blockIdx.x) - size.halo;
+    int const k = static_cast<int>(blockIdx.y);
+    for (int i = static_cast<int>(threadIdx.x) - size.halo; i < size.ni + size.halo; i += blockDim.x) visit(i, j, k);
+}
+
+template <class Visit>
+void for_each_point(shape size, Visit visit) {
+    visit_row<<<dim3(size.nj + 2 * size.halo, size.nk), 128>>>(size, visit);
+    wait();
+}
+
+template <class T>
+struct set_random {
+    array_ref<T> array;
+    int seed;
+    __device__ void operator()(int i, int j, int k) const { array(i, j, k) = noise<T>(seed, i, j, k); }
+};
+
+template <class T>
+struct set_value {
+    array_ref<T> array;
+    T value;
+    __device__ void operator()(int i, int j, int k) const { array(i, j, k) = value; }
+};
+
+template <class T>
+struct count_mismatch {
+    array_ref<T> found;
+    array_ref<T> expected;
+    T tolerance;
+    unsigned long long* count;
+    __device__ void operator()(int i, int j, int k) const {
+        if (!is_close(found(i, j, k), expected(i, j, k), tolerance)) atomicAdd(count, 1ULL);
+    }
+};
+
+__global__ void idle(long long cycles) {
+    long long const start = clock64();
+    while (clock64() - start < cycles) {
+    }
+}
+
+cudaEvent_t make_event() {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreate(&event));
+    return event;
+}
+
+}  // namespace
+
+std::string name() { return "gpu"; }
+
+std::string description() {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, 0));
+    return properties.name;
+}
+
+buffer allocate(std::size_t bytes) {
+    void* data = nullptr;
+    check(cudaMalloc(&data, bytes));
+    buffer result(data, [](void* pointer) { cudaFree(pointer); });
+    // Twins compute on padding and drop the result. These bytes are ordinary numbers in both precisions, which keeps
+    // division off its slow path.
+    check(cudaMemset(data, 0x3f, bytes));
+    return result;
+}
+
+buffer upload(buffer host_data, std::size_t bytes) {
+    buffer result = allocate(bytes);
+    check(cudaMemcpy(result.get(), host_data.get(), bytes, cudaMemcpyHostToDevice));
+    return result;
+}
+
+template <class T>
+void fill_random(array_ref<T> array, shape size, int seed) {
+    for_each_point(size, set_random<T>{array, seed});
+}
+
+template <class T>
+void poison(array_ref<T> array, shape size) {
+    for_each_point(size, set_value<T>{array, std::numeric_limits<T>::quiet_NaN()});
+}
+
+template <class T>
+std::size_t mismatches(array_ref<T> found, array_ref<T> expected, shape size, T tolerance) {
+    size.halo = 0;
+    unsigned long long count = 0;
+    buffer const counter = allocate(sizeof count);
+    check(cudaMemset(counter.get(), 0, sizeof count));
+    for_each_point(size,
+                   count_mismatch<T>{found, expected, tolerance, static_cast<unsigned long long*>(counter.get())});
+    check(cudaMemcpy(&count, counter.get(), sizeof count, cudaMemcpyDeviceToHost));
+    return count;
+}
+
+void wait() {
+    check(cudaGetLastError());
+    check(cudaDeviceSynchronize());
+}
+
+double seconds_per_run(std::function<void()> const& run, std::ptrdiff_t points) {
+    static cudaEvent_t const start = make_event();
+    static cudaEvent_t const stop = make_event();
+    auto const runs = std::clamp<std::ptrdiff_t>(120'000'000 / points, 2, 20);
+
+    // The device idles, about 20 microseconds a call, while the host fills the queue: launch latency is not timed.
+    // The first run replaces the previous implementation's data in the cache.
+    constexpr long long cycles_per_call = 40'000;
+    idle<<<1, 1>>>(cycles_per_call * (runs + 3));
+    run();
+    check(cudaEventRecord(start));
+    for (std::ptrdiff_t n = 0; n < runs; ++n) run();
+    check(cudaEventRecord(stop));
+    wait();
+
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start, stop));
+    return 1e-3 * static_cast<double>(milliseconds) / static_cast<double>(runs);
+}
+
+template void fill_random(array_ref<float>, shape, int);
+template void fill_random(array_ref<double>, shape, int);
+template void poison(array_ref<float>, shape);
+template void poison(array_ref<double>, shape);
+template std::size_t mismatches(array_ref<float>, array_ref<float>, shape, float);
+template std::size_t mismatches(array_ref<double>, array_ref<double>, shape, double);
+
+}  // namespace perftests::target
