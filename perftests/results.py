@@ -1,0 +1,145 @@
+"""Reads saved results. Google Benchmark's JSON is reduced to the median of each implementation's rounds."""
+
+import json
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class Key(NamedTuple):
+    device: str
+    kernel: str
+    size: str
+    precision: str
+
+
+@dataclass(frozen=True)
+class Timing:
+    name: str
+    """family/variant"""
+    microseconds: float
+    spread: float
+    """The interquartile range over the median."""
+    bytes_moved: float
+    allocations: float
+    rounds: int
+
+    @property
+    def family(self) -> str:
+        return self.name.partition("/")[0]
+
+    @property
+    def variant(self) -> str:
+        return self.name.partition("/")[2]
+
+    @property
+    def bandwidth(self) -> float:
+        """Bytes a microsecond, counting only those that the job must move."""
+        return self.bytes_moved / self.microseconds
+
+
+@dataclass
+class Case:
+    timings: list[Timing] = field(default_factory=list)
+
+    def best(self, prefix: str) -> Timing | None:
+        """The fastest of a family such as "twin", or of the variants that start like "gridtools/fused"."""
+        prefix = prefix if "/" in prefix else prefix + "/"
+        found = (timing for timing in self.timings if timing.name.startswith(prefix))
+        return min(found, key=lambda timing: timing.microseconds, default=None)
+
+    def time(self, prefix: str) -> float | None:
+        timing = self.best(prefix)
+        return timing.microseconds if timing else None
+
+    def floor(self) -> float | None:
+        """The microseconds that the kernel's bytes take at the best bandwidth of `c = a + b`."""
+        loop = self.best("floor")
+        kernel = next((timing for timing in self.timings if timing.family != "floor"), None)
+        return kernel.bytes_moved / loop.bandwidth if loop and kernel else None
+
+    def efficiency(self, prefix: str) -> float | None:
+        return ratio(self.floor(), self.time(prefix))
+
+    def speed_over(self, other: str, prefix: str = "isotach") -> float | None:
+        """A ratio of bandwidths, so that it also compares with a loop that moves other bytes."""
+        ours, theirs = self.best(prefix), self.best(other)
+        return ours.bandwidth / theirs.bandwidth if ours and theirs else None
+
+
+@dataclass
+class Results:
+    """One run of one executable. Ratios never cross runs."""
+
+    hardware: str
+    threads: int
+    gridtools: str | None
+    cases: dict[Key, Case]
+    errors: dict[str, str]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    """User and system time of the compiler and its children, which other load disturbs less than wall time."""
+    mebibytes: float
+    """The peak of the largest process."""
+
+
+@dataclass
+class Compilations:
+    costs: dict[str, dict[str, Cost]]
+    """By compiler, then by library."""
+
+
+def ratio(numerator: float | None, denominator: float | None) -> float | None:
+    return numerator / denominator if numerator and denominator else None
+
+
+def summarise(name: str, rounds: list[dict[str, Any]]) -> Timing:
+    times = [float(entry["real_time"]) for entry in rounds]
+    median = statistics.median(times)
+    low, _, high = statistics.quantiles(times) if len(times) > 1 else (median,) * 3
+    allocations = max(entry["allocations"] for entry in rounds)
+    return Timing(name, median, (high - low) / median, rounds[0]["bytes"], allocations, len(rounds))
+
+
+def parse(document: dict[str, Any]) -> Results:
+    rounds: dict[tuple[Key, str], list[dict[str, Any]]] = defaultdict(list)
+    errors = {}
+    for entry in document["benchmarks"]:
+        parts = entry["name"].split("/")
+        if entry.get("error_occurred"):
+            errors["/".join(parts[:6])] = entry["error_message"]
+        elif entry["run_type"] == "iteration":
+            rounds[Key(*parts[:4]), "/".join(parts[4:6])].append(entry)
+
+    cases: dict[Key, Case] = defaultdict(Case)
+    for (key, name), entries in rounds.items():
+        cases[key].timings.append(summarise(name, entries))
+    context = document["context"]
+    return Results(context["hardware"], int(context["threads"]), context.get("gridtools"), dict(cases), errors)
+
+
+def parse_unfinished(text: str) -> Results:
+    """Keeps the complete entries of a run that crashed or was stopped."""
+    end_of_entry = "\n    }"
+    results = parse(json.loads(text.rpartition(end_of_entry)[0] + end_of_entry + "]}"))
+    results.errors["run"] = "it stopped before the end"
+    return results
+
+
+def load(path: Path) -> Results | Compilations:
+    try:
+        text = path.read_text()
+        try:
+            document = json.loads(text)
+        except json.JSONDecodeError:
+            return parse_unfinished(text)
+        if "compilations" not in document:
+            return parse(document)
+        saved = document["compilations"]
+        return Compilations({name: {lib: Cost(**cost) for lib, cost in saved[name].items()} for name in saved})
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise SystemExit(f"{path}: cannot read benchmark results: {type(error).__name__}: {error}") from error

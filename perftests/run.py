@@ -1,0 +1,140 @@
+"""Runs the benchmarks, saves the results as JSON and prints Markdown tables.
+
+Exits with 1 if an implementation fails or gives a wrong result. A missed target is only reported.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from compile_time import time_compilers
+from report import compilation_report, report
+from results import Compilations, load
+from targets import AWKWARD_SIZE, LAUNCH, MAIN_SIZE
+
+SIZES = {"main": MAIN_SIZE, "awkward": AWKWARD_SIZE, "small": "128x128x80", "large": "1024x1024x80"}
+NO_DEVICE = 77
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--build", type=Path, help="the build folder, or any folder that holds the executables")
+    source.add_argument("--report", type=Path, nargs="+", metavar="JSON", help="run nothing; report on saved files")
+    parser.add_argument(
+        "--suite",
+        nargs="+",
+        choices=["cpu", "gpu", "compile"],
+        help="default: those that can run here, but not compile when there is a filter",
+    )
+    parser.add_argument(
+        "--kernel", nargs="+", choices=["copy", "diffusion", "weno", "launch"], help="launch is a GPU run's host time"
+    )
+    parser.add_argument("--size", nargs="+", choices=[*SIZES, *SIZES.values()])
+    parser.add_argument("--precision", nargs="+", choices=["double", "float"])
+    parser.add_argument(
+        "--implementation",
+        nargs="+",
+        metavar="PREFIX",
+        help="such as isotach, twin or gridtools/fused; the floor always runs",
+    )
+    parser.add_argument("--threads", nargs="+", type=int, help="one CPU run for each count; default: all cores")
+    parser.add_argument("--output", type=Path, help="the folder for the JSON files; default: BUILD/results")
+    parser.add_argument("--variants", action="store_true", help="list every variant, not only each family's best")
+    options = parser.parse_args()
+    if options.threads and min(options.threads) < 1:
+        parser.error("--threads must be positive")
+    return options
+
+
+def name_filter(options: argparse.Namespace) -> str:
+    def one_of(names: list[str] | None, *always: str) -> str:
+        return "(" + "|".join([*names, *always]) + ")" if names else "[^/]+"
+
+    sizes = [SIZES.get(size, size) for size in options.size or []]
+    parts = [one_of(options.kernel), one_of(sizes, LAUNCH.size), one_of(options.precision)]
+    return "^[^/]+/" + "/".join([*parts, one_of(options.implementation, "floor")])
+
+
+def find_built(build: Path, name: str) -> Path | None:
+    paths = (folder / name for folder in (build / "perftests", build))
+    return next((path.resolve() for path in paths if path.is_file()), None)
+
+
+def run(executable: Path, pattern: str, settings: dict[str, str], output: Path) -> int:
+    print(f"Running {executable.name} into {output}", file=sys.stderr)
+    output.unlink(missing_ok=True)
+    start = time.monotonic()
+    process = subprocess.run(
+        [executable, f"--benchmark_filter={pattern}", f"--benchmark_out={output}", "--benchmark_out_format=json"],
+        env={**os.environ, **settings},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        check=False,
+    )
+    if process.returncode != 0:
+        print(f"{executable.name} exited with {process.returncode}: {process.stderr.strip()}", file=sys.stderr)
+    else:
+        print(f"{executable.name} took {time.monotonic() - start:.0f} s", file=sys.stderr)
+    return process.returncode
+
+
+def thread_settings(threads: int | None) -> dict[str, str]:
+    """Pins the threads, unless the environment says how to."""
+    pinning = {"OMP_PROC_BIND": "spread", "OMP_PLACES": "threads"}
+    settings = {name: os.environ.get(name, value) for name, value in pinning.items()}
+    return {**settings, "OMP_NUM_THREADS": str(threads)} if threads else settings
+
+
+def show(path: Path, with_variants: bool) -> bool:
+    results = load(path)
+    if isinstance(results, Compilations):
+        print(compilation_report(results), flush=True)
+        return True
+    print(report(results, with_variants), flush=True)
+    return not results.errors
+
+
+def run_suite(suite: str, options: argparse.Namespace) -> Iterator[bool]:
+    """Yields whether each run succeeded. A suite that cannot run here is an error only if it was asked for."""
+    name = "toolchain.json" if suite == "compile" else f"perftests_{suite}"
+    built = find_built(options.build, name)
+    if built is None:
+        if options.suite:
+            raise SystemExit(f"{name} is not in {options.build}: build it with `make bench`")
+        return
+    folder: Path = options.output or options.build / "results"
+    folder.mkdir(parents=True, exist_ok=True)
+    if suite == "compile":
+        time_compilers(built, folder / "compile.json")
+        yield show(folder / "compile.json", options.variants)
+        return
+    for threads in options.threads if suite == "cpu" and options.threads else [None]:
+        output = folder / (f"{suite}-{threads}.json" if threads else f"{suite}.json")
+        status = run(built, name_filter(options), thread_settings(threads) if suite == "cpu" else {}, output)
+        if output.is_file() and output.stat().st_size > 0:
+            yield show(output, options.variants) and status == 0
+        elif status != 0 and (status != NO_DEVICE or options.suite):
+            yield False
+
+
+def main() -> int:
+    options = parse_options()
+    if options.report:
+        outcomes = [show(path, options.variants) for path in options.report]
+    else:
+        is_filtered = options.kernel or options.size or options.precision or options.implementation
+        suites = options.suite or (["cpu", "gpu"] if is_filtered else ["cpu", "gpu", "compile"])
+        outcomes = [outcome for suite in suites for outcome in run_suite(suite, options)]
+    if not outcomes:
+        raise SystemExit(f"{options.build} holds no benchmark that can run here and matches the filters")
+    return 0 if all(outcomes) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

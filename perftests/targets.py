@@ -1,0 +1,82 @@
+"""The figures that Isotach must reach, and the goals beyond them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from results import Case, Compilations, Key, Results, ratio
+
+MAIN_SIZE = "512x512x80"
+AWKWARD_SIZE = "499x371x61"
+LARGE_SIZES = (MAIN_SIZE, AWKWARD_SIZE, "1024x1024x80")
+LAUNCH = Key("gpu", "launch", "32x8x2", "double")
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A figure without `required` is only reported."""
+
+    name: str
+    measured: float | None
+    required: float | None = None
+    goal: float | None = None
+    lower_is_better: bool = False
+
+    def verdict(self) -> str:
+        if self.measured is None or self.required is None or self.goal is None:
+            return ""
+        sign = -1 if self.lower_is_better else 1
+        if sign * self.measured >= sign * self.goal:
+            return "goal met"
+        return "met" if sign * self.measured >= sign * self.required else "MISSED"
+
+
+def device_figures(results: Results, device: str, precision: str) -> Iterator[Figure]:
+    def case(kernel: str, size: str = MAIN_SIZE) -> Case:
+        return results.cases.get(Key(device, kernel, size, precision), Case())
+
+    def figure(name: str, measured: float | None, required: float, goal: float, applies: bool = True) -> Figure:
+        bounds = (required, goal) if applies and precision == "double" else (None, None)
+        return Figure(f"{name}, {precision}", measured, *bounds)
+
+    diffusion = case("diffusion")
+    efficiency = diffusion.efficiency("isotach")
+    if device == "gpu":
+        yield figure("copy, efficiency", case("copy").efficiency("isotach"), 0.90, 0.98)
+        yield figure("`iso::copy`, efficiency", case("copy").efficiency("isotach_copy"), 0.90, 0.98)
+        bounds = (0.92, 0.99) if precision == "double" else (0.83, 0.95)
+        yield Figure(f"diffusion, efficiency, {precision}", efficiency, *bounds)
+    else:
+        yield figure("diffusion, efficiency (judged on 16 cores)", efficiency, 0.80, 0.95, results.threads == 16)
+        for size in LARGE_SIZES:
+            speed = case("diffusion", size).speed_over("floor/plain")
+            name = f"diffusion {size} over plain stores (judged on 2 cores)"
+            yield figure(name, speed, 0.80, 1.2, results.threads == 2)
+    yield figure("diffusion over GridTools' best", diffusion.speed_over("gridtools"), 1.10, 1.25)
+    yield figure("weno over the best twin", case("weno").speed_over("twin"), 0.95, 1.2)
+    for kernel in dict.fromkeys(key.kernel for key in results.cases):
+        awkward = ratio(case(kernel, AWKWARD_SIZE).efficiency("isotach"), case(kernel).efficiency("isotach"))
+        yield figure(f"{kernel}, efficiency at the awkward over the main size", awkward, 0.85, 0.95)
+    foreign = diffusion.speed_over("isotach", "isotach_foreign")
+    yield figure("diffusion, foreign arrays over owning fields", foreign, 0.85, 0.95)
+
+
+def figures(results: Results) -> list[Figure]:
+    """Every figure that `results` has the measurements for."""
+    found = [
+        figure
+        for device, precision in dict.fromkeys((key.device, key.precision) for key in results.cases)
+        for figure in device_figures(results, device, precision)
+    ]
+    launch = results.cases.get(LAUNCH, Case())
+    host_time = ratio(launch.time("isotach"), launch.time("twin/bare"))
+    found.append(Figure("host time of a run over a bare launch", host_time, 1.5, 1.1, lower_is_better=True))
+    ours = [t.allocations for case in results.cases.values() for t in case.timings if t.family.startswith("isotach")]
+    found.append(Figure("allocations per run after the first", max(ours, default=None), 0, 0, lower_is_better=True))
+    return [figure for figure in found if figure.measured is not None]
+
+
+def compilation_figures(compilations: Compilations) -> Iterator[Figure]:
+    for compiler, costs in compilations.costs.items():
+        if "gridtools" in costs:
+            share = costs["isotach"].seconds / costs["gridtools"].seconds
+            yield Figure(f"compile time over GridTools', {compiler}", share, 0.8, 0.4, lower_is_better=True)
