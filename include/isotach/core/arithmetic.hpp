@@ -1,0 +1,189 @@
+// Operators, `where` and `cast`. Integers wrap and never trap, because both sides of `where` and a pack's spare
+// lanes are computed too.
+#pragma once
+
+#include <isotach/core/operation.hpp>
+
+#include <type_traits>
+
+namespace isotach {
+namespace detail {
+
+/// Arithmetic is done in this type, in which overflow is defined.
+template <class T>
+using wrapping = typename std::conditional_t<integer<T>, std::make_unsigned<T>, std::type_identity<T>>::type;
+
+namespace operations {
+
+#define ISOTACH_DETAIL_WRAPPING(name, sign)                                                      \
+    struct name : operation {                                                                    \
+        template <class T>                                                                       \
+        static constexpr T on(T a, T b) {                                                        \
+            return static_cast<T>(static_cast<wrapping<T>>(a) sign static_cast<wrapping<T>>(b)); \
+        }                                                                                        \
+    };
+ISOTACH_DETAIL_WRAPPING(add, +)
+ISOTACH_DETAIL_WRAPPING(subtract, -)
+ISOTACH_DETAIL_WRAPPING(multiply, *)
+#undef ISOTACH_DETAIL_WRAPPING
+
+struct negate : operation {
+    template <class T>
+    static constexpr T on(T a) {
+        return static_cast<T>(-static_cast<wrapping<T>>(a));
+    }
+};
+
+struct divide : operation {
+    static constexpr int cost = 10;
+    template <class T>
+    static constexpr T on(T a, T b) {
+        if constexpr (integer<T>) {
+            if (b == 0) return 0;
+            if (std::is_signed_v<T> && b == static_cast<T>(-1)) return negate::on(a);
+        }
+        return a / b;
+    }
+};
+
+struct remainder : operation {
+    static constexpr int cost = 10;
+    template <class T>
+    static constexpr T on(T a, T b) {
+        static_assert(integer<T>, "isotach: % takes integers; use isotach::fmod for reals");
+        return b == 0 || (std::is_signed_v<T> && b == static_cast<T>(-1)) ? 0 : a % b;
+    }
+};
+
+struct predicate : operation {
+    template <class Operand>
+    using result_type = bool;
+};
+
+#define ISOTACH_DETAIL_COMPARISON(name, expression) \
+    struct name : predicate {                       \
+        template <class T>                          \
+        static constexpr auto on(T a, T b) {        \
+            return expression;                      \
+        }                                           \
+    };
+ISOTACH_DETAIL_COMPARISON(below, a < b)
+ISOTACH_DETAIL_COMPARISON(at_most, a <= b)
+ISOTACH_DETAIL_COMPARISON(equal, a == b)
+// Some of xsimd's instruction sets answer `!=` with false for NaN.
+ISOTACH_DETAIL_COMPARISON(unequal, !(a == b))
+#undef ISOTACH_DETAIL_COMPARISON
+
+struct logical : predicate {
+    template <class Promoted>
+    using operand_type = bool;
+};
+
+struct both : logical {
+    template <class T>
+    static constexpr T on(T a, T b) {
+        return a & b;
+    }
+};
+
+struct either : logical {
+    template <class T>
+    static constexpr T on(T a, T b) {
+        return a | b;
+    }
+};
+
+struct opposite : logical {
+    template <class T>
+    static constexpr T on(T a) {
+        return !a;
+    }
+};
+
+struct choose : operation {
+    using has_own_rule = void;
+    template <class Lanes, class Condition, class A, class B>
+    [[gnu::always_inline]] static constexpr auto evaluate(Condition const& condition, A const& a, B const& b) {
+        constexpr bool truths = std::is_same_v<element_of<A>, bool> && std::is_same_v<element_of<B>, bool>;
+        using type = std::conditional_t<truths, bool, promoted<A, B>>;
+        return value<type, Lanes>(
+            std::in_place, Lanes::template select<type>(stored_as<bool, Lanes>(condition), stored_as<type, Lanes>(a),
+                                                        stored_as<type, Lanes>(b)));
+    }
+};
+
+template <class To>
+struct convert : operation {
+    using has_own_rule = void;
+    template <class Lanes, class A>
+    [[gnu::always_inline]] static constexpr auto evaluate(A const& a) {
+        return value<widened<To>, Lanes>(std::in_place, stored_as<To, Lanes>(a));
+    }
+};
+
+}  // namespace operations
+
+template <class A, class B>
+concept operands = operand<A> && operand<B> && !(number<A> && number<B>);
+
+#define ISOTACH_DETAIL_OPERATOR(sign, name, first, second)          \
+    template <class A, class B>                                     \
+        requires operands<A, B>                                     \
+    [[gnu::always_inline]] constexpr auto operator sign(A a, B b) { \
+        return operate<operations::name>(first, second);            \
+    }
+#define ISOTACH_DETAIL_ARITHMETIC(sign, name)                          \
+    ISOTACH_DETAIL_OPERATOR(sign, name, a, b)                          \
+    template <class A, class B>                                        \
+        requires operands<A, B> && (!number<A>)                        \
+    [[gnu::always_inline]] constexpr A& operator sign##=(A & a, B b) { \
+        return a = a sign b;                                           \
+    }
+ISOTACH_DETAIL_ARITHMETIC(+, add)
+ISOTACH_DETAIL_ARITHMETIC(-, subtract)
+ISOTACH_DETAIL_ARITHMETIC(*, multiply)
+ISOTACH_DETAIL_ARITHMETIC(/, divide)
+ISOTACH_DETAIL_ARITHMETIC(%, remainder)
+ISOTACH_DETAIL_OPERATOR(<, below, a, b)
+ISOTACH_DETAIL_OPERATOR(>, below, b, a)
+ISOTACH_DETAIL_OPERATOR(<=, at_most, a, b)
+ISOTACH_DETAIL_OPERATOR(>=, at_most, b, a)
+ISOTACH_DETAIL_OPERATOR(==, equal, a, b)
+ISOTACH_DETAIL_OPERATOR(!=, unequal, a, b)
+ISOTACH_DETAIL_OPERATOR(&&, both, a, b)
+ISOTACH_DETAIL_OPERATOR(||, either, a, b)
+#undef ISOTACH_DETAIL_ARITHMETIC
+#undef ISOTACH_DETAIL_OPERATOR
+
+template <operand A>
+[[gnu::always_inline]] constexpr auto operator-(A a) {
+    return operate<operations::negate>(a);
+}
+
+template <operand A>
+[[gnu::always_inline]] constexpr A operator+(A a) {
+    return a;
+}
+
+template <operand A>
+[[gnu::always_inline]] constexpr auto operator!(A a) {
+    return operate<operations::opposite>(a);
+}
+
+/// `a` where the condition holds and `b` elsewhere. Both are computed, and both count as read.
+template <operand Condition, operand A, operand B>
+[[gnu::always_inline]] constexpr auto where(Condition condition, A a, B b) {
+    return operate<operations::choose>(condition, a, b);
+}
+
+}  // namespace detail
+
+using detail::where;
+
+template <class T, detail::operand A>
+[[gnu::always_inline]] constexpr auto cast(A a) {
+    static_assert(detail::element<T>, "isotach: cast<T> needs float, double, bool or an integer type");
+    return detail::operate<detail::operations::convert<T>>(a);
+}
+
+}  // namespace isotach

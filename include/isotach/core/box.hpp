@@ -1,0 +1,150 @@
+// Geometry by axis number, for the code behind domains: points, offsets and half-open boxes.
+#pragma once
+
+#include <isotach/core/dimension.hpp>
+
+#include <type_traits>
+
+namespace isotach::detail {
+
+template <class T>
+constexpr T lesser(T a, T b) {
+    return b < a ? b : a;
+}
+
+template <class T>
+constexpr T greater(T a, T b) {
+    return a < b ? b : a;
+}
+
+/// The divisor is positive in these three.
+template <class T>
+constexpr T floor_divide(T a, T b) {
+    return a / b - (a % b < 0 ? 1 : 0);
+}
+
+template <class T>
+constexpr T ceil_divide(T a, T b) {
+    return floor_divide<T>(a + b - 1, b);
+}
+
+template <class T>
+constexpr T floor_modulo(T a, T b) {
+    return a - floor_divide(a, b) * b;
+}
+
+template <class T, int Rank>
+struct coordinates {
+    T along[Rank > 0 ? Rank : 1]{};
+
+    constexpr T& operator[](int axis) { return along[axis]; }
+    constexpr T operator[](int axis) const { return along[axis]; }
+
+    friend constexpr bool operator==(coordinates const& a, coordinates const& b) {
+        for (int axis = 0; axis < Rank; ++axis)
+            if (a.along[axis] != b.along[axis]) return false;
+        return true;
+    }
+    friend constexpr coordinates operator+(coordinates a, coordinates const& b) {
+        for (int axis = 0; axis < Rank; ++axis) a.along[axis] += b.along[axis];
+        return a;
+    }
+    friend constexpr coordinates operator-(coordinates a, coordinates const& b) {
+        for (int axis = 0; axis < Rank; ++axis) a.along[axis] -= b.along[axis];
+        return a;
+    }
+};
+
+template <int Rank>
+using point = coordinates<index, Rank>;
+
+template <int Rank>
+using offset = coordinates<int, Rank>;
+
+/// The box around a set of offsets, with both ends included. It need not hold zero.
+template <int Rank>
+struct extent {
+    offset<Rank> lo, hi;
+    bool any = false;
+
+    static constexpr extent of(offset<Rank> const& only) { return {only, only, true}; }
+
+    constexpr int size(int axis) const { return hi[axis] - lo[axis] + 1; }
+
+    constexpr double volume() const {
+        double points = 1;
+        for (int axis = 0; axis < Rank; ++axis) points *= size(axis);
+        return points;
+    }
+
+    constexpr void include(extent const& other) {
+        if (!other.any) return;
+        if (!any) *this = other;
+        for (int axis = 0; axis < Rank; ++axis) {
+            lo.along[axis] = lesser(lo.along[axis], other.lo.along[axis]);
+            hi.along[axis] = greater(hi.along[axis], other.hi.along[axis]);
+        }
+    }
+
+    /// The box around every sum of an offset in `a` and one in `b`.
+    friend constexpr extent operator+(extent const& a, extent const& b) {
+        return a.any && b.any ? extent{a.lo + b.lo, a.hi + b.hi, true} : extent{};
+    }
+    friend constexpr bool operator==(extent const&, extent const&) = default;
+};
+
+template <int Rank>
+struct box {
+    point<Rank> lo, hi;
+
+    constexpr index size(int axis) const { return greater<index>(hi[axis] - lo[axis], 0); }
+
+    constexpr bool empty() const {
+        for (int axis = 0; axis < Rank; ++axis)
+            if (hi[axis] <= lo[axis]) return true;
+        return false;
+    }
+
+    /// The number of points, as a real, which cannot overflow.
+    constexpr double volume() const {
+        double points = 1;
+        for (int axis = 0; axis < Rank; ++axis) points *= static_cast<double>(size(axis));
+        return points;
+    }
+
+    /// The points that are read when every point of this box reads at the offsets in `reach`.
+    constexpr box around(extent<Rank> const& reach) const {
+        box result = *this;
+        for (int axis = 0; axis < Rank; ++axis) {
+            result.lo[axis] += reach.lo[axis];
+            result.hi[axis] += reach.hi[axis];
+        }
+        return result;
+    }
+
+    friend constexpr bool operator==(box const&, box const&) = default;
+};
+
+/// Calls `visit` on parts of `whole`, in order, that have at most `limit` points. The last axis is split first.
+template <int Rank, class Visit>
+void for_each_part(box<Rank> const& whole, double limit, Visit const& visit) {
+    if (whole.volume() <= limit) return visit(whole);
+    int axis = Rank - 1;
+    while (whole.size(axis) == 1) --axis;
+    box<Rank> lower = whole;
+    box<Rank> upper = whole;
+    lower.hi[axis] = upper.lo[axis] = whole.lo[axis] + whole.size(axis) / 2;
+    for_each_part(lower, limit, visit);
+    for_each_part(upper, limit, visit);
+}
+
+/// The place of `Dim` among `Dims`, or -1.
+template <class Dim, class... Dims>
+inline constexpr int axis_of = [] {
+    bool const matches[] = {std::is_same_v<Dim, Dims>..., false};
+    for (int axis = 0; axis < int{sizeof...(Dims)}; ++axis)
+        if (matches[axis]) return axis;
+    return -1;
+}();
+
+}  // namespace isotach::detail

@@ -1,0 +1,100 @@
+// Named dimensions, and the two things made from one: an index range and an offset.
+#pragma once
+
+#include <isotach/core/error.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace isotach {
+
+using index = std::int64_t;
+
+namespace detail {
+
+/// Bounds stay within this, so that sizes and halos never overflow an `index`.
+inline constexpr index largest_index = index{1} << 60;
+
+template <class Dim>
+struct range {
+    index lo, hi;
+};
+
+/// What `i + 1` makes.
+template <class Dim>
+struct shift {
+    using dimension_type = Dim;
+    int distance;
+
+    friend constexpr shift operator+(shift s, int n) { return {s.distance + n}; }
+    friend constexpr shift operator-(shift s, int n) { return {s.distance - n}; }
+};
+
+template <char... Letters>
+struct dim {
+    using dimension_type = dim;
+    static constexpr char name[] = {Letters..., '\0'};
+    static constexpr int distance = 0;
+
+    static constexpr detail::range<dim> range(index lo, index hi, call_site site = call_site::here()) {
+        if (lo < -largest_index || lo > largest_index || hi < -largest_index || hi > largest_index)
+            refuse(site, "the bounds of %s must lie within 2^60 of zero; found [%lld, %lld)", name,
+                   static_cast<long long>(lo), static_cast<long long>(hi));
+        return {lo, hi};
+    }
+
+    friend constexpr shift<dim> operator+(dim, int n) { return {n}; }
+    friend constexpr shift<dim> operator-(dim, int n) { return {-n}; }
+};
+
+template <class T>
+inline constexpr bool is_dimension = false;
+template <char... Letters>
+inline constexpr bool is_dimension<dim<Letters...>> = true;
+
+/// A string as a template argument. It holds words, because nvcc cannot spell an array in a kernel's host stub.
+struct dimension_name {
+    std::uint64_t first = 0, second = 0, third = 0, fourth = 0;
+
+    constexpr dimension_name(std::uint64_t a, std::uint64_t b, std::uint64_t c, std::uint64_t d)
+        : first(a), second(b), third(c), fourth(d) {}
+
+    template <std::size_t Size>
+    constexpr dimension_name(char const (&text)[Size]) {
+        static_assert(Size > 1 && Size <= 33, "isotach: a dimension's name has 1 to 32 characters");
+        std::uint64_t* const words[] = {&first, &second, &third, &fourth};
+        for (std::size_t n = 0; n + 1 < Size; ++n)
+            *words[n / 8] |= std::uint64_t{static_cast<unsigned char>(text[n])} << (n % 8 * 8);
+    }
+
+    constexpr char operator[](std::size_t n) const {
+        std::uint64_t const words[] = {first, second, third, fourth, 0};
+        return static_cast<char>(words[n / 8] >> (n % 8 * 8));
+    }
+
+    constexpr std::size_t size() const {
+        std::size_t n = 0;
+        while ((*this)[n] != '\0') ++n;
+        return n;
+    }
+};
+
+template <dimension_name Name, std::size_t... N>
+constexpr auto spell(std::index_sequence<N...>) {
+    return dim<Name[N]...>{};
+}
+
+}  // namespace detail
+
+/// `inline constexpr isotach::dimension<"tracer"> tracer;` declares a dimension.
+template <detail::dimension_name Name>
+using dimension = decltype(detail::spell<Name>(std::make_index_sequence<Name.size()>{}));
+
+namespace dims {
+inline constexpr detail::dim<'i'> i;
+inline constexpr detail::dim<'j'> j;
+inline constexpr detail::dim<'k'> k;
+}  // namespace dims
+
+}  // namespace isotach

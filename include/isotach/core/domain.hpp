@@ -1,0 +1,108 @@
+// A domain: absolute, half-open index bounds along named dimensions.
+#pragma once
+
+#include <isotach/core/box.hpp>
+#include <isotach/core/dimension.hpp>
+#include <isotach/core/error.hpp>
+
+#include <boost/mp11/list.hpp>
+#include <boost/mp11/set.hpp>
+
+namespace isotach {
+
+namespace detail {
+namespace mp = boost::mp11;
+}
+
+template <class... Dims>
+class domain {
+    static_assert(detail::mp::mp_is_set<detail::mp::mp_list<Dims...>>::value,
+                  "isotach: a domain names each dimension once");
+
+public:
+    static constexpr int rank = sizeof...(Dims);
+    template <class Dim>
+    static constexpr int axis = detail::axis_of<Dim, Dims...>;
+    template <class Dim>
+    static constexpr bool has = axis<Dim> >= 0;
+
+    detail::box<rank> box;
+
+    constexpr domain() = default;
+    constexpr explicit domain(detail::box<sizeof...(Dims)> const& bounds) : box(bounds) {}
+    constexpr domain(detail::range<Dims>... ranges)
+        requires(sizeof...(Dims) > 0)
+        : box{{{ranges.lo...}}, {{ranges.hi...}}} {}
+
+    template <class Dim>
+    constexpr index lo(Dim) const {
+        return box.lo[known_axis<Dim>()];
+    }
+    template <class Dim>
+    constexpr index hi(Dim) const {
+        return box.hi[known_axis<Dim>()];
+    }
+    template <class Dim>
+    constexpr index size(Dim) const {
+        return box.size(known_axis<Dim>());
+    }
+
+    constexpr bool empty() const { return box.empty(); }
+
+    constexpr index size(detail::call_site site = detail::call_site::here()) const {
+        if (empty()) return 0;
+        index points = 1;
+        for (int n = 0; n < rank; ++n) {
+            if (box.size(n) > INT64_MAX / points)
+                detail::refuse(site, "a domain's size must fit 64 bits; found %.3g points", box.volume());
+            points *= box.size(n);
+        }
+        return points;
+    }
+
+    template <class... Along>
+    constexpr domain grown(int width, Along...) const {
+        static_assert(sizeof...(Along) > 0, "isotach: name the dimensions to grow along, as in grown(2, i, j)");
+        domain result = *this;
+        ((result.box.lo[known_axis<Along>()] -= width, result.box.hi[known_axis<Along>()] += width), ...);
+        return result;
+    }
+
+    friend constexpr bool operator==(domain const&, domain const&) = default;
+
+private:
+    template <class Dim>
+    static constexpr int known_axis() {
+        static_assert(has<Dim>, "isotach: this domain does not have that dimension");
+        return axis<Dim>;
+    }
+};
+
+template <class... Dims>
+domain(detail::range<Dims>...) -> domain<Dims...>;
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_domain = false;
+template <class... Dims>
+inline constexpr bool is_domain<domain<Dims...>> = true;
+
+/// Whether every dimension of the domain `Part` is one of `Whole`'s.
+template <class Part, class Whole>
+inline constexpr bool has_dimensions_within = false;
+template <class... Dims, class Whole>
+inline constexpr bool has_dimensions_within<domain<Dims...>, Whole> = (Whole::template has<Dims> && ...);
+
+/// The sum of an accessor's arguments. Everything is constant along a dimension that `Domain` lacks.
+template <class Domain, class... Shifts>
+[[gnu::always_inline]] constexpr offset<Domain::rank> moved(offset<Domain::rank> from, Shifts... shifts) {
+    ((Domain::template has<typename Shifts::dimension_type>
+          ? void(from.along[greater(Domain::template axis<typename Shifts::dimension_type>, 0)] += shifts.distance)
+          : void()),
+     ...);
+    return from;
+}
+
+}  // namespace detail
+}  // namespace isotach

@@ -1,0 +1,128 @@
+// The maths functions of the language. Integers become double on their way into a function of reals.
+#pragma once
+
+#include <isotach/core/arithmetic.hpp>
+
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+namespace isotach {
+namespace detail {
+namespace operations {
+
+template <int Cost, bool OnPacks>
+struct function : operation {
+    static constexpr int cost = Cost;
+    static constexpr bool on_packs = OnPacks;
+    static constexpr bool constant = false;
+    template <class Promoted>
+    using operand_type = std::conditional_t<real<Promoted>, Promoted, double>;
+};
+
+struct absolute : operation {
+    template <class T>
+    static constexpr T on(T a) {
+        if constexpr (integer<T>) {
+            return a > 0 ? a : negate::on(a);
+        } else {
+            if constexpr (real<T>)
+                if (std::is_constant_evaluated()) return a <= 0 ? 0 - a : a;
+            using std::fabs;
+            return fabs(a);
+        }
+    }
+};
+
+}  // namespace operations
+
+// xsimd's version is taken only where it keeps <cmath>'s special values, stays within a few ulps, and gives a lane
+// the same result whatever its neighbours hold. The others are computed lane by lane.
+#define ISOTACH_DETAIL_FUNCTION(name, arity, cost, on_packs) \
+    namespace operations {                                   \
+    struct name##_function : function<cost, on_packs> {      \
+        template <class... T>                                \
+        static constexpr auto on(T... x) {                   \
+            using std::name;                                 \
+            return name(x...);                               \
+        }                                                    \
+    };                                                       \
+    }                                                        \
+    template <operand... A>                                  \
+        requires(sizeof...(A) == (arity))                    \
+    [[gnu::always_inline]] constexpr auto name(A... x) {     \
+        return operate<operations::name##_function>(x...);   \
+    }                                                        \
+    }                                                        \
+    using detail::name;                                      \
+    namespace detail {
+ISOTACH_DETAIL_FUNCTION(copysign, 2, 2, true)
+ISOTACH_DETAIL_FUNCTION(sqrt, 1, 12, true)
+ISOTACH_DETAIL_FUNCTION(floor, 1, 1, true)
+ISOTACH_DETAIL_FUNCTION(ceil, 1, 1, true)
+ISOTACH_DETAIL_FUNCTION(trunc, 1, 1, true)
+ISOTACH_DETAIL_FUNCTION(round, 1, 20, false)
+ISOTACH_DETAIL_FUNCTION(fmod, 2, 60, false)
+ISOTACH_DETAIL_FUNCTION(exp, 1, 30, true)
+ISOTACH_DETAIL_FUNCTION(expm1, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(log, 1, 40, true)
+ISOTACH_DETAIL_FUNCTION(log1p, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(log10, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(pow, 2, 120, false)
+ISOTACH_DETAIL_FUNCTION(cbrt, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(hypot, 2, 40, false)
+ISOTACH_DETAIL_FUNCTION(sin, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(cos, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(tan, 1, 80, false)
+ISOTACH_DETAIL_FUNCTION(asin, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(acos, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(atan, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(atan2, 2, 80, false)
+ISOTACH_DETAIL_FUNCTION(sinh, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(cosh, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(tanh, 1, 50, true)
+ISOTACH_DETAIL_FUNCTION(erf, 1, 60, false)
+#undef ISOTACH_DETAIL_FUNCTION
+
+template <operand A>
+[[gnu::always_inline]] constexpr auto abs(A a) {
+    return operate<operations::absolute>(a);
+}
+
+template <operand A>
+[[gnu::always_inline]] constexpr auto isnan(A a) {
+    return operate<operations::unequal>(a, a);
+}
+
+template <operand A>
+[[gnu::always_inline]] constexpr auto isfinite(A a) {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    return operate<operations::below>(detail::abs(a), infinity);
+}
+
+template <operand A, operand B, operand... Rest>
+[[gnu::always_inline]] constexpr auto min(A a, B b, Rest... rest) {
+    if constexpr (sizeof...(Rest) == 0)
+        return where(operate<operations::below>(b, a), b, a);
+    else
+        return detail::min(detail::min(a, b), rest...);
+}
+
+template <operand A, operand B, operand... Rest>
+[[gnu::always_inline]] constexpr auto max(A a, B b, Rest... rest) {
+    if constexpr (sizeof...(Rest) == 0)
+        return where(operate<operations::below>(a, b), b, a);
+    else
+        return detail::max(detail::max(a, b), rest...);
+}
+
+template <operand A, operand Lo, operand Hi>
+[[gnu::always_inline]] constexpr auto clamp(A a, Lo lo, Hi hi) {
+    return detail::min(detail::max(a, lo), hi);
+}
+
+}  // namespace detail
+
+using detail::abs, detail::clamp, detail::isfinite, detail::isnan, detail::max, detail::min;
+
+}  // namespace isotach

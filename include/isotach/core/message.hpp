@@ -1,0 +1,58 @@
+// The parts of messages that several refusals share.
+#pragma once
+
+#include <isotach/core/domain.hpp>
+#include <isotach/core/error.hpp>
+
+#include <cstdio>
+
+namespace isotach::detail {
+
+/// What a message calls an argument: its role, its place among its kind counted from 1, and its name if it has one.
+struct label {
+    char const* role;
+    int number;
+    char const* name;
+
+    struct spelling {
+        char text[256];
+    };
+
+    [[gnu::cold]] spelling spelled() const {
+        spelling result;
+        int length = std::snprintf(result.text, sizeof result.text, "%s", role);
+        if (number > 0) length += std::snprintf(result.text + length, sizeof result.text - length, " %d", number);
+        if (name != nullptr && *name != '\0')
+            std::snprintf(result.text + length, sizeof result.text - length, " \"%.200s\"", name);
+        return result;
+    }
+};
+
+[[noreturn, gnu::cold]] inline void refuse_bounds(call_site site, label const& argument, char const* dimension,
+                                                  index lo, index hi, int below, int above, index found_lo,
+                                                  index found_hi) {
+    char cause[128] = "";
+    if (below != 0 || above != 0)
+        std::snprintf(cause, sizeof cause, " (it is read at offsets %d to %d of the domain's [%lld, %lld))", below,
+                      above, static_cast<long long>(lo), static_cast<long long>(hi));
+    refuse(site, "%s must cover [%lld, %lld) along %s, but has [%lld, %lld)%s", argument.spelled().text,
+           static_cast<long long>(lo + below), static_cast<long long>(hi + above), dimension,
+           static_cast<long long>(found_lo), static_cast<long long>(found_hi), cause);
+}
+
+/// Refuses unless `found` holds every point of `where` at every offset in `reach`, along its own dimensions.
+template <class... Dims, class Domain>
+void require_cover(domain<Dims...> const& found, Domain const& where, extent<Domain::rank> const& reach,
+                   label const& argument, call_site site) {
+    char const* const names[] = {Dims::name..., nullptr};
+    constexpr int axes[] = {Domain::template axis<Dims>..., 0};
+    for (int n = 0; n < int{sizeof...(Dims)}; ++n) {
+        int const axis = axes[n];
+        if (where.box.lo[axis] + reach.lo[axis] < found.box.lo[n] ||
+            where.box.hi[axis] + reach.hi[axis] > found.box.hi[n])
+            refuse_bounds(site, argument, names[n], where.box.lo[axis], where.box.hi[axis], reach.lo[axis],
+                          reach.hi[axis], found.box.lo[n], found.box.hi[n]);
+    }
+}
+
+}  // namespace isotach::detail

@@ -1,0 +1,114 @@
+// The one path that every operator and function takes: count it in a trace, or promote its operands and compute it.
+#pragma once
+
+#include <isotach/core/value.hpp>
+
+#include <cstdint>
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+/// The defaults for an operation, which also has a static `on` that takes numbers of one type.
+struct operation {
+    static constexpr int cost = 1;          // In additions, roughly.
+    static constexpr bool on_packs = true;  // Whether `on` also takes xsimd batches.
+    static constexpr bool constant = true;  // Whether `on` can run at compile time.
+    template <class Promoted>
+    using operand_type = Promoted;
+    template <class Operand>
+    using result_type = Operand;
+};
+
+template <class T>
+using signed_if_wide = std::conditional_t<std::is_unsigned_v<T> && sizeof(T) >= 4, std::int64_t, T>;
+
+/// The type that operands meet in, by NumPy 2's rules for reals and C++'s for integers.
+template <class... A>
+constexpr auto promote() {
+    if constexpr ((real<element_of<A>> || ...)) {
+        constexpr bool single = ((is_strong<A> && std::is_same_v<element_of<A>, float>) || ...);
+        constexpr bool wider =
+            ((is_strong<A> && (std::is_same_v<element_of<A>, double> || integer<element_of<A>>)) || ...);
+        return std::conditional_t<single && !wider, float, double>{};
+    } else if constexpr (((is_strong<A> && integer<element_of<A>> && std::is_unsigned_v<element_of<A>>) || ...)) {
+        return std::common_type_t<int, element_of<A>...>{};
+    } else {
+        // An unsigned plain number, such as a size, must not make a signed field unsigned.
+        return std::common_type_t<int, signed_if_wide<element_of<A>>...>{};
+    }
+}
+
+template <class... A>
+using promoted = decltype(promote<A...>());
+
+/// The lanes of a result: those of a strong operand, else `weak`, or `void` among plain numbers.
+template <class First, class... Rest>
+constexpr auto strongest() {
+    if constexpr (is_strong<First> || sizeof...(Rest) == 0)
+        return std::type_identity<lanes_of<First>>{};
+    else if constexpr (std::is_void_v<typename decltype(strongest<Rest...>())::type>)
+        return std::type_identity<lanes_of<First>>{};
+    else
+        return strongest<Rest...>();
+}
+
+template <class... A>
+using common_lanes = typename decltype(strongest<A...>())::type;
+
+template <class... A>
+inline constexpr bool is_traced = (std::is_same_v<A, symbol> || ...);
+
+template <class... A>
+constexpr symbol count(int cost, A const&... operands) {
+    int* counter = nullptr;
+    for (symbol const s : {symbol(operands)...})
+        if (s.cost != nullptr) counter = s.cost;
+    if (counter != nullptr) *counter += cost;
+    return symbol(counter);
+}
+
+/// Promotes the operands and computes. An operation with a rule of its own has an `evaluate` to call instead.
+template <class Operation, class Lanes, class... A>
+[[gnu::always_inline]] constexpr auto evaluate(A const&... operands) {
+    if constexpr (requires { typename Operation::has_own_rule; }) {
+        return Operation::template evaluate<Lanes>(operands...);
+    } else {
+        using type = typename Operation::template operand_type<promoted<A...>>;
+        return value<typename Operation::template result_type<type>, Lanes>(
+            std::in_place, Lanes::template compute<Operation, type>(stored_as<type, Lanes>(operands)...));
+    }
+}
+
+/// A function of literals, such as `sqrt(2.0)`, which a trace must not call: only g++ can at compile time.
+template <class Operation, class... Operands>
+struct deferred {
+    using type = element_of<decltype(evaluate<Operation, weak>(std::declval<Operands>()...))>;
+    tuple<Operands...> operands;
+
+    constexpr operator type() const {
+        return operands.unpack([](auto... each) { return evaluate<Operation, weak>(each...).data; });
+    }
+};
+
+template <class Operation, class... Operands>
+struct operand_traits<deferred<Operation, Operands...>> {
+    using element_type = typename deferred<Operation, Operands...>::type;
+    using lanes = void;
+};
+
+/// Operands come by value: nvcc turns a reference to a namespace-scope constant into a trap.
+template <class Operation, class... A>
+[[gnu::always_inline]] constexpr auto operate(A... operands) {
+    if constexpr (is_traced<A...>)
+        return count(Operation::cost, operands...);
+    else if constexpr (!std::is_void_v<common_lanes<A...>>)
+        return evaluate<Operation, common_lanes<A...>>(operands...);
+    else if constexpr (Operation::constant && (number<A> && ...))
+        return evaluate<Operation, weak>(operands...).data;
+    else
+        return deferred<Operation, A...>{tuple<A...>(operands...)};
+}
+
+}  // namespace isotach::detail

@@ -1,0 +1,129 @@
+// Values that hold several neighbouring points. A run has one main real type, which lives in xsimd's native batch
+// and sets the width; other types are plain arrays of that width, so that every mixture has the same lanes.
+#pragma once
+
+#include <isotach/core/number.hpp>
+
+#include <xsimd/xsimd.hpp>
+
+#include <type_traits>
+
+namespace isotach::detail {
+
+template <class T, int Width>
+struct lane_array {
+    T lane[Width];
+};
+
+template <real Real>
+struct packed {
+    using real_type = Real;
+    using batch = xsimd::batch<Real>;
+    using mask = xsimd::batch_bool<Real>;
+    static constexpr int width = batch::size;
+
+    template <class T>
+    using array = lane_array<T, width>;
+    template <class T>
+    using storage =
+        std::conditional_t<std::is_same_v<T, Real>, batch, std::conditional_t<std::is_same_v<T, bool>, mask, array<T>>>;
+
+    template <class T>
+    static array<T> to_array(storage<T> const& from) {
+        array<T> to;
+        if constexpr (std::is_same_v<T, Real>) {
+            from.store_unaligned(to.lane);
+        } else if constexpr (std::is_same_v<T, bool>) {
+            auto const reals = to_array<Real>(xsimd::select(from, batch(1), batch(0)));
+            for (int n = 0; n < width; ++n) to.lane[n] = reals.lane[n] != 0;
+        } else {
+            to = from;
+        }
+        return to;
+    }
+
+    template <class T>
+    static storage<T> from_array(array<T> const& from) {
+        if constexpr (std::is_same_v<T, Real>) {
+            return batch::load_unaligned(from.lane);
+        } else if constexpr (std::is_same_v<T, bool>) {
+            array<Real> reals;
+            for (int n = 0; n < width; ++n) reals.lane[n] = from.lane[n];
+            return batch(0) < from_array<Real>(reals);
+        } else {
+            return from;
+        }
+    }
+
+    template <class T>
+    static storage<T> broadcast(T x) {
+        if constexpr (std::is_same_v<T, Real>) {
+            return batch(x);
+        } else {
+            array<T> to;
+            for (T& lane : to.lane) lane = x;
+            return from_array<T>(to);
+        }
+    }
+
+    template <class To, class From>
+    static storage<widened<To>> convert(storage<From> const& from) {
+        if constexpr (std::is_same_v<From, bool> && std::is_same_v<To, Real>) {
+            return xsimd::select(from, batch(1), batch(0));
+        } else {
+            auto const lanes = to_array<From>(from);
+            array<widened<To>> to;
+            for (int n = 0; n < width; ++n) to.lane[n] = convert_number<To>(lanes.lane[n]);
+            return from_array<widened<To>>(to);
+        }
+    }
+
+    template <class Operation, class T, class... Operands>
+    [[gnu::always_inline]] static auto compute(Operands const&... operands) {
+        if constexpr (Operation::cost >= smallest_call)
+            return call<Operation, T>(operands...);
+        else if constexpr (is_native<T> && Operation::on_packs)
+            return Operation::on(operands...);
+        else
+            return by_lane<Operation, T>(to_array<T>(operands)...);
+    }
+
+    template <class T>
+    static storage<T> select(mask const& condition, storage<T> const& a, storage<T> const& b) {
+        if constexpr (std::is_same_v<T, Real>) {
+            return xsimd::select(condition, a, b);
+        } else if constexpr (std::is_same_v<T, bool>) {
+            return (condition & a) | (~condition & b);
+        } else {
+            auto const chosen = to_array<bool>(condition);
+            array<T> to;
+            for (int n = 0; n < width; ++n) to.lane[n] = chosen.lane[n] ? a.lane[n] : b.lane[n];
+            return to;
+        }
+    }
+
+private:
+    /// Operations that cost this much are not inlined, which would multiply their code by the points of a block.
+    static constexpr int smallest_call = 20;
+
+    template <class T>
+    static constexpr bool is_native = std::is_same_v<T, Real> || std::is_same_v<T, bool>;
+
+    template <class Operation, class T, class... Arrays>
+    static auto by_lane(Arrays const&... operands) {
+        using result = typename Operation::template result_type<T>;
+        array<result> to;
+        for (int n = 0; n < width; ++n) to.lane[n] = Operation::on(operands.lane[n]...);
+        return from_array<result>(to);
+    }
+
+    template <class Operation, class T, class... Operands>
+    [[gnu::noinline]] static auto call(Operands... operands) {
+        if constexpr (is_native<T> && Operation::on_packs)
+            return Operation::on(operands...);
+        else
+            return by_lane<Operation, T>(to_array<T>(operands)...);
+    }
+};
+
+}  // namespace isotach::detail

@@ -1,0 +1,136 @@
+// What a stencil computes with. The same body runs on three kinds of operand, besides plain numbers:
+// a `symbol` while it is traced, a `value` on a backend, and a `deferred` call of a function on literals.
+// None converts to `bool` or to a number where data could flow through it, so data cannot steer control flow.
+#pragma once
+
+#include <isotach/core/error.hpp>
+#include <isotach/core/number.hpp>
+#include <isotach/core/tuple.hpp>
+
+#include <type_traits>
+
+namespace isotach::detail {
+
+/// A "lanes" type says how a value is stored and computed. This one is a single point; packs are in pack.hpp.
+struct one_lane {
+    template <class T>
+    using storage = T;
+
+    template <class T>
+    static constexpr T broadcast(T x) {
+        return x;
+    }
+    template <class To, class From>
+    static constexpr widened<To> convert(From x) {
+        return convert_number<To>(x);
+    }
+    template <class Operation, class T, class... Operands>
+    static constexpr auto compute(Operands... operands) {
+        return Operation::on(operands...);
+    }
+    template <class T>
+    static constexpr T select(bool condition, T a, T b) {
+        return condition ? a : b;
+    }
+};
+
+/// A plain-number argument, or arithmetic on such. It is the same at every point and has no precision of its own.
+struct weak : one_lane {};
+
+template <class T, class Lanes>
+struct value;
+
+template <class Operation, class... Operands>
+struct deferred;
+
+/// Stands for any value in a trace, and counts the arithmetic done with it.
+struct symbol {
+    int* cost = nullptr;
+
+    constexpr symbol() = default;
+    constexpr explicit symbol(int* counter) : cost(counter) {}
+    constexpr symbol(number auto) {}
+    template <class Operation, class... Operands>
+    constexpr symbol(deferred<Operation, Operands...> const&) {}
+
+    template <class Never = void>
+    constexpr explicit operator bool() const {
+        static_assert(never<Never>, "isotach: data cannot steer control flow in a stencil; use isotach::where");
+        return false;
+    }
+};
+
+/// `element_type` is the operand's arithmetic type. `lanes` is `void` for a plain or deferred number.
+template <class A>
+struct operand_traits;
+
+template <number T>
+struct operand_traits<T> {
+    using element_type = widened<T>;
+    using lanes = void;
+};
+
+template <class T, class Lanes>
+struct operand_traits<value<T, Lanes>> {
+    using element_type = T;
+    using lanes = Lanes;
+};
+
+template <class A>
+using element_of = typename operand_traits<A>::element_type;
+
+template <class A>
+using lanes_of = typename operand_traits<A>::lanes;
+
+template <class A>
+concept computable = requires { typename operand_traits<A>::lanes; };
+
+template <class A>
+concept operand = computable<A> || std::is_same_v<A, symbol>;
+
+/// Whether an operand comes from a field, and so has a precision of its own.
+template <class A>
+inline constexpr bool is_strong = !std::is_void_v<lanes_of<A>> && !std::is_same_v<lanes_of<A>, weak>;
+
+/// An operand as the storage of a `T` in `Lanes`.
+template <class T, class Lanes, class A>
+[[gnu::always_inline]] constexpr auto stored_as(A const& x) {
+    if constexpr (std::is_same_v<A, value<T, Lanes>>)
+        return x.data;
+    else if constexpr (is_strong<A>)
+        return Lanes::template convert<T, element_of<A>>(x.data);
+    else if constexpr (std::is_void_v<lanes_of<A>>)
+        return Lanes::template broadcast<widened<T>>(convert_number<T>(static_cast<element_of<A>>(x)));
+    else
+        return Lanes::template broadcast<widened<T>>(convert_number<T>(x.data));
+}
+
+template <class T, class Lanes>
+struct value {
+    using storage = typename Lanes::template storage<T>;
+    storage data;
+
+    value() = default;
+    constexpr value(std::in_place_t, storage lanes) : data(lanes) {}
+
+    /// Lets a local variable take another operand, as in `sum += u()`. The variable keeps its type.
+    template <computable A>
+    constexpr value(A const& other) : data(stored_as<T, Lanes>(other)) {
+        static_assert(is_strong<value> || !is_strong<A>,
+                      "isotach: a variable that starts as a plain number cannot take a field's value; "
+                      "start it from a field, as in `auto sum = 0 * u();`");
+        static_assert(real<T> || !real<element_of<A>>,
+                      "isotach: a real becomes an integer only by isotach::cast<T>(x)");
+    }
+};
+
+/// The value that reading an element gives. Weak elements are values already.
+template <class Element, class Lanes>
+using value_for = std::conditional_t<number<Element>,
+                                     value<widened<std::conditional_t<number<Element>, Element, int>>, Lanes>, Element>;
+
+/// The weak value that a plain number becomes. Reals are double among themselves.
+template <class T>
+using weak_value = value<std::conditional_t<real<T>, double, widened<T>>, weak>;
+
+}  // namespace isotach::detail

@@ -1,0 +1,39 @@
+// An adaptor that turns run-time strides of 1 along axis 0 into constants, once their values have been compared.
+#pragma once
+
+#include <isotach/sid/composite.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+template <class Member>
+inline constexpr bool has_run_time_stride = std::is_same_v<typename Member::first_stride, index>;
+
+template <class Cursor, bool Roomy, class First, class... Rest>
+constexpr auto with_unit_stride(member<Cursor, Roomy, First, Rest...> const& given) {
+    if constexpr (std::is_same_v<First, index>)
+        return given.strides.unpack([&](index, Rest... rest) {
+            return member<Cursor, Roomy, unit_stride, Rest...>{given.cursor, {unit_stride{}, rest...}};
+        });
+    else
+        return given;
+}
+
+/// Whether every run-time stride along axis 0 is 1.
+template <class Memory, class Domain, class... Members>
+constexpr bool is_contiguous(composite<Memory, Domain, Members...> const& arguments) {
+    return arguments.members.unpack(
+        [](Members const&... each) { return ((!has_run_time_stride<Members> || item<0>(each.strides) == 1) && ...); });
+}
+
+/// The same composite, if it `is_contiguous`, without a run-time stride along axis 0.
+template <class Memory, class Domain, class... Members>
+constexpr auto as_contiguous(composite<Memory, Domain, Members...> const& arguments) {
+    return arguments.members.unpack(
+        [&](Members const&... each) { return compose<Memory>(arguments.where, with_unit_stride(each)...); });
+}
+
+}  // namespace isotach::detail
