@@ -1,0 +1,153 @@
+// The exact points at which a kernel needs each stage in order to produce one block of its targets.
+// The points of a block share what they have in common, which is what makes inlining pay.
+#pragma once
+
+#include <isotach/core/box.hpp>
+#include <isotach/language/graph.hpp>
+
+#include <cstdint>
+
+namespace isotach::detail {
+
+/// A block is `columns` adjacent points along axis 0, on `rows` consecutive rows along `row_axis`.
+struct block_shape {
+    int columns, rows, row_axis;
+
+    constexpr int volume() const { return columns * rows; }
+
+    template <int Rank>
+    constexpr extent<Rank> points() const {
+        auto result = extent<Rank>::of({});
+        result.hi[0] = columns - 1;
+        result.hi[row_axis] = rows - 1;
+        return result;
+    }
+};
+
+/// The strides of a dense array over `bounds`, with axis 0 the fastest.
+template <int Rank>
+constexpr offset<Rank> dense_strides(extent<Rank> const& bounds) {
+    offset<Rank> strides{{1}};
+    for (int axis = 1; axis < Rank; ++axis) strides[axis] = strides[axis - 1] * bounds.size(axis - 1);
+    return strides;
+}
+
+template <int Rank>
+[[gnu::always_inline]] constexpr int dot(offset<Rank> const& a, offset<Rank> const& b) {
+    return [&]<int... Axis>(std::integer_sequence<int, Axis...>) {
+        return ((a.along[Axis] * b.along[Axis]) + ...);
+    }(std::make_integer_sequence<int, Rank>{});
+}
+
+/// A set of offsets, as a bitmap over their box.
+template <int Rank>
+struct point_set {
+    static constexpr int capacity = 1024;
+
+    extent<Rank> bounds;
+    offset<Rank> strides;
+    int count = 0;
+    std::uint64_t bits[capacity / 64]{};
+
+    constexpr point_set() = default;
+    constexpr explicit point_set(extent<Rank> const& box) : bounds(box), strides(dense_strides(box)) {}
+
+    constexpr int place(offset<Rank> const& at) const { return dot(at - bounds.lo, strides); }
+    constexpr bool has(int place) const { return (bits[place / 64] >> (place % 64) & 1) != 0; }
+
+    constexpr void insert(int place) {
+        count += has(place) ? 0 : 1;
+        bits[place / 64] |= std::uint64_t{1} << (place % 64);
+    }
+
+    template <class Visit>
+    constexpr void for_each(Visit const& visit) const {
+        offset<Rank> at = bounds.lo;
+        for (int place = 0, left = count; left > 0; ++place) {
+            if (has(place)) {
+                visit(at);
+                --left;
+            }
+            for (int axis = 0; axis < Rank && ++at.along[axis] > bounds.hi.along[axis]; ++axis)
+                at.along[axis] = bounds.lo.along[axis];
+        }
+    }
+};
+
+/// Stages are added from the last to the first, so all of a stage's readers are known when it is asked about.
+/// A `source` is a stage, or a node of another kind.
+template <class Graph>
+class demand {
+    static constexpr int rank = Graph::rank;
+
+public:
+    constexpr demand(Graph const& graph, block_shape shape) : graph_(&graph), block_(shape.points<rank>()) {}
+
+    /// Says that the kernel writes `node`.
+    constexpr void add_target(int node) { is_target_[graph_->nodes[node].stage] = true; }
+    constexpr bool is_target(int source) const { return is_target_[source]; }
+
+    /// Says that the kernel computes `stage` at `points`.
+    constexpr void compute(int stage, point_set<rank> const& points) {
+        stages_[count_] = stage;
+        points_[count_++] = points;
+        auto const& body = graph_->body(stage);
+        for (int n = 0; n < body.arity; ++n) read_[source_of(stage, n)].include(points.bounds + body.inputs[n].reach);
+    }
+
+    /// The box around the points at which `source` is needed.
+    constexpr extent<rank> bounds(int source) const {
+        extent<rank> all = read_[source];
+        if (is_target_[source]) all.include(block_);
+        return all;
+    }
+
+    /// Calls `visit(reader, its points, its trace of source)` for each computed stage that reads `source`.
+    template <class Visit>
+    constexpr void for_each_reader(int source, Visit const& visit) const {
+        for (int r = 0; r < count_; ++r) {
+            auto const& body = graph_->body(stages_[r]);
+            for (int n = 0; n < body.arity; ++n)
+                if (source_of(stages_[r], n) == source && body.inputs[n].reach.any)
+                    visit(stages_[r], points_[r], body.inputs[n]);
+        }
+    }
+
+    /// Whether `points` can list them, in a box of at most `limit` points.
+    constexpr bool can_list(int source, int limit) const {
+        bool complete = true;
+        for_each_reader(source, [&](int, auto const&, auto const& trace) { complete &= trace.is_complete(); });
+        return complete && bounds(source).volume() <= limit;
+    }
+
+    constexpr point_set<rank> points(int source) const {
+        point_set<rank> all(bounds(source));
+        if (is_target_[source]) {
+            point_set<rank> block(block_);
+            for (int place = 0; place < block_.volume(); ++place) block.insert(place);
+            block.for_each([&](offset<rank> const& at) { all.insert(all.place(at)); });
+        }
+        for_each_reader(source, [&](int, point_set<rank> const& from, input_trace<rank> const& trace) {
+            int distances[input_trace<rank>::capacity]{};
+            for (int n = 0; n < trace.count; ++n) distances[n] = dot(trace.offsets[n] - trace.reach.lo, all.strides);
+            from.for_each([&](offset<rank> const& at) {
+                int const place = all.place(at + trace.reach.lo);
+                for (int n = 0; n < trace.count; ++n) all.insert(place + distances[n]);
+            });
+        });
+        return all;
+    }
+
+private:
+    constexpr int source_of(int stage, int input) const { return graph_->nodes[graph_->input(stage, input)].stage; }
+
+    Graph const* graph_;
+    extent<rank> block_;
+    extent<rank> read_[Graph::size];
+    bool is_target_[Graph::size]{};
+    int stages_[Graph::size]{};
+    point_set<rank> points_[Graph::size];
+    int count_ = 0;
+};
+
+}  // namespace isotach::detail
