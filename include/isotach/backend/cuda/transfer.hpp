@@ -1,0 +1,91 @@
+// Copies between host and device. Elements travel as dense chunks in the host array's own order, so the host only
+// closes gaps, if there are any, and the GPU does any transposing and converting.
+#pragma once
+
+#include <isotach/backend/cuda/launch.hpp>
+#include <isotach/storage/host_memory.hpp>
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+inline constexpr double transfer_chunk_bytes = 64 << 20;
+
+template <class Cursor, int Rank, int... Axis>
+auto with_strides(Cursor cursor, point<Rank> const& strides, std::integer_sequence<int, Axis...>) {
+    return member<Cursor, false, decltype(strides[Axis])...>{cursor, {strides[Axis]...}};
+}
+
+template <class Cursor, int Rank>
+auto with_strides(Cursor cursor, point<Rank> const& strides) {
+    return with_strides(cursor, strides, std::make_integer_sequence<int, Rank>{});
+}
+
+/// Moves the elements of `where` between two members that are at its lower corner.
+template <bool ToDevice, class Domain, class Host, class Device>
+void transfer_chunk(Domain const& where, Host const& host, Device const& device, cudaStream_t stream, call_site site) {
+    using element = typename Host::element_type;
+    point<Domain::rank> dense;
+    index count = 1;
+    bool direct = std::is_pointer_v<typename Host::cursor_type>;
+    for (int axis = 0; axis < Domain::rank; ++axis) {
+        dense[axis] = count;
+        count *= where.box.size(axis);
+        direct &= where.box.size(axis) == 1 || host.stride_values()[axis] == dense[axis];
+    }
+    index const bytes = count * index{sizeof(element)};
+    memory<host_memory>::scratch const host_scratch(direct ? 0 : bytes, site);
+    memory<device_memory>::scratch const device_scratch(bytes, stream, site);
+    auto const packed = with_strides(reinterpret_cast<element*>(host_scratch.data()), dense);
+    auto const staged = with_strides(reinterpret_cast<element*>(device_scratch.data()), dense);
+    std::conditional_t<ToDevice, element const*, element*> on_host = packed.cursor;
+    if constexpr (std::is_pointer_v<typename Host::cursor_type>)
+        if (direct) on_host = host.cursor;
+
+    auto const move = [&](void* to, void const* from) {
+        check_cuda(cudaMemcpyAsync(to, from, static_cast<std::size_t>(bytes), cudaMemcpyDefault, stream),
+                   "copy between host and device", site);
+    };
+    auto const wait = [&] { check_cuda(cudaStreamSynchronize(stream), "finish the work before a copy", site); };
+    if constexpr (ToDevice) {
+        if (!direct) {
+            wait();
+            visit_points(where.box, assignment{compose<host_memory>(where, packed, host)});
+        }
+        // CUDA has read pageable memory, such as the scratch, by the time that this returns.
+        move(staged.cursor, on_host);
+        launch_points(where.box, assignment{compose<device_memory>(where, device, staged)}, stream, site);
+    } else {
+        launch_points(where.box, assignment{compose<device_memory>(where, staged, device)}, stream, site);
+        move(on_host, staged.cursor);
+        if (!direct) {
+            wait();
+            visit_points(where.box, assignment{compose<host_memory>(where, host, packed)});
+        }
+    }
+}
+
+template <bool ToDevice, class Domain, class Host, class Device>
+void transfer(Domain const& where, Host const& host, Device const& device, cudaStream_t stream, call_site site) {
+    constexpr int rank = Domain::rank;
+    point<rank> sizes = where.box.hi - where.box.lo;
+    point<rank> host_strides = host.stride_values();
+    point<rank> device_strides = device.stride_values();
+    auto const length = [&](int axis) { return greater(host_strides[axis], -host_strides[axis]); };
+    for (int sorted = 1; sorted < rank; ++sorted)
+        for (int axis = sorted; axis > 0 && length(axis) < length(axis - 1); --axis)
+            for (point<rank>* const each : {&sizes, &host_strides, &device_strides})
+                std::swap((*each)[axis], (*each)[axis - 1]);
+
+    for_each_part(
+        box<rank>{{}, sizes}, transfer_chunk_bytes / sizeof(typename Host::element_type), [&](box<rank> const& part) {
+            transfer_chunk<ToDevice>(Domain(part), with_strides(host.cursor, host_strides).moved_by(part.lo),
+                                     with_strides(device.cursor, device_strides).moved_by(part.lo), stream, site);
+        });
+}
+
+}  // namespace isotach::detail

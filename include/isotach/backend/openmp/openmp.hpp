@@ -1,0 +1,68 @@
+// The CPU backend: threads over tiles, and explicit vector packs along the first axis.
+#pragma once
+
+#include <isotach/backend/openmp/run.hpp>
+#include <isotach/backend/openmp/threads.hpp>
+#include <isotach/backend/openmp/tiling.hpp>
+#include <isotach/kernel/backend.hpp>
+#include <isotach/kernel/points.hpp>
+
+#include <cstddef>
+#include <cstring>
+
+namespace isotach {
+
+class openmp {
+public:
+    using memory_space = host_memory;
+
+    /// Uses as many threads as OpenMP would at the time of each call.
+    openmp() = default;
+
+    explicit openmp(int threads, detail::call_site site = detail::call_site::here()) : threads_(threads) {
+        if (threads < 1) detail::refuse(site, "the openmp backend needs at least 1 thread; found %d", threads);
+    }
+
+    int threads() const { return threads_ > 0 ? threads_ : detail::default_threads(); }
+
+    template <class... Dims, class Visit>
+    void for_each(domain<Dims...> const& where, Visit const& visit) const {
+        if constexpr (sizeof...(Dims) == 0) {
+            visit();
+        } else if (!where.empty()) {
+            int const team = detail::threads_for(16 * where.box.volume(), threads());
+            detail::tiling const tiles(where.box, {{where.size(Dims{})...}}, {{(void(Dims{}), 1)...}}, team);
+            detail::in_parallel(team, [&](int thread, int count) {
+                tiles.for_each(thread, count, 0, [&](auto const& part) { detail::visit_points(part, visit); });
+            });
+        }
+    }
+
+    void wait() const {}
+
+private:
+    int threads_ = 0;
+};
+
+template <>
+struct detail::refinements<openmp> {
+    template <class Job>
+    static void run([[maybe_unused]] openmp const& executor, [[maybe_unused]] Job const& work) {
+        // nvcc's device pass would take the `constexpr` code on packs for device code.
+#ifndef __CUDA_ARCH__
+        threaded_job<Job>(work, executor.threads()).run();
+#endif
+    }
+
+    /// Puts each page near the thread that will work on it. Zeros also keep the padding from slowing arithmetic.
+    template <class Byte>
+    static void touch(openmp const& executor, Byte* memory, index bytes) {
+        in_parallel(bytes < huge_page_bytes ? 1 : executor.threads(), [&](int thread, int threads) {
+            index const share = ceil_divide<index>(bytes, threads);
+            index const start = lesser(share * thread, bytes);
+            std::memset(memory + start, 0, static_cast<std::size_t>(lesser(share, bytes - start)));
+        });
+    }
+};
+
+}  // namespace isotach

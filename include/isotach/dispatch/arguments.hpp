@@ -1,0 +1,68 @@
+// What the types of an operation's arguments must satisfy, and the order of its loops.
+#pragma once
+
+#include <isotach/core/domain.hpp>
+#include <isotach/core/number.hpp>
+#include <isotach/kernel/backend.hpp>
+#include <isotach/sid/concept.hpp>
+
+#include <boost/mp11/algorithm.hpp>
+#include <boost/mp11/set.hpp>
+
+#include <type_traits>
+
+namespace isotach::detail {
+
+template <class Sid, class Memory>
+inline constexpr bool is_readable_in =
+    std::is_same_v<memory_of<Sid>, Memory> || std::is_same_v<memory_of<Sid>, any_memory>;
+
+template <class Domain, class... Sids>
+constexpr bool require_dimensions() {
+    constexpr bool within = (has_dimensions_within<bounds_of<Sids>, Domain> && ...);
+    static_assert(within,
+                  "isotach: an argument has a dimension that the domain lacks; give the domain a range along it");
+    return within;
+}
+
+template <class Backend, class... Sids>
+constexpr bool require_memory() {
+    constexpr bool readable = (is_readable_in<Sids, typename Backend::memory_space> && ...);
+    static_assert(readable,
+                  "isotach: an argument is not in the backend's memory space; make the field with this backend and "
+                  "isotach::copy into it");
+    return readable;
+}
+
+template <class... Inputs>
+constexpr bool require_inputs() {
+    constexpr bool valid = ((number<Inputs> || sid<Inputs const>) && ...);
+    static_assert(valid, "isotach: an input is a field, a view, a number, a position or a SID");
+    return valid;
+}
+
+template <class To, bool FromReal>
+constexpr bool require_storable() {
+    static_assert(real<To> || !FromReal,
+                  "isotach: a real is stored to an integer or a bool only by isotach::cast<T>(x)");
+    return real<To> || !FromReal;
+}
+
+/// Axes of one point that stand in for missing ones, so that loops always have rows and columns.
+using filler_axes = mp::mp_list<dim<'\1'>, dim<'\2'>>;
+
+/// A domain's dimensions with those of `Output` first, so that the inner loop follows an owning output's memory.
+template <class Domain, class Output>
+using loop_domain =
+    mp::mp_append<mp::mp_set_union<bounds_of<Output>, Domain>, mp::mp_drop_c<filler_axes, lesser(Domain::rank, 2)>>;
+
+template <class Loop, class... Dims>
+constexpr Loop as_loop(domain<Dims...> const& where) {
+    Loop result;
+    for (index& hi : result.box.hi.along) hi = 1;
+    ((result.box.lo[Loop::template axis<Dims>] = where.lo(Dims{})), ...);
+    ((result.box.hi[Loop::template axis<Dims>] = where.hi(Dims{})), ...);
+    return result;
+}
+
+}  // namespace isotach::detail

@@ -1,0 +1,111 @@
+// The checks that every operation makes before it writes, in every build type: bounds, pointers and overlap.
+#pragma once
+
+#include <isotach/core/message.hpp>
+#include <isotach/dispatch/overlap.hpp>
+#include <isotach/sid/composite.hpp>
+#include <isotach/storage/host_memory.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace isotach::detail {
+
+/// An argument as the overlap check sees it.
+template <int Rank>
+struct checked_argument {
+    label called;
+    void const* space = nullptr;  // Identifies its memory space. Null if it is not read, or is not in memory.
+    footprint<Rank> elements{};
+    bool pointwise = false;  // Whether it is touched only at offset zero.
+    bool distinct = false;   // Whether its points are known to have elements of their own.
+};
+
+template <class Memory>
+void require_pointer(void const* origin, index alignment, bool owned, label const& called, call_site site) {
+    if (origin == nullptr) refuse(site, "%s needs memory, but its pointer is null", called.spelled().text);
+    if (reinterpret_cast<std::uintptr_t>(origin) % alignment != 0)
+        refuse(site, "%s needs a pointer aligned to %d bytes, but has %p", called.spelled().text,
+               static_cast<int>(alignment), origin);
+    if (!owned && !memory<Memory>::holds(origin))
+        refuse(site, "%s must be in %s memory, but %p is a host address", called.spelled().text, memory<Memory>::name,
+               origin);
+}
+
+/// Checks one argument that is touched around `where`, and describes it.
+template <class Sid, class... Dims>
+checked_argument<sizeof...(Dims)> check_argument(Sid& data, domain<Dims...> const& where,
+                                                 extent<sizeof...(Dims)> const& reach, char const* role, int number,
+                                                 call_site site) {
+    checked_argument<sizeof...(Dims)> result{{role, number, name_of(data)}};
+    if (!reach.any) return result;
+    require_cover(data.bounds(), where, reach, result.called, site);
+
+    if constexpr (std::is_pointer_v<cursor_of<Sid>>) {
+        using element = element_at<cursor_of<Sid>>;
+        using space = std::conditional_t<std::is_same_v<memory_of<Sid>, any_memory>, host_memory, memory_of<Sid>>;
+        constexpr bool owned = is_padded<std::remove_const_t<Sid>>;
+        constexpr bool has[] = {bounds_of<Sid>::template has<Dims>...};
+        require_pointer<space>(data.origin(), alignof(element), owned, result.called, site);
+
+        domain<Dims...> const touched(where.box.around(reach));
+        auto const corner = detail::bind(touched, data);
+        result.space = &memory<space>::name;
+        result.elements = {static_cast<index>(reinterpret_cast<std::uintptr_t>(corner.cursor)), sizeof(element),
+                           touched.box.hi - touched.box.lo, corner.stride_values()};
+        if (result.elements.span() * sizeof(element) > 0x1p60)
+            refuse(site, "the strides of %s span %.3g elements; the limit is 2^60 bytes", result.called.spelled().text,
+                   result.elements.span());
+        result.pointwise = true;
+        result.distinct = owned;
+        for (int axis = 0; axis < int{sizeof...(Dims)}; ++axis) {
+            index& stride = result.elements.strides[axis];
+            stride = result.elements.sizes[axis] == 1 ? 0 : stride * index{sizeof(element)};
+            result.pointwise &= reach.lo[axis] == 0 && reach.hi[axis] == 0;
+            result.distinct &= has[axis];
+        }
+    }
+    return result;
+}
+
+[[noreturn, gnu::cold]] inline void refuse_overlap(overlap verdict, label const& output, label const* other,
+                                                   char const* rule, call_site site) {
+    auto const second = other != nullptr ? other->spelled() : label::spelling{"itself"};
+    if (verdict == overlap::undecided)
+        refuse(site, "%s must not overlap %s, and the strides are too irregular to prove that it does not",
+               output.spelled().text, second.text);
+    refuse(site, "%s overlaps %s; %s", output.spelled().text, second.text, rule);
+}
+
+/// The outputs come first. Returns whether one of them is also an input.
+template <int Rank>
+bool check_overlap(checked_argument<Rank> const* arguments, int outputs, int count, call_site site) {
+    bool in_place = false;
+    for (int o = 0; o < outputs; ++o) {
+        auto const& output = arguments[o];
+        if (output.space == nullptr) continue;
+        if (auto const verdict = output.distinct ? overlap::none : overlap_within(output.elements);
+            verdict != overlap::none)
+            refuse_overlap(verdict, output.called, nullptr,
+                           "each point of the domain needs an element of its own, so an output needs every dimension "
+                           "of the domain and strides that keep its points apart",
+                           site);
+        for (int n = o + 1; n < count; ++n) {
+            auto const& other = arguments[n];
+            if (other.space != output.space) continue;
+            if (n >= outputs && other.pointwise && other.elements == output.elements) {
+                in_place = true;
+            } else if (auto const verdict = overlap_between(output.elements, other.elements);
+                       verdict != overlap::none) {
+                refuse_overlap(verdict, output.called, &other.called,
+                               n < outputs ? "outputs need separate elements"
+                                           : "an output can share elements only with an input that is the very same "
+                                             "points and is read at offset zero alone, so write to another field",
+                               site);
+            }
+        }
+    }
+    return in_place;
+}
+
+}  // namespace isotach::detail

@@ -1,0 +1,71 @@
+// `copy`: moving elements between any layouts and, where the backend can, between memory spaces.
+#pragma once
+
+#include <isotach/dispatch/run.hpp>
+#include <isotach/kernel/points.hpp>
+
+#include <type_traits>
+
+namespace isotach {
+namespace detail {
+
+/// A program without stages. It is no closure, so that it is the same entity in every translation unit.
+struct identity_program {
+    template <class Wire>
+    constexpr Wire operator()(Wire input) const {
+        return input;
+    }
+};
+
+inline constexpr identity_program identity;
+
+template <class Backend, class Domain, class To, class From>
+void copy_sid(Backend const& executor, Domain const& where, call_site site, To& to, From const& from) {
+    using space = typename Backend::memory_space;
+    if constexpr (require_dimensions<Domain, To, From const>() &&
+                  require_storable<element_at<cursor_of<To>>, holds_reals<element_at<cursor_of<From const>>>>()) {
+        using loop = loop_domain<Domain, To>;
+        loop const points = as_loop<loop>(where);
+        constexpr auto here = extent<loop::rank>::of({});
+        checked_argument<loop::rank> const checked[] = {check_argument(to, points, here, "the destination", 0, site),
+                                                        check_argument(from, points, here, "the source", 0, site)};
+        bool const in_place = check_overlap(checked, 1, 2, site);
+
+        auto arguments = compose<space>(points, detail::bind(points, to), detail::bind(points, from));
+        using arguments_type = decltype(arguments);
+        if constexpr (!(is_readable_in<To, space> && is_readable_in<From, space>) &&
+                      requires { typename refinements<Backend>::transfers; }) {
+            refinements<Backend>::template transfer<memory_of<To>, memory_of<From>>(executor, arguments, site);
+        } else if constexpr (require_memory<Backend, To, From>()) {
+            using program = typed<captured<identity, loop, 1>, mp::mp_list<element_at<cursor_of<From const>>>>;
+            job<program, arguments_type> const work{arguments, in_place, site};
+            // Other layouts gain little from a tuned kernel, and would compile several.
+            if constexpr (arguments_type::roomy && requires { refinements<Backend>::run(executor, work); })
+                refinements<Backend>::run(executor, work);
+            else
+                executor.for_each(points, assignment{arguments});
+        }
+    }
+}
+
+}  // namespace detail
+
+/// Fills `to` from `from` on `where`.
+template <backend Backend, class... Dims, class To, class From>
+void copy(Backend const& executor, domain<Dims...> const& where, into<To> to, From const& from) {
+    if (where.empty()) return;
+    if constexpr (detail::require_inputs<From>())
+        to.unpack([&](detail::call_site site, auto& output) {
+            detail::copy_sid(executor, where, site, output, detail::as_sid(from));
+        });
+}
+
+/// Fills all of `to` from `from`.
+template <backend Backend, class To, class From>
+void copy(Backend const& executor, into<To> to, From const& from) {
+    to.unpack([&](detail::call_site site, auto& output) {
+        isotach::copy(executor, output.bounds(), into<decltype(output)>(output, site), from);
+    });
+}
+
+}  // namespace isotach

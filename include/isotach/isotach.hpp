@@ -1,0 +1,18 @@
+// All of Isotach. docs/reference.md lists what it offers.
+#pragma once
+
+#include <isotach/backend/naive/naive.hpp>
+#include <isotach/backend/openmp/openmp.hpp>
+#include <isotach/boundary/periodic.hpp>
+#include <isotach/core/math.hpp>
+#include <isotach/dispatch/copy.hpp>
+#include <isotach/dispatch/make_field.hpp>
+#include <isotach/dispatch/run.hpp>
+#include <isotach/language/repeat.hpp>
+#include <isotach/language/stencil.hpp>
+#include <isotach/plan/reach.hpp>
+#include <isotach/storage/view.hpp>
+
+#ifdef __NVCC__
+#include <isotach/backend/cuda/cuda.hpp>
+#endif

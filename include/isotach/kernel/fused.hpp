@@ -1,0 +1,96 @@
+// A job as the planner cuts it: a sequence of kernels, each with one composite of what it writes and what it loads.
+#pragma once
+
+#include <isotach/kernel/job.hpp>
+#include <isotach/plan/schedule.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace isotach::detail {
+
+/// `Machine::costs` is a `cost_model`.
+template <class Captured, class Machine>
+struct planned {
+    static constexpr partition cuts{Captured::graph, reaches_of<Captured>, Machine::costs};
+    static constexpr slots slot{Captured::graph, reaches_of<Captured>, cuts};
+    template <int Kernel>
+    static constexpr kernel_contents contents{Captured::graph, reaches_of<Captured>, cuts, Kernel};
+};
+
+template <class Typed, class Machine, int Number>
+struct kernel {
+    using program = Typed;
+    using plan = planned<typename Typed::captured_type, Machine>;
+    static constexpr auto const& contents = plan::template contents<Number>;
+    static constexpr int row_axis = plan::cuts.row_axis;
+    static constexpr bool is_last = Number == plan::cuts.kernel_count - 1;
+};
+
+/// A kernel in blocks of one shape.
+template <class Kernel, int Columns, int Rows, int ShareCost = 0>
+struct blocked : Kernel {
+    static constexpr int columns = Columns;
+    static constexpr int rows = Rows;
+    static constexpr schedule order{Kernel::program::graph, Kernel::contents,
+                                    block_shape{Columns, Rows, Kernel::row_axis}, ShareCost};
+};
+
+/// The first of `Rows`, `Rows / 2`, ... 1 with which a block costs at most `Limit`.
+template <class Kernel, int Columns, int Rows, int ShareCost, int Limit>
+constexpr int rows_within() {
+    if constexpr (Rows == 1)
+        return 1;
+    else if constexpr (constexpr auto const& order = blocked<Kernel, Columns, Rows, ShareCost>::order;
+                       order.fits && order.cost <= Limit)
+        return Rows;
+    else
+        return rows_within<Kernel, Columns, Rows / 2, ShareCost, Limit>();
+}
+
+template <class Job, class Machine>
+class fused {
+    using program = typename Job::program;
+    using domain_type = typename Job::domain_type;
+
+public:
+    using plan = planned<typename program::captured_type, Machine>;
+
+    /// Prepares to run parts of the job that are no larger than `largest`.
+    fused(Job const& work, box<Job::rank> const& largest) : space_(work, largest) {}
+
+    index scratch_bytes() const { return space_.bytes(); }
+
+    /// Calls `launch(kernel, composite)` for each kernel that `part` of the job needs, in order.
+    template <class Launch>
+    void for_each_kernel(box<Job::rank> const& part, std::byte* scratch, Launch const& launch) const {
+        [&]<int... Number>(std::integer_sequence<int, Number...>) {
+            (launch(kernel<program, Machine, Number>{}, arguments<kernel<program, Machine, Number>>(part, scratch)),
+             ...);
+        }(std::make_integer_sequence<int, plan::cuts.kernel_count>{});
+    }
+
+private:
+    template <class Kernel>
+    auto arguments(box<Job::rank> const& part, std::byte* scratch) const {
+        domain_type const where(part.around(Kernel::contents.where));
+        return [&]<int... Out, int... In>(std::integer_sequence<int, Out...>, std::integer_sequence<int, In...>) {
+            return compose<typename Job::memory_space>(
+                where, target<Kernel, Out>(where, part, scratch)...,
+                space_.template node<Kernel::contents.loaded[In]>(where, part, scratch)...);
+        }(std::make_integer_sequence<int, Kernel::contents.targets.count>{},
+               std::make_integer_sequence<int, Kernel::contents.loaded.count>{});
+    }
+
+    template <class Kernel, int N>
+    auto target(domain_type const& where, box<Job::rank> const& part, std::byte* scratch) const {
+        if constexpr (Kernel::is_last)
+            return space_.template output<N>(where);
+        else
+            return space_.template node<Kernel::contents.targets[N]>(where, part, scratch);
+    }
+
+    workspace<Job, plan> space_;
+};
+
+}  // namespace isotach::detail

@@ -1,0 +1,92 @@
+// A job is a checked run, as a backend gets it. This file gives each node of its program a place: an argument, a
+// position, a literal or a temporary in scratch memory.
+#pragma once
+
+#include <isotach/kernel/typed.hpp>
+#include <isotach/plan/slots.hpp>
+#include <isotach/sid/composite.hpp>
+#include <isotach/sid/padded.hpp>
+#include <isotach/sid/position.hpp>
+#include <isotach/sid/scalar.hpp>
+
+#include <cstddef>
+#include <type_traits>
+
+namespace isotach::detail {
+
+/// `Arguments` is a composite of the outputs and then the inputs, on a domain that has points and at least two axes.
+template <class Typed, class Arguments>
+struct job {
+    using program = Typed;
+    using memory_space = typename Arguments::memory_space;
+    using domain_type = typename Arguments::domain_type;
+    static constexpr int rank = domain_type::rank;
+    static constexpr int outputs = Typed::graph.result_count;
+
+    Arguments arguments;
+    bool in_place;  // Whether an output is also an input.
+    call_site site;
+
+    constexpr box<rank> const& bounds() const { return arguments.where.box; }
+};
+
+/// The temporaries of a job, for parts of its domain up to a given size. `Placement::slot` assigns their slots.
+template <class Job, class Placement>
+class workspace {
+    using program = typename Job::program;
+    using memory_space = typename Job::memory_space;
+    using domain_type = typename Job::domain_type;
+    static constexpr int rank = Job::rank;
+    static constexpr auto const& reach = reaches_of<typename program::captured_type>;
+
+public:
+    workspace(Job const& work, box<rank> const& largest) : job_(&work) {
+        constexpr auto const& slot = Placement::slot;
+        if constexpr (slot.count > 0) {
+            for (int node = 0; node < program::graph.size; ++node) {
+                if (slot.of[node] == slot.none) continue;
+                padded_layout const layout(largest.around(reach.computed[node]), program::element_bytes[node],
+                                           memory_space{});
+                // Another part may start later in a cache line.
+                index const bytes = layout.bytes < 0 ? largest_index : layout.bytes + padding_bytes;
+                starts_[slot.of[node] + 1] = greater(starts_[slot.of[node] + 1], bytes);
+            }
+            for (int n = 0; n < slot.count; ++n) starts_[n + 1] = lesser(starts_[n + 1] + starts_[n], largest_index);
+        }
+    }
+
+    index bytes() const { return starts_[Placement::slot.count]; }
+
+    /// Output `N` as a member of a composite on `where`.
+    template <int N>
+    auto output(domain_type const& where) const {
+        return item<N>(job_->arguments.members).moved_by(where.box.lo - job_->bounds().lo);
+    }
+
+    /// `Node` as a member of a composite on `where`, while `part` of the job runs with the memory at `scratch`.
+    template <int Node>
+    auto node(domain_type const& where, box<rank> const& part, std::byte* scratch) const {
+        constexpr auto described = program::graph.nodes[Node];
+        if constexpr (described.kind == node_kind::argument) {
+            return output<Job::outputs + Node>(where);
+        } else if constexpr (described.kind == node_kind::position) {
+            return detail::bind(where, position_along<mp::mp_at_c<domain_type, described.integer_value>>{});
+        } else if constexpr (described.kind == node_kind::stage) {
+            using element = typename program::template element<Node>;
+            std::byte* const memory = scratch + starts_[Placement::slot.of[Node]];
+            if constexpr (number<element>)
+                return detail::bind(where, tile<element, memory_space, domain_type>(
+                                               memory, domain_type(part.around(reach.computed[Node]))));
+            else
+                return detail::bind(where, tile<element, memory_space, domain<>>(memory, {}));
+        } else {
+            return detail::bind(where, constant<literal<typename program::captured_type, Node>>{});
+        }
+    }
+
+private:
+    Job const* job_;
+    index starts_[Placement::slot.count + 1]{};
+};
+
+}  // namespace isotach::detail

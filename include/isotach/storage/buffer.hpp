@@ -1,0 +1,47 @@
+// Owned bytes in a memory space, and what the library needs to know about each space.
+#pragma once
+
+#include <isotach/core/dimension.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace isotach::detail {
+
+/// It carries its own release function, so code that cannot name a memory space can still own a buffer in it.
+class buffer {
+public:
+    using release_function = void (*)(void* block, std::size_t alignment);
+
+    buffer() = default;
+    buffer(void* block, std::size_t alignment, index skipped, release_function release)
+        : state_{block, alignment, skipped, release} {}
+    buffer(buffer&& other) noexcept : state_(std::exchange(other.state_, {})) {}
+    buffer& operator=(buffer other) noexcept {
+        std::swap(state_, other.state_);
+        return *this;
+    }
+    ~buffer() {
+        if (state_.block != nullptr) state_.release(state_.block, state_.alignment);
+    }
+
+    /// Aligned to `padding_bytes`, or null.
+    std::byte* data() const { return static_cast<std::byte*>(state_.block) + state_.skipped; }
+
+private:
+    struct state {
+        void* block;
+        std::size_t alignment;
+        index skipped;
+        release_function release;
+    } state_{};
+};
+
+/// Each memory space specialises this with:
+///   allocate(bytes, name, site)  a buffer, or a refusal
+///   holds(pointer)               false if the pointer is known to belong to another space
+///   scratch(bytes, site)         a class that borrows pooled memory for its lifetime, and has `data()`
+template <class Memory>
+struct memory;
+
+}  // namespace isotach::detail

@@ -1,0 +1,84 @@
+// A field that owns its elements, in the padded layout of its memory space.
+#pragma once
+
+#include <isotach/core/domain.hpp>
+#include <isotach/core/number.hpp>
+#include <isotach/sid/padded.hpp>
+#include <isotach/storage/buffer.hpp>
+
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace isotach {
+namespace detail {
+
+/// Opens the constructor that `make_field` uses.
+struct allocating {};
+
+}  // namespace detail
+
+template <class T, class Memory, class Domain>
+class field {
+    using domain_type = std::remove_cvref_t<Domain>;
+    static_assert(detail::element<T> && !std::is_const_v<T>,
+                  "isotach: a field holds float, double, bool or an integer type");
+    static_assert(detail::is_domain<domain_type>, "isotach: a field's bounds are an isotach::domain");
+
+public:
+    using memory_space = Memory;
+
+    field() = default;
+
+    /// `touch(memory, bytes)` is the first to see the new memory.
+    template <class Touch>
+    field(detail::allocating, domain_type const& bounds, std::string name, detail::call_site site, Touch const& touch)
+        : bounds_(bounds), layout_(bounds.box, sizeof(T), Memory{}), name_(std::move(name)) {
+        if (layout_.bytes == 0) return;
+        std::string const purpose = name_.empty() ? "a field" : "the field \"" + name_ + '"';
+        if (layout_.bytes < 0)
+            detail::refuse(site, "%s would need %.3g bytes; the limit is 2^60", purpose.c_str(),
+                           bounds.box.volume() * sizeof(T));
+        memory_ = detail::memory<Memory>::allocate(layout_.bytes, purpose.c_str(), site);
+        touch(memory_.data(), layout_.bytes);
+    }
+
+    field(field&& other) noexcept { swap(*this, other); }
+    field& operator=(field&& other) noexcept {
+        field taken(std::move(other));
+        swap(*this, taken);
+        return *this;
+    }
+    field(field const&) = delete;
+    field& operator=(field const&) = delete;
+    ~field() = default;
+
+    friend void swap(field& a, field& b) noexcept {
+        std::swap(a.bounds_, b.bounds_);
+        std::swap(a.layout_, b.layout_);
+        std::swap(a.memory_, b.memory_);
+        a.name_.swap(b.name_);
+    }
+
+    domain_type bounds() const { return bounds_; }
+    char const* name() const { return name_.c_str(); }
+
+    T* origin() { return reinterpret_cast<T*>(memory_.data()) + layout_.first; }
+    T const* origin() const { return reinterpret_cast<T const*>(memory_.data()) + layout_.first; }
+
+    template <class Dim>
+    auto stride(Dim) const {
+        return layout_.template stride<domain_type, Dim>();
+    }
+
+private:
+    domain_type bounds_;
+    detail::padded_layout<domain_type::rank> layout_;
+    detail::buffer memory_;
+    std::string name_;
+};
+
+template <class T, class Memory, class Domain>
+inline constexpr bool detail::is_padded<field<T, Memory, Domain>> = true;
+
+}  // namespace isotach
