@@ -20,7 +20,7 @@ std::array<T*, Count> scratch_rows(int length) {
     if (memory.size() < Count * blocks) memory.resize(Count * blocks);
 
     std::array<T*, Count> rows{};
-    for (std::size_t n = 0; T * &row : rows) row = static_cast<T*>(static_cast<void*>(&memory[n++ * blocks + 1]));
+    for (std::size_t n = 0; T * &row : rows) row = reinterpret_cast<T*>(&memory[n++ * blocks + 1]);
     return rows;
 }
 
