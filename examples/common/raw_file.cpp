@@ -1,0 +1,47 @@
+#include "common/raw_file.hpp"
+
+#include <bit>
+#include <cerrno>
+#include <fstream>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+
+namespace examples {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "raw files need a byte swap on this machine");
+
+void require_good(std::ios const& file, std::string const& action, std::filesystem::path const& path) {
+    if (!file) throw std::system_error(errno, std::generic_category(), "cannot " + action + " " + path.string());
+}
+
+}  // namespace
+
+std::vector<double> read_raw(std::filesystem::path const& path, std::size_t count) {
+    std::ifstream file(path, std::ios::binary);
+    require_good(file, "read", path);
+    std::size_t const bytes = count * sizeof(double);
+    if (std::filesystem::file_size(path) != bytes)
+        throw std::runtime_error(path.string() + " does not hold " + std::to_string(count) + " float64 values");
+    std::vector<double> values(count);
+    file.read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(bytes));
+    require_good(file, "read", path);
+    return values;
+}
+
+void write_raw(std::filesystem::path const& path, std::span<double const> values) {
+    std::ofstream file(path, std::ios::binary);
+    file.write(reinterpret_cast<char const*>(values.data()), static_cast<std::streamsize>(values.size_bytes()));
+    file.close();
+    require_good(file, "write", path);
+}
+
+void require_writable(std::filesystem::path const& path) {
+    std::error_code ignored;
+    bool const existed = std::filesystem::exists(std::filesystem::symlink_status(path, ignored));
+    require_good(std::ofstream(path, std::ios::app), "write", path);
+    if (!existed) std::filesystem::remove(path);
+}
+
+}  // namespace examples

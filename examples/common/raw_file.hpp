@@ -1,0 +1,19 @@
+// Files that hold little-endian float64 values and nothing else.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <vector>
+
+namespace examples {
+
+/// Throws unless the file holds exactly `count` values.
+std::vector<double> read_raw(std::filesystem::path const& path, std::size_t count);
+
+void write_raw(std::filesystem::path const& path, std::span<double const> values);
+
+/// Throws if `write_raw` could not open `path`, so that a long run fails at its start. Changes no file.
+void require_writable(std::filesystem::path const& path);
+
+}  // namespace examples

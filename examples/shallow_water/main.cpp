@@ -1,0 +1,89 @@
+// The command line of the shallow-water example.
+#include "common/command_line.hpp"
+#include "common/plane.hpp"
+#include "common/raw_file.hpp"
+#include "shallow_water/simulate.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+
+namespace examples::shallow_water {
+namespace {
+
+/// Linux grants more memory than it has and then kills the process, so a failed allocation cannot be relied on.
+void require_memory(iso::index size, std::string const& backend) {
+    // The model has 9 fields and the host a copy of 3. The naive backend also stores each stage.
+    iso::index const fields = backend == "naive" ? 25 : 12;
+    iso::index const needed = fields * size * size * iso::index{sizeof(double)};
+    iso::index const present = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    if (needed > present)
+        throw std::runtime_error("--size " + std::to_string(size) + " needs " + std::to_string(needed >> 20) +
+                                 " MiB of memory, and this machine has " + std::to_string(present >> 20));
+}
+
+void prepare_dump(std::filesystem::path const& folder) {
+    std::error_code error;
+    std::filesystem::create_directories(folder, error);
+    if (error) throw std::system_error(error, "--dump: cannot make the folder '" + folder.string() + "'");
+    for (char const* name : {"u.bin", "v.bin", "p.bin"}) require_writable(folder / name);
+}
+
+/// NCAR's files have j fastest.
+void dump(std::filesystem::path const& path, plane const& field) {
+    write_raw(path, tabulate(field.ny, field.nx, [&](auto y, auto x) { return field(x, y); }).values);
+}
+
+outcome simulate_on(std::string const& backend, iso::index size, std::int64_t steps) {
+#ifdef EXAMPLES_HAVE_CUDA
+    if (backend == "cuda") return simulate_on_gpu(size, steps);
+#endif
+    return backend == "naive" ? simulate(iso::naive{}, size, steps) : simulate(iso::openmp{}, size, steps);
+}
+
+void run(CLI::App& app, int argc, char const* const* argv) {
+    std::string backend;
+    std::int64_t steps = 4000;
+    iso::index size = 64;
+    std::string folder;
+    bool as_json = false;
+    app.description("NCAR's shallow-water benchmark on a doubly periodic grid.");
+    add_backend_option(app, backend);
+    app.add_option("--steps", steps, "Steps of 90 s (default: 4000)")->transform(whole_number(0, most_steps));
+    app.add_option("--size", size, "Cells along each side (default: 64)")->transform(whole_number(2, 65536));
+    auto const* dumps = app.add_option("--dump", folder, "Write u.bin, v.bin and p.bin here")->type_name("DIR");
+    app.add_flag("--json", as_json, "Print the report as one line of JSON");
+    app.parse(argc, argv);
+
+    require_memory(size, backend);
+    if (*dumps) prepare_dump(folder);
+    backend = choose_backend(backend);
+    auto const [fields, seconds_per_step] = simulate_on(backend, size, steps);
+    if (*dumps) {
+        dump(std::filesystem::path(folder) / "u.bin", fields.u);
+        dump(std::filesystem::path(folder) / "v.bin", fields.v);
+        dump(std::filesystem::path(folder) / "p.bin", fields.p);
+    }
+    print_report({{"backend", backend},
+                  {"size", size},
+                  {"steps", steps},
+                  {"u_max", std::ranges::max(fields.u.values)},
+                  {"v_max", std::ranges::max(fields.v.values)},
+                  {"p_min", std::ranges::min(fields.p.values)},
+                  {"p_max", std::ranges::max(fields.p.values)},
+                  {"seconds_per_step", seconds_per_step}},
+                 as_json);
+}
+
+}  // namespace
+}  // namespace examples::shallow_water
+
+int main(int argc, char** argv) {
+    return examples::guarded_main("shallow_water",
+                                  [&](CLI::App& app) { examples::shallow_water::run(app, argc, argv); });
+}

@@ -1,0 +1,121 @@
+// NCAR's shallow-water benchmark: Sadourny's scheme on a doubly periodic C-grid, with filtered leapfrog steps.
+// u(i, j) lies half a cell below p(i, j) in i, v(i, j) half a cell below in j, and the vorticity below in both.
+#pragma once
+
+#include "common/plane.hpp"
+
+#include <isotach/isotach.hpp>
+
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+namespace examples::shallow_water {
+
+inline constexpr double spacing = 1e5;   // m
+inline constexpr double time_step = 90;  // s
+inline constexpr double filter_strength = 0.001;
+
+/// U = u (p + p(i-1)) / 2 along i, and V likewise along j.
+template <auto d>
+inline constexpr iso::stencil mass_flux = [](auto wind, auto p) { return wind() * (p() + p(d - 1)) / 2; };
+
+/// Z = (dv/dx - du/dy) / p, with p averaged over the four cells round a corner.
+inline constexpr iso::stencil potential_vorticity = [](auto u, auto v, auto p) {
+    return (4 / spacing) * (v() - v(i - 1) - u() + u(j - 1)) / (p() + p(i - 1) + p(j - 1) + p(i - 1, j - 1));
+};
+
+/// H = p + (u^2 + v^2) / 2, with the squares averaged over a cell's faces.
+inline constexpr iso::stencil bernoulli = [](auto u, auto v, auto p) {
+    return p() + (u() * u() + u(i + 1) * u(i + 1) + v() * v() + v(j + 1) * v(j + 1)) / 4;
+};
+
+/// du/dt = Z V - dH/dx,  dv/dt = -Z U - dH/dy,  dp/dt = -(dU/dx + dV/dy).
+inline constexpr iso::stencil tendencies = [](auto fu, auto fv, auto z, auto h) {
+    auto zv = (z() + z(j + 1)) * (fv() + fv(i - 1) + fv(j + 1) + fv(i - 1, j + 1)) / 8;
+    auto zu = (z() + z(i + 1)) * (fu() + fu(i + 1) + fu(j - 1) + fu(i + 1, j - 1)) / 8;
+    constexpr double per_metre = 1 / spacing;
+    return iso::tuple(zv - per_metre * (h() - h(i - 1)), -zu - per_metre * (h() - h(j - 1)),
+                      -per_metre * (fu(i + 1) - fu() + fv(j + 1) - fv()));
+};
+
+/// The next value, and the present one smoothed in time: it is the next step's `old`.
+inline constexpr iso::stencil leapfrog = [](auto old, auto now, auto tendency, auto span, auto filter) {
+    auto next = old() + span() * tendency();
+    return iso::tuple(next, now() + filter() * (next - 2 * now() + old()));
+};
+
+inline constexpr auto advance = [](auto u, auto v, auto p, auto u_old, auto v_old, auto p_old, auto span, auto filter) {
+    auto [du, dv, dp] =
+        tendencies(mass_flux<i>(u, p), mass_flux<j>(v, p), potential_vorticity(u, v, p), bernoulli(u, v, p));
+    auto [u_next, u_smooth] = leapfrog(u_old, u, du, span, filter);
+    auto [v_next, v_smooth] = leapfrog(v_old, v, dv, span, filter);
+    auto [p_next, p_smooth] = leapfrog(p_old, p, dp, span, filter);
+    return iso::tuple(u_next, v_next, p_next, u_smooth, v_smooth, p_smooth);
+};
+
+template <class Field>
+struct state {
+    Field u, v, p;
+};
+
+/// Four vortices, from the stream function A sin(x) sin(y), on `size` x `size` cells.
+inline state<plane> initial_state(iso::index size) {
+    constexpr double amplitude = 1e6;
+    double const k = 2 * std::numbers::pi / static_cast<double>(size);
+    double const speed = amplitude * k / (2 * spacing);
+    auto const angle = [=](iso::index n) { return k * static_cast<double>(n); };
+    auto const psi = [=](auto x, auto y) {
+        return amplitude * std::sin(angle(x) + (k / 2)) * std::sin(angle(y) + (k / 2));
+    };
+    auto const u = [=](auto x, auto y) { return -(psi(x, y + 1) - psi(x, y)) / spacing; };
+    auto const v = [=](auto x, auto y) { return (psi(x + 1, y) - psi(x, y)) / spacing; };
+    auto const p = [=](auto x, auto y) {
+        return 50000 + (speed * speed * (std::cos(2 * angle(x)) + std::cos(2 * angle(y))));
+    };
+    return {.u = tabulate(size, size, u), .v = tabulate(size, size, v), .p = tabulate(size, size, p)};
+}
+
+template <class Backend>
+class model {
+public:
+    using field = iso::field<double, typename Backend::memory_space, rectangle_type>;
+
+    model(Backend backend, state<plane> const& start)
+        : backend_(backend),
+          cells_(rectangle(start.p.nx, start.p.ny)),
+          old_(uploaded(start)),
+          now_(uploaded(start)),
+          next_(uploaded(start)) {
+        wrap();
+    }
+
+    /// The first step is forward Euler, which is a leapfrog of half the span from `old` = `now`, unfiltered.
+    void step() {
+        iso::run<advance>(backend_, cells_, iso::into(next_.u, next_.v, next_.p, old_.u, old_.v, old_.p), now_.u,
+                          now_.v, now_.p, old_.u, old_.v, old_.p, started_ ? 2 * time_step : time_step,
+                          started_ ? filter_strength : 0.0);
+        std::swap(now_, next_);
+        wrap();
+        started_ = true;
+    }
+
+    /// The present fields, with a filled halo of one cell.
+    [[nodiscard]] state<field> const& now() const { return now_; }
+
+private:
+    [[nodiscard]] state<field> uploaded(state<plane> const& host) const {
+        return {upload(backend_, host.u, "u", 1), upload(backend_, host.v, "v", 1), upload(backend_, host.p, "p", 1)};
+    }
+
+    void wrap() {
+        iso::fill_halo(backend_, cells_, iso::into(now_.u, now_.v, now_.p), iso::periodic(i), iso::periodic(j));
+    }
+
+    Backend backend_;
+    rectangle_type cells_;
+    state<field> old_, now_, next_;
+    bool started_ = false;
+};
+
+}  // namespace examples::shallow_water
