@@ -52,6 +52,10 @@ function(add_implementations folder device)
     target_link_libraries(perftests_${device} PRIVATE perftests_${folder}_${device})
 endfunction()
 
+foreach(device IN LISTS devices)
+    add_implementations(library ${device} ${kernels})
+endforeach()
+
 set(gridtools_include "")
 if(ISOTACH_PEERS)
     add_subdirectory(peers)
