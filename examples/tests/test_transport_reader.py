@@ -281,6 +281,19 @@ def test_files_that_do_not_belong_together_are_refused(refusal, path, tmp_path, 
     assert cause in refusal("--winds", path, write(second(), tmp_path / "second.nc"))
 
 
+@pytest.mark.parametrize("calendar", ["standard", "360_day"])
+def test_times_are_compared_as_dates(refusal, plain, tmp_path, calendar):
+    pytest.importorskip("cftime")
+
+    def component(name, time, units):
+        dataset = layered(time=("time", [time, time + 1], {"units": units, "calendar": calendar}))
+        return write(dataset[[name]], tmp_path / f"{name}{time}.nc")
+
+    u = component("u", 0, "days since 2000-01-02")
+    assert_same(read(u, component("v", 24, "hours since 2000-01-01")).winds, plain)
+    assert "2000-01-02 00:00 and 2000-04-01" in refusal("--winds", u, component("v", 0, "days since 2000-04-01"))
+
+
 @pytest.mark.parametrize("format", ["NETCDF3_CLASSIC", "NETCDF4"])
 def test_an_empty_dimension_is_refused(refusal, path, format):
     write(layered(time=[0.0, 1.0]).isel(time=slice(0)), path, format, unlimited_dims=["time"])

@@ -35,13 +35,19 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Label:
+    value: str
+    units: str
+
+
+@dataclass(frozen=True)
 class Slice:
     name: str
     longitude: Array
     latitude: Array
     values: Array  # m/s, indexed [latitude, longitude]; NaN where missing
     indices: dict[str, int]
-    coordinates: dict[str, xr.DataArray]  # the scalars that place the slice, such as its time and level
+    coordinates: dict[str, Label]  # the scalars that place the slice, such as its time and level
 
 
 def read_winds(request: Request) -> Reading:
@@ -97,10 +103,18 @@ def _read_slice(path: Path, dataset: xr.Dataset, name: str, wanted: dict[str, in
     if not (np.abs(np.append(lon, lat)) < NOT_A_WIND).all():
         raise Refusal(f"the longitudes or latitudes of {name} in {path} have missing values")
     values[_is_invalid(stored, values)] = np.nan
-    coordinates = {
-        str(key): xr.DataArray(value.data, attrs=value.attrs) for key, value in stored.coords.items() if value.ndim == 0
-    }
+    coordinates = {str(key): _label(value) for key, value in stored.coords.items() if value.ndim == 0}
     return Slice(name, lon, lat, factor * values, indices, coordinates)
+
+
+def _label(scalar: xr.DataArray) -> Label:
+    """A time becomes a date if it can, since two files may count from different origins."""
+    try:
+        decoded = xr.decode_cf(xr.Dataset({"scalar": scalar.variable}), decode_timedelta=False)["scalar"]
+    except (ImportError, OverflowError, TypeError, ValueError):
+        decoded = scalar
+    value = decoded.dt.strftime("%Y-%m-%d %H:%M").item() if hasattr(decoded, "dt") else decoded.item()
+    return Label(f"{value:.7g}" if isinstance(value, int | float) else str(value), attribute(decoded, "units"))
 
 
 def _decoded(stored: xr.DataArray) -> Array:
@@ -143,9 +157,9 @@ def _check_missing(part: Slice, is_calm: bool) -> None:
 def _check_same_place(u: Slice, v: Slice) -> None:
     for name in u.coordinates.keys() & v.coordinates.keys():
         ours, theirs = u.coordinates[name], v.coordinates[name]
-        if attribute(ours, "units") == attribute(theirs, "units") and not ours.equals(theirs):
+        if ours.units == theirs.units and ours.value != theirs.value:
             raise Refusal(
-                f"{u.name} and {v.name} do not match: their {name} is {ours.item()} and {theirs.item()}; "
+                f"{u.name} and {v.name} do not match: their {name} is {ours.value} and {theirs.value}; "
                 "give --winds files of the same time and level"
             )
 
