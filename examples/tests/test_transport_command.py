@@ -44,6 +44,12 @@ def test_a_tiny_region_is_drawn(transport_model, tmp_path, speed):
     assert imread(picture).std() > 0.1
 
 
+def test_a_vector_picture_holds_no_shape_for_each_cell(transport_model, tmp_path):
+    picture = tmp_path / "a.svg"
+    assert main.main(["--model", str(transport_model), "--steps", "1", "--picture", str(picture)]) == 0
+    assert picture.stat().st_size < 1_000_000
+
+
 def test_equivalent_files_give_the_same_tracer(transport, tmp_path):
     first = transport("--winds", write(winds(), tmp_path / "a.nc"))
     second = transport("--winds", write(winds(LONGITUDE - 180, LATITUDE[::-1]), tmp_path / "b.nc"))

@@ -52,7 +52,7 @@ def summarise(problem: Problem, outcome: Outcome, u_max: float) -> dict[str, Any
 def caption(report: dict[str, Any]) -> str:
     parts = [
         "{} x {} cells".format(*report["cells"]),
-        f"{report['steps']} steps of {report['dt']:.3g} s on {report['backend']}",
+        f"{report['steps']} steps of {report['dt']:.4g} s on {report['backend']}",
         f"mass drift {report['mass_drift']:.1g}",
     ]
     if "l2_error" in report:
@@ -76,7 +76,7 @@ def run(options: argparse.Namespace) -> None:
     report = summarise(problem, outcome, u_max)
     if step_limit is not None and report["days"] < 0.999 * problem.duration / DAY:
         print(
-            f"stopped after {report['days']:.2g} days, since this grid needs steps of {report['dt']:.2g} s; "
+            f"stopped after {report['days']:.2g} days, since this grid needs steps of {report['dt']:.4g} s; "
             "thin it with --stride, or ask for more with --days",
             file=sys.stderr,
         )

@@ -23,7 +23,9 @@ def draw(path: Path, title: str, caption: str, winds: Winds, snapshots: list[tup
     # Converging winds pile the tracer up in small spots, which should not set the scale.
     top = max(snapshots[0][1].max(), *(np.quantile(tracer, 0.998) for _, tracer in snapshots))
     for panel, (time, tracer) in zip(panels[1:], snapshots, strict=True):
-        mesh = panel.pcolormesh(winds.longitude, winds.latitude, tracer, cmap="magma", vmin=0, vmax=top)
+        mesh = panel.pcolormesh(
+            winds.longitude, winds.latitude, tracer, cmap="magma", vmin=0, vmax=top, rasterized=True
+        )
         panel.set_title(f"Tracer {_when(time)}", loc="left", fontsize=10)
     is_clipped = any(tracer.max() > top for _, tracer in snapshots)
     figure.colorbar(
@@ -40,8 +42,9 @@ def _draw_winds(panel: Axes, winds: Winds) -> None:
     speed = np.hypot(winds.u, winds.v)
     fastest = float(speed.max())
     panel.set_title(f"Winds at the start, up to {fastest:.3g} m/s", loc="left", fontsize=10)
+    top = 1.5 * fastest or 1
     panel.pcolormesh(
-        winds.longitude, winds.latitude, speed, cmap="Blues", shading="gouraud", vmin=0, vmax=1.5 * fastest or 1
+        winds.longitude, winds.latitude, speed, cmap="Blues", shading="gouraud", vmin=0, vmax=top, rasterized=True
     )
     # Streamlines need even spacing, and the wind in degrees of longitude and latitude.
     lon, lat = (np.linspace(axis[0], axis[-1], 122)[1:-1] for axis in (winds.longitude, winds.latitude))

@@ -60,6 +60,6 @@ def release(title: str, winds: Winds) -> Problem:
     start = hills(winds.centres(), centres, width=max(min(extent / 7, 0.22), cell))
 
     # Stop while most of the tracer is still on a regional grid.
-    speed = np.hypot(winds.u, winds.v).mean()
-    duration = 4 * DAY if is_global or speed == 0 else min(4 * DAY, 0.4 * RADIUS * extent / speed)
+    speed = np.average(np.hypot(winds.u, winds.v)[1:, 1:], weights=start)
+    duration = 4 * DAY if is_global or speed == 0 else min(4 * DAY, 0.3 * RADIUS * extent / speed)
     return Problem(title, winds, start, float(duration))
