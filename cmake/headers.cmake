@@ -5,7 +5,7 @@ set(needs_nvcc "^isotach/(backend/cuda/|storage/device_memory.hpp)")
 
 add_library(headers_alone OBJECT EXCLUDE_FROM_ALL)
 target_link_libraries(headers_alone PRIVATE isotach_development)
-target_compile_options(headers_alone PRIVATE -O0 $<$<COMPILE_LANGUAGE:CXX>:-Werror>)
+target_compile_options(headers_alone PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Werror>)
 
 foreach(header IN LISTS headers)
     if(NOT header MATCHES "${needs_nvcc}")
