@@ -34,7 +34,18 @@ struct absolute : operation {
     }
 };
 
+struct exp_function;
+struct log_function;
+
 }  // namespace operations
+
+// xsimd's exp overflows and underflows early, and its log is wrong for subnormal numbers.
+template <class T>
+inline constexpr interval<T> trusted_on_packs<operations::exp_function, T>{sizeof(T) == 4 ? -87 : -708,
+                                                                           sizeof(T) == 4 ? 87 : 708};
+template <class T>
+inline constexpr interval<T> trusted_on_packs<operations::log_function, T>{std::numeric_limits<T>::min(),
+                                                                           std::numeric_limits<T>::max()};
 
 // xsimd's version is taken only where it keeps <cmath>'s special values, stays within a few ulps, and gives a lane
 // the same result whatever its neighbours hold. The others are computed lane by lane.

@@ -22,6 +22,15 @@ struct operation {
 };
 
 template <class T>
+struct interval {
+    T lo, hi;
+};
+
+/// For a function of one real, the operands on which xsimd's version is right, if those are not all.
+template <class Operation, class T>
+inline constexpr interval<T> trusted_on_packs{};
+
+template <class T>
 using signed_if_wide = std::conditional_t<std::is_unsigned_v<T> && sizeof(T) >= 4, std::int64_t, T>;
 
 /// The type that operands meet in, by NumPy 2's rules for reals and C++'s for integers.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <isotach/core/number.hpp>
+#include <isotach/core/operation.hpp>
 
 #include <xsimd/xsimd.hpp>
 
@@ -82,6 +83,8 @@ struct packed {
     [[gnu::always_inline]] static auto compute(Operands const&... operands) {
         if constexpr (Operation::cost >= smallest_call)
             return call<Operation, T>(operands...);
+        else if constexpr (is_visible_comparison<Operation, T>)
+            return mask(typename mask::register_type(Operation::on(operands.data...)));
         else if constexpr (is_native<T> && Operation::on_packs)
             return Operation::on(operands...);
         else
@@ -109,6 +112,11 @@ private:
     template <class T>
     static constexpr bool is_native = std::is_same_v<T, Real> || std::is_same_v<T, bool>;
 
+    /// Where masks are vectors, a comparison is the compiler's own: g++ tests an intrinsic's result again to select.
+    template <class Operation, class T>
+    static constexpr bool is_visible_comparison = std::is_same_v<T, Real> && sizeof(mask) == sizeof(batch) &&
+                                                  std::is_same_v<typename Operation::template result_type<T>, bool>;
+
     template <class Operation, class T, class... Arrays>
     static auto by_lane(Arrays const&... operands) {
         using result = typename Operation::template result_type<T>;
@@ -119,10 +127,17 @@ private:
 
     template <class Operation, class T, class... Operands>
     [[gnu::noinline]] static auto call(Operands... operands) {
-        if constexpr (is_native<T> && Operation::on_packs)
-            return Operation::on(operands...);
-        else
+        constexpr auto trusted = trusted_on_packs<Operation, T>;
+        if constexpr (!is_native<T> || !Operation::on_packs) {
             return by_lane<Operation, T>(to_array<T>(operands)...);
+        } else if constexpr (trusted.lo == trusted.hi) {
+            return Operation::on(operands...);
+        } else {
+            mask const inside = (((batch(trusted.lo) <= operands) & (operands <= batch(trusted.hi))) & ...);
+            batch const result = Operation::on(operands...);
+            return xsimd::all(inside) ? result
+                                      : select<T>(inside, result, by_lane<Operation, T>(to_array<T>(operands)...));
+        }
     }
 };
 

@@ -15,8 +15,8 @@ namespace isotach::detail {
 template <int Rank>
 struct checked_argument {
     label called;
-    void const* space = nullptr;  // Identifies its memory space. Null if it is not read, or is not in memory.
-    footprint<Rank> elements{};
+    footprint<Rank> elements{};  // Of no bytes if it is not read, or is not in memory.
+    bool on_device = false;
     bool pointwise = false;  // Whether it is touched only at offset zero.
     bool distinct = false;   // Whether its points are known to have elements of their own.
 };
@@ -50,7 +50,7 @@ checked_argument<sizeof...(Dims)> check_argument(Sid& data, domain<Dims...> cons
 
         domain<Dims...> const touched(where.box.around(reach));
         auto const corner = detail::bind(touched, data);
-        result.space = &memory<space>::name;
+        result.on_device = std::is_same_v<space, device_memory>;
         result.elements = {static_cast<index>(reinterpret_cast<std::uintptr_t>(corner.cursor)), sizeof(element),
                            touched.box.hi - touched.box.lo, corner.stride_values()};
         if (result.elements.span() * sizeof(element) > 0x1p60)
@@ -83,7 +83,6 @@ bool check_overlap(checked_argument<Rank> const* arguments, int outputs, int cou
     bool in_place = false;
     for (int o = 0; o < outputs; ++o) {
         auto const& output = arguments[o];
-        if (output.space == nullptr) continue;
         if (auto const verdict = output.distinct ? overlap::none : overlap_within(output.elements);
             verdict != overlap::none)
             refuse_overlap(verdict, output.called, nullptr,
@@ -92,7 +91,7 @@ bool check_overlap(checked_argument<Rank> const* arguments, int outputs, int cou
                            site);
         for (int n = o + 1; n < count; ++n) {
             auto const& other = arguments[n];
-            if (other.space != output.space) continue;
+            if (other.elements.element_bytes == 0 || other.on_device != output.on_device) continue;
             if (n >= outputs && other.pointwise && other.elements == output.elements) {
                 in_place = true;
             } else if (auto const verdict = overlap_between(output.elements, other.elements);

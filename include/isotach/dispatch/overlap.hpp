@@ -64,7 +64,7 @@ private:
     /// The terms from `first` on add up to at most `spread`.
     constexpr overlap search(int first, index lo, index hi, index spread, int& steps_left) const {
         if (hi < 0 || lo > spread) return overlap::none;
-        if (first == count_) return overlap::found;
+        if (first >= lesser(count_, Capacity)) return overlap::found;
         if (--steps_left < 0) return overlap::undecided;
 
         index divisor = 0;

@@ -1,73 +1,50 @@
-// Computing one block of a kernel. Inlined stages live in local arrays that are only indexed by constants once all is
-// inlined, so they become registers. All loads come before the first store, so the compiler can merge equal ones.
+// Computing one block of a kernel. Its values live in local arrays that are only indexed by constants once all is
+// inlined, so they become registers. All loads come before the first store, which makes updates in place safe.
 //
 // A backend supplies an `Access`, which has:
 //   lanes, row_axis                      how values are held, and the axis of a block's rows
 //   rows                                 how many of the block's rows lie in the domain, at least 1
-//   is_whole()                           whether all of the block does
-//   load(member, cursor, column)         the storage of the value at a column of the row that starts at `cursor`
-//   store<Whole>(member, cursor, values) writes a row's columns, all of them or those in the domain
-//   exchange(value, lane)                another lane's value, if the schedule shares any
+//   is_whole()                           whether all of its columns do
+//   load(member, row, column)            the storage of one value, on the row whose first column is at the cursor `row`
+//   store<Whole>(member, row, values)    writes a row's columns, all of them or those in the domain
+// and, if its schedules have such steps:
+//   load_columns(member, row, column, values), exchange(value, lane)
 #pragma once
 
 #include <isotach/kernel/fused.hpp>
+#include <isotach/kernel/reader.hpp>
 
+#include <cstddef>
 #include <utility>
 
 namespace isotach::detail {
 
-template <class Domain, class Access, class Member>
-struct member_reader {
-    Access access;
-    Member corner;  // At the block's first point.
-    offset<Domain::rank> at;
-    int lead;
-
-    template <class... Shifts>
-    [[gnu::always_inline]] constexpr auto operator()(Shifts... shifts) const {
-        using element = typename Member::element_type;
-        if constexpr (number<element>) {
-            auto by = moved<Domain>(at, shifts...);
-            int const column = by.along[0];
-            by.along[0] = 0;
-            // Rows beyond the domain read the last row that exists.
-            int& row = by.along[Access::row_axis];
-            if (row > lead) row = lead + lesser(row - lead, access.rows - 1);
-            return value_for<element, typename Access::lanes>(
-                std::in_place, access.load(corner, corner.cursor + corner.distance(by), column));
-        } else {
-            return *corner.cursor;
-        }
-    }
-};
-
-template <class Domain, class Value>
-struct local_reader {
-    Value const* values;
-    int place;
-    offset<Domain::rank> strides;
-
-    template <class... Shifts>
-    [[gnu::always_inline]] constexpr Value operator()(Shifts... shifts) const {
-        return values[place + dot(moved<Domain>({}, shifts...), strides)];
-    }
-};
+/// `flatten` makes g++ inline a body, but clang needs telling at the call.
+template <class Body, class... Readers>
+[[gnu::always_inline]] constexpr auto inlined(Body body, Readers... readers) {
+#if __has_cpp_attribute(clang::always_inline) && !defined(__NVCC__)
+    [[clang::always_inline]]
+#endif
+    return body(readers...);
+}
 
 template <class Value, int Count>
 struct local_array {
     Value values[Count];
 };
 
-template <class Blocked, class Arguments, class Access,
-          class Computed = std::make_index_sequence<Blocked::contents.computed.count>>
+template <class Blocked, class Arguments, class Access, class Held = std::make_index_sequence<Blocked::held.count>>
 class block;
 
-template <class Blocked, class Arguments, class Access, std::size_t... Computed>
-class block<Blocked, Arguments, Access, std::index_sequence<Computed...>> {
+template <class Blocked, class Arguments, class Access, std::size_t... Held>
+class block<Blocked, Arguments, Access, std::index_sequence<Held...>> {
     using program = typename Blocked::program;
     using captured_type = typename program::captured_type;
     using domain_type = typename Arguments::domain_type;
+    using cursor_type = typename Arguments::cursor_type;
     using offset_type = offset<Arguments::rank>;
+    template <int... N>
+    using numbers = std::integer_sequence<int, N...>;
     static constexpr int columns = Blocked::columns;
     static constexpr int targets = Blocked::contents.targets.count;
 
@@ -82,8 +59,7 @@ class block<Blocked, Arguments, Access, std::index_sequence<Computed...>> {
 
 public:
     /// Computes and stores the block whose first point is at `cursor`.
-    [[gnu::always_inline]] static constexpr void run(Arguments const& arguments,
-                                                     typename Arguments::cursor_type const& cursor,
+    [[gnu::always_inline]] static constexpr void run(Arguments const& arguments, cursor_type const& cursor,
                                                      Access const& access) {
         block self(arguments, cursor, access);
         self.perform(std::make_integer_sequence<int, Blocked::order.step_count>{});
@@ -91,64 +67,77 @@ public:
     }
 
 private:
-    [[gnu::always_inline]] constexpr block(Arguments const& arguments, typename Arguments::cursor_type const& cursor,
-                                           Access const& access)
+    [[gnu::always_inline]] constexpr block(Arguments const& arguments, cursor_type const& cursor, Access const& access)
         : arguments_(arguments), cursor_(cursor), access_(access) {}
 
     template <int Node>
-    [[gnu::always_inline]] constexpr value_of<Node>& local(offset_type const& at) {
-        constexpr auto bounds = bounds_of<Node>;
-        constexpr auto strides = dense_strides(bounds);
-        constexpr int first = dot(bounds.lo, strides);
-        return item<Blocked::contents.computed.find(Node)>(locals_).values[dot(at, strides) - first];
+    [[gnu::always_inline]] static constexpr int place(offset_type const& at) {
+        constexpr auto strides = dense_strides(bounds_of<Node>);
+        constexpr int first = dot(bounds_of<Node>.lo, strides);
+        return dot(at, strides) - first;
     }
 
     template <int Node>
-    [[gnu::always_inline]] constexpr auto reader(offset_type const& at) const {
-        if constexpr (constexpr int computed = Blocked::contents.computed.find(Node); computed >= 0) {
-            constexpr auto bounds = bounds_of<Node>;
-            constexpr auto strides = dense_strides(bounds);
-            constexpr int first = dot(bounds.lo, strides);
-            return local_reader<domain_type, value_of<Node>>{item<computed>(locals_).values, dot(at, strides) - first,
-                                                             strides};
-        } else if constexpr (constexpr int loaded = Blocked::contents.loaded.find(Node); loaded >= 0) {
-            constexpr int m = targets + loaded;
-            constexpr int lead = Blocked::order.lead(program::graph.nodes[Node].stage);
-            return member_reader<domain_type, Access, typename Arguments::template member_type<m>>{
-                access_, {item<m>(cursor_.each), item<m>(arguments_.members).strides}, at, lead};
+    [[gnu::always_inline]] constexpr value_of<Node>& local(offset_type const& at) {
+        return item<Blocked::held.find(Node)>(locals_).values[place<Node>(at)];
+    }
+
+    template <int Node>
+    [[gnu::always_inline]] constexpr auto loader(offset_type const& at) const {
+        constexpr int m = targets + Blocked::contents.loaded.find(Node);
+        constexpr int lead = Blocked::order.lead(program::graph.nodes[Node].stage);
+        return member_reader<domain_type, Access, typename Arguments::template member_type<m>>{
+            access_, {item<m>(cursor_.each), item<m>(arguments_.members).strides}, at, lead};
+    }
+
+    template <int Node>
+    [[gnu::always_inline]] constexpr auto reader([[maybe_unused]] offset_type const& at) const {
+        if constexpr (constexpr int held = Blocked::held.find(Node); held >= 0) {
+            constexpr auto strides = dense_strides(bounds_of<Node>);
+            return local_reader<domain_type, value_of<Node>>{item<held>(locals_).values, place<Node>(at), strides};
+        } else if constexpr (Blocked::contents.loaded.find(Node) >= 0) {
+            return loader<Node>(at);
         } else {
             return typed_accessor<value_of<Node>>{};
         }
     }
 
-    template <int Stage, int... In, int... Out>
-    [[gnu::always_inline]] constexpr void compute([[maybe_unused]] offset_type const& at,
-                                                  std::integer_sequence<int, In...>,
-                                                  std::integer_sequence<int, Out...>) {
-        auto const result = body_of<captured_type, Stage>{}(reader<program::graph.input(Stage, In)>(at)...);
-        ((local<Stage + Out>(at) = component<Out>(result)), ...);
+    template <int Node>
+    [[gnu::always_inline]] constexpr void load([[maybe_unused]] offset_type const& at) {
+        if constexpr (Blocked::held.find(Node) >= 0) {
+            auto const from = loader<Node>(at);
+            access_.load_columns(from.corner, from.row_of(at), at.along[0], &local<Node>(at));
+        }
     }
 
-    template <int Stage, int... Out>
-    [[gnu::always_inline]] constexpr void exchange(offset_type const& at, int lane,
-                                                   std::integer_sequence<int, Out...>) {
-        offset_type own = at;
-        own.along[0] -= lane * columns;
-        ((local<Stage + Out>(at) = access_.exchange(local<Stage + Out>(own), lane)), ...);
+    template <action What, int Source, int... In, int... Out>
+    [[gnu::always_inline]] constexpr void perform(offset_type const& at, numbers<In...>, numbers<Out...>) {
+        if constexpr (What == action::load) {
+            (load<Source + Out>(at), ...);
+        } else if constexpr (What == action::compute) {
+            auto const result =
+                inlined(body_of<captured_type, Source>{}, reader<program::graph.input(Source, In)>(at)...);
+            ((local<Source + Out>(at) = component<Out>(result)), ...);
+        } else {
+            int const lane = floor_divide(at.along[0], columns);
+            offset_type own = at;
+            own.along[0] -= lane * columns;
+            ((local<Source + Out>(at) = access_.exchange(local<Source + Out>(own), lane)), ...);
+        }
     }
 
     template <int Step>
     [[gnu::always_inline]] constexpr void perform() {
         constexpr auto next = list.steps[Step];
-        if constexpr (next.lane == 0)
-            compute<next.stage>(next.at, inputs_of<captured_type, next.stage>{},
-                                results_of<captured_type, next.stage>{});
+        if constexpr (program::graph.is_stage(next.source))
+            perform<next.what, next.source>(next.at, inputs_of<captured_type, next.source>{},
+                                            results_of<captured_type, next.source>{});
         else
-            exchange<next.stage>(next.at, next.lane, results_of<captured_type, next.stage>{});
+            load<next.source>(next.at);
     }
 
     template <int... Step>
-    [[gnu::always_inline]] constexpr void perform(std::integer_sequence<int, Step...>) {
+    [[gnu::always_inline]] constexpr void perform(numbers<Step...>) {
         (perform<Step>(), ...);
     }
 
@@ -159,13 +148,13 @@ private:
     }
 
     template <int Node, int... Point>
-    [[gnu::always_inline]] constexpr auto gather(std::integer_sequence<int, Point...>) const {
+    [[gnu::always_inline]] constexpr auto gather(numbers<Point...>) const {
         return local_array<value_of<Node>, sizeof...(Point)>{
             {reader<Node>(point_at(Point % columns, Point / columns))()...}};
     }
 
     template <bool Whole, int Target, class Value, int... Row>
-    [[gnu::always_inline]] constexpr void store(Value const* values, std::integer_sequence<int, Row...>) const {
+    [[gnu::always_inline]] constexpr void store(Value const* values, numbers<Row...>) const {
         if constexpr (number<typename Arguments::template member_type<Target>::element_type>)
             ((Whole || Row < access_.rows
                   ? access_.template store<Whole>(item<Target>(arguments_.members),
@@ -178,8 +167,7 @@ private:
     }
 
     template <int... Target, class... Results>
-    [[gnu::always_inline]] constexpr void store_all(std::integer_sequence<int, Target...>,
-                                                    Results const&... results) const {
+    [[gnu::always_inline]] constexpr void store_all(numbers<Target...>, Results const&... results) const {
         using rows = std::make_integer_sequence<int, Blocked::rows>;
         if (access_.rows == Blocked::rows && access_.is_whole()) [[likely]]
             (store<true, Target>(results.values, rows{}), ...);
@@ -188,15 +176,15 @@ private:
     }
 
     template <int... Target>
-    [[gnu::always_inline]] constexpr void finish(std::integer_sequence<int, Target...> all) const {
+    [[gnu::always_inline]] constexpr void finish(numbers<Target...> all) const {
         using points = std::make_integer_sequence<int, columns * Blocked::rows>;
         store_all(all, gather<Blocked::contents.targets[Target]>(points{})...);
     }
 
     Arguments const& arguments_;
-    typename Arguments::cursor_type const& cursor_;
+    cursor_type const& cursor_;
     Access const& access_;
-    struct : leaf<Computed, array_of<Blocked::contents.computed[Computed]>>... {
+    struct : leaf<Held, array_of<Blocked::held[Held]>>... {
     } locals_;
 };
 

@@ -27,26 +27,28 @@ struct kernel {
     static constexpr bool is_last = Number == plan::cuts.kernel_count - 1;
 };
 
+/// The nodes whose values a block keeps.
+template <class Graph>
+constexpr auto held_nodes(Graph const& graph, kernel_contents<Graph> const& contents, schedule<Graph> const& order,
+                          bool const* is_weak) {
+    auto nodes = contents.computed;
+    for (int n = 0; n < contents.loaded.count; ++n)
+        if (int const node = contents.loaded[n]; order.is_preloaded(graph.nodes[node].stage) && !is_weak[node])
+            nodes.add(node);
+    return nodes;
+}
+
 /// A kernel in blocks of one shape.
-template <class Kernel, int Columns, int Rows, int ShareCost = 0>
+template <class Kernel, int Columns, int Rows, int ShareCost = 0, int LoadAhead = -1>
 struct blocked : Kernel {
     static constexpr int columns = Columns;
     static constexpr int rows = Rows;
     static constexpr schedule order{Kernel::program::graph, Kernel::contents,
-                                    block_shape{Columns, Rows, Kernel::row_axis}, ShareCost};
-};
+                                    block_shape{Columns, Rows, Kernel::row_axis},
+                                    schedule_options{ShareCost, LoadAhead}};
 
-/// The first of `Rows`, `Rows / 2`, ... 1 with which a block costs at most `Limit`.
-template <class Kernel, int Columns, int Rows, int ShareCost, int Limit>
-constexpr int rows_within() {
-    if constexpr (Rows == 1)
-        return 1;
-    else if constexpr (constexpr auto const& order = blocked<Kernel, Columns, Rows, ShareCost>::order;
-                       order.fits && order.cost <= Limit)
-        return Rows;
-    else
-        return rows_within<Kernel, Columns, Rows / 2, ShareCost, Limit>();
-}
+    static constexpr auto held = held_nodes(Kernel::program::graph, Kernel::contents, order, Kernel::program::is_weak);
+};
 
 template <class Job, class Machine>
 class fused {

@@ -89,7 +89,8 @@ struct typed<Captured, Arguments, std::integer_sequence<int, Node...>> : Capture
     using elements = mp::mp_list<typename node_element<Captured, Arguments, Node>::type...>;
     template <int N>
     using element = mp::mp_at_c<elements, N>;
-    static constexpr index element_bytes[] = {sizeof(element<Node>)...};
+    static constexpr index element_bytes[sizeof...(Node)] = {sizeof(element<Node>)...};
+    static constexpr bool is_weak[sizeof...(Node)] = {!number<element<Node>>...};
 };
 
 /// Whether an element holds reals.

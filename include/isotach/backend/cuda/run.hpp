@@ -6,36 +6,68 @@
 
 #include <cuda_runtime.h>
 
+#include <type_traits>
+
 namespace isotach::detail {
 
-/// Measured on an NVIDIA H100.
+/// Measured on an NVIDIA H200.
 struct gpu {
     static constexpr cost_model costs{.columns = 2, .rows = 4, .store_cost = 80, .kernel_limit = 4000};
     static constexpr int share_cost = 24;
-    static constexpr int block_limit = 3000;
+    static constexpr int load_ahead = 1;
+    static constexpr int block_cost = 2000;  // Longer straight code outgrows the instruction cache.
+    static constexpr int block_words = 256;  // Of 32 bits, that a block loads.
 };
 
+/// The bytes of the widest element in a composite, and at least those of a register.
 template <class Arguments>
-inline constexpr int vector_columns = 1;
+inline constexpr int widest_element = 0;
 template <class Memory, class Domain, class... Members>
-inline constexpr int vector_columns<composite<Memory, Domain, Members...>> = [] {
-    index widest = 4;
-    ((widest =
-          greater<index>(widest, number<typename Members::element_type> ? sizeof(typename Members::element_type) : 0)),
-     ...);
-    return static_cast<int>(vector_bytes / widest);
-}();
+inline constexpr int widest_element<composite<Memory, Domain, Members...>> =
+    ((number<typename Members::element_type> && sizeof(typename Members::element_type) == 8) || ...) ? 8 : 4;
+
+/// The tallest blocks, of at most `MostRows` rows, that fit a thread.
+template <class Kernel, int Columns, int MostRows, int Words, int ShareCost>
+struct tallest_blocks {
+    template <int Rows>
+    using with = blocked<Kernel, Columns, Rows, ShareCost, gpu::load_ahead>;
+    static constexpr auto const& one = with<1>::order;
+    static constexpr auto const& two = with<2>::order;
+    static constexpr bool rows_share = two.work() < 2 * one.work();
+
+    static constexpr int count_rows() {
+        // Unless rows share work, a thread only needs enough of them to keep 16 bytes a field in flight.
+        int rows = rows_share ? MostRows : lesser(MostRows, greater(4 / (Columns * Words), 1));
+        while (rows > 1 && (one.cost + (rows - 1) * (two.cost - one.cost) > gpu::block_cost ||
+                            Words * (one.loads + (rows - 1) * (two.loads - one.loads)) > gpu::block_words))
+            --rows;
+        return rows;
+    }
+};
 
 template <class Kernel, int Columns, int MostRows, int ShareCost, class Arguments>
 void launch_shaped(Arguments const& arguments, cudaStream_t stream, call_site site) {
-    constexpr int rows = rows_within<Kernel, Columns, MostRows, ShareCost, gpu::block_limit>();
-    launch_blocks<blocked<Kernel, Columns, rows, ShareCost>, 4>(arguments, stream, site);
+    constexpr int words = widest_element<Arguments> / 4;
+    using tallest = tallest_blocks<Kernel, Columns, MostRows, words, ShareCost>;
+    using shaped = typename tallest::template with<tallest::count_rows()>;
+    if constexpr (shaped::order.fits) {
+        // Lanes that share a costly stage are bound by arithmetic, and gain nothing from sharing a cache.
+        constexpr int stack = tallest::rows_share && shaped::order.lanes.size(0) == 1 ? 2 : 1;
+        // The thread blocks that a multiprocessor must hold, which sets the registers a thread: 168, 128 or 96.
+        constexpr int least_blocks = words * shaped::order.loads > 160         ? 3
+                                     : Columns > 1 || shaped::order.cost > 400 ? 4
+                                                                               : 5;
+        launch_blocks<shaped, stack, least_blocks>(arguments, stream, site);
+    } else {
+        // The partition guarantees room only for blocks that share nothing.
+        launch_shaped<Kernel, Columns, MostRows, 0>(arguments, stream, site);
+    }
 }
 
 template <class Kernel, class Arguments>
 void launch_kernel(Arguments const& arguments, cudaStream_t stream, call_site site) {
     if constexpr (Arguments::roomy)
-        launch_shaped<Kernel, vector_columns<Arguments>, 4, gpu::share_cost>(arguments, stream, site);
+        launch_shaped<Kernel, vector_bytes / widest_element<Arguments>, 6, gpu::share_cost>(arguments, stream, site);
     else if (is_contiguous(arguments))
         launch_shaped<Kernel, 1, 8, 0>(as_contiguous(arguments), stream, site);
     else

@@ -13,8 +13,8 @@ namespace isotach::detail {
 
 /// Measured on AMD Zen 3 (AVX2) and Intel Sapphire Rapids (AVX-512).
 struct cpu {
-    static constexpr int rows = 2;
-    static constexpr cost_model costs{.columns = 1, .rows = rows, .store_cost = 30, .kernel_limit = 1500};
+    static constexpr int rows = 4;
+    static constexpr cost_model costs{.columns = 1, .rows = rows, .store_cost = 30, .kernel_limit = 2000};
     static constexpr double tile_bytes = 256 << 10;  // Of temporaries: half of the smallest L2 cache.
     static constexpr double most_redundancy = 1.5;
     static constexpr index least_columns = 128;
@@ -23,10 +23,10 @@ struct cpu {
     static constexpr double cache_bytes(int threads) { return (32 + 2.0 * threads) * (1 << 20); }
 };
 
-template <class Job, class Machine = cpu>
+template <class Job>
 class threaded_job {
     using program = typename Job::program;
-    using kernels = fused<Job, Machine>;
+    using kernels = fused<Job, cpu>;
     using plan = typename kernels::plan;
     using scratch_memory = memory<host_memory>::scratch;
     static constexpr int rank = Job::rank;
@@ -37,17 +37,17 @@ public:
     threaded_job(Job const& work, int threads)
         : work_(work),
           threads_(threads_for(work.bounds().volume() * cost, threads)),
-          stream_(!work.in_place && bytes_moved() > Machine::cache_bytes(threads)) {}
+          stream_(!work.in_place && bytes_moved() > cpu::cache_bytes(threads)) {}
 
     void run() const {
         if constexpr (plan::cuts.kernel_count > 1) {
-            constexpr double points = Machine::tile_bytes / plan::slot.count / sizeof(main_real<program>);
+            constexpr double points = cpu::tile_bytes / plan::slot.count / sizeof(main_real<program>);
             constexpr point<rank> halo = spread(reach.computed, true);
             box<rank> const& whole = work_.bounds();
             tiling const tiles(whole, cache_tile(whole, least, halo, points), least, threads_);
             // The kernels' halos shrink from the first to the last, so on average they are half the largest.
             double const excess = redundancy(tiles.largest().hi, halo) / redundancy(whole.hi - whole.lo, halo);
-            if ((1 + excess) / 2 <= Machine::most_redundancy) return run_by_tiles(tiles);
+            if ((1 + excess) / 2 <= cpu::most_redundancy) return run_by_tiles(tiles);
         }
         run_by_kernels();
     }
@@ -63,8 +63,8 @@ private:
     static constexpr point<rank> least = [] {
         point<rank> shape;
         for (index& size : shape.along) size = 1;
-        shape[0] = Machine::least_columns;
-        shape[row_axis] = Machine::rows;
+        shape[0] = cpu::least_columns;
+        shape[row_axis] = cpu::rows;
         return shape;
     }();
 
@@ -96,7 +96,7 @@ private:
             tiles.for_each(thread, threads, row_axis, [&](box<rank> const& part) {
                 all.for_each_kernel(part, scratch.data() + all.scratch_bytes() * thread,
                                     [&]<class Kernel>(Kernel, auto const& arguments) {
-                                        sweep<Kernel, Machine::rows>(arguments, Kernel::is_last && stream_);
+                                        sweep<Kernel, cpu::rows>(arguments, Kernel::is_last && stream_);
                                     });
             });
             finish_streaming();
@@ -117,9 +117,8 @@ private:
         all.for_each_kernel(work_.bounds(), scratch.data(), [&]<class Kernel>(Kernel, auto const& arguments) {
             tiling const tiles(arguments.where.box, shape, least, threads_);
             in_parallel(threads_, [&](int thread, int threads) {
-                tiles.for_each(thread, threads, row_axis, [&](box<rank> const& part) {
-                    sweep<Kernel, Machine::rows>(arguments.on(part), stream_);
-                });
+                tiles.for_each(thread, threads, row_axis,
+                               [&](box<rank> const& part) { sweep<Kernel, cpu::rows>(arguments.on(part), stream_); });
                 finish_streaming();
             });
         });

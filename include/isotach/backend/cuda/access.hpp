@@ -1,0 +1,97 @@
+// How a GPU thread loads, stores and exchanges the values of its block.
+#pragma once
+
+#include <isotach/kernel/points.hpp>
+
+#include <cuda_runtime.h>
+
+#include <type_traits>
+
+namespace isotach::detail {
+
+// Vector accesses are written in PTX, because nvcc splits those of `double2` and `float4` whose parts are used apart.
+#ifdef __CUDA_ARCH__
+__device__ __forceinline__ void load_vector(double const* from, double (&to)[2]) {
+    asm volatile("ld.global.v2.f64 {%0, %1}, [%2];" : "=d"(to[0]), "=d"(to[1]) : "l"(from) : "memory");
+}
+__device__ __forceinline__ void load_vector(float const* from, float (&to)[2]) {
+    asm volatile("ld.global.v2.f32 {%0, %1}, [%2];" : "=f"(to[0]), "=f"(to[1]) : "l"(from) : "memory");
+}
+__device__ __forceinline__ void load_vector(float const* from, float (&to)[4]) {
+    asm volatile("ld.global.v4.f32 {%0, %1, %2, %3}, [%4];"
+                 : "=f"(to[0]), "=f"(to[1]), "=f"(to[2]), "=f"(to[3])
+                 : "l"(from)
+                 : "memory");
+}
+__device__ __forceinline__ void store_vector(double* to, double const (&from)[2]) {
+    asm volatile("st.global.v2.f64 [%0], {%1, %2};" ::"l"(to), "d"(from[0]), "d"(from[1]) : "memory");
+}
+__device__ __forceinline__ void store_vector(float* to, float const (&from)[2]) {
+    asm volatile("st.global.v2.f32 [%0], {%1, %2};" ::"l"(to), "f"(from[0]), "f"(from[1]) : "memory");
+}
+__device__ __forceinline__ void store_vector(float* to, float const (&from)[4]) {
+    asm volatile("st.global.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(to), "f"(from[0]), "f"(from[1]), "f"(from[2]),
+                 "f"(from[3])
+                 : "memory");
+}
+#endif
+
+/// The `Access` of kernel/block.hpp. Several columns need padded arguments, and start at an aligned index.
+/// Its functions are also host functions only so that `constexpr` code may call them.
+template <int Columns, int RowAxis>
+struct thread_access {
+    using lanes = one_lane;
+    static constexpr int row_axis = RowAxis;
+    template <class Member>
+    static constexpr bool is_vector =
+        Columns > 1 && real<typename Member::element_type>&& std::is_pointer_v<typename Member::cursor_type>&&
+                           std::is_same_v<typename Member::first_stride, unit_stride>;
+
+    int rows;
+    int first, last;  // The columns to store.
+
+    constexpr bool is_whole() const { return first <= 0 && last >= Columns; }
+
+    template <class Member, class Cursor>
+    [[gnu::always_inline]] constexpr auto load(Member const& data, Cursor const& row, int column) const {
+        return widened<typename Member::element_type>(*(row + index{item<0>(data.strides)} * column));
+    }
+
+    template <class Member, class Cursor, class T>
+    __host__ __device__ __forceinline__ void load_columns(Member const& data, Cursor const& row, int column,
+                                                          value<T, one_lane>* values) const {
+        T all[Columns];
+#ifdef __CUDA_ARCH__
+        if constexpr (is_vector<Member>)
+            load_vector(row + column, all);
+        else
+#endif
+            for (int n = 0; n < Columns; ++n) all[n] = load(data, row, column + n);
+        for (int n = 0; n < Columns; ++n) values[n].data = all[n];
+    }
+
+    template <bool Whole, class Member, class T, class Value>
+    __host__ __device__ __forceinline__ void store(Member const& data, T* row, Value const* values) const {
+        T all[Columns];
+        for (int n = 0; n < Columns; ++n) write_element(&all[n], values[n]);
+#ifdef __CUDA_ARCH__
+        if constexpr (Whole && is_vector<Member>)
+            store_vector(row, all);
+        else
+#endif
+            for (int n = 0; n < Columns; ++n)
+                if (Whole || (first <= n && n < last)) row[index{item<0>(data.strides)} * n] = all[n];
+    }
+
+    template <class T, class Lanes>
+    __host__ __device__ __forceinline__ value<T, Lanes> exchange(value<T, Lanes> own, [[maybe_unused]] int lane) const {
+#ifdef __CUDA_ARCH__
+        if constexpr (std::is_same_v<Lanes, one_lane>)
+            own.data = static_cast<T>(lane > 0 ? __shfl_down_sync(~0U, +own.data, lane)
+                                               : __shfl_up_sync(~0U, +own.data, -lane));
+#endif
+        return own;
+    }
+};
+
+}  // namespace isotach::detail

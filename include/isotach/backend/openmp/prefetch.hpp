@@ -1,0 +1,37 @@
+// Asking for the rows that the next block will be the first to load. A processor's own prefetcher starts afresh on
+// every page, which is about one row.
+#pragma once
+
+#include <isotach/kernel/fused.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+template <class Blocked, int Loaded, class Arguments>
+[[gnu::always_inline]] inline void prefetch_member(Arguments const& arguments,
+                                                   typename Arguments::cursor_type const& cursor) {
+    constexpr int m = Blocked::contents.targets.count + Loaded;
+    constexpr int node = Blocked::contents.loaded[Loaded];
+    using data = typename Arguments::template member_type<m>;
+    if constexpr (Blocked::program::graph.nodes[node].kind == node_kind::argument &&
+                  std::is_pointer_v<typename data::cursor_type> &&
+                  std::is_same_v<typename data::first_stride, unit_stride>) {
+        auto at = Blocked::order.bounds[node].hi;
+        at[0] = 0;
+        for (int row = 0; row < Blocked::rows; ++row) {
+            ++at[Blocked::row_axis];
+            __builtin_prefetch(arguments.template near<m>(cursor, at), 0, 2);
+        }
+    }
+}
+
+template <class Blocked, class Arguments, int... Loaded>
+[[gnu::always_inline]] inline void prefetch_next_block([[maybe_unused]] Arguments const& arguments,
+                                                       [[maybe_unused]] typename Arguments::cursor_type const& cursor,
+                                                       std::integer_sequence<int, Loaded...>) {
+    (prefetch_member<Blocked, Loaded>(arguments, cursor), ...);
+}
+
+}  // namespace isotach::detail
