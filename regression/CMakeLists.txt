@@ -1,0 +1,7 @@
+isotach_add_suite(regression EVERYWHERE
+    deep_chain.cpp
+    diffusion.cpp
+    empty_domain.cpp
+    pressure_operator.cpp
+    tracers.cpp
+    weno.cpp)

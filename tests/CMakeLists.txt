@@ -1,0 +1,38 @@
+add_subdirectory(support)
+
+isotach_add_suite(unit HOST
+    support/elements_test.cpp
+    core/domain_test.cpp
+    core/maths_test.cpp
+    storage/view_test.cpp
+    language/reach_test.cpp
+    plan/partition_test.cpp
+    plan/schedule_test.cpp
+    dispatch/overlap_test.cpp
+    backend/grid_test.cpp
+    backend/user_backend_test.cpp)
+
+isotach_add_suite(language EVERYWHERE
+    language/integer_test.cpp
+    language/maths_test.cpp
+    language/precision_test.cpp
+    language/program_test.cpp
+    kernel/random_test.cpp)
+
+isotach_add_suite(runtime
+    EVERYWHERE
+    sid/user_sid_test.cpp
+    storage/field_test.cpp
+    storage/pool_test.cpp
+    dispatch/copy_test.cpp
+    dispatch/empty_test.cpp
+    dispatch/in_place_test.cpp
+    dispatch/refusal_test.cpp
+    boundary/periodic_test.cpp
+    backend/dimension_test.cpp
+    backend/layout_test.cpp
+    backend/size_test.cpp
+    HOST backend/openmp_test.cpp
+    CUDA backend/cuda_test.cu)
+
+add_subdirectory(packaging)

@@ -1,0 +1,148 @@
+// Every maths function against <cmath>, on every pair of ordinary and special values.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <tuple>
+#include <vector>
+
+#include "support/fields.hpp"
+
+namespace tests::maths_functions {
+
+struct reference {
+    char const* name;
+    number (*value)(number, number);
+};
+
+#define UNARY(name)                                                  \
+    reference {                                                      \
+        #name, [](number x, number) { return number(std::name(x)); } \
+    }
+#define BINARY(name)                                                      \
+    reference {                                                           \
+        #name, [](number x, number y) { return number(std::name(x, y)); } \
+    }
+
+inline constexpr iso::stencil exact = [](auto a, auto b) {
+    auto const x = a();
+    auto const y = b();
+    return iso::tuple(iso::abs(x), iso::copysign(x, y), iso::floor(x), iso::ceil(x), iso::trunc(x), iso::round(x),
+                      iso::fmod(x, y), iso::where(iso::isnan(x), 1, 0), iso::where(iso::isfinite(x), 1, 0),
+                      iso::min(x, y), iso::max(x, y), -x, iso::sqrt(x));
+};
+
+template <class T>
+auto exact_references() {
+    return std::array{UNARY(abs),
+                      BINARY(copysign),
+                      UNARY(floor),
+                      UNARY(ceil),
+                      UNARY(trunc),
+                      UNARY(round),
+                      BINARY(fmod),
+                      UNARY(isnan),
+                      UNARY(isfinite),
+                      BINARY(min),
+                      BINARY(max),
+                      reference{"negation", [](number x, number) { return -x; }},
+                      reference{"sqrt", [](number x, number) { return number(std::sqrt(T(x))); }}};
+}
+
+inline constexpr iso::stencil rounded = [](auto a, auto b) {
+    auto const x = a();
+    auto const y = b();
+    return iso::tuple(iso::exp(x), iso::expm1(x), iso::log(x), iso::log1p(x), iso::log10(x), iso::pow(x, y),
+                      iso::cbrt(x), iso::hypot(x, y), iso::sin(x), iso::cos(x), iso::tan(x), iso::asin(x), iso::acos(x),
+                      iso::atan(x), iso::atan2(x, y), iso::sinh(x), iso::cosh(x), iso::tanh(x), iso::erf(x));
+};
+
+inline auto rounded_references() {
+    return std::array{UNARY(exp),    UNARY(expm1), UNARY(log),  UNARY(log1p), UNARY(log10), BINARY(pow), UNARY(cbrt),
+                      BINARY(hypot), UNARY(sin),   UNARY(cos),  UNARY(tan),   UNARY(asin),  UNARY(acos), UNARY(atan),
+                      BINARY(atan2), UNARY(sinh),  UNARY(cosh), UNARY(tanh),  UNARY(erf)};
+}
+
+#undef UNARY
+#undef BINARY
+
+/// An odd number of values, so that a second copy of them falls into other lanes.
+template <class T>
+std::vector<T> samples() {
+    using limits = std::numeric_limits<T>;
+    T const below_half = std::nextafter(T(0.5), T(0));
+    T const last_half = 1 / limits::epsilon() - T(0.5);
+    std::vector<T> values{limits::quiet_NaN()};
+    for (double const size :
+         {0.0, 1e-20, 1e-5, 0.1,   0.5,   0.75,      0.999, 1.0, 1.5, 2.0, 2.5, 3.0, 3.141592653589793,
+          7.3, 20.0,  87.0, 100.0, 700.0, 12345.678, 3e9,   1e22})
+        values.insert(values.end(), {T(size), T(-size)});
+    for (T const size : {below_half, last_half, limits::denorm_min(), limits::min(), limits::max(), limits::infinity()})
+        values.insert(values.end(), {size, -size});
+    return values;
+}
+
+/// NaNs, infinities and the signs of zeros must match exactly; other values within `ulps` units in the last place.
+template <class T>
+bool agree(T found, T want, int ulps) {
+    if (std::isnan(want) || std::isnan(found)) return std::isnan(want) && std::isnan(found);
+    if (std::signbit(found) != std::signbit(want)) return false;
+    if (std::isinf(want)) return found == want;
+    using limits = std::numeric_limits<T>;
+    return std::abs(found - want) <= T(ulps) * std::max(std::abs(want) * limits::epsilon(), limits::denorm_min());
+}
+
+template <class T>
+void expect_function(reference const& function, box bounds, table const& x, table const& y, table const& found,
+                     int ulps) {
+    int const period = bounds.x1 / 2;
+    int wrong = 0;
+    bounds.for_each([&](int p, int q, int r) {
+        T const want = T(function.value(x(p, q, r), y(p, q, r)));
+        T const value = T(found(p, q, r));
+        // The same arguments give the same bits in any lane, and in a row's remainder.
+        bool const repeats = agree(value, T(found(p % period, q, r)), 0);
+        if ((agree(value, want, ulps) && repeats) || ++wrong > 4) return;
+        ADD_FAILURE() << function.name << " of " << x(p, q, r) << " and " << y(p, q, r) << " is " << value << ", not "
+                      << want << (repeats ? "" : ", and differs between lanes");
+    });
+}
+
+template <auto const& Functions, class T, std::size_t N>
+void expect_functions(auto const& backend, std::array<reference, N> const& references, int ulps) {
+    std::vector<T> const values = samples<T>();
+    int const count = int(values.size());
+    box const bounds{0, 2 * count, 0, count, 0, 1};
+    table const x(bounds, [&](int p, int q, int) { return values[(p + q) % count]; });
+    table const y(bounds, [&](int p, int, int) { return values[p % count]; });
+    auto const a = make<T>(backend, bounds, x);
+    auto const b = make<T>(backend, bounds, y);
+
+    std::array<decltype(make<T>(backend, bounds)), N> results;
+    for (auto& result : results) result = make<T>(backend, bounds);
+    std::apply([&](auto&... out) { iso::run<Functions>(backend, domain_of(bounds), iso::into(out...), a, b); },
+               results);
+    for (std::size_t n = 0; n < N; ++n)
+        expect_function<T>(references[n], bounds, x, y, elements_of(results[n]).read(), ulps);
+}
+
+BACKEND_SUITE(maths);
+
+TYPED_TEST(maths, exact_functions_in_float) {
+    expect_functions<exact, float>(TypeParam{}, exact_references<float>(), 0);
+}
+
+TYPED_TEST(maths, exact_functions_in_double) {
+    expect_functions<exact, double>(TypeParam{}, exact_references<double>(), 0);
+}
+
+TYPED_TEST(maths, rounded_functions_in_float) {
+    expect_functions<rounded, float>(TypeParam{}, rounded_references(), 8);
+}
+
+TYPED_TEST(maths, rounded_functions_in_double) {
+    expect_functions<rounded, double>(TypeParam{}, rounded_references(), 8);
+}
+
+}  // namespace tests::maths_functions

@@ -1,0 +1,22 @@
+// The array and non-throwing forms of new and delete call those replaced here. None is inlined, or g++ would
+// report a mismatch between new and free.
+#include "support/allocations.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdlib>
+#include <new>
+
+[[gnu::noinline]] void* operator new(std::size_t bytes, std::align_val_t alignment) {
+    ++tests::allocation_count;
+    void* block = nullptr;
+    std::size_t const boundary = std::max(std::size_t(alignment), alignof(std::max_align_t));
+    if (posix_memalign(&block, boundary, std::max<std::size_t>(bytes, 1)) != 0) throw std::bad_alloc();
+    return block;
+}
+[[gnu::noinline]] void* operator new(std::size_t bytes) { return operator new(bytes, std::align_val_t{1}); }
+
+[[gnu::noinline]] void operator delete(void* block) noexcept { std::free(block); }
+[[gnu::noinline]] void operator delete(void* block, std::size_t) noexcept { std::free(block); }
+[[gnu::noinline]] void operator delete(void* block, std::align_val_t) noexcept { std::free(block); }
+[[gnu::noinline]] void operator delete(void* block, std::size_t, std::align_val_t) noexcept { std::free(block); }
