@@ -39,7 +39,10 @@ install_python_group() {
     echo "Installing the Python group '$1' into .venv"
     [[ -x .venv/bin/pip ]] || python3 -m venv .venv
     .venv/bin/python -m pip install --quiet 'pip>=25.1'  # The first release with --group.
-    .venv/bin/python -m pip install --quiet --group "$1"
+    local options=()
+    # GridTools' package asks for a newer Python than Debian 12 has, but only its headers are used.
+    [[ $1 != peers ]] || options=(--ignore-requires-python)
+    .venv/bin/python -m pip install --quiet "${options[@]}" --group "$1"
     cp pyproject.toml "$stamp"
 }
 
