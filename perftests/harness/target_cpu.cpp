@@ -59,10 +59,11 @@ std::size_t mismatches(array_ref<T> found, array_ref<T> expected, shape size, T 
 void wait() {}
 
 double seconds_per_run(std::function<void()> const& run, std::ptrdiff_t points) {
-    // The previous sample belongs to another implementation, and its data is in the cache. That stops mattering once
-    // a single field outgrows the largest caches.
+    // The previous sample belongs to another implementation, and its data is in the cache. A large last-level cache
+    // takes several passes to settle on new data. That stops mattering once a single field outgrows it.
     constexpr std::ptrdiff_t beyond_any_cache = 80'000'000;
-    if (points < beyond_any_cache) run();
+    constexpr int warm_up_runs = 4;
+    for (int n = 0; n < warm_up_runs && points < beyond_any_cache; ++n) run();
 
     auto const runs = std::max<std::ptrdiff_t>(1, 12'000'000 / points);
     auto const start = std::chrono::steady_clock::now();
