@@ -35,4 +35,12 @@ isotach_add_suite(runtime
     HOST backend/openmp_test.cpp
     CUDA backend/cuda_test.cu)
 
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    # Unoptimised, so that the linker has the most functions to merge.
+    isotach_add_test(instruction_sets_host host backend/baseline_set_test.cpp backend/native_set_test.cpp)
+    target_compile_options(instruction_sets_host PRIVATE -O0)
+    set_source_files_properties(backend/baseline_set_test.cpp PROPERTIES COMPILE_OPTIONS -march=x86-64)
+endif()
+
+add_subdirectory(compile_fail)
 add_subdirectory(packaging)

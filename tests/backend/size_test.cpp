@@ -71,6 +71,16 @@ TYPED_TEST(size, larger_than_the_cache) {
     EXPECT_TRUE(array.gaps_are_untouched());
 }
 
+// Rows that are not whole cache lines apart are streamed through a buffer, in several parts if they are long.
+TYPED_TEST(size, larger_than_the_cache_in_blocks_of_unaligned_rows) {
+    box const inner{-3, 2050, 0, 1021, 0, 3};
+    foreign<> const u(inner.grown(1, 1, 1), {}, ramp);
+    foreign<> const out(inner, {.padding = 2});
+    iso::run<star>(varied<TypeParam>(0), domain_of(inner), iso::into(out.view), u.view);
+    EXPECT_TRUE(holds(out.view, inner, star_of(ramp)));
+    EXPECT_TRUE(out.gaps_are_untouched());
+}
+
 inline constexpr iso::stencil next_byte = [](auto u) { return iso::cast<std::uint8_t>(u() + 1); };
 
 TYPED_TEST(size, over_two_to_the_31_points) {

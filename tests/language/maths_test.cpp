@@ -90,6 +90,8 @@ bool agree(T found, T want, int ulps) {
     if (std::signbit(found) != std::signbit(want)) return false;
     if (std::isinf(want)) return found == want;
     using limits = std::numeric_limits<T>;
+    // Infinity is one step beyond the largest number.
+    if (std::isinf(found)) return ulps > 0 && std::abs(want) == limits::max();
     return std::abs(found - want) <= T(ulps) * std::max(std::abs(want) * limits::epsilon(), limits::denorm_min());
 }
 

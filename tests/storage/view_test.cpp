@@ -1,4 +1,6 @@
 // Views as handles. backend/layout_test.cpp runs stencils on them.
+#include <array>
+#include <cstddef>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -19,6 +21,14 @@ TEST(view, gives_back_what_it_was_made_from) {
     EXPECT_EQ(handle.stride(j), -4);
     EXPECT_EQ(handle.stride(i), 1);
     EXPECT_EQ(std::string(handle.name()), "mine");
+}
+
+TEST(view, takes_its_strides_from_an_array) {
+    std::vector<float> data(12);
+    auto const handle =
+        iso::view(data.data(), iso::domain{i.range(0, 3), j.range(0, 4)}, std::array<std::size_t, 2>{4, 1});
+    EXPECT_EQ(handle.stride(i), 4);
+    EXPECT_EQ(handle.stride(j), 1);
 }
 
 TEST(view, of_a_field_shares_its_elements_and_its_constness) {

@@ -5,6 +5,7 @@ target_include_directories(test_support PUBLIC ..)
 target_link_libraries(test_support PUBLIC isotach_development GTest::gtest)
 # The library's internal assertions stay on in every build type.
 target_compile_options(test_support PUBLIC -UNDEBUG)
+target_link_options(test_support INTERFACE $<HOST_LINK:LINKER:--wrap=mmap>)
 set_target_properties(test_support PROPERTIES UNITY_BUILD ON)
 
 add_library(test_support_host OBJECT host.cpp)

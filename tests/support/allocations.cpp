@@ -20,3 +20,12 @@
 [[gnu::noinline]] void operator delete(void* block, std::size_t) noexcept { std::free(block); }
 [[gnu::noinline]] void operator delete(void* block, std::align_val_t) noexcept { std::free(block); }
 [[gnu::noinline]] void operator delete(void* block, std::size_t, std::align_val_t) noexcept { std::free(block); }
+
+// The linker's --wrap option sends every call of mmap here.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker fixes the names.
+extern "C" void* __real_mmap(void* hint, std::size_t bytes, int protection, int flags, int file, long offset);
+extern "C" void* __wrap_mmap(void* hint, std::size_t bytes, int protection, int flags, int file, long offset) {
+    ++tests::allocation_count;
+    return __real_mmap(hint, bytes, protection, flags, file, offset);
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

@@ -126,6 +126,16 @@ struct convert : operation {
 template <class A, class B>
 concept operands = operand<A> && operand<B> && !(number<A> && number<B>);
 
+template <class Variable, class Result>
+[[gnu::always_inline]] constexpr Variable& assign(Variable& variable, Result const& result) {
+    constexpr bool valid = !number<Variable> || std::is_convertible_v<Result, Variable>;
+    static_assert(valid,
+                  "isotach: a variable that starts as a plain number cannot take a field's value; "
+                  "start it from a field, as in `auto sum = 0 * u();`");
+    if constexpr (valid) variable = result;
+    return variable;
+}
+
 #define ISOTACH_DETAIL_OPERATOR(sign, name, first, second)          \
     template <class A, class B>                                     \
         requires operands<A, B>                                     \
@@ -135,9 +145,9 @@ concept operands = operand<A> && operand<B> && !(number<A> && number<B>);
 #define ISOTACH_DETAIL_ARITHMETIC(sign, name)                          \
     ISOTACH_DETAIL_OPERATOR(sign, name, a, b)                          \
     template <class A, class B>                                        \
-        requires operands<A, B> && (!number<A>)                        \
+        requires operands<A, B>                                        \
     [[gnu::always_inline]] constexpr A& operator sign##=(A & a, B b) { \
-        return a = a sign b;                                           \
+        return assign(a, a sign b);                                    \
     }
 ISOTACH_DETAIL_ARITHMETIC(+, add)
 ISOTACH_DETAIL_ARITHMETIC(-, subtract)

@@ -37,6 +37,12 @@ template <class T, int Rank>
 struct coordinates {
     T along[Rank > 0 ? Rank : 1]{};
 
+    static constexpr coordinates all(T value) {
+        coordinates result;
+        for (T& each : result.along) each = value;
+        return result;
+    }
+
     constexpr T& operator[](int axis) { return along[axis]; }
     constexpr T operator[](int axis) const { return along[axis]; }
 

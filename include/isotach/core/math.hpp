@@ -11,11 +11,12 @@ namespace isotach {
 namespace detail {
 namespace operations {
 
-template <int Cost, bool OnPacks>
+template <int Cost, bool OnPacks, bool KeepsSign = false>
 struct function : operation {
     static constexpr int cost = Cost;
     static constexpr bool on_packs = OnPacks;
     static constexpr bool constant = false;
+    static constexpr bool keeps_sign = KeepsSign;
     template <class Promoted>
     using operand_type = std::conditional_t<real<Promoted>, Promoted, double>;
 };
@@ -49,29 +50,30 @@ inline constexpr interval<T> trusted_on_packs<operations::log_function, T>{std::
 
 // xsimd's version is taken only where it keeps <cmath>'s special values, stays within a few ulps, and gives a lane
 // the same result whatever its neighbours hold. The others are computed lane by lane.
-#define ISOTACH_DETAIL_FUNCTION(name, arity, cost, on_packs) \
-    namespace operations {                                   \
-    struct name##_function : function<cost, on_packs> {      \
-        template <class... T>                                \
-        static constexpr auto on(T... x) {                   \
-            using std::name;                                 \
-            return name(x...);                               \
-        }                                                    \
-    };                                                       \
-    }                                                        \
-    template <operand... A>                                  \
-        requires(sizeof...(A) == (arity))                    \
-    [[gnu::always_inline]] constexpr auto name(A... x) {     \
-        return operate<operations::name##_function>(x...);   \
-    }                                                        \
-    }                                                        \
-    using detail::name;                                      \
+// The last arguments are those of `operations::function`.
+#define ISOTACH_DETAIL_FUNCTION(name, arity, ...)          \
+    namespace operations {                                 \
+    struct name##_function : function<__VA_ARGS__> {       \
+        template <class... T>                              \
+        static constexpr auto on(T... x) {                 \
+            using std::name;                               \
+            return name(x...);                             \
+        }                                                  \
+    };                                                     \
+    }                                                      \
+    template <operand... A>                                \
+        requires(sizeof...(A) == (arity))                  \
+    [[gnu::always_inline]] constexpr auto name(A... x) {   \
+        return operate<operations::name##_function>(x...); \
+    }                                                      \
+    }                                                      \
+    using detail::name;                                    \
     namespace detail {
 ISOTACH_DETAIL_FUNCTION(copysign, 2, 2, true)
 ISOTACH_DETAIL_FUNCTION(sqrt, 1, 12, true)
-ISOTACH_DETAIL_FUNCTION(floor, 1, 1, true)
-ISOTACH_DETAIL_FUNCTION(ceil, 1, 1, true)
-ISOTACH_DETAIL_FUNCTION(trunc, 1, 1, true)
+ISOTACH_DETAIL_FUNCTION(floor, 1, 1, true, true)
+ISOTACH_DETAIL_FUNCTION(ceil, 1, 1, true, true)
+ISOTACH_DETAIL_FUNCTION(trunc, 1, 1, true, true)
 ISOTACH_DETAIL_FUNCTION(round, 1, 20, false)
 ISOTACH_DETAIL_FUNCTION(fmod, 2, 60, false)
 ISOTACH_DETAIL_FUNCTION(exp, 1, 30, true)

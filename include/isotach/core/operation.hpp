@@ -12,9 +12,10 @@ namespace isotach::detail {
 
 /// The defaults for an operation, which also has a static `on` that takes numbers of one type.
 struct operation {
-    static constexpr int cost = 1;          // In additions, roughly.
-    static constexpr bool on_packs = true;  // Whether `on` also takes xsimd batches.
-    static constexpr bool constant = true;  // Whether `on` can run at compile time.
+    static constexpr int cost = 1;             // In additions, roughly.
+    static constexpr bool on_packs = true;     // Whether `on` also takes xsimd batches.
+    static constexpr bool constant = true;     // Whether `on` can run at compile time.
+    static constexpr bool keeps_sign = false;  // Whether the result has the sign of its one operand.
     template <class Promoted>
     using operand_type = Promoted;
     template <class Operand>

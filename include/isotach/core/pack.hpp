@@ -2,10 +2,18 @@
 // and sets the width; other types are plain arrays of that width, so that every mixture has the same lanes.
 #pragma once
 
-#include <isotach/core/number.hpp>
-#include <isotach/core/operation.hpp>
+#include <isotach/core/arithmetic.hpp>
 
+// g++ 12.2 warns about the placeholders in its own AVX-512 intrinsics.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <xsimd/xsimd.hpp>
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
 
 #include <type_traits>
 
@@ -16,11 +24,13 @@ struct lane_array {
     T lane[Width];
 };
 
-template <real Real>
+/// All code that depends on the instruction set has this type in its name, so that the linker never mixes the code of
+/// sources that were compiled for different ones.
+template <real Real, class Architecture = xsimd::default_arch>
 struct packed {
     using real_type = Real;
-    using batch = xsimd::batch<Real>;
-    using mask = xsimd::batch_bool<Real>;
+    using batch = xsimd::batch<Real, Architecture>;
+    using mask = xsimd::batch_bool<Real, Architecture>;
     static constexpr int width = batch::size;
 
     template <class T>
@@ -85,6 +95,10 @@ struct packed {
             return call<Operation, T>(operands...);
         else if constexpr (is_visible_comparison<Operation, T>)
             return mask(typename mask::register_type(Operation::on(operands.data...)));
+        else if constexpr (std::is_same_v<T, Real> && std::is_same_v<Operation, operations::negate>)
+            return batch(Operation::on(operands.data...));  // xsimd's AVX-512 code gives +0 for -(+0).
+        else if constexpr (std::is_same_v<T, Real> && Operation::keeps_sign && sizeof(batch) == 16)
+            return xsimd::copysign(Operation::on(operands...), operands...);  // Its SSE2 code rounds -0.5 up to +0.
         else if constexpr (is_native<T> && Operation::on_packs)
             return Operation::on(operands...);
         else

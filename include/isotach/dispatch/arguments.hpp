@@ -58,8 +58,7 @@ using loop_domain =
 
 template <class Loop, class... Dims>
 constexpr Loop as_loop(domain<Dims...> const& where) {
-    Loop result;
-    for (index& hi : result.box.hi.along) hi = 1;
+    Loop result(box<Loop::rank>{{}, point<Loop::rank>::all(1)});
     ((result.box.lo[Loop::template axis<Dims>] = where.lo(Dims{})), ...);
     ((result.box.hi[Loop::template axis<Dims>] = where.hi(Dims{})), ...);
     return result;

@@ -75,7 +75,8 @@ void run_sids(Backend const& executor, Domain const& where, call_site site, Sids
         using elements = mp::mp_list<element_at<cursor_of<Sids>>...>;
         constexpr int inputs = int{sizeof...(Sids)} - Outputs;
         constexpr bool callable = takes_arguments<Program, loop, inputs>;
-        static_assert(callable, "isotach: the program does not take this number of inputs");
+        static_assert(callable,
+                      "isotach: the program does not take this number of inputs, or an error above is in its body");
         if constexpr (callable) {
             using program = typed<captured<Program, loop, inputs>, mp::mp_drop_c<elements, Outputs>>;
             constexpr bool matches = program::graph.result_count == Outputs;

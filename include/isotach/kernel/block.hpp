@@ -138,7 +138,8 @@ private:
 
     template <int... Step>
     [[gnu::always_inline]] constexpr void perform(numbers<Step...>) {
-        (perform<Step>(), ...);
+        // A list, since clang limits the length of a fold.
+        [[maybe_unused]] int const in_order[] = {(perform<Step>(), 0)..., 0};
     }
 
     [[gnu::always_inline]] static constexpr offset_type point_at(int column, int row) {

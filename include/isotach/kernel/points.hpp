@@ -5,6 +5,7 @@
 #include <isotach/core/value.hpp>
 #include <isotach/sid/composite.hpp>
 
+#include <type_traits>
 #include <utility>
 
 namespace isotach::detail {
@@ -38,6 +39,15 @@ void visit_points(box<Rank> const& bounds, Visit const& visit) {
             for (at[0] = bounds.lo[0]; at[0] < bounds.hi[0]; ++at[0]) visit_point(at, visit);
         } while (advance_in(bounds, at, 1));
     }
+}
+
+/// The number at a cursor that may point into padding, where a byte need not be a valid `bool`.
+template <class Cursor>
+[[gnu::always_inline]] constexpr widened<element_at<Cursor>> read_padded(Cursor const& cursor) {
+    if constexpr (std::is_pointer_v<Cursor> && std::is_same_v<element_at<Cursor>, bool>)
+        return *reinterpret_cast<unsigned char const*>(cursor) != 0;
+    else
+        return *cursor;
 }
 
 template <class Cursor>

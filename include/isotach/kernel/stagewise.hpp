@@ -66,7 +66,7 @@ public:
     template <class Backend>
     void run(Backend const& executor, std::byte* scratch) const {
         [&]<int... Node>(std::integer_sequence<int, Node...>) {
-            (run_stage<Node>(executor, scratch), ...);
+            [[maybe_unused]] int const in_order[] = {(run_stage<Node>(executor, scratch), 0)...};
         }(std::make_integer_sequence<int, program::graph.size>{});
 
         domain_type const where(bounds_);

@@ -73,7 +73,11 @@ struct tracer<Body, Domain, std::index_sequence<Input...>> {
     int cost = 0;
 
     // A body that calls a host-only function, or reads a variable that is not constexpr, fails to compile here.
-    constexpr tracer() { static_cast<void>(Body{}(probe<Domain>{&inputs[Input], &cost}...)); }
+    constexpr tracer() {
+        int counted = 0;  // Local, since sanitizers stop g++ from comparing a global's address with null.
+        static_cast<void>(Body{}(probe<Domain>{&inputs[Input], &counted}...));
+        cost = counted;
+    }
 };
 
 template <class Body, class Domain, int Arity>

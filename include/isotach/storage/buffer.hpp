@@ -11,18 +11,18 @@ namespace isotach::detail {
 /// It carries its own release function, so code that cannot name a memory space can still own a buffer in it.
 class buffer {
 public:
-    using release_function = void (*)(void* block, std::size_t alignment);
+    using release_function = void (*)(void* block, std::size_t size);
 
     buffer() = default;
-    buffer(void* block, std::size_t alignment, index skipped, release_function release)
-        : state_{block, alignment, skipped, release} {}
+    buffer(void* block, std::size_t size, index skipped, release_function release)
+        : state_{block, size, skipped, release} {}
     buffer(buffer&& other) noexcept : state_(std::exchange(other.state_, {})) {}
     buffer& operator=(buffer other) noexcept {
         std::swap(state_, other.state_);
         return *this;
     }
     ~buffer() {
-        if (state_.block != nullptr) state_.release(state_.block, state_.alignment);
+        if (state_.block != nullptr) state_.release(state_.block, state_.size);
     }
 
     /// Aligned to `padding_bytes`, or null.
@@ -31,7 +31,7 @@ public:
 private:
     struct state {
         void* block;
-        std::size_t alignment;
+        std::size_t size;
         index skipped;
         release_function release;
     } state_{};

@@ -28,7 +28,7 @@ struct memory<device_memory> {
         void* block = nullptr;
         check_allocation(cudaMalloc(&block, static_cast<std::size_t>(bytes)), bytes, purpose, site);
         // The status is dropped because a static field may outlive the CUDA runtime.
-        return {block, 0, 0, [](void* old, std::size_t) { cudaFree(old); }};
+        return {block, static_cast<std::size_t>(bytes), 0, [](void* old, std::size_t) { cudaFree(old); }};
     }
 
     static bool holds(void const* pointer) {

@@ -16,26 +16,39 @@ namespace isotach::detail {
 
 inline constexpr index huge_page_bytes = index{2} << 20;
 
+inline buffer allocate_from_heap(index bytes) {
+    static constexpr std::align_val_t alignment{padding_bytes};
+    auto const size = static_cast<std::size_t>(bytes);
+    return {::operator new(size, alignment, std::nothrow), size, 0,
+            [](void* block, std::size_t) { ::operator delete(block, alignment); }};
+}
+
+/// Fresh pages: reused heap memory would already have small pages, placed by whoever touched them first.
+inline buffer allocate_pages(index bytes) {
+#ifdef __linux__
+    // Fields that all began a huge page would compete for the same cache sets, point by point.
+    thread_local unsigned turn = 0;
+    index const stagger = index{turn++ % 32} * (4096 + 5 * padding_bytes);
+    auto const size = static_cast<std::size_t>(bytes + stagger + 2 * huge_page_bytes);
+    void* const block = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED) return {};
+    madvise(block, size, MADV_HUGEPAGE);
+    index const gap = floor_modulo(-reinterpret_cast<index>(block), huge_page_bytes);
+    return {block, size, gap + stagger, [](void* old, std::size_t length) { munmap(old, length); }};
+#else
+    return allocate_from_heap(bytes);
+#endif
+}
+
 template <>
 struct memory<host_memory> {
     static constexpr char const* name = "host";
 
     static buffer allocate(index bytes, char const* purpose, call_site site) {
-        // Fields that all began a huge page would compete for the same cache sets, point by point.
-        thread_local unsigned turn = 0;
-        bool const large = bytes >= huge_page_bytes;
-        index const skipped = large ? index{turn++ % 32} * (4096 + 5 * padding_bytes) : 0;
-        auto const alignment = static_cast<std::size_t>(large ? huge_page_bytes : padding_bytes);
-        auto const size = static_cast<std::size_t>(bytes + skipped);
-
-        void* const block = ::operator new(size, std::align_val_t{alignment}, std::nothrow);
-        if (block == nullptr)
+        buffer result = bytes < huge_page_bytes ? allocate_from_heap(bytes) : allocate_pages(bytes);
+        if (result.data() == nullptr)
             refuse(site, "cannot allocate %lld bytes of host memory for %s", static_cast<long long>(bytes), purpose);
-#ifdef __linux__
-        if (large) madvise(block, size, MADV_HUGEPAGE);
-#endif
-        return {block, alignment, skipped,
-                [](void* old, std::size_t aligned) { ::operator delete(old, std::align_val_t{aligned}); }};
+        return result;
     }
 
     static constexpr bool holds(void const*) { return true; }

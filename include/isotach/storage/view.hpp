@@ -5,19 +5,24 @@
 #include <isotach/core/number.hpp>
 #include <isotach/sid/concept.hpp>
 
-#include <cstddef>
+#include <array>
 #include <string_view>
 #include <type_traits>
 
 namespace isotach {
 namespace detail {
 
-/// A braced list with one integer for each dimension.
+/// A braced list or an array, with one integer for each dimension.
 template <int Rank>
 struct stride_list : point<Rank> {
     template <integer... Strides>
     constexpr stride_list(Strides... strides) : point<Rank>{{static_cast<index>(strides)...}} {
         static_assert(sizeof...(Strides) == Rank, "isotach: a view needs one stride for each dimension of its bounds");
+    }
+
+    template <integer Stride>
+    constexpr stride_list(std::array<Stride, Rank> const& strides) {
+        for (int axis = 0; axis != Rank; ++axis) (*this)[axis] = static_cast<index>(strides[axis]);
     }
 };
 

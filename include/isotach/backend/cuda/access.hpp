@@ -54,7 +54,7 @@ struct thread_access {
 
     template <class Member, class Cursor>
     [[gnu::always_inline]] constexpr auto load(Member const& data, Cursor const& row, int column) const {
-        return widened<typename Member::element_type>(*(row + index{item<0>(data.strides)} * column));
+        return read_padded(row + index{item<0>(data.strides)} * column);
     }
 
     template <class Member, class Cursor, class T>

@@ -4,7 +4,7 @@
 
 #include <isotach/backend/openmp/stream.hpp>
 #include <isotach/core/pack.hpp>
-#include <isotach/sid/composite.hpp>
+#include <isotach/kernel/points.hpp>
 
 #include <type_traits>
 
@@ -12,11 +12,17 @@ namespace isotach::detail {
 
 /// The `Access` of kernel/block.hpp. With `Gather`, lanes beyond the row repeat its last point, so any stride and any
 /// length of row is safe.
-template <class Real, int RowAxis, bool Gather>
+template <class Lanes, int RowAxis, bool Gather>
 struct pack_access {
-    using lanes = packed<Real>;
+    using lanes = Lanes;
     static constexpr int row_axis = RowAxis;
     static constexpr int width = lanes::width;
+
+    /// Whether a member's rows are arrays of the pack's own type.
+    template <class Member>
+    static constexpr bool is_native = std::is_pointer_v<typename Member::cursor_type> &&
+                                      std::is_same_v<typename Member::element_type, typename Lanes::real_type> &&
+                                      std::is_same_v<typename Member::first_stride, unit_stride>;
 
     int rows;
     index length;  // Of a row.
@@ -61,15 +67,10 @@ private:
     int first() const { return static_cast<int>(greater<index>(column, 0) - start); }
     int last() const { return static_cast<int>(lesser(column + width, length) - start); }
 
-    template <class Member>
-    static constexpr bool is_native =
-        std::is_pointer_v<typename Member::cursor_type> && std::is_same_v<typename Member::element_type, Real> &&
-        std::is_same_v<typename Member::first_stride, unit_stride>;
-
     template <class T, class Cursor>
     [[gnu::always_inline]] static auto collect(Cursor const& from, index stride, int count) {
         typename lanes::template array<T> to;
-        for (int n = 0; n < width; ++n) to.lane[n] = *(from + stride * lesser(n, count - 1));
+        for (int n = 0; n < width; ++n) to.lane[n] = read_padded(from + stride * lesser(n, count - 1));
         return lanes::template from_array<T>(to);
     }
 

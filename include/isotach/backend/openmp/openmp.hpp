@@ -31,7 +31,8 @@ public:
             visit();
         } else if (!where.empty()) {
             int const team = detail::threads_for(16 * where.box.volume(), threads());
-            detail::tiling const tiles(where.box, {{where.size(Dims{})...}}, {{(void(Dims{}), 1)...}}, team);
+            detail::tiling const tiles(where.box, {{where.size(Dims{})...}}, detail::point<sizeof...(Dims)>::all(1),
+                                       team);
             detail::in_parallel(team, [&](int thread, int count) {
                 tiles.for_each(thread, count, 0, [&](auto const& part) { detail::visit_points(part, visit); });
             });

@@ -7,14 +7,13 @@
 #include <isotach/backend/openmp/tiling.hpp>
 #include <isotach/storage/host_memory.hpp>
 
-#include <cstddef>
+#include <type_traits>
 
 namespace isotach::detail {
 
 /// Measured on AMD Zen 3 (AVX2) and Intel Sapphire Rapids (AVX-512).
 struct cpu {
-    static constexpr int rows = 4;
-    static constexpr cost_model costs{.columns = 1, .rows = rows, .store_cost = 30, .kernel_limit = 2000};
+    static constexpr cost_model costs{.columns = 1, .rows = 4, .store_cost = 30, .kernel_limit = 2000};
     static constexpr double tile_bytes = 256 << 10;  // Of temporaries: half of the smallest L2 cache.
     static constexpr double most_redundancy = 1.5;
     static constexpr index least_columns = 128;
@@ -23,7 +22,13 @@ struct cpu {
     static constexpr double cache_bytes(int threads) { return (32 + 2.0 * threads) * (1 << 20); }
 };
 
-template <class Job>
+/// The real type that most of a program's nodes have.
+template <class Typed>
+using main_real = std::conditional_t<(mp::mp_count<typename Typed::elements, float>::value >
+                                      mp::mp_count<typename Typed::elements, double>::value),
+                                     float, double>;
+
+template <class Job, class Lanes = packed<main_real<typename Job::program>>>
 class threaded_job {
     using program = typename Job::program;
     using kernels = fused<Job, cpu>;
@@ -41,7 +46,7 @@ public:
 
     void run() const {
         if constexpr (plan::cuts.kernel_count > 1) {
-            constexpr double points = cpu::tile_bytes / plan::slot.count / sizeof(main_real<program>);
+            constexpr double points = cpu::tile_bytes / plan::slot.count / sizeof(typename Lanes::real_type);
             constexpr point<rank> halo = spread(reach.computed, true);
             box<rank> const& whole = work_.bounds();
             tiling const tiles(whole, cache_tile(whole, least, halo, points), least, threads_);
@@ -61,10 +66,9 @@ private:
     }();
 
     static constexpr point<rank> least = [] {
-        point<rank> shape;
-        for (index& size : shape.along) size = 1;
+        auto shape = point<rank>::all(1);
         shape[0] = cpu::least_columns;
-        shape[row_axis] = cpu::rows;
+        shape[row_axis] = most_rows<Lanes>;
         return shape;
     }();
 
@@ -96,7 +100,7 @@ private:
             tiles.for_each(thread, threads, row_axis, [&](box<rank> const& part) {
                 all.for_each_kernel(part, scratch.data() + all.scratch_bytes() * thread,
                                     [&]<class Kernel>(Kernel, auto const& arguments) {
-                                        sweep<Kernel, cpu::rows>(arguments, Kernel::is_last && stream_);
+                                        sweep<Kernel, Lanes>(arguments, Kernel::is_last && stream_);
                                     });
             });
             finish_streaming();
@@ -118,7 +122,7 @@ private:
             tiling const tiles(arguments.where.box, shape, least, threads_);
             in_parallel(threads_, [&](int thread, int threads) {
                 tiles.for_each(thread, threads, row_axis,
-                               [&](box<rank> const& part) { sweep<Kernel, cpu::rows>(arguments.on(part), stream_); });
+                               [&](box<rank> const& part) { sweep<Kernel, Lanes>(arguments.on(part), stream_); });
                 finish_streaming();
             });
         });

@@ -1,57 +1,41 @@
 // Streaming stores, which write whole cache lines without reading them first. xsimd has none.
 #pragma once
 
-#include <xsimd/xsimd.hpp>
+#include <isotach/core/box.hpp>
+#include <isotach/core/pack.hpp>
 
 #include <cstdint>
 #include <cstring>
 
 namespace isotach::detail {
 
-#ifdef __SSE2__
-
-[[gnu::always_inline]] inline void stream_piece(void* to, __m128i piece) {
-    _mm_stream_si128(static_cast<__m128i*>(to), piece);
-}
-#ifdef __AVX__
-[[gnu::always_inline]] inline void stream_piece(void* to, __m256i piece) {
-    _mm256_stream_si256(static_cast<__m256i*>(to), piece);
-}
-#endif
-#ifdef __AVX512F__
-[[gnu::always_inline]] inline void stream_piece(void* to, __m512i piece) {
-    _mm512_stream_si512(static_cast<__m512i*>(to), piece);
-}
-#endif
-
-/// Streams `from` in pieces of the type of `piece`, if `to` is aligned for them.
-template <class Piece, class T>
-[[gnu::always_inline]] inline bool stream_as(Piece piece, T* to, xsimd::batch<T> const& from) {
-    if (sizeof piece > sizeof from || reinterpret_cast<std::uintptr_t>(to) % sizeof piece != 0) return false;
-    for (unsigned at = 0; at < sizeof from; at += sizeof piece) {
-        std::memcpy(&piece, reinterpret_cast<char const*>(&from) + at, sizeof piece);
-        stream_piece(to + at / sizeof(T), piece);
-    }
-    return true;
-}
-
-#endif
+inline constexpr index cache_line_bytes = 64;
 
 /// Streams a batch if the processor and the address allow it, and else stores it.
-template <class T>
-[[gnu::always_inline]] inline void stream_batch(T* to, xsimd::batch<T> const& from) {
-#ifdef __AVX512F__
-    if (stream_as(__m512i{}, to, from)) [[likely]]
-        return;
+template <class T, class Batch>
+[[gnu::always_inline]] inline void stream_batch(T* to, Batch const& from) {
+    if (reinterpret_cast<std::uintptr_t>(to) % sizeof from != 0) [[unlikely]]
+        return from.store_unaligned(to);
+#if defined(__AVX512F__)
+    _mm512_stream_si512(reinterpret_cast<__m512i*>(to), __m512i(from.data));
+#elif defined(__AVX__)
+    _mm256_stream_si256(reinterpret_cast<__m256i*>(to), __m256i(from.data));
+#elif defined(__SSE2__)
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to), __m128i(from.data));
+#else
+    from.store_aligned(to);
 #endif
-#ifdef __AVX__
-    if (stream_as(__m256i{}, to, from)) [[likely]]
-        return;
-#endif
-#ifdef __SSE2__
-    if (stream_as(__m128i{}, to, from)) return;
-#endif
-    from.store_unaligned(to);
+}
+
+/// Copies a row, streaming the cache lines that it covers whole.
+template <class Batch, class T>
+void stream_row(T* to, T const* from, index count) {
+    constexpr index line = cache_line_bytes / sizeof(T);
+    index const head = lesser(floor_modulo(-reinterpret_cast<index>(to) / index{sizeof(T)}, line), count);
+    index const tail = head + (count - head) / line * line;
+    std::memcpy(to, from, head * sizeof(T));
+    for (index n = head; n < tail; n += Batch::size) stream_batch(to + n, Batch::load_unaligned(from + n));
+    std::memcpy(to + tail, from + tail, (count - tail) * sizeof(T));
 }
 
 /// Orders this thread's streaming stores before whatever it does next.

@@ -3,6 +3,7 @@
 
 #include <isotach/backend/openmp/access.hpp>
 #include <isotach/backend/openmp/prefetch.hpp>
+#include <isotach/backend/openmp/tiling.hpp>
 #include <isotach/kernel/block.hpp>
 #include <isotach/kernel/points.hpp>
 #include <isotach/sid/contiguous.hpp>
@@ -13,18 +14,28 @@
 
 namespace isotach::detail {
 
-/// The real type that most of a program's nodes have.
-template <class Typed>
-using main_real = std::conditional_t<(mp::mp_count<typename Typed::elements, float>::value >
-                                      mp::mp_count<typename Typed::elements, double>::value),
-                                     float, double>;
+/// More than four rows of half-written cache lines exhaust the buffers of streaming stores (Intel Xeon, AVX2).
+template <class Lanes>
+inline constexpr int most_rows = sizeof(typename Lanes::batch) < cache_line_bytes ? 4 : 8;
 
-template <class Blocked, bool Gather, class Arguments>
+/// The most rows, up to `Rows`, that save 8% of the work of half as many. More rows cost registers and code.
+template <class Kernel, int Rows>
+constexpr int rows_that_pay() {
+    if constexpr (Rows == 1)
+        return 1;
+    else if constexpr (100 * blocked<Kernel, 1, Rows>::order.work() <= 184 * blocked<Kernel, 1, Rows / 2>::order.work())
+        return Rows;
+    else
+        return rows_that_pay<Kernel, Rows / 2>();
+}
+
+template <class Blocked, class Lanes, bool Gather, class Arguments>
 [[gnu::noinline, gnu::flatten]] void sweep_blocks(Arguments const arguments, bool stream) {
-    using access = pack_access<main_real<typename Blocked::program>, Blocked::row_axis, Gather>;
+    using access = pack_access<Lanes, Blocked::row_axis, Gather>;
     using first_target = typename Arguments::template member_type<0>;
+    using loaded = std::make_integer_sequence<int, Blocked::contents.loaded.count>;
     constexpr int row_axis = Blocked::row_axis;
-    constexpr index width = access::width;
+    constexpr index width = Lanes::width;
     box<Arguments::rank> const size{{}, arguments.where.box.hi - arguments.where.box.lo};
     index const length = size.hi[0];
 
@@ -38,38 +49,64 @@ template <class Blocked, bool Gather, class Arguments>
             for (index x = -skew; x < length; x += width) {
                 // Unless every argument has room around its rows, a pack at either end moves inside.
                 index const start = Arguments::roomy || Gather ? x : greater<index>(lesser(x, length - width), 0);
-                access const lanes{rows, length, x, start, stream};
                 auto const cursor = row + arguments.stride(mp::mp_first<typename Arguments::domain_type>{}) * start;
-                prefetch_next_block<Blocked>(arguments, cursor,
-                                             std::make_integer_sequence<int, Blocked::contents.loaded.count>{});
-                block<Blocked, Arguments, access>::run(arguments, cursor, lanes);
+                prefetch_next_block<Blocked>(arguments, cursor, loaded{});
+                block<Blocked, Arguments, access>::run(arguments, cursor, access{rows, length, x, start, stream});
             }
         }
     } while (advance_in(size, at, 1, row_axis));
 }
 
-/// The most rows, up to `Rows`, that save a twentieth of the work of half as many. More rows cost registers.
-template <class Kernel, int Rows>
-constexpr int rows_that_pay() {
-    if constexpr (Rows == 1)
-        return 1;
-    else if constexpr (10 * blocked<Kernel, 1, Rows>::order.work() <= 19 * blocked<Kernel, 1, Rows / 2>::order.work())
-        return Rows;
-    else
-        return rows_that_pay<Kernel, Rows / 2>();
+/// Computes the first target into a buffer, a block's rows at a time, and streams it from there.
+template <class Blocked, class Lanes, class Arguments>
+void sweep_buffered(Arguments const& arguments) {
+    using real_type = typename Lanes::real_type;
+    constexpr int row_axis = Blocked::row_axis;
+    constexpr index columns = 4096 / Blocked::rows;
+    constexpr index pitch = columns + 16;
+    alignas(cache_line_bytes) real_type buffer[Blocked::rows * pitch];
+
+    auto shape = point<Arguments::rank>::all(1);
+    shape[row_axis] = Blocked::rows;
+    auto const least = shape;
+    shape[0] = columns;
+    tiling(arguments.where.box, shape, least, 1).for_each(0, 1, row_axis, [&](box<Arguments::rank> const& part) {
+        Arguments redirected = arguments.on(part);
+        auto& target = item<0>(redirected.members);
+        real_type* const first = std::exchange(target.cursor, buffer);
+        index const stride = std::exchange(item<row_axis>(target.strides), pitch);
+        // The lines at a row's ends are written in part, and so have to be read.
+        for (index row = 0; row < part.size(row_axis); ++row)
+            for (index const end : {index{0}, part.size(0) - 1}) __builtin_prefetch(first + row * stride + end, 1);
+        sweep_blocks<Blocked, Lanes, false>(redirected, false);
+        for (index row = 0; row < part.size(row_axis); ++row)
+            stream_row<typename Lanes::batch>(first + row * stride, buffer + row * pitch, part.size(0));
+    });
+}
+
+/// Packs can be streamed straight from a block only if its rows are whole cache lines apart.
+template <class Blocked, class Lanes, class Arguments>
+void sweep_contiguous(Arguments const& arguments, bool stream) {
+    auto const& target = item<0>(arguments.members);
+    auto const stride = item<Blocked::row_axis>(target.strides);
+    constexpr index line = cache_line_bytes / sizeof(typename Lanes::real_type);
+    if constexpr (Blocked::rows > 1 && std::is_same_v<decltype(stride), index const> &&
+                  pack_access<Lanes, Blocked::row_axis,
+                              false>::template is_native<std::remove_cvref_t<decltype(target)>>)
+        if (stream && stride % line != 0) return sweep_buffered<Blocked, Lanes>(arguments);
+    sweep_blocks<Blocked, Lanes, false>(arguments, stream);
 }
 
 /// Runs a kernel on the whole domain of `arguments`.
-template <class Kernel, int MostRows, class Arguments>
+template <class Kernel, class Lanes, class Arguments>
 void sweep(Arguments const& arguments, bool stream) {
-    using whole_packs = blocked<Kernel, 1, rows_that_pay<Kernel, MostRows>()>;
+    using whole_packs = blocked<Kernel, 1, rows_that_pay<Kernel, most_rows<Lanes>>()>;
     if constexpr (Arguments::roomy)
-        sweep_blocks<whole_packs, false>(arguments, stream);
-    else if (is_contiguous(arguments) &&
-             arguments.where.box.size(0) >= packed<main_real<typename Kernel::program>>::width)
-        sweep_blocks<whole_packs, false>(as_contiguous(arguments), stream);
+        sweep_blocks<whole_packs, Lanes, false>(arguments, stream);
+    else if (is_contiguous(arguments) && arguments.where.box.size(0) >= Lanes::width)
+        sweep_contiguous<whole_packs, Lanes>(as_contiguous(arguments), stream);
     else
-        sweep_blocks<blocked<Kernel, 1, 1>, true>(arguments, false);
+        sweep_blocks<blocked<Kernel, 1, 1>, Lanes, true>(arguments, false);
 }
 
 }  // namespace isotach::detail

@@ -73,15 +73,14 @@ constexpr point<Rank> cache_tile(box<Rank> const& whole, point<Rank> const& leas
     for (int axis = 0; axis < Rank; ++axis) shape[axis] = lesser(least[axis], whole.size(axis));
     while (true) {
         point<Rank> best = shape;
-        double least_waste = 0;
+        // A smaller tile mixes its kernels' loads and stores more finely, so growing has to gain something.
+        double least_waste = 0.995 * redundancy(shape, waste);
         for (int axis = 0; axis < Rank; ++axis) {
             point<Rank> grown = shape;
             grown[axis] = lesser(2 * shape[axis], whole.size(axis));
-            if (grown == shape || box<Rank>{{}, grown + halo}.volume() > points) continue;
-            if (best == shape || redundancy(grown, waste) < least_waste) {
-                best = grown;
-                least_waste = redundancy(grown, waste);
-            }
+            if (box<Rank>{{}, grown + halo}.volume() > points || redundancy(grown, waste) >= least_waste) continue;
+            best = grown;
+            least_waste = redundancy(grown, waste);
         }
         if (best == shape) return shape;
         shape = best;

@@ -1,0 +1,91 @@
+// The variables of a program that is being captured, and how whatever a program names becomes a node of its graph.
+#pragma once
+
+#include <isotach/language/graph.hpp>
+#include <isotach/language/registry.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace isotach::detail {
+
+/// A program's variable: a node of the graph that is being recorded.
+template <class Domain>
+struct wire {
+    recorder<Domain::rank>* owner = nullptr;
+    int node = 0;
+};
+
+template <class T>
+inline constexpr bool is_wire = false;
+template <class Domain>
+inline constexpr bool is_wire<wire<Domain>> = true;
+
+template <class First, class... Rest>
+constexpr auto first_wire(First const& first, Rest const&... rest) {
+    if constexpr (is_wire<First>)
+        return first;
+    else
+        return first_wire(rest...);
+}
+
+#define ISOTACH_DETAIL_NO_ARITHMETIC(sign)                                                                       \
+    template <class A, class B>                                                                                  \
+        requires(is_wire<A> || is_wire<B>)                                                                       \
+    constexpr auto operator sign(A a, B b) {                                                                     \
+        static_assert(                                                                                           \
+            never<A>,                                                                                            \
+            "isotach: a program only applies stencils; do arithmetic in an isotach::stencil, on u() and not u"); \
+        return first_wire(a, b);                                                                                 \
+    }
+ISOTACH_DETAIL_NO_ARITHMETIC(+)
+ISOTACH_DETAIL_NO_ARITHMETIC(-)
+ISOTACH_DETAIL_NO_ARITHMETIC(*)
+ISOTACH_DETAIL_NO_ARITHMETIC(/)
+#undef ISOTACH_DETAIL_NO_ARITHMETIC
+
+/// A result of a stage without a wire among its inputs. It joins the graph where it is used.
+template <class Body, int Component, class... Inputs>
+struct detached {
+    using body = Body;
+    static constexpr int component = Component;
+    tuple<Inputs...> inputs;
+};
+
+template <class Body, class Domain, class... Inputs>
+constexpr int add_stage(recorder<Domain::rank>& owner, Inputs const&... inputs);
+
+/// The node of a stage's input or a program's result, which is added if it is not in the graph yet.
+template <class Domain, class T>
+constexpr int attach(recorder<Domain::rank>& owner, T const& input) {
+    if constexpr (is_wire<T>) {
+        return input.node;
+    } else if constexpr (requires { typename T::body; }) {
+        return T::component + input.inputs.unpack([&](auto const&... each) {
+            return add_stage<typename T::body, Domain>(owner, each...);
+        });
+    } else if constexpr (requires { typename T::position_dimension; }) {
+        constexpr int axis = Domain::template axis<typename T::position_dimension>;
+        return owner.add({.kind = node_kind::position, .integer_value = axis});
+    } else if constexpr (!computable<T>) {
+        static_assert(never<T>,
+                      "isotach: a stage's inputs and a program's results are the program's arguments, results of "
+                      "stages, numbers or positions; take a tuple apart with `auto [a, b] = ...`");
+        return 0;
+    } else if constexpr (real<element_of<T>>) {
+        return owner.add({.kind = node_kind::real_number, .real_value = static_cast<double>(input)});
+    } else {
+        constexpr node_kind kind = std::is_same_v<element_of<T>, bool>  ? node_kind::truth
+                                   : std::is_same_v<element_of<T>, int> ? node_kind::integer_number
+                                                                        : node_kind::wide_number;
+        return owner.add({.kind = kind, .integer_value = static_cast<std::int64_t>(input)});
+    }
+}
+
+template <class Body, class Domain, class... Inputs>
+constexpr int add_stage(recorder<Domain::rank>& owner, Inputs const&... inputs) {
+    int const nodes[] = {attach<Domain>(owner, inputs)..., 0};
+    return owner.add_stage(registration<Body, Domain, sizeof...(Inputs)>::trace, nodes);
+}
+
+}  // namespace isotach::detail

@@ -1,0 +1,6 @@
+// a program only applies stencils
+#include "misuse.hpp"
+
+inline constexpr auto wrong = [](auto u) { return twice(0.5 * u); };
+
+void misuse(double* to, double const* from) { run_on_row<wrong>(to, from); }

@@ -1,0 +1,10 @@
+// start it from a field
+#include "misuse.hpp"
+
+inline constexpr iso::stencil wrong = [](auto u) {
+    auto sum = 0.0;
+    sum += u();
+    return sum;
+};
+
+void misuse(double* to, double const* from) { run_on_row<wrong>(to, from); }
