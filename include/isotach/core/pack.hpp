@@ -84,7 +84,7 @@ struct packed {
         } else {
             auto const lanes = to_array<From>(from);
             array<widened<To>> to;
-            for (int n = 0; n < width; ++n) to.lane[n] = convert_number<To>(lanes.lane[n]);
+            for (int n = 0; n < width; ++n) to.lane[n] = +convert_number<To>(lanes.lane[n]);
             return from_array<widened<To>>(to);
         }
     }

@@ -21,7 +21,7 @@ namespace isotach::detail {
 
 /// `flatten` makes g++ inline a body, but clang needs telling at the call.
 template <class Body, class... Readers>
-[[gnu::always_inline]] constexpr auto inlined(Body body, Readers... readers) {
+[[gnu::always_inline]] constexpr auto inlined(Body body, Readers const&... readers) {
 #if __has_cpp_attribute(clang::always_inline) && !defined(__NVCC__)
     [[clang::always_inline]]
 #endif
@@ -87,7 +87,7 @@ private:
         constexpr int m = targets + Blocked::contents.loaded.find(Node);
         constexpr int lead = Blocked::order.lead(program::graph.nodes[Node].stage);
         return member_reader<domain_type, Access, typename Arguments::template member_type<m>>{
-            access_, {item<m>(cursor_.each), item<m>(arguments_.members).strides}, at, lead};
+            access_, item<m>(arguments_.members), item<m>(cursor_.each), at, lead};
     }
 
     template <int Node>
@@ -106,7 +106,7 @@ private:
     [[gnu::always_inline]] constexpr void load([[maybe_unused]] offset_type const& at) {
         if constexpr (Blocked::held.find(Node) >= 0) {
             auto const from = loader<Node>(at);
-            access_.load_columns(from.corner, from.row_of(at), at.along[0], &local<Node>(at));
+            access_.load_columns(from.data, from.row_of(at), at.along[0], &local<Node>(at));
         }
     }
 

@@ -9,11 +9,12 @@
 
 namespace isotach::detail {
 
-/// Reads a member of the kernel's composite.
+/// Reads a member of the kernel's composite. It must stay small, or g++ copies it through memory.
 template <class Domain, class Access, class Member>
 struct member_reader {
-    Access access;
-    Member corner;  // At the block's first point.
+    Access const& access;
+    Member const& data;
+    typename Member::cursor_type const& corner;  // At the block's first point.
     offset<Domain::rank> at;
     int lead;  // The last row that the block's first row reads.
 
@@ -22,7 +23,7 @@ struct member_reader {
         by.along[0] = 0;
         int& row = by.along[Access::row_axis];
         if (row > lead) row = lead + lesser(row - lead, access.rows - 1);
-        return corner.cursor + corner.distance(by);
+        return corner + data.distance(by);
     }
 
     template <class... Shifts>
@@ -31,9 +32,9 @@ struct member_reader {
         if constexpr (number<element>) {
             auto const by = moved<Domain>(at, shifts...);
             return value_for<element, typename Access::lanes>(std::in_place,
-                                                              access.load(corner, row_of(by), by.along[0]));
+                                                              access.load(data, row_of(by), by.along[0]));
         } else {
-            return *corner.cursor;
+            return *corner;
         }
     }
 };

@@ -120,6 +120,7 @@ struct composite {
     static constexpr int rank = Domain::rank;
     static constexpr int size = sizeof...(Members);
     static constexpr bool roomy = (Members::roomy && ...);
+    static constexpr int arrays = (0 + ... + int{std::is_pointer_v<typename Members::cursor_type>});
 
     Domain where;
     tuple<Members...> members;

@@ -18,15 +18,19 @@ namespace isotach::detail {
 template <class Lanes>
 inline constexpr int most_rows = sizeof(typename Lanes::batch) < cache_line_bytes ? 4 : 8;
 
+/// A block walks along this many rows of arrays at once, at most: with more, prefetching breaks down (AMD Zen 3).
+inline constexpr int most_streams = 32;
+
 /// The most rows, up to `Rows`, that save 8% of the work of half as many. More rows cost registers and code.
-template <class Kernel, int Rows>
+template <class Kernel, int Rows, int Arrays>
 constexpr int rows_that_pay() {
     if constexpr (Rows == 1)
         return 1;
-    else if constexpr (100 * blocked<Kernel, 1, Rows>::order.work() <= 184 * blocked<Kernel, 1, Rows / 2>::order.work())
+    else if constexpr (Rows * Arrays <= most_streams &&
+                       100 * blocked<Kernel, 1, Rows>::order.work() <= 184 * blocked<Kernel, 1, Rows / 2>::order.work())
         return Rows;
     else
-        return rows_that_pay<Kernel, Rows / 2>();
+        return rows_that_pay<Kernel, Rows / 2, Arrays>();
 }
 
 template <class Blocked, class Lanes, bool Gather, class Arguments>
@@ -100,7 +104,7 @@ void sweep_contiguous(Arguments const& arguments, bool stream) {
 /// Runs a kernel on the whole domain of `arguments`.
 template <class Kernel, class Lanes, class Arguments>
 void sweep(Arguments const& arguments, bool stream) {
-    using whole_packs = blocked<Kernel, 1, rows_that_pay<Kernel, most_rows<Lanes>>()>;
+    using whole_packs = blocked<Kernel, 1, rows_that_pay<Kernel, most_rows<Lanes>, Arguments::arrays>()>;
     if constexpr (Arguments::roomy)
         sweep_blocks<whole_packs, Lanes, false>(arguments, stream);
     else if (is_contiguous(arguments) && arguments.where.box.size(0) >= Lanes::width)
