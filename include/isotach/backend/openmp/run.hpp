@@ -11,7 +11,7 @@
 
 namespace isotach::detail {
 
-/// Measured on AMD Zen 3 (AVX2) and Intel Sapphire Rapids (AVX-512).
+/// Measured on AMD Zen 3 (AVX2) and an Intel Xeon (AVX-512).
 struct cpu {
     static constexpr cost_model costs{.columns = 1, .rows = 4, .store_cost = 30, .kernel_limit = 2000};
     static constexpr double tile_bytes = 256 << 10;  // Of temporaries: half of the smallest L2 cache.
