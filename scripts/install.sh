@@ -30,7 +30,10 @@ install_packages() {
     fi
     echo "Installing $*"
     "${command[@]}" update -qq || echo "Some package lists could not be updated; using those at hand."
-    "${command[@]}" install -qq --yes --no-install-recommends --no-remove "$@"
+    local options=(--no-install-recommends)
+    # Debian holds one version of LLVM's OpenMP at a time, so that package may replace another. No other may.
+    [[ " $* " == *" libomp-19-dev "* ]] || options+=(--no-remove)
+    "${command[@]}" install -qq --yes "${options[@]}" "$@"
 }
 
 install_python_group() {
