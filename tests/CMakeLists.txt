@@ -4,6 +4,7 @@ isotach_add_suite(unit HOST
     support/elements_test.cpp
     core/domain_test.cpp
     core/maths_test.cpp
+    sid/composite_test.cpp
     storage/view_test.cpp
     language/reach_test.cpp
     plan/partition_test.cpp

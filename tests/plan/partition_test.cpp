@@ -22,7 +22,6 @@ int kernels_in(auto const& graph, detail::cost_model model) {
     return detail::partition(graph, detail::reaches(graph), model).kernel_count;
 }
 
-inline constexpr auto two_averages = [](auto u) { return average(average(u)); };
 inline constexpr auto many_increments = [](auto u) { return iso::repeat<40>(increment, u); };
 inline constexpr iso::stencil far_apart = [](auto u) { return u(i - 500) + u(i + 500); };
 inline constexpr auto far_increments = [](auto u) { return far_apart(increment(u)); };

@@ -34,8 +34,6 @@ std::vector<detail::step<3>> steps_of(auto const& order) {
     return steps;
 }
 
-inline constexpr auto two_averages = [](auto u) { return average(average(u)); };
-
 TEST(schedule, computes_a_diamond_and_not_its_box) {
     planned<two_averages, 1> const plan;
     EXPECT_EQ(plan.order(0, 1, 1).step_count, 1 + 4);

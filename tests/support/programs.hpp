@@ -23,6 +23,8 @@ inline formula star_of(formula const& u) {
 
 inline constexpr iso::stencil average = [](auto u) { return (u(i - 1) + u(i + 1) + u(j - 1) + u(j + 1)) / 4; };
 
+inline constexpr auto two_averages = [](auto u) { return average(average(u)); };
+
 /// Too deep to inline, so it needs stored temporaries. It leaves a linear field, such as `ramp`, exactly as it is.
 inline constexpr int depth = 8;
 inline constexpr auto deep_average = [](auto u) { return iso::repeat<depth>(average, u); };
