@@ -1,4 +1,4 @@
-// A domain: absolute, half-open index bounds along named dimensions.
+// A domain: absolute, half-open index bounds along named dimensions, and the whole that they are a part of.
 #pragma once
 
 #include <isotach/core/box.hpp>
@@ -68,9 +68,31 @@ public:
         return result;
     }
 
-    friend constexpr bool operator==(domain const&, domain const&) = default;
+    /// The same points as a part of `whole`, to which pieces, scans and physical boundaries are then anchored.
+    template <class... Others>
+    constexpr domain within(domain<Others...> const& whole, detail::call_site site = detail::call_site::here()) const {
+        static_assert(sizeof...(Others) == rank && (has<Others> && ...),
+                      "isotach: a whole has the same dimensions as its part");
+        domain result = *this;
+        result.is_part_ = true;
+        result.whole_ = {{{whole.whole().lo(Dims{})...}}, {{whole.whole().hi(Dims{})...}}};
+        char const* const names[] = {Dims::name..., nullptr};
+        for (int n = 0; n != rank && !empty(); ++n)
+            if (box.lo[n] < result.whole_.lo[n] || box.hi[n] > result.whole_.hi[n])
+                detail::refuse(site, "a part must lie within its whole, [%lld, %lld) along %s, but has [%lld, %lld)",
+                               static_cast<long long>(result.whole_.lo[n]), static_cast<long long>(result.whole_.hi[n]),
+                               names[n], static_cast<long long>(box.lo[n]), static_cast<long long>(box.hi[n]));
+        return result;
+    }
+
+    constexpr domain whole() const { return domain(is_part_ ? whole_ : box); }
+
+    friend constexpr bool operator==(domain const& a, domain const& b) { return a.box == b.box; }
 
 private:
+    detail::box<rank> whole_;
+    bool is_part_ = false;
+
     template <class Dim>
     static constexpr int known_axis() {
         static_assert(has<Dim>, "isotach: this domain does not have that dimension");
