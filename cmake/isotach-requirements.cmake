@@ -32,7 +32,7 @@ endif()
 add_library(isotach::requirements INTERFACE IMPORTED)
 target_include_directories(isotach::requirements INTERFACE ${ISOTACH_BOOST_INCLUDE_DIR} ${ISOTACH_XSIMD_INCLUDE_DIR})
 target_compile_options(isotach::requirements INTERFACE
-    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr;-Xcompiler=-fopenmp>")
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr;--extended-lambda;-Xcompiler=-fopenmp>")
 
 if(CMAKE_VERSION VERSION_LESS 3.25.2)  # The first release that knows nvcc's flag for C++20.
     target_compile_options(isotach::requirements INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
