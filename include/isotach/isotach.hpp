@@ -5,6 +5,7 @@
 #include <isotach/backend/openmp/openmp.hpp>
 #include <isotach/boundary/periodic.hpp>
 #include <isotach/core/math.hpp>
+#include <isotach/dispatch/column.hpp>
 #include <isotach/dispatch/copy.hpp>
 #include <isotach/dispatch/make_field.hpp>
 #include <isotach/dispatch/run.hpp>

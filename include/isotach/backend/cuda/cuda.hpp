@@ -1,6 +1,7 @@
 // The GPU backend. It queues its work on the caller's stream and returns. Only nvcc compiles this folder.
 #pragma once
 
+#include <isotach/backend/cuda/columns.hpp>
 #include <isotach/backend/cuda/launch.hpp>
 #include <isotach/backend/cuda/run.hpp>
 #include <isotach/backend/cuda/transfer.hpp>
@@ -46,6 +47,11 @@ struct detail::refinements<cuda> {
     template <class Job>
     static void run(cuda const& executor, Job const& work) {
         run_on_gpu(work, executor.stream());
+    }
+
+    template <class Job>
+    static void run_columns(cuda const& executor, Job const& work, call_site site) {
+        run_columns_on_gpu(work, executor.stream(), site);
     }
 
     template <class To, class From, class Arguments>

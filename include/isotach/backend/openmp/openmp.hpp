@@ -1,6 +1,7 @@
 // The CPU backend: threads over tiles, and explicit vector packs along the first axis.
 #pragma once
 
+#include <isotach/backend/openmp/columns.hpp>
 #include <isotach/backend/openmp/run.hpp>
 #include <isotach/backend/openmp/threads.hpp>
 #include <isotach/backend/openmp/tiling.hpp>
@@ -53,6 +54,11 @@ struct detail::refinements<openmp> {
 #ifndef __CUDA_ARCH__
         threaded_job<Job>(work, executor.threads()).run();
 #endif
+    }
+
+    template <class Job>
+    static void run_columns(openmp const& executor, Job const& work, call_site site) {
+        run_columns_on_threads(work, executor.threads(), site);
     }
 
     /// Puts each page near the thread that will work on it. Zeros also keep the padding from slowing arithmetic.

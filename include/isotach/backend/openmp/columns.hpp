@@ -1,0 +1,50 @@
+// Column kernels on threads. Columns can differ greatly in cost, so each thread takes the next tile when it is free.
+// A tile is a run of neighbours along axis 0, which find the cache lines that the first of them has loaded.
+#pragma once
+
+#include <isotach/backend/openmp/threads.hpp>
+#include <isotach/backend/openmp/tiling.hpp>
+#include <isotach/kernel/column.hpp>
+#include <isotach/kernel/points.hpp>
+#include <isotach/storage/host_memory.hpp>
+
+namespace isotach::detail {
+
+template <int Rank>
+constexpr tiling<Rank> column_tiles(box<Rank> const& columns, int threads) {
+    // Tiles shrink to balance the load, but share cache lines only where some thread would otherwise have none.
+    constexpr index line = 16;
+    double const each = columns.volume() / threads;
+    index size = 8 * line;
+    while (size > 1 && each < static_cast<double>(size > line ? 32 * size : size)) size /= 2;
+
+    point<Rank> shape;
+    auto unit = point<Rank>::all(1);
+    unit[0] = lesser(size, line);
+    for (int axis = 0; axis < Rank; ++axis) {
+        shape[axis] = lesser(size, columns.size(axis));
+        size /= shape[axis];
+    }
+    return {columns, shape, unit, 1};
+}
+
+template <class Job>
+void run_columns_on_threads(Job const& work, int most_threads, call_site site) {
+    // A body's cost is unknown, so even two columns may be worth a team.
+    int const threads = work.columns.volume() > 1 ? most_threads : 1;
+    box<Job::rank> const columns{{}, work.columns.hi - work.columns.lo};
+    auto const tiles = column_tiles(columns, threads);
+    memory<host_memory>::scratch const scratch(work.scratch_bytes * threads, site);
+    alignas(64) index taken = 0;
+    in_parallel(threads, [&](int thread, int) {
+        scratch_slot const place{scratch.data() + work.scratch_bytes * thread};
+        // Beyond 2^30 tiles, a share holds several.
+        int const shares = static_cast<int>(lesser(tiles.count(), index{1} << 30));
+        for (index next = 0; (next = __atomic_fetch_add(&taken, 1, __ATOMIC_RELAXED)) < shares;)
+            tiles.for_each(static_cast<int>(next), shares, 0, [&](box<Job::rank> const& tile) {
+                visit_points(tile, [&](auto... indices) { work.run({{indices...}}, place); });
+            });
+    });
+}
+
+}  // namespace isotach::detail

@@ -1,0 +1,117 @@
+// `run` for column kernels. As for programs, it returns at once with nothing to write, and otherwise checks the
+// arguments, binds them and hands the job to the backend.
+#pragma once
+
+#include <isotach/dispatch/arguments.hpp>
+#include <isotach/dispatch/column_arguments.hpp>
+#include <isotach/dispatch/into.hpp>
+#include <isotach/kernel/backend.hpp>
+#include <isotach/kernel/column.hpp>
+
+#include <boost/mp11/algorithm.hpp>
+#include <boost/mp11/set.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace isotach {
+namespace detail {
+
+template <class Backend, class Job>
+void execute_columns(Backend const& executor, Job const& work, call_site site) {
+    if constexpr (requires { refinements<Backend>::run_columns(executor, work, site); }) {
+        refinements<Backend>::run_columns(executor, work, site);
+    } else {
+        column_batches const batches(work);
+        typename memory<typename Job::memory_space>::scratch const scratch(batches.scratch_bytes(), site);
+        batches.for_each(scratch.data(), [&](box<1> const& numbers, column_batch<Job> const& batch) {
+            executor.for_each(domain<dim<'i'>>(numbers), batch);
+        });
+        executor.wait();
+    }
+}
+
+/// The SID that stands for an argument in the checks on types: numbers and scratch have no dimensions or memory space.
+template <class Argument>
+using column_sid = std::conditional_t<sid<Argument>, Argument, scalar<int>>;
+
+template <class Across, class Argument>
+inline constexpr bool is_scratch_across = false;
+template <class Across, class T, class... Dims>
+inline constexpr bool is_scratch_across<Across, scratch_request<T, Dims...>> = (Across::template has<Dims> || ...);
+
+template <class Dim, class Domain, class... Outputs, class... Inputs>
+constexpr bool require_column_arguments(mp::mp_list<Outputs...>, mp::mp_list<Inputs...>) {
+    using across = mp::mp_remove<Domain, Dim>;
+    if constexpr (!Domain::template has<Dim>)
+        static_assert(never<Dim>, "isotach: the domain lacks the column kernel's dimension; give it a range along it");
+    else if constexpr (!((number<Inputs> || sid<Inputs const> || is_scratch_request<Inputs>) && ...))
+        static_assert(never<Dim>,
+                      "isotach: a column kernel's input is a field, a view, a number, a position, a SID or scratch");
+    else if constexpr (!(has_dimensions_within<across, bounds_of<Outputs>> && ...))
+        static_assert(never<Dim>,
+                      "isotach: each column needs elements of its own, so an output of a column kernel must have "
+                      "every dimension of the domain but the kernel's");
+    else if constexpr ((is_scratch_across<across, Inputs> || ...))
+        static_assert(never<Dim>, "isotach: scratch belongs to one column, so it takes no range across the columns");
+    else
+        return true;
+    return false;
+}
+
+template <auto const& Kernel, int Outputs, class Backend, class Domain, int... N, class... Arguments>
+void run_column_kernel(Backend const& executor, Domain const& where, call_site site, std::integer_sequence<int, N...>,
+                       Arguments&... arguments) {
+    using along = typename column_traits_of<Kernel>::dimension_type;
+    // Neighbouring columns follow the first output's memory. A single column gets an axis of one point.
+    using named =
+        mp::mp_set_intersection<bounds_of<mp::mp_first<mp::mp_list<Arguments...>>>, mp::mp_remove<Domain, along>>;
+    using across = std::conditional_t<named::rank == 0, domain<mp::mp_first<filler_axes>>, named>;
+    using all = mp::mp_set_union<across, bounds_of<column_sid<Arguments>>...>;
+
+    auto const columns = projected<across>(where);
+    column_binder<along, across, all, Outputs, sizeof...(N)> binder(columns, projected<domain<along>>(where), site);
+    using body = typename column_traits_of<Kernel>::body_type;
+    constexpr bool callable =
+        std::is_invocable_v<body, index_range, typename decltype(binder.template take<N>(arguments))::accessor_type...>;
+    static_assert(callable,
+                  "isotach: a column kernel's body takes the levels, then one `auto` parameter for each output, then "
+                  "one for each input");
+    if constexpr (callable) {
+        static_assert(std::is_void_v<std::invoke_result_t<
+                          body, index_range, typename decltype(binder.template take<N>(arguments))::accessor_type...>>,
+                      "isotach: a column kernel's body returns nothing; it assigns to its outputs");
+        auto const whole = where.whole();
+        if (whole.size(along{}) != where.size(along{}))
+            refuse(site, "a column kernel needs whole columns, [%lld, %lld) along %s, but the part has [%lld, %lld)",
+                   static_cast<long long>(whole.lo(along{})), static_cast<long long>(whole.hi(along{})), along::name,
+                   static_cast<long long>(where.lo(along{})), static_cast<long long>(where.hi(along{})));
+        auto const levels = open_along<along>(where.lo(along{}), where.hi(along{}), 0, {"the domain", 0, ""}, site);
+        column_job<Kernel, typename Backend::memory_space, across::rank,
+                   decltype(binder.template take<N>(arguments))...>
+            work{columns.box, levels.lo, levels.hi, 0, {binder.template take<N>(arguments)...}};
+        work.scratch_bytes = binder.scratch_bytes();
+        binder.check_overlaps();
+        execute_columns(executor, work, site);
+    }
+}
+
+}  // namespace detail
+
+/// Calls the column kernel `Program` once for each column of `where`. It reads and writes its outputs in place.
+template <auto const& Program, backend Backend, class... Dims, class... Outputs, class... Inputs>
+    requires detail::column_kernel<decltype(Program)>
+void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs, Inputs const&... inputs) {
+    if (where.empty()) return;
+    using along = typename detail::column_traits_of<Program>::dimension_type;
+    if constexpr (detail::require_column_arguments<along, domain<Dims...>>(detail::mp::mp_list<Outputs...>{},
+                                                                           detail::mp::mp_list<Inputs...>{}))
+        if constexpr (detail::require_memory<Backend, Outputs..., detail::column_sid<Inputs const>...>())
+            outputs.unpack([&](detail::call_site site, auto&... each) {
+                detail::run_column_kernel<Program, sizeof...(Outputs)>(
+                    executor, where, site, std::make_integer_sequence<int, sizeof...(Outputs) + sizeof...(Inputs)>{},
+                    each..., inputs...);
+            });
+}
+
+}  // namespace isotach

@@ -1,0 +1,139 @@
+// Checking and binding the arguments of a column kernel. The run's domain says which columns an argument is touched
+// in. Along its other dimensions the body gives the indices, so all of its own bounds count.
+#pragma once
+
+#include <isotach/dispatch/checks.hpp>
+#include <isotach/kernel/column.hpp>
+#include <isotach/sid/scalar.hpp>
+
+#include <boost/mp11/algorithm.hpp>
+#include <boost/mp11/set.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+/// `bounds` along the dimensions of `Result`, and `rest` along those that it lacks.
+template <class Result, class... Dims>
+constexpr Result projected(domain<Dims...> const& bounds,
+                           Result rest = Result(box<Result::rank>{{}, point<Result::rank>::all(1)})) {
+    constexpr int axes[] = {Result::template axis<Dims>..., 0};
+    for (int n = 0; n != int{sizeof...(Dims)}; ++n)
+        if (axes[n] >= 0) {
+            rest.box.lo[axes[n]] = bounds.box.lo[n];
+            rest.box.hi[axes[n]] = bounds.box.hi[n];
+        }
+    return rest;
+}
+
+template <class Dim, class Stride>
+open_axis<Dim, Stride> open_along(index lo, index hi, Stride stride, label const& called, call_site site) {
+    if (hi <= lo) return {0, 0, stride};
+    if (lo <= -column_index_limit || hi >= column_index_limit)
+        refuse(site, "a column kernel's indices must lie within 2^30 of zero, but %s has [%lld, %lld) along %s",
+               called.spelled().text, static_cast<long long>(lo), static_cast<long long>(hi), Dim::name);
+    return {static_cast<int>(lo), static_cast<int>(hi), stride};
+}
+
+/// Takes the arguments in order, and then checks them against each other. `Across` has the dimensions across the
+/// columns, and `All` has those and every other dimension of an argument.
+template <class Dim, class Across, class All, int Outputs, int Count>
+class column_binder {
+public:
+    column_binder(Across const& columns, domain<Dim> const& levels, call_site site)
+        : columns_(columns), levels_(levels), site_(site) {}
+
+    /// Unlike a program's, a body's numbers keep their type.
+    template <int N, number T>
+    auto take(T given) {
+        scalar<T> const data{given};
+        return take<N>(data);
+    }
+
+    template <int N, class T, class... Dims>
+    auto take(scratch_request<T, Dims...> const& request) {
+        if constexpr (sizeof...(Dims) == 0) {
+            return take<N>(scratch_request<T, Dim>{levels_});
+        } else {
+            double const bytes = request.bounds.box.volume() * sizeof(T);
+            if (bytes > 0x1p40)
+                refuse(site_, "input %d needs %.3g bytes of scratch a column; the limit is 2^40", N + 1 - Outputs,
+                       bytes);
+            index elements = request.bounds.empty() ? 0 : 1;
+            auto const next = [&]<class Along>(Along along) {
+                index const stride = std::exchange(elements, elements * request.bounds.size(along));
+                return open_along<Along>(request.bounds.lo(along), request.bounds.hi(along), stride, called<N>(nullptr),
+                                         site_);
+            };
+            column_scratch<T, Dims...> const result{scratch_bytes_, {next(Dims{})...}};
+            scratch_bytes_ += ceil_divide(elements * index{sizeof(T)}, scratch_alignment) * scratch_alignment;
+            return result;
+        }
+    }
+
+    template <int N, sid Sid>
+    auto take(Sid& data) {
+        return take_field<N>(data, mp::mp_set_difference<bounds_of<Sid>, Across>{});
+    }
+
+    index scratch_bytes() const { return scratch_bytes_; }
+
+    /// A body reads and writes in any order, so even an input that is the very same points as an output is refused.
+    void check_overlaps() const {
+        for (int o = 0; o < Outputs; ++o) {
+            auto const& output = checked_[o];
+            if (output.elements.element_bytes == 0) continue;
+            check_overlap(&output, 1, 1, site_);
+            for (int n = o + 1; n < Count; ++n) {
+                auto const& other = checked_[n];
+                if (other.elements.element_bytes == 0) continue;
+                if (auto const verdict = overlap_between(output.elements, other.elements); verdict != overlap::none)
+                    refuse_overlap(verdict, output.called, &other.called,
+                                   "a column kernel can read its outputs, so pass each field once", site_);
+            }
+        }
+    }
+
+private:
+    template <int N>
+    static label called(char const* name) {
+        return N < Outputs ? label{"output", N + 1, name} : label{"input", N + 1 - Outputs, name};
+    }
+
+    template <int N, class Sid, class... Open>
+    auto take_field(Sid& data, domain<Open...> open) {
+        using cursor = cursor_of<Sid>;
+        label const name = called<N>(name_of(data));
+        auto const bounds = data.bounds();
+        if constexpr (bounds_of<Sid>::template has<Dim>)
+            require_cover(projected<domain<Dim>>(bounds), levels_, {}, name, site_);
+
+        open = projected<domain<Open...>>(bounds);
+        // Computed values, such as positions, may have no natural bounds.
+        for (int axis = 0; axis != open.rank && !std::is_pointer_v<cursor>; ++axis) {
+            open.box.lo[axis] = greater(open.box.lo[axis], 1 - column_index_limit);
+            open.box.hi[axis] = lesser(open.box.hi[axis], column_index_limit - 1);
+        }
+        tuple<open_axis<Open, decltype(stride_along<Open>(data))>...> const axes{
+            open_along<Open>(open.lo(Open{}), open.hi(Open{}), stride_along<Open>(data), name, site_)...};
+        if (!open.empty())
+            checked_[N] = check_argument(data, projected(open, projected<All>(columns_)), extent<All::rank>::of({}),
+                                         name.role, name.number, site_);
+
+        auto const across = detail::bind(columns_, data);
+        index const skipped = (index{0} + ... + ((open.lo(Open{}) - bounds.lo(Open{})) * stride_along<Open>(data)));
+        using seen = std::conditional_t<(N >= Outputs && std::is_pointer_v<cursor>), element_at<cursor> const*, cursor>;
+        return column_field<seen, std::remove_const_t<decltype(across)>,
+                            open_axis<Open, decltype(stride_along<Open>(data))>...>{
+            {across.cursor + skipped, across.strides}, axes};
+    }
+
+    Across columns_;
+    domain<Dim> levels_;
+    call_site site_;
+    index scratch_bytes_ = 0;
+    checked_argument<All::rank> checked_[Count]{};
+};
+
+}  // namespace isotach::detail

@@ -1,0 +1,138 @@
+// A checked run of a column kernel, as a backend gets it, and running it in batches through a loop over points.
+#pragma once
+
+#include <isotach/kernel/column_accessor.hpp>
+#include <isotach/language/column.hpp>
+#include <isotach/sid/composite.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+/// One column's share of scratch memory. The elements of `slots` columns are interleaved, and it has those at `slot`.
+struct scratch_slot {
+    std::byte* memory;
+    index slot = 0, slots = 1;
+};
+
+/// A field, a position or a number. `Member` moves from column to column, and `Axes` are its other dimensions.
+template <class Cursor, class Member, class... Axes>
+struct column_field {
+    using accessor_type = column_accessor<Cursor, Axes...>;
+    Member across;
+    tuple<Axes...> axes;
+
+    [[gnu::always_inline]] constexpr accessor_type accessor(point<Member::rank> const& by, scratch_slot const&) const {
+        return axes.unpack([&](Axes... each) { return accessor_type(across.cursor + across.distance(by), each...); });
+    }
+};
+
+template <class T, class... Dims>
+struct column_scratch {
+    using accessor_type = column_accessor<T*, open_axis<Dims, index>...>;
+    index start;  // The bytes of one column's earlier arrays.
+    tuple<open_axis<Dims, index>...> axes;
+
+    template <int Rank>
+    ISOTACH_HOST_DEVICE accessor_type accessor(point<Rank> const&, scratch_slot const& place) const {
+        T* const corner = reinterpret_cast<T*>(place.memory + start * place.slots) + place.slot;
+        return axes.unpack([&](open_axis<Dims, index>... each) {
+            return accessor_type(corner, open_axis<Dims, index>{each.lo, each.hi, each.stride * place.slots}...);
+        });
+    }
+};
+
+#ifdef __CUDA_ARCH__
+/// From a function for the device alone, the call of a body without the macro is an error even in a system header.
+/// nvcc's message quotes this name.
+template <auto const& Kernel, class... Accessors>
+__device__ void body_needs_ISOTACH_HOST_DEVICE(index_range levels, Accessors... accessors) {
+    typename column_traits_of<Kernel>::body_type{}(levels, accessors...);
+}
+#endif
+
+/// `Rank` counts the axes across the columns, of which there is at least one. `Arguments` are in the body's order.
+template <auto const& Kernel, class Memory, int Rank, class... Arguments>
+struct column_job {
+    using memory_space = Memory;
+    static constexpr int rank = Rank;
+
+    box<Rank> columns;
+    int lo, hi;           // The levels.
+    index scratch_bytes;  // Of one column; a multiple of `scratch_alignment`.
+    tuple<Arguments...> arguments;
+
+    /// Runs the column at a displacement from the lower corner.
+    ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_slot const& place) const {
+        run(by, place, std::index_sequence_for<Arguments...>{});
+    }
+
+private:
+    template <std::size_t... N>
+    ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_slot const& place, std::index_sequence<N...>) const {
+#ifdef __CUDA_ARCH__
+        if constexpr (std::is_same_v<Memory, device_memory>)
+            body_needs_ISOTACH_HOST_DEVICE<Kernel>(index_range(lo, hi), item<N>(arguments).accessor(by, place)...);
+#else
+        typename column_traits_of<Kernel>::body_type{}(index_range(lo, hi), item<N>(arguments).accessor(by, place)...);
+#endif
+    }
+};
+
+/// A visitor of up to `slots` column numbers from `start` on. Columns are numbered with axis 0 the fastest.
+template <class Job>
+struct column_batch {
+    Job work;
+    std::byte* scratch;
+    index start, slots;
+
+    ISOTACH_HOST_DEVICE void operator()(index number) const {
+        index const slot = number - start;
+        point<Job::rank> by;
+        for (int axis = 0; axis != Job::rank - 1; ++axis) {
+            by[axis] = number % work.columns.size(axis);
+            number /= work.columns.size(axis);
+        }
+        by[Job::rank - 1] = number;
+        // A warp's accesses to one level coalesce, and a CPU's threads share no cache line.
+        if constexpr (std::is_same_v<typename Job::memory_space, device_memory>)
+            work.run(by, {scratch, slot, slots});
+        else
+            work.run(by, {scratch + slot * work.scratch_bytes});
+    }
+};
+
+/// Divides a job into even batches that reuse one bounded block of scratch.
+template <class Job>
+class column_batches {
+    static constexpr bool on_device = std::is_same_v<typename Job::memory_space, device_memory>;
+    /// Enough to fill a large GPU with columns of a few kilobytes, or to stay in a CPU's cache.
+    static constexpr index budget = index{on_device ? 512 : 4} << 20;
+    static constexpr index warp = 32;
+
+public:
+    explicit column_batches(Job const& work) : work_(&work) {
+        for (int axis = 0; axis < Job::rank; ++axis) count_ *= work.columns.size(axis);
+        index const most = work.scratch_bytes == 0 ? count_ : greater<index>(budget / work.scratch_bytes, 1);
+        slots_ = ceil_divide(count_, ceil_divide(count_, most));
+        if (on_device && slots_ > warp) slots_ = ceil_divide(slots_, warp) * warp;
+    }
+
+    index scratch_bytes() const { return slots_ * work_->scratch_bytes; }
+
+    /// Calls `loop(numbers, visitor)` for each batch. Each loop must end before the next starts.
+    template <class Loop>
+    void for_each(std::byte* scratch, Loop const& loop) const {
+        for (index start = 0; start < count_; start += slots_)
+            loop(box<1>{{{start}}, {{lesser(start + slots_, count_)}}},
+                 column_batch<Job>{*work_, scratch, start, slots_});
+    }
+
+private:
+    Job const* work_;
+    index count_ = 1, slots_;
+};
+
+}  // namespace isotach::detail

@@ -1,0 +1,130 @@
+// What a column kernel's body gets: ranges of indices, and accessors that take indices at run time. An accessor knows
+// its bounds and returns an input's elements by value, so a wrapper with the same members can check every access.
+#pragma once
+
+#include <isotach/core/host_device.hpp>
+#include <isotach/core/number.hpp>
+#include <isotach/core/tuple.hpp>
+#include <isotach/sid/concept.hpp>
+
+#include <boost/mp11/algorithm.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+/// Indices lie strictly within this distance of zero, so that sizes and sums of two fit an `int`.
+inline constexpr index column_index_limit = index{1} << 30;
+
+template <int Step>
+struct index_walk {
+    struct iterator {
+        int at;
+
+        constexpr int operator*() const { return at; }
+        constexpr void operator++() { at += Step; }
+        constexpr bool operator!=(iterator other) const { return at != other.at; }
+    };
+
+    int start, stop;
+
+    constexpr iterator begin() const { return {start}; }
+    constexpr iterator end() const { return {stop}; }
+};
+
+/// It must not be a literal type. A body that takes one is then never `constexpr`, so nvcc refuses a body without the
+/// macro. It would otherwise accept it, and silently drop the kernel's code at a host-only call.
+class index_range {
+public:
+    ISOTACH_HOST_DEVICE index_range(int lo, int hi) : lo_(lo), hi_(hi) {}
+
+    ISOTACH_HOST_DEVICE int lo() const { return lo_; }
+    ISOTACH_HOST_DEVICE int hi() const { return hi_; }
+    ISOTACH_HOST_DEVICE int size() const { return hi_ - lo_; }
+
+    ISOTACH_HOST_DEVICE index_walk<1>::iterator begin() const { return {lo_}; }
+    ISOTACH_HOST_DEVICE index_walk<1>::iterator end() const { return {hi_}; }
+    ISOTACH_HOST_DEVICE index_walk<-1> reversed() const { return {hi_ - 1, lo_ - 1}; }
+
+private:
+    int lo_, hi_;
+};
+
+/// A dimension along which the body gives the index. `lo <= hi`.
+template <class Dim, class Stride>
+struct open_axis {
+    using dimension_type = Dim;
+    int lo, hi;
+    Stride stride;
+
+    template <class N>
+    [[gnu::always_inline]] constexpr index distance_to(N n) const {
+        static_assert(integer<N>, "isotach: an index is an integer; convert a real with isotach::cast<int>(x)");
+        return (static_cast<index>(n) - lo) * stride;
+    }
+};
+
+/// An output or scratch has a pointer to mutable elements as its cursor; an input has any other.
+template <class Cursor, class... Axes>
+class column_accessor {
+    static constexpr int rank = sizeof...(Axes);
+    static constexpr bool writable = std::is_pointer_v<Cursor> && !std::is_const_v<std::remove_pointer_t<Cursor>>;
+    using reference = std::conditional_t<writable, element_at<Cursor>&, element_at<Cursor>>;
+
+    template <class Dim>
+    static constexpr int place_of = axis_of<Dim, typename Axes::dimension_type...>;
+
+public:
+    /// `corner` is at the lowest index of every axis.
+    constexpr explicit column_accessor(Cursor corner, Axes... axes) : corner_(corner), axes_(axes...) {}
+
+    [[gnu::always_inline]] constexpr reference operator()() const {
+        static_assert(rank == 0, "isotach: this argument of the column kernel needs an index, as in q[n]");
+        return *corner_;
+    }
+
+    template <class N>
+    [[gnu::always_inline]] constexpr reference operator[](N n) const {
+        static_assert(rank <= 1, "isotach: this argument has several dimensions to index; use q.at(tracer, m)[n]");
+        static_assert(rank > 0 || !writable, "isotach: this output has no dimension to index; write rain() = x");
+        if constexpr (rank == 0)
+            return *corner_;
+        else
+            return *(corner_ + item<0>(axes_).distance_to(n));
+    }
+
+    /// The accessor of the elements with index `n` along `Dim`.
+    template <class Dim, class N>
+    [[gnu::always_inline]] constexpr auto at(Dim, N n) const {
+        static_assert(is_dimension<Dim> && (place_of<Dim> >= 0 || !writable),
+                      "isotach: at(d, n) takes a dimension, which an output or scratch must have");
+        if constexpr (place_of<Dim> < 0)
+            return *this;
+        else
+            return without<place_of<Dim>>(corner_ + item<place_of<Dim>>(axes_).distance_to(n),
+                                          std::make_index_sequence<rank - 1>{});
+    }
+
+    template <class Dim>
+    ISOTACH_HOST_DEVICE index_range indices(Dim) const {
+        static_assert(place_of<Dim> >= 0, "isotach: this argument has no indices along that dimension");
+        if constexpr (place_of<Dim> >= 0)
+            return {item<place_of<Dim>>(axes_).lo, item<place_of<Dim>>(axes_).hi};
+        else
+            return {0, 0};
+    }
+
+private:
+    template <std::size_t Dropped, std::size_t... N>
+    [[gnu::always_inline]] constexpr auto without(Cursor corner, std::index_sequence<N...>) const {
+        return column_accessor<Cursor, mp::mp_at_c<mp::mp_list<Axes...>, N + (N >= Dropped)>...>(
+            corner, item<N + (N >= Dropped)>(axes_)...);
+    }
+
+    Cursor corner_;
+    tuple<Axes...> axes_;
+};
+
+}  // namespace isotach::detail
