@@ -30,12 +30,12 @@ struct array_ref {
 
 using buffer = std::unique_ptr<void, std::function<void(void*)>>;
 
-/// Uniform in [-1, 1), and the same on the host and on a GPU, so that inputs need no transfer.
+/// Uniform in [-amplitude, amplitude), and the same on the host and on a GPU, so that inputs need no transfer.
 template <class T>
-constexpr T noise(int seed, int i, int j, int k) {
+constexpr T noise(int seed, T amplitude, int i, int j, int k) {
     auto bits = static_cast<std::uint64_t>(((seed * std::int64_t{8192} + k) * 65536 + j) * 65536 + i);
     for (int round = 0; round < 3; ++round) bits = (bits ^ (bits >> 31U)) * 0x9e3779b97f4a7c15U;
-    return static_cast<T>(static_cast<double>(static_cast<std::int64_t>(bits >> 11U)) * 0x1p-52 - 1);
+    return amplitude * static_cast<T>(static_cast<double>(static_cast<std::int64_t>(bits >> 11U)) * 0x1p-52 - 1);
 }
 
 /// False when either value is NaN.

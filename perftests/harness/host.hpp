@@ -22,9 +22,9 @@ void for_each_row(array_ref<T> array, shape size, auto const& visit) {
 }
 
 template <class T>
-void fill_random(array_ref<T> array, shape size, int seed) {
+void fill_random(array_ref<T> array, shape size, int seed, T amplitude) {
     for_each_row(array, size, [=](int j, int k) {
-        for (int i = -size.halo; i < size.ni + size.halo; ++i) array(i, j, k) = noise<T>(seed, i, j, k);
+        for (int i = -size.halo; i < size.ni + size.halo; ++i) array(i, j, k) = noise(seed, amplitude, i, j, k);
     });
 }
 

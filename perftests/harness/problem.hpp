@@ -31,24 +31,36 @@ public:
     }
 
     /// The fields for `candidate`. Its first call runs it once; every call throws if that result was wrong.
+    /// An output that is updated in place starts afresh, because it may grow with every run.
     storage<T>& checked_fields(implementation<T> const& candidate) {
         storage<T>& fields = fields_for(candidate);
         if (!wrong_points_.contains(&candidate)) {
-            target::poison(fields.arrays[0], size_);
+            reset_output(fields);
             candidate.run(fields);
             target::wait();
-            wrong_points_[&candidate] = target::mismatches(fields.arrays[0], packed(expected_), size_, tolerance);
+            wrong_points_[&candidate] = target::mismatches(fields.arrays[0], packed(expected_), written(), tolerance());
         }
         if (std::size_t const wrong = wrong_points_[&candidate]; wrong != 0) {
-            throw std::runtime_error(std::to_string(wrong) + " of " + std::to_string(size_.points()) +
+            throw std::runtime_error(std::to_string(wrong) + " of " + std::to_string(written().points()) +
                                      " points differ from plain loops");
         }
+        if (kernel_->result == output::in_place) reset_output(fields);
         return fields;
     }
 
 private:
-    /// Inputs are below 1 in size, and intermediate sums below 100.
-    static constexpr T tolerance = 500 * std::numeric_limits<T>::epsilon();
+    /// The inputs take the seeds from 1 on.
+    static constexpr int output_seed = 0;
+
+    [[nodiscard]] shape interior() const { return {size_.ni, size_.nj, size_.nk}; }
+    [[nodiscard]] shape written() const { return kernel_->result == output::sum ? shape{1, 1, 1} : interior(); }
+
+    /// Inputs are below 1 in size, and a point's intermediate sums below 100. Adding n terms of random sign one by
+    /// one, which is the worst order in use, errs by about n / 20 epsilons.
+    [[nodiscard]] T tolerance() const {
+        T const epsilons = kernel_->result == output::sum ? static_cast<T>(size_.points()) / 2 : 500;
+        return epsilons * std::numeric_limits<T>::epsilon();
+    }
 
     [[nodiscard]] array_ref<T> packed(buffer const& data) const {
         return {static_cast<T*>(data.get()), size_.ni, std::ptrdiff_t{size_.ni} * size_.nj};
@@ -56,17 +68,22 @@ private:
 
     [[nodiscard]] buffer solve() const {
         plain_arrays<T> const inputs(size_, kernel_->inputs, host::allocate);
-        for (int seed = 1; auto const& input : inputs.arrays) host::fill_random(input, size_, seed++);
-
-        std::size_t const bytes = static_cast<std::size_t>(size_.points()) * sizeof(T);
+        for (std::size_t n = 0; n < kernel_->inputs; ++n) {
+            host::fill_random(inputs.arrays[n], size_, static_cast<int>(n + 1), kernel_->amplitudes.at(n));
+        }
+        std::size_t const bytes = static_cast<std::size_t>(written().points()) * sizeof(T);
         buffer result = host::allocate(bytes);
-        array_ref<T> const out = packed(result);
-        host::for_each_row(out, {size_.ni, size_.nj, size_.nk}, [&](int j, int k) {
-            for (int i = 0; i < size_.ni; ++i) {
-                out(i, j, k) = static_cast<T>(kernel_->reference(inputs.arrays, i, j, k));
-            }
-        });
+        if (kernel_->result == output::in_place) host::fill_random(packed(result), interior(), output_seed, T{1});
+        kernel_->reference(packed(result), inputs.arrays, interior());
         return target::upload(std::move(result), bytes);
+    }
+
+    void reset_output(storage<T>& fields) const {
+        if (kernel_->result == output::in_place) {
+            target::fill_random(fields.arrays[0], size_, output_seed, T{1});
+        } else {
+            target::poison(fields.arrays[0], kernel_->result == output::sum ? written() : size_);
+        }
     }
 
     storage<T>& fields_for(implementation<T> const& candidate) {
@@ -74,7 +91,7 @@ private:
         if (!fields) {
             fields = candidate.make_storage(size_, 1 + kernel_->inputs);
             for (std::size_t n = 1; n <= kernel_->inputs; ++n) {
-                target::fill_random(fields->arrays[n], size_, static_cast<int>(n));
+                target::fill_random(fields->arrays[n], size_, static_cast<int>(n), kernel_->amplitudes.at(n - 1));
             }
         }
         return *fields;

@@ -22,7 +22,7 @@ buffer allocate(std::size_t bytes);
 buffer upload(buffer host_data, std::size_t bytes);
 
 template <class T>
-void fill_random(array_ref<T> array, shape size, int seed);
+void fill_random(array_ref<T> array, shape size, int seed, T amplitude);
 
 /// Fills `array` with NaN, so that a point which is never written fails the check.
 template <class T>

@@ -33,8 +33,8 @@ buffer allocate(std::size_t bytes) { return host::allocate(bytes); }
 buffer upload(buffer host_data, std::size_t /*bytes*/) { return host_data; }
 
 template <class T>
-void fill_random(array_ref<T> array, shape size, int seed) {
-    host::fill_random(array, size, seed);
+void fill_random(array_ref<T> array, shape size, int seed, T amplitude) {
+    host::fill_random(array, size, seed, amplitude);
 }
 
 template <class T>
@@ -71,8 +71,8 @@ double seconds_per_run(std::function<void()> const& run, std::ptrdiff_t points) 
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / static_cast<double>(runs);
 }
 
-template void fill_random(array_ref<float>, shape, int);
-template void fill_random(array_ref<double>, shape, int);
+template void fill_random(array_ref<float>, shape, int, float);
+template void fill_random(array_ref<double>, shape, int, double);
 template void poison(array_ref<float>, shape);
 template void poison(array_ref<double>, shape);
 template std::size_t mismatches(array_ref<float>, array_ref<float>, shape, float);

@@ -34,7 +34,8 @@ template <class T>
 struct set_random {
     array_ref<T> array;
     int seed;
-    __device__ void operator()(int i, int j, int k) const { array(i, j, k) = noise<T>(seed, i, j, k); }
+    T amplitude;
+    __device__ void operator()(int i, int j, int k) const { array(i, j, k) = noise(seed, amplitude, i, j, k); }
 };
 
 template <class T>
@@ -94,8 +95,8 @@ buffer upload(buffer host_data, std::size_t bytes) {
 }
 
 template <class T>
-void fill_random(array_ref<T> array, shape size, int seed) {
-    for_each_point(size, set_random<T>{array, seed});
+void fill_random(array_ref<T> array, shape size, int seed, T amplitude) {
+    for_each_point(size, set_random<T>{array, seed, amplitude});
 }
 
 template <class T>
@@ -140,8 +141,8 @@ double seconds_per_run(std::function<void()> const& run, std::ptrdiff_t points) 
     return 1e-3 * static_cast<double>(milliseconds) / static_cast<double>(runs);
 }
 
-template void fill_random(array_ref<float>, shape, int);
-template void fill_random(array_ref<double>, shape, int);
+template void fill_random(array_ref<float>, shape, int, float);
+template void fill_random(array_ref<double>, shape, int, double);
 template void poison(array_ref<float>, shape);
 template void poison(array_ref<double>, shape);
 template std::size_t mismatches(array_ref<float>, array_ref<float>, shape, float);
