@@ -7,7 +7,7 @@ find_package(benchmark REQUIRED)
 list(APPEND CMAKE_BUILD_RPATH $ORIGIN)
 
 # Each of openmp/, cuda/, library/ and peers/ has one source per kernel.
-set(kernels copy diffusion weno)
+set(kernels copy diffusion weno advection dot)
 set(devices cpu)
 if(ISOTACH_HAS_CUDA)
     list(APPEND devices gpu)
@@ -53,7 +53,7 @@ function(add_implementations folder device)
 endfunction()
 
 foreach(device IN LISTS devices)
-    add_implementations(library ${device} ${kernels})
+    add_implementations(library ${device} copy diffusion weno)
 endforeach()
 
 set(gridtools_include "")

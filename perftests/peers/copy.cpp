@@ -6,17 +6,6 @@
 namespace perftests {
 namespace {
 
-struct assign {
-    using out = inout_accessor<0>;
-    using in = in_accessor<1>;
-    using param_list = make_param_list<out, in>;
-
-    template <class Eval>
-    GT_FUNCTION static void apply(Eval&& at) {
-        at(out()) = at(in());
-    }
-};
-
 template <class T>
 struct single {
     static constexpr std::size_t fields = 2;

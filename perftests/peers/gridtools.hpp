@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <gridtools/common/hymap.hpp>
 #include <gridtools/common/integral_constant.hpp>
 #include <gridtools/common/tuple.hpp>
 #include <gridtools/sid/simple_ptr_holder.hpp>
@@ -36,17 +37,33 @@ using gt::stencil::cartesian::inout_accessor;
 template <int Value>
 using constant = gt::integral_constant<gt::int_t, Value>;
 
+/// The stage that copies a field.
+struct assign {
+    using out = inout_accessor<0>;
+    using in = in_accessor<1>;
+    using param_list = make_param_list<out, in>;
+
+    template <class Eval>
+    GT_FUNCTION static void apply(Eval&& at) {
+        at(out()) = at(in());
+    }
+};
+
 /// The twins' arrays as a SID, with 32-bit strides that all fields share. On a GPU this is the layout of GridTools' own
-/// storage, without the host mirror that takes seconds to set up.
+/// storage, without the host mirror that takes seconds to set up. The bounds in k stop a k-cache from being filled
+/// from beyond the array.
 template <class T>
 auto peer_field(padded_arrays<T> const& fields, std::size_t n) {
     using gt::sid::property;
+    using levels = gt::hymap::keys<gt::stencil::dim::k>;
     array_ref<T> const array = fields.arrays[n];
     int const halo = fields.size.halo;
     return gt::sid::synthetic()
         .set<property::origin>(gt::sid::host_device::simple_ptr_holder<T*>{&array(-halo, -halo, 0)})
         .template set<property::strides>(gt::tuple<constant<1>, gt::int_t, gt::int_t>(
             constant<1>{}, static_cast<gt::int_t>(array.stride_j), static_cast<gt::int_t>(array.stride_k)))
+        .template set<property::lower_bounds>(levels::make_values(gt::int_t{0}))
+        .template set<property::upper_bounds>(levels::make_values(gt::int_t{fields.size.nk}))
         .template set<property::ptr_diff, gt::int_t>()
         .template set<property::strides_kind, padded_arrays<T>>();
 }
@@ -95,6 +112,10 @@ inline gt::halo_descriptor interior_of(int length, int halo) {
     return {margin, margin, margin, end - 1, end + margin};
 }
 
+inline auto grid_of(shape size) {
+    return gt::stencil::make_grid(interior_of(size.ni, size.halo), interior_of(size.nj, size.halo), size.nk);
+}
+
 /// Runs `Spec<T>`, a function object from the placeholders of `Spec<T>::fields` fields to a GridTools specification.
 template <template <class> class Spec, class Backend>
 struct run_peer {
@@ -105,9 +126,7 @@ struct run_peer {
 
     template <class T, std::size_t... N>
     static void run(auto const& fields, std::index_sequence<N...> /*indices*/) {
-        auto const [ni, nj, nk, halo] = fields.size;
-        auto const grid = gt::stencil::make_grid(interior_of(ni, halo), interior_of(nj, halo), nk);
-        gt::stencil::run(Spec<T>{}, Backend{}, grid, peer_field(fields, N)...);
+        gt::stencil::run(Spec<T>{}, Backend{}, grid_of(fields.size), peer_field(fields, N)...);
     }
 };
 
