@@ -29,7 +29,7 @@ def label(key: Key) -> str:
 
 
 def case_row(key: Key, case: Case) -> list[str]:
-    families = ("isotach", "isotach_foreign", "twin", "gridtools")
+    families = ("isotach", "isotach_foreign", "isotach_exact", "twin", "gridtools")
     return [
         label(key),
         microseconds(case.floor()),
@@ -40,7 +40,7 @@ def case_row(key: Key, case: Case) -> list[str]:
 
 
 def case_table(results: Results) -> str:
-    header = ["Microseconds", "Floor", "Isotach", "Foreign", "Twin", "GridTools"]
+    header = ["Microseconds", "Floor", "Isotach", "Foreign", "Exact sum", "Twin", "GridTools"]
     header += ["Efficiency", "Over plain stores", "Over twin", "Over GridTools"]
     ordered = sorted(results.cases, key=lambda key: (key.kernel, key.precision))
     return table(header, (case_row(key, results.cases[key]) for key in ordered))

@@ -16,6 +16,7 @@ from report import compilation_report, report
 from results import Compilations, load
 from targets import AWKWARD_SIZE, LAUNCH, MAIN_SIZE
 
+KERNELS = ["copy", "diffusion", "weno", "advection", "dot", "launch"]
 SIZES = {"main": MAIN_SIZE, "awkward": AWKWARD_SIZE, "small": "128x128x80", "large": "1024x1024x80"}
 NO_DEVICE = 77
 
@@ -31,9 +32,7 @@ def parse_options() -> argparse.Namespace:
         choices=["cpu", "gpu", "compile"],
         help="default: those that can run here, but not compile when there is a filter",
     )
-    parser.add_argument(
-        "--kernel", nargs="+", choices=["copy", "diffusion", "weno", "launch"], help="launch is a GPU run's host time"
-    )
+    parser.add_argument("--kernel", nargs="+", choices=KERNELS, help="launch is a GPU run's host time")
     parser.add_argument("--size", nargs="+", choices=[*SIZES, *SIZES.values()])
     parser.add_argument("--precision", nargs="+", choices=["double", "float"])
     parser.add_argument(

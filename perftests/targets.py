@@ -34,30 +34,42 @@ def device_figures(results: Results, device: str, precision: str) -> Iterator[Fi
     def case(kernel: str, size: str = MAIN_SIZE) -> Case:
         return results.cases.get(Key(device, kernel, size, precision), Case())
 
-    def figure(name: str, measured: float | None, required: float, goal: float, applies: bool = True) -> Figure:
-        bounds = (required, goal) if applies and precision == "double" else (None, None)
-        return Figure(f"{name}, {precision}", measured, *bounds)
+    def figure(
+        name: str, measured: float | None, required: float, goal: float, applies: bool = True, at_most: bool = False
+    ) -> Figure:
+        if applies and precision == "double":
+            return Figure(f"{name}, {precision}", measured, required, goal, lower_is_better=at_most)
+        return Figure(f"{name}, {precision}", measured)
 
-    diffusion = case("diffusion")
+    diffusion, advection, dot = case("diffusion"), case("advection"), case("dot")
+    exact_time = ratio(dot.time("isotach_exact"), dot.time("isotach"))
     efficiency = diffusion.efficiency("isotach")
     if device == "gpu":
         yield figure("copy, efficiency", case("copy").efficiency("isotach"), 0.90, 0.98)
         yield figure("`iso::copy`, efficiency", case("copy").efficiency("isotach_copy"), 0.90, 0.98)
         bounds = (0.92, 0.99) if precision == "double" else (0.83, 0.95)
         yield Figure(f"diffusion, efficiency, {precision}", efficiency, *bounds)
+        yield figure("advection, efficiency", advection.efficiency("isotach"), 0.72, 0.90)
+        yield figure("dot, efficiency", dot.efficiency("isotach"), 0.90, 0.98)
+        yield figure("dot, time of `exact_sum` over `sum`", exact_time, 1.3, 1.02, at_most=True)
     else:
         yield figure("diffusion, efficiency (judged on 16 cores)", efficiency, 0.80, 0.95, results.threads == 16)
         for size in LARGE_SIZES:
             speed = case("diffusion", size).speed_over("floor/plain")
             name = f"diffusion {size} over plain stores (judged on 2 cores)"
             yield figure(name, speed, 0.80, 1.2, results.threads == 2)
+        name = "advection, efficiency (judged on 16 cores)"
+        yield figure(name, advection.efficiency("isotach"), 0.65, 0.90, results.threads == 16)
+        yield figure("dot, time of `exact_sum` over `sum`", exact_time, 2.5, 1.1, at_most=True)
     yield figure("diffusion over GridTools' best", diffusion.speed_over("gridtools"), 1.10, 1.25)
+    yield figure("advection over GridTools' best", advection.speed_over("gridtools"), 1.35, 1.8)
     yield figure("weno over the best twin", case("weno").speed_over("twin"), 0.95, 1.2)
     for kernel in dict.fromkeys(key.kernel for key in results.cases):
         awkward = ratio(case(kernel, AWKWARD_SIZE).efficiency("isotach"), case(kernel).efficiency("isotach"))
         yield figure(f"{kernel}, efficiency at the awkward over the main size", awkward, 0.85, 0.95)
-    foreign = diffusion.speed_over("isotach", "isotach_foreign")
-    yield figure("diffusion, foreign arrays over owning fields", foreign, 0.85, 0.95)
+    for kernel in ("diffusion", "advection"):
+        foreign = case(kernel).speed_over("isotach", "isotach_foreign")
+        yield figure(f"{kernel}, foreign arrays over owning fields", foreign, 0.85, 0.95)
 
 
 def figures(results: Results) -> list[Figure]:
