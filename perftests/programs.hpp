@@ -14,6 +14,8 @@ using iso::dims::k;
 
 inline constexpr iso::stencil identity = [](auto u) { return u(); };
 
+inline constexpr iso::stencil product = [](auto a, auto b) { return a() * b(); };
+
 inline constexpr iso::stencil laplacian = [](auto u) { return 4 * u() - (u(i + 1) + u(i - 1) + u(j + 1) + u(j - 1)); };
 
 template <auto d>
