@@ -61,7 +61,8 @@ struct open_axis {
 
     template <class N>
     [[gnu::always_inline]] constexpr index distance_to(N n) const {
-        static_assert(integer<N>, "isotach: an index is an integer; convert a real with isotach::cast<int>(x)");
+        static_assert(integer<N> || std::is_enum_v<N>,
+                      "isotach: an index is an integer or an enumerator; convert a real with isotach::cast<int>(x)");
         return (static_cast<index>(n) - lo) * stride;
     }
 };
