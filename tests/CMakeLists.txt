@@ -30,6 +30,8 @@ isotach_add_suite(runtime
     dispatch/empty_test.cpp
     dispatch/in_place_test.cpp
     dispatch/refusal_test.cpp
+    boundary/computed_test.cpp
+    boundary/conditions_test.cpp
     boundary/periodic_test.cpp
     backend/dimension_test.cpp
     backend/layout_test.cpp

@@ -3,7 +3,7 @@
 
 #include <isotach/backend/naive/naive.hpp>
 #include <isotach/backend/openmp/openmp.hpp>
-#include <isotach/boundary/periodic.hpp>
+#include <isotach/boundary/fill_halo.hpp>
 #include <isotach/core/math.hpp>
 #include <isotach/dispatch/column.hpp>
 #include <isotach/dispatch/copy.hpp>

@@ -1,0 +1,141 @@
+// One launch for the built-in conditions of a dimension, over all fields and both sides. Rules, axes and fields are
+// run-time values, and the field's number is the loop's last axis, so the code does not grow with any of them.
+#pragma once
+
+#include <isotach/boundary/region.hpp>
+#include <isotach/core/arithmetic.hpp>
+#include <isotach/sid/concept.hpp>
+
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+template <int Rank>
+struct erased_field {
+    void* start = nullptr;  // At the interior's lower corner.
+    point<Rank> strides;
+    int type = 0;  // Its place in the list of the call's element types.
+};
+
+/// The fastest axis across the lines along `axis`.
+constexpr int run_axis(int axis) { return axis == 0 ? 1 : 0; }
+
+/// The halo of one field along one axis. Along that axis it counts the points to write: those below, then those above.
+template <int Rank>
+struct halo_strip {
+    void* start;  // At the first line, where its interior starts.
+    point<Rank> sizes, strides;
+    index below;
+    halo_line line;
+    union {
+        double real_value;
+        std::int64_t integer_value;
+    } constants[2];
+    int type;
+
+    /// Fills the point `at` on `length` lines that follow each other along `run_axis(axis)`.
+    template <class T>
+    constexpr void fill(point<Rank> const& at, int axis, index length) const {
+        T* first = static_cast<T*>(start);
+        index counted = 0;
+        for (int n = 0; n < Rank; ++n) {
+            if (n == axis)
+                counted = at[n];
+            else
+                first += at[n] * strides[n];
+        }
+        index const step = strides[axis];
+        index const x =
+            counted - below + (counted < below ? index{line.is_pinned(0)} : line.points() - index{line.is_pinned(1)});
+        halo_image const image = line.image_of(x);
+        auto const with_sign = [&](T value) {
+            if constexpr (std::is_signed_v<T>)
+                return image.negated ? operations::negate::on(value) : value;
+            else
+                return value;
+        };
+        T* const to = first + x * step;
+        index const stride = strides[run_axis(axis)];
+        if (image.kind == halo_image::of_point) {
+            T const* const from = first + image.at * step;
+            for (index n = 0; n < length; ++n) to[n * stride] = with_sign(from[n * stride]);
+        } else {
+            T value{};
+            if (image.kind == halo_image::of_constant)
+                value = with_sign(real<T> ? static_cast<T>(constants[image.at].real_value)
+                                          : static_cast<T>(constants[image.at].integer_value));
+            for (index n = 0; n < length; ++n) to[n * stride] = value;
+        }
+    }
+};
+
+template <int Rank, int Count, int Run, class... Types>
+struct strip_visitor {
+    halo_strip<Rank> strips[Count];
+    int axis;
+
+    template <class... Indices>
+    constexpr void operator()(Indices... indices) const {
+        index const given[] = {indices...};
+        halo_strip<Rank> const& strip = strips[given[Rank]];
+        point<Rank> at;
+        index length = 1;
+        for (int n = 0; n < Rank; ++n) {
+            bool const runs = Run > 1 && n == run_axis(axis);
+            at[n] = runs ? given[n] * Run : given[n];
+            if (at[n] >= strip.sizes[n]) return;
+            if (runs) length = lesser<index>(Run, strip.sizes[n] - at[n]);
+        }
+        int type = 0;
+        ((sizeof...(Types) == 1 || strip.type == type++ ? strip.template fill<Types>(at, axis, length) : void()), ...);
+    }
+};
+
+template <int... Axis>
+auto numbered_domain(std::integer_sequence<int, Axis...>) -> domain<dim<'\3', static_cast<char>('a' + Axis)>...>;
+
+template <class Backend, int Rank, int Count, class... Types>
+[[gnu::noinline]] void fill_built_in(Backend const& executor, fill_frame<Rank> const& frame, int axis,
+                                     halo_region<Rank> const (&regions)[Count],
+                                     erased_field<Rank> const (&fields)[Count], mp::mp_list<Types...>) {
+    // A CPU works a point's source out once for a run of lines. On a GPU, neighbouring threads take those lines.
+    constexpr int run = std::is_same_v<typename Backend::memory_space, host_memory> ? 32 : 1;
+    constexpr index bytes[] = {sizeof(Types)...};
+    constexpr bool is_real[] = {real<Types>...};
+    strip_visitor<Rank, Count, run, Types...> visitor{{}, axis};
+    decltype(numbered_domain(std::make_integer_sequence<int, Rank + 1>{})) pass;
+    for (int n = 0; n < Count; ++n) {
+        halo_region<Rank> const& region = regions[n];
+        erased_field<Rank> const& field = fields[n];
+        index const below = region.built_in_count(axis, 0);
+        index const count = below + region.built_in_count(axis, 1);
+        if (count == 0) continue;
+
+        box<Rank> const known = region.known_before(axis, frame);
+        index distance = 0;
+        for (int other = 0; other < Rank; ++other)
+            distance += (known.lo[other] - region.interior.lo[other]) * field.strides[other];
+        halo_strip<Rank>& strip = visitor.strips[pass.box.hi[Rank]++];
+        strip = {static_cast<char*>(field.start) + distance * bytes[field.type],
+                 known.hi - known.lo,
+                 field.strides,
+                 below,
+                 region.along[axis].line,
+                 {},
+                 field.type};
+        strip.sizes[axis] = count;
+        for (int side = 0; side < 2; ++side) {
+            if (is_real[field.type])
+                strip.constants[side].real_value = region.along[axis].reals[side];
+            else
+                strip.constants[side].integer_value = region.along[axis].integers[side];
+        }
+        for (int other = 0; other < Rank; ++other) pass.box.hi[other] = greater(pass.box.hi[other], strip.sizes[other]);
+    }
+    pass.box.hi[run_axis(axis)] = ceil_divide<index>(pass.box.hi[run_axis(axis)], run);
+    if (!pass.empty()) executor.for_each(pass, visitor);
+}
+
+}  // namespace isotach::detail

@@ -1,0 +1,88 @@
+// Conditions that are a user's stencil. One visit fills a line's halo from the interior outwards, so the stencil may
+// read its own line towards the interior, and nothing else that the fill writes.
+#pragma once
+
+#include <isotach/dispatch/arguments.hpp>
+#include <isotach/kernel/stagewise.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+/// One side of one field. The members' cursors are at the lower corner of its halo.
+template <class Captured, class Loop, int Axis, int Side, class Field, class... Inputs>
+struct computed_side {
+    static constexpr bool is_idle = false;
+    point<Loop::rank> sizes;
+    tuple<Field, Inputs...> members;
+
+    /// Widens a launch to the lines of this side.
+    constexpr void enter(box<Loop::rank>& lines) const {
+        for (int axis = 0; axis < Loop::rank && sizes[Axis] > 0; ++axis)
+            lines.hi[axis] = axis == Axis ? 1 : greater(lines.hi[axis], sizes[axis]);
+    }
+
+    constexpr void fill(point<Loop::rank> at) const {
+        for (int axis = 0; axis < Loop::rank; ++axis)
+            if (at[axis] >= sizes[axis]) return;
+        for (index n = 0; n < sizes[Axis]; ++n) {
+            at[Axis] = Side == 0 ? sizes[Axis] - 1 - n : n;
+            store(at, std::index_sequence_for<Field, Inputs...>{});
+        }
+    }
+
+private:
+    template <std::size_t... M>
+    constexpr void store(point<Loop::rank> const& at, std::index_sequence<M...>) const {
+        auto const result = body_of<Captured, sizeof...(M)>{}(
+            point_reader<Loop, mp::mp_at_c<mp::mp_list<Field, Inputs...>, M>>{item<M>(members).moved_by(at)}...);
+        using result_type = std::remove_const_t<decltype(result)>;
+        static_assert(!is_tuple<result_type>, "isotach: the stencil of a condition returns one value, not a tuple");
+        if constexpr (!is_tuple<result_type>)
+            if constexpr (require_storable<typename Field::element_type, real<element_of<result_type>>>())
+                write_element(item<0>(members).moved_by(at).cursor, result);
+    }
+};
+
+/// Any number of sides, or of such sets, that share a launch. It is also that launch's visitor.
+template <class... Parts>
+struct computed_sides {
+    static constexpr bool is_idle = (Parts::is_idle && ...);
+    tuple<Parts...> parts;
+
+    template <class Box>
+    constexpr void enter(Box& lines) const {
+        parts.unpack([&](Parts const&... each) { (each.enter(lines), ...); });
+    }
+
+    template <class Point>
+    constexpr void fill([[maybe_unused]] Point const& at) const {
+        parts.unpack([&](Parts const&... each) { (each.fill(at), ...); });
+    }
+
+    template <class... Indices>
+    constexpr void operator()(Indices... indices) const {
+        fill(point<sizeof...(Indices)>{{indices...}});
+    }
+};
+
+template <class... Parts>
+constexpr auto joined_sides([[maybe_unused]] Parts const&... parts) {
+    if constexpr ((Parts::is_idle && ...))
+        return computed_sides<>{};
+    else
+        return computed_sides<Parts...>{tuple<Parts...>(parts...)};
+}
+
+template <class Loop, class Backend, class Sides>
+void fill_computed([[maybe_unused]] Backend const& executor, [[maybe_unused]] Sides const& visitor) {
+    if constexpr (!Sides::is_idle) {
+        Loop lines;
+        visitor.enter(lines.box);
+        if (!lines.empty()) executor.for_each(lines, visitor);
+    }
+}
+
+}  // namespace isotach::detail

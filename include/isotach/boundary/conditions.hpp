@@ -1,0 +1,137 @@
+// How a boundary is described: sides, the conditions on them, and the fields that share a set of conditions.
+#pragma once
+
+#include <isotach/boundary/region.hpp>
+#include <isotach/core/tuple.hpp>
+#include <isotach/dispatch/into.hpp>
+#include <isotach/sid/scalar.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace isotach {
+namespace detail {
+
+template <class Dim, unsigned Claims>
+struct sides {
+    static_assert(is_dimension<Dim>, "isotach: a boundary is named by a dimension, lower(i) or upper(i)");
+    using along = Dim;
+    static constexpr unsigned claims = Claims;
+};
+
+template <class Dim>
+struct sides_of : sides<Dim, both_claims> {};
+template <class Dim, unsigned Claims>
+struct sides_of<sides<Dim, Claims>> : sides<Dim, Claims> {};
+
+template <class Sides, edge_rule Rule, class Data = bool>
+struct condition {
+    using along = typename sides_of<Sides>::along;
+    using data_type = Data;
+    static constexpr unsigned claims = sides_of<Sides>::claims;
+    static constexpr edge_rule rule = Rule;
+    Data data;
+};
+
+template <class T>
+inline constexpr bool is_condition = false;
+template <class Sides, edge_rule Rule, class Data>
+inline constexpr bool is_condition<condition<Sides, Rule, Data>> = true;
+
+/// A named field is referred to. A number or a temporary view is kept.
+template <class Input, bool Referred = std::is_lvalue_reference_v<Input> && !number<std::remove_cvref_t<Input>>>
+struct held_input {
+    std::remove_cvref_t<Input> data;
+    constexpr decltype(auto) get() const { return as_sid(data); }
+};
+
+template <class Input>
+struct held_input<Input, true> {
+    constexpr held_input(Input input) : data(&input) {}
+    std::remove_reference_t<Input> const* data;
+    constexpr auto const& get() const { return *data; }
+};
+
+template <auto const& Stencil, class... Inputs>
+struct stencil_call {
+    tuple<Inputs...> inputs;
+};
+
+template <class Into, class... Conditions>
+struct halo_group {
+    Into fields;
+    tuple<Conditions...> conditions;
+};
+
+template <class T>
+inline constexpr bool is_halo_group = false;
+template <class Into, class... Conditions>
+inline constexpr bool is_halo_group<halo_group<Into, Conditions...>> = true;
+
+}  // namespace detail
+
+/// One side of a dimension. Where a condition takes sides, the dimension itself stands for both.
+template <class Dim>
+constexpr detail::sides<Dim, detail::lower_claim> lower(Dim) {
+    return {};
+}
+
+template <class Dim>
+constexpr detail::sides<Dim, detail::upper_claim> upper(Dim) {
+    return {};
+}
+
+template <class Dim>
+constexpr detail::condition<Dim, detail::edge_rule::periodic> periodic(Dim) {
+    static_assert(detail::is_dimension<Dim>, "isotach: periodic takes a dimension, as in periodic(i)");
+    return {};
+}
+
+template <class Sides, class Number>
+constexpr auto constant(Sides, [[maybe_unused]] Number const& value) {
+    static_assert(detail::number<Number>, "isotach: constant takes a number; use computed to read a field");
+    if constexpr (detail::number<Number>)
+        return detail::condition<Sides, detail::edge_rule::constant, Number>{value};
+    else
+        return detail::condition<Sides, detail::edge_rule::constant>{};
+}
+
+template <class Sides>
+constexpr detail::condition<Sides, detail::edge_rule::zero_gradient> zero_gradient(Sides) {
+    return {};
+}
+
+template <class Sides>
+constexpr detail::condition<Sides, detail::edge_rule::even_mirror> even_mirror(Sides) {
+    return {};
+}
+
+template <class Sides>
+constexpr detail::condition<Sides, detail::edge_rule::odd_mirror> odd_mirror(Sides) {
+    return {};
+}
+
+/// Each point of the halo, from the interior outwards, becomes `Stencil(field, inputs...)`.
+template <auto const& Stencil, class Sides, class... Inputs>
+constexpr auto computed(Sides, Inputs&&... inputs) {
+    constexpr bool kept = ((std::is_lvalue_reference_v<Inputs> || std::is_copy_constructible_v<Inputs>) && ...);
+    static_assert(kept, "isotach: computed cannot keep a temporary owning field; give the field a name");
+    if constexpr (kept)
+        return detail::condition<Sides, detail::edge_rule::computed,
+                                 detail::stencil_call<Stencil, detail::held_input<Inputs>...>>{
+            {tuple<detail::held_input<Inputs>...>(detail::held_input<Inputs>{inputs}...)}};
+}
+
+/// Says that the fields lie on the faces between the cells along a dimension, and so have one more point.
+template <class Dim>
+constexpr detail::condition<detail::sides<Dim, detail::staggering_claim>, detail::edge_rule::none> staggered(Dim) {
+    return {};
+}
+
+/// Fields with their conditions, for a `fill_halo` whose fields do not all have the same.
+template <class... Fields, class... Conditions>
+detail::halo_group<into<Fields...>, Conditions...> halo(into<Fields...> fields, Conditions... conditions) {
+    return {std::move(fields), tuple<Conditions...>(conditions...)};
+}
+
+}  // namespace isotach

@@ -1,0 +1,92 @@
+// `fill_halo`. It checks every field and condition, and then fills one dimension after another. Each covers the halos
+// that earlier ones filled, which gives the corners.
+#pragma once
+
+#include <isotach/boundary/built_in.hpp>
+#include <isotach/boundary/group.hpp>
+
+#include <utility>
+
+namespace isotach {
+namespace detail {
+
+template <class Backend, class Loop, class Dim, class... Groups>
+auto bind_dimension(fill_context<Loop::rank> const& call, halo_region<Loop::rank> const* regions,
+                    Groups const&... groups) {
+    return joined_sides(groups.template bind_along<Backend, Loop, Dim>(call, regions)...);
+}
+
+template <class... Axes, class... Dims>
+fill_frame<sizeof...(Axes)> frame_of(domain<Axes...>, domain<Dims...> const& interior) {
+    return {as_loop<domain<Axes...>>(interior).box,
+            as_loop<domain<Axes...>>(interior.whole()).box,
+            {{axis_of<Axes, Dims...>...}},
+            {Axes::name...}};
+}
+
+template <class Sid>
+using element_in = element_at<cursor_of<Sid>>;
+
+template <class Backend, class... Dims, class... Groups>
+void fill_groups(Backend const& executor, domain<Dims...> const& interior, Groups const&... groups) {
+    using field_types = mp::mp_append<typename Groups::field_types...>;
+    using types = mp::mp_unique<mp::mp_transform<element_in, field_types>>;
+    using loop = loop_domain<domain<Dims...>, mp::mp_first<field_types>>;
+    constexpr int rank = loop::rank;
+    constexpr int count = mp::mp_size<field_types>::value;
+    call_site const sites[] = {groups.site...};
+
+    fill_frame<rank> const frame = frame_of(loop{}, interior);
+    halo_region<rank> regions[count];
+    (groups.describe(loop{}, frame, regions), ...);
+    bool has_work = false;
+    for (auto const& region : regions) has_work |= region.has_work();
+    if (!has_work) return;
+
+    checked_argument<rank> checked[count];
+    erased_field<rank> fields[count];
+    int group = 0;
+    auto const check = [&]<class Field>(int n, Field& field) {
+        checked[n] = check_argument(field, loop(regions[n].filled), extent<rank>::of({}), "field", n + 1, sites[group]);
+        auto const start = detail::bind(loop(regions[n].interior), field);
+        fields[n] = {start.cursor, start.stride_values(), mp::mp_find<types, element_in<Field>>::value};
+    };
+    ((groups.for_each(check), ++group), ...);
+    check_overlap(checked, count, count, sites[0]);
+
+    fill_context<rank> const call{frame, checked, count, sites[0]};
+    [&](auto const&... stencils) {
+        ((fill_built_in(executor, frame, loop::template axis<Dims>, regions, fields, types{}),
+          fill_computed<loop>(executor, stencils)),
+         ...);
+    }(bind_dimension<Backend, loop, Dims>(call, regions, groups...)...);
+}
+
+}  // namespace detail
+
+/// Fills the points of each field that lie outside `interior`, on the sides for which its `halo` has a condition.
+template <backend Backend, class... Dims, class... Groups>
+void fill_halo(Backend const& executor, domain<Dims...> const& interior, Groups... groups) {
+    constexpr bool grouped = sizeof...(Groups) > 0 && (detail::is_halo_group<Groups> && ...);
+    static_assert(grouped,
+                  "isotach: fill_halo takes into(fields...) and its conditions, or one halo(into(fields...), "
+                  "conditions...) for each group of fields");
+    if constexpr (grouped) {
+        if constexpr ((detail::opened_group<Groups>::template is_valid<Backend, domain<Dims...>>() && ...)) {
+            if (interior.empty()) return;
+            int count = 0;
+            // Braces number the fields in order.
+            tuple<detail::opened_group<Groups>...> const opened{detail::opened_group<Groups>(groups, count)...};
+            opened.unpack([&](auto const&... each) { detail::fill_groups(executor, interior, each...); });
+        }
+    }
+}
+
+/// The same, for fields that share their conditions.
+template <backend Backend, class... Dims, class... Fields, class... Conditions>
+void fill_halo(Backend const& executor, domain<Dims...> const& interior, into<Fields...> fields,
+               Conditions... conditions) {
+    isotach::fill_halo(executor, interior, isotach::halo(std::move(fields), conditions...));
+}
+
+}  // namespace isotach

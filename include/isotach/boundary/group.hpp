@@ -1,0 +1,127 @@
+// Fields that share their conditions: what their types must satisfy, and their place in a fill.
+#pragma once
+
+#include <isotach/boundary/binding.hpp>
+#include <isotach/boundary/conditions.hpp>
+#include <isotach/dispatch/arguments.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+template <class Domain, class... Conditions>
+constexpr bool require_conditions() {
+    constexpr bool conditions = (is_condition<Conditions> && ...);
+    static_assert(conditions, "isotach: the fields of a halo are followed by conditions, such as periodic(i)");
+    if constexpr (conditions) {
+        constexpr bool known =
+            ((Conditions::rule != edge_rule::none) || ...) && (Domain::template has<typename Conditions::along> && ...);
+        static_assert(known,
+                      "isotach: fill_halo takes conditions, as in periodic(i), along dimensions of the interior");
+        if constexpr (known) {
+            constexpr bool distinct = [] {
+                constexpr int axes[] = {Domain::template axis<typename Conditions::along>...};
+                constexpr unsigned claims[] = {Conditions::claims...};
+                for (int n = 0; n < int{sizeof...(Conditions)}; ++n)
+                    for (int m = 0; m < n; ++m)
+                        if (axes[m] == axes[n] && (claims[m] & claims[n]) != 0) return false;
+                return true;
+            }();
+            static_assert(distinct, "isotach: a side takes one condition; name one side with lower(i) or upper(i)");
+            return distinct;
+        }
+    }
+    return false;
+}
+
+template <class T, class... Conditions>
+constexpr bool require_fitting() {
+    constexpr bool negatable = std::is_signed_v<T> || ((Conditions::rule != edge_rule::odd_mirror) && ...);
+    static_assert(negatable, "isotach: an odd mirror needs signed elements; give this field a halo(...) of its own");
+    return negatable && require_storable<T, (real<typename Conditions::data_type> || ...)>();
+}
+
+/// A group's fields, and their place among those of the call.
+template <class Group>
+struct opened_group;
+
+template <class... Fields, class... Conditions>
+struct opened_group<halo_group<into<Fields...>, Conditions...>> {
+    using field_types = mp::mp_list<std::remove_reference_t<Fields>...>;
+    tuple<std::remove_reference_t<Fields>*...> fields;
+    tuple<Conditions...> const& conditions;
+    int first;
+    call_site site{};
+
+    template <class Backend, class Domain>
+    static constexpr bool is_valid() {
+        constexpr bool plain = (sid<std::remove_reference_t<Fields>> && ...);
+        static_assert(plain, "isotach: fill_halo takes plain fields; say staggered(i) for those on faces");
+        if constexpr (plain)
+            if constexpr (require_conditions<Domain, Conditions...>())
+                return require_memory<Backend, Fields...>() && require_dimensions<Domain, Fields...>() &&
+                       (require_fitting<element_at<cursor_of<Fields>>, Conditions...>() && ...);
+        return false;
+    }
+
+    opened_group(halo_group<into<Fields...>, Conditions...>& group, int& count)
+        : conditions(group.conditions), first(std::exchange(count, count + int{sizeof...(Fields)})) {
+        group.fields.unpack([&](call_site given, auto&... each) {
+            site = given;
+            fields = {&each...};
+        });
+    }
+
+    /// Calls `visit(number, field)`, with the numbers of the call.
+    template <class Visit>
+    void for_each(Visit const& visit) const {
+        int number = first;
+        fields.unpack([&](auto*... each) { (visit(number++, *each), ...); });
+    }
+
+    template <class... Dims>
+    void describe(domain<Dims...>, fill_frame<sizeof...(Dims)> const& frame,
+                  halo_region<sizeof...(Dims)>* regions) const {
+        halo_region<sizeof...(Dims)> shared{};
+        conditions.unpack([&](Conditions const&... each) {
+            (shared.along[axis_of<typename Conditions::along, Dims...>].add(Conditions::claims, Conditions::rule,
+                                                                            each.data),
+             ...);
+        });
+        for_each([&]<class Field>(int n, Field& field) {
+            regions[n] = shared;
+            regions[n].called = {"field", n + 1, name_of(field)};
+            regions[n].fit(frame, as_loop<domain<Dims...>>(field.bounds()).box,
+                           {{bounds_of<Field>::template has<Dims>...}}, site);
+        });
+    }
+
+    /// The stencil conditions along `Dim`, checked and bound to each field.
+    template <class Backend, class Loop, class Dim>
+    auto bind_along([[maybe_unused]] fill_context<Loop::rank> const& call,
+                    [[maybe_unused]] halo_region<Loop::rank> const* regions) const {
+        if constexpr ((is_computed_along<Conditions, Dim> || ...))
+            return bind_fields<Backend, Loop, Dim>({call.frame, call.fields, call.count, site}, regions + first,
+                                                   std::index_sequence_for<Fields...>{});
+        else
+            return computed_sides<>{};
+    }
+
+private:
+    template <class Backend, class Loop, class Dim, std::size_t... N>
+    auto bind_fields(fill_context<Loop::rank> const& call, halo_region<Loop::rank> const* regions,
+                     std::index_sequence<N...>) const {
+        return joined_sides(bind_field<Backend, Loop, Dim>(call, regions[N], *item<N>(fields),
+                                                           std::index_sequence_for<Conditions...>{})...);
+    }
+
+    template <class Backend, class Loop, class Dim, class Field, std::size_t... N>
+    auto bind_field(fill_context<Loop::rank> const& call, halo_region<Loop::rank> const& region, Field& field,
+                    std::index_sequence<N...>) const {
+        return joined_sides(bind_condition<Backend, Loop, Dim>(call, region, item<N>(conditions), field)...);
+    }
+};
+
+}  // namespace isotach::detail
