@@ -44,4 +44,11 @@ void require_writable(std::filesystem::path const& path) {
     if (!existed) std::filesystem::remove(path);
 }
 
+void prepare_dump(std::filesystem::path const& folder, std::initializer_list<char const*> names) {
+    std::error_code error;
+    std::filesystem::create_directories(folder, error);
+    if (error) throw std::system_error(error, "--dump: cannot make the folder '" + folder.string() + "'");
+    for (char const* name : names) require_writable(folder / name);
+}
+
 }  // namespace examples

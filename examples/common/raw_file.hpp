@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <initializer_list>
 #include <span>
 #include <vector>
 
@@ -15,5 +16,8 @@ void write_raw(std::filesystem::path const& path, std::span<double const> values
 
 /// Throws if `write_raw` could not open `path`, so that a long run fails at its start. Changes no file.
 void require_writable(std::filesystem::path const& path);
+
+/// Makes the folder of `--dump`, and requires the files `names` in it to be writable.
+void prepare_dump(std::filesystem::path const& folder, std::initializer_list<char const*> names);
 
 }  // namespace examples

@@ -11,7 +11,6 @@
 #include <filesystem>
 #include <stdexcept>
 #include <string>
-#include <system_error>
 
 namespace examples::shallow_water {
 namespace {
@@ -25,13 +24,6 @@ void require_memory(iso::index size, std::string const& backend) {
     if (needed > present)
         throw std::runtime_error("--size " + std::to_string(size) + " needs " + std::to_string(needed >> 20) +
                                  " MiB of memory, and this machine has " + std::to_string(present >> 20));
-}
-
-void prepare_dump(std::filesystem::path const& folder) {
-    std::error_code error;
-    std::filesystem::create_directories(folder, error);
-    if (error) throw std::system_error(error, "--dump: cannot make the folder '" + folder.string() + "'");
-    for (char const* name : {"u.bin", "v.bin", "p.bin"}) require_writable(folder / name);
 }
 
 /// NCAR's files have j fastest.
@@ -61,7 +53,7 @@ void run(CLI::App& app, int argc, char const* const* argv) {
     app.parse(argc, argv);
 
     require_memory(size, backend);
-    if (*dumps) prepare_dump(folder);
+    if (*dumps) prepare_dump(folder, {"u.bin", "v.bin", "p.bin"});
     backend = choose_backend(backend);
     auto const [fields, seconds_per_step] = simulate_on(backend, size, steps);
     if (*dumps) {

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "transport"))
+sys.path[:0] = [str(Path(__file__).parents[1] / "transport"), str(Path(__file__).parents[1])]
 
 
 def built(name):
@@ -50,6 +50,11 @@ def data():
 def shallow_water():
     program = built("shallow_water")
     return lambda *arguments: subprocess.run([program, *map(str, arguments)], capture_output=True, text=True)
+
+
+@pytest.fixture
+def density_current_model():
+    return built("density_current")
 
 
 @pytest.fixture

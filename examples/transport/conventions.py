@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 from cf_xarray.units import units as cf_units
-from refusal import Refusal
+from common.driver import Refusal
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,22 @@
 """Moves a tracer over the sphere. This driver reads, draws and reports; the compiled model takes the steps."""
 
 import argparse
-import json
 import math
 import sys
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from common.driver import guarded_main, print_report, printable
 from model import Outcome, run_model
 from options import parse_options
 from picture import draw
 from problems import Problem, release, reversing_flow
 from reader import Request, read_winds
-from refusal import Refusal
 from sphere import DAY, Array
 
 # The work, in cells times steps, at which a run on file winds stops unless the user has set its length.
@@ -60,11 +63,6 @@ def caption(report: dict[str, Any]) -> str:
     return ",  ".join(parts)
 
 
-def printable(text: str) -> str:
-    """Keeps a name with line breaks or undecodable bytes on one line, and drawable."""
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
 def run(options: argparse.Namespace) -> None:
     problem, u_max = set_up(options)
     step_limit = None
@@ -86,27 +84,11 @@ def run(options: argparse.Namespace) -> None:
         with options.save.open("wb") as file:
             np.savez(file, tracer=outcome.snapshots[-1][1], longitude=winds.longitude, latitude=winds.latitude)
     draw(options.picture, printable(f"A tracer in {problem.title}"), caption(report), winds, outcome.snapshots)
-    report["picture"] = str(options.picture.absolute())
-    if options.json:
-        print(f"picture: {printable(report['picture'])}", file=sys.stderr)
-        print(json.dumps(report))
-    else:
-        for key, value in report.items():
-            print(f"{key:<18}{f'{value:.6g}' if isinstance(value, float) else printable(str(value))}")
+    print_report(report, options.picture, options.json)
 
 
 def main(arguments: list[str] | None = None) -> int:
-    try:
-        run(parse_options(arguments))
-    except (Refusal, OSError) as error:
-        print(f"transport: {printable(str(error))}", file=sys.stderr)
-        return 1
-    except MemoryError:
-        print("transport: out of memory; try a smaller grid", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    return 0
+    return guarded_main("transport", lambda: run(parse_options(arguments)))
 
 
 if __name__ == "__main__":

@@ -1,15 +1,14 @@
 """Runs the compiled model on a problem. main.cpp describes the files that pass between them."""
 
 import json
-import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from common.driver import run_program
 from problems import Problem
-from refusal import Refusal
 from sphere import Array
 
 OUTPUTS = "middle.bin", "end.bin"
@@ -24,10 +23,7 @@ class Outcome:
 def run_model(
     program: Path, problem: Problem, backend: str | None, steps: int | None = None, step_limit: int | None = None
 ) -> Outcome:
-    """Takes `steps` stable steps, or else covers the problem's duration but stops at `step_limit` steps.
-
-    The model writes its progress to standard error. If it fails it gives the cause there, and this exits as it did.
-    """
+    """Takes `steps` stable steps, or else covers the problem's duration but stops at `step_limit` steps."""
     winds = problem.winds
     description = {
         "longitude": winds.longitude.tolist(),
@@ -42,19 +38,8 @@ def run_model(
         (folder / "problem.json").write_text(json.dumps(description))
         for stem, values in ("u", winds.u), ("v", winds.v), ("start", problem.start):
             values.astype("<f8").tofile(folder / f"{stem}.bin")
-        command = [str(program.absolute()), str(folder)]
-        command += [] if backend is None else ["--backend", backend]
-        command += [] if steps is None else ["--steps", str(steps)]
-        try:
-            process = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
-        except OSError as error:
-            raise Refusal(f"cannot run the model {program}: {error.strerror}; check --model") from error
-        if process.returncode < 0:
-            raise Refusal(f"the model was ended by signal {-process.returncode}")
-        if process.returncode > 0:
-            raise SystemExit(process.returncode)
+        report = run_program(program, str(folder), backend=backend, steps=steps)
         middle, end = (np.fromfile(folder / file, "<f8").reshape(problem.start.shape) for file in OUTPUTS)
 
-    report = json.loads(process.stdout)
     count, dt = report["steps"], report["dt"]
     return Outcome(report, [(0.0, problem.start), (count // 2 * dt, middle), (count * dt, end)])

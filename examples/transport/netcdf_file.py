@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import xarray as xr
-from refusal import Refusal
+from common.driver import Refusal
 
 # Values stay as stored, since valid ranges apply before unpacking. No time axis is decoded: an index needs none.
 AS_STORED: dict[str, Any] = {"mask_and_scale": False, "decode_times": False, "decode_timedelta": False}

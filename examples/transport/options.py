@@ -1,36 +1,22 @@
 """The command line of the transport example."""
 
 import argparse
-import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn
 
-from refusal import Refusal
+from common.driver import Parser, Refusal, check_outputs
 
 MOST_STEPS = 100_000_000
-PICTURE_SUFFIXES = ".png", ".jpg", ".pdf", ".svg"
 FILE_OPTIONS = "u", "v", "index", "missing", "stride"
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise Refusal(message)
-
-
 def parse_options(arguments: list[str] | None) -> argparse.Namespace:
-    parser = _Parser(
-        prog="transport",
-        description="Moves a tracer over the sphere, in a built-in reversing flow or in winds from NetCDF files.",
-        allow_abbrev=False,
+    parser = Parser(
+        "transport", "Moves a tracer over the sphere, in a built-in reversing flow or in winds from NetCDF files."
     )
     add = parser.add_argument
-    add("--model", type=Path, required=True, metavar="PROGRAM", help="the compiled model; `make example` passes it")
-    add("--backend", choices=["naive", "openmp", "cuda"], help="default: cuda if a GPU works, else openmp")
     add("--size", type=_whole_number(4, 2048), metavar="N", help="rows of the built-in flow's grid (default: 128)")
-    add("--picture", type=Path, default=Path("transport.png"), metavar="FILE", help="default: transport.png")
     add("--save", type=Path, metavar="FILE", help="write the final tracer and its cell edges as a NumPy .npz file")
-    add("--json", action="store_true", help="print the report as one line of JSON")
 
     add = parser.add_mutually_exclusive_group().add_argument
     add("--steps", type=_whole_number(0, MOST_STEPS), metavar="N", help="take N steps of the longest stable length")
@@ -46,7 +32,7 @@ def parse_options(arguments: list[str] | None) -> argparse.Namespace:
 
     options = parser.parse_args(arguments)
     _check_combination(options)
-    _check_outputs(options)
+    check_outputs(options.picture, options.winds or [], save=options.save)
     return options
 
 
@@ -59,26 +45,6 @@ def _check_combination(options: argparse.Namespace) -> None:
         raise Refusal(f"--winds takes one file or two, not {len(options.winds)}")
     elif options.size is not None:
         raise Refusal("--size is for the built-in flow; thin the grid of --winds with --stride")
-
-
-def _check_outputs(options: argparse.Namespace) -> None:
-    """Fails before a long run rather than after it, and changes no file."""
-    if options.picture.suffix.lower() not in PICTURE_SUFFIXES:
-        raise Refusal(f"--picture needs a name that ends in one of {', '.join(PICTURE_SUFFIXES)}: {options.picture}")
-    taken = {path.resolve() for path in options.winds or []}
-    for option, path in ("--picture", options.picture), ("--save", options.save):
-        if path is None:
-            continue
-        if path.resolve() in taken:
-            raise Refusal(f"{option} would overwrite {path}, which another option names")
-        taken.add(path.resolve())
-        existed = os.path.lexists(path)
-        try:
-            path.open("ab").close()
-        except OSError as error:
-            raise Refusal(f"cannot write {path}: {error.strerror}; choose another {option}") from error
-        if not existed:
-            path.unlink()
 
 
 def _whole_number(least: int, most: int) -> Callable[[str], int]:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import xarray as xr
+from common.driver import Refusal
 from conventions import EASTWARD, NORTHWARD, attribute, find_axes, find_wind, to_metres_per_second
 from netcdf_file import open_netcdf
 from numpy.typing import NDArray
-from refusal import Refusal
 from sphere import SAME_ANGLE, Array, Winds, arrange
 
 # No wind reaches this, so such a value is an undeclared marker, such as the 9.96921e36 of unwritten floats.

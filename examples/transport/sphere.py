@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+from common.driver import Refusal
 from numpy.typing import NDArray
-from refusal import Refusal
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]

@@ -1,0 +1,100 @@
+"""What the examples' Python drivers share: options, one-line errors, calling the compiled model and the report."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NoReturn
+
+PICTURE_SUFFIXES = ".png", ".jpg", ".pdf", ".svg"
+
+
+class Refusal(Exception):
+    """Input that an example cannot use. The message gives the cause and, where there is one, the option that helps."""
+
+
+class Parser(argparse.ArgumentParser):
+    """Has the options of every driver, and raises a Refusal for a bad one."""
+
+    def __init__(self, name: str, description: str) -> None:
+        super().__init__(prog=name, description=description, allow_abbrev=False)
+        add = self.add_argument
+        add("--model", type=Path, required=True, metavar="PROGRAM", help="the compiled model; `make example` passes it")
+        add("--backend", choices=["naive", "openmp", "cuda"], help="default: cuda if a GPU works, else openmp")
+        add("--picture", type=Path, default=Path(f"{name}.png"), metavar="FILE", help=f"default: {name}.png")
+        add("--json", action="store_true", help="print the report as one line of JSON")
+
+    def error(self, message: str) -> NoReturn:
+        raise Refusal(message)
+
+
+def check_outputs(picture: Path, inputs: Iterable[Path] = (), **others: Path | None) -> None:
+    """Fails before a long run rather than after it, and changes no file. `others` are named as their options are."""
+    if picture.suffix.lower() not in PICTURE_SUFFIXES:
+        raise Refusal(f"--picture needs a name that ends in one of {', '.join(PICTURE_SUFFIXES)}: {picture}")
+    taken = {path.resolve() for path in inputs}
+    for option, path in {"picture": picture, **others}.items():
+        if path is None:
+            continue
+        if path.resolve() in taken:
+            raise Refusal(f"--{option} would overwrite {path}, which another option names")
+        taken.add(path.resolve())
+        existed = os.path.lexists(path)
+        try:
+            path.open("ab").close()
+        except OSError as error:
+            raise Refusal(f"cannot write {path}: {error.strerror}; choose another --{option}") from error
+        if not existed:
+            path.unlink()
+
+
+def run_program(program: Path, *arguments: str, **options: object) -> dict[str, Any]:
+    """Runs a compiled model with those options that are not None, and returns the JSON that it prints.
+
+    The model writes its progress to standard error. If it fails it gives the cause there, and this exits as it did.
+    """
+    command = [str(program.absolute()), *arguments]
+    for name, value in options.items():
+        command += [] if value is None else [f"--{name}", str(value)]
+    try:
+        process = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    except OSError as error:
+        raise Refusal(f"cannot run the model {program}: {error.strerror}; check --model") from error
+    if process.returncode < 0:
+        raise Refusal(f"the model was ended by signal {-process.returncode}")
+    if process.returncode > 0:
+        raise SystemExit(process.returncode)
+    return dict(json.loads(process.stdout))
+
+
+def printable(text: str) -> str:
+    """Keeps a name with line breaks or undecodable bytes on one line, and drawable."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def print_report(report: dict[str, Any], picture: Path, as_json: bool) -> None:
+    report = report | {"picture": str(picture.absolute())}
+    if as_json:
+        print(f"picture: {printable(report['picture'])}", file=sys.stderr)
+        print(json.dumps(report))
+    else:
+        for key, value in report.items():
+            print(f"{key:<18}{f'{value:.6g}' if isinstance(value, float) else printable(str(value))}")
+
+
+def guarded_main(name: str, example: Callable[[], None]) -> int:
+    """Returns the exit status of `example`, after giving the cause of a failure in one line."""
+    try:
+        example()
+    except (Refusal, OSError) as error:
+        print(f"{name}: {printable(str(error))}", file=sys.stderr)
+        return 1
+    except MemoryError:
+        print(f"{name}: out of memory; try a smaller grid", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
