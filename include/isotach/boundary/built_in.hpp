@@ -17,6 +17,8 @@ struct erased_field {
     void* start = nullptr;  // At the interior's lower corner.
     point<Rank> strides;
     int type = 0;  // Its place in the list of the call's element types.
+    int element_bytes = 0;
+    bool is_real = false;
 };
 
 /// The fastest axis across the lines along `axis`.
@@ -69,6 +71,12 @@ struct halo_strip {
             for (index n = 0; n < length; ++n) to[n * stride] = value;
         }
     }
+
+    /// One copy of this serves every host backend and number of fields.
+    template <class T>
+    [[gnu::noinline]] constexpr void fill_run(point<Rank> const& at, int axis, index length) const {
+        fill<T>(at, axis, length);
+    }
 };
 
 template <int Rank, int Count, int Run, class... Types>
@@ -89,12 +97,46 @@ struct strip_visitor {
             if (runs) length = lesser<index>(Run, strip.sizes[n] - at[n]);
         }
         int type = 0;
-        ((sizeof...(Types) == 1 || strip.type == type++ ? strip.template fill<Types>(at, axis, length) : void()), ...);
+        if constexpr (Run == 1)
+            ((strip.type == type++ ? strip.template fill<Types>(at, axis, length) : void()), ...);
+        else
+            ((strip.type == type++ ? strip.template fill_run<Types>(at, axis, length) : void()), ...);
     }
 };
 
 template <int... Axis>
 auto numbered_domain(std::integer_sequence<int, Axis...>) -> domain<dim<'\3', static_cast<char>('a' + Axis)>...>;
+
+/// Writes a strip for each field that has points to fill along `axis`. Returns the largest sizes and their number.
+template <int Rank>
+[[gnu::noinline]] point<Rank + 1> make_strips(fill_frame<Rank> const& frame, int axis, halo_region<Rank> const* regions,
+                                              erased_field<Rank> const* fields, int count, halo_strip<Rank>* strips) {
+    point<Rank + 1> sizes;
+    for (int n = 0; n < count; ++n) {
+        halo_region<Rank> const& region = regions[n];
+        erased_field<Rank> const& field = fields[n];
+        index const below = region.built_in_count(axis, 0);
+        index const above = region.built_in_count(axis, 1);
+        if (below + above == 0) continue;
+
+        box<Rank> const known = region.known_before(axis, frame);
+        index distance = 0;
+        for (int other = 0; other < Rank; ++other)
+            distance += (known.lo[other] - region.interior.lo[other]) * field.strides[other];
+        void* const start = static_cast<char*>(field.start) + distance * field.element_bytes;
+        halo_strip<Rank>& strip = strips[sizes[Rank]++];
+        strip = {start, known.hi - known.lo, field.strides, below, region.along[axis].line, {}, field.type};
+        strip.sizes[axis] = below + above;
+        for (int side = 0; side < 2; ++side) {
+            if (field.is_real)
+                strip.constants[side].real_value = region.along[axis].reals[side];
+            else
+                strip.constants[side].integer_value = region.along[axis].integers[side];
+        }
+        for (int other = 0; other < Rank; ++other) sizes[other] = greater(sizes[other], strip.sizes[other]);
+    }
+    return sizes;
+}
 
 template <class Backend, int Rank, int Count, class... Types>
 [[gnu::noinline]] void fill_built_in(Backend const& executor, fill_frame<Rank> const& frame, int axis,
@@ -102,38 +144,9 @@ template <class Backend, int Rank, int Count, class... Types>
                                      erased_field<Rank> const (&fields)[Count], mp::mp_list<Types...>) {
     // A CPU works a point's source out once for a run of lines. On a GPU, neighbouring threads take those lines.
     constexpr int run = std::is_same_v<typename Backend::memory_space, host_memory> ? 32 : 1;
-    constexpr index bytes[] = {sizeof(Types)...};
-    constexpr bool is_real[] = {real<Types>...};
     strip_visitor<Rank, Count, run, Types...> visitor{{}, axis};
     decltype(numbered_domain(std::make_integer_sequence<int, Rank + 1>{})) pass;
-    for (int n = 0; n < Count; ++n) {
-        halo_region<Rank> const& region = regions[n];
-        erased_field<Rank> const& field = fields[n];
-        index const below = region.built_in_count(axis, 0);
-        index const count = below + region.built_in_count(axis, 1);
-        if (count == 0) continue;
-
-        box<Rank> const known = region.known_before(axis, frame);
-        index distance = 0;
-        for (int other = 0; other < Rank; ++other)
-            distance += (known.lo[other] - region.interior.lo[other]) * field.strides[other];
-        halo_strip<Rank>& strip = visitor.strips[pass.box.hi[Rank]++];
-        strip = {static_cast<char*>(field.start) + distance * bytes[field.type],
-                 known.hi - known.lo,
-                 field.strides,
-                 below,
-                 region.along[axis].line,
-                 {},
-                 field.type};
-        strip.sizes[axis] = count;
-        for (int side = 0; side < 2; ++side) {
-            if (is_real[field.type])
-                strip.constants[side].real_value = region.along[axis].reals[side];
-            else
-                strip.constants[side].integer_value = region.along[axis].integers[side];
-        }
-        for (int other = 0; other < Rank; ++other) pass.box.hi[other] = greater(pass.box.hi[other], strip.sizes[other]);
-    }
+    pass.box.hi = make_strips(frame, axis, regions, fields, Count, visitor.strips);
     pass.box.hi[run_axis(axis)] = ceil_divide<index>(pass.box.hi[run_axis(axis)], run);
     if (!pass.empty()) executor.for_each(pass, visitor);
 }

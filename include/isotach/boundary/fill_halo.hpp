@@ -27,6 +27,16 @@ fill_frame<sizeof...(Axes)> frame_of(domain<Axes...>, domain<Dims...> const& int
 template <class Sid>
 using element_in = element_at<cursor_of<Sid>>;
 
+/// Compiled once for each type of field, whatever the calls that it is in.
+template <class Loop, class Field>
+[[gnu::noinline]] void check_field(Field& field, halo_region<Loop::rank> const& region, call_site site,
+                                   checked_argument<Loop::rank>& checked, erased_field<Loop::rank>& erased) {
+    checked =
+        check_argument(field, Loop(region.filled), extent<Loop::rank>::of({}), "field", region.called.number, site);
+    auto const start = detail::bind(Loop(region.interior), field);
+    erased = {start.cursor, start.stride_values(), 0, sizeof(element_in<Field>), real<element_in<Field>>};
+}
+
 template <class Backend, class... Dims, class... Groups>
 void fill_groups(Backend const& executor, domain<Dims...> const& interior, Groups const&... groups) {
     using field_types = mp::mp_append<typename Groups::field_types...>;
@@ -47,9 +57,8 @@ void fill_groups(Backend const& executor, domain<Dims...> const& interior, Group
     erased_field<rank> fields[count];
     int group = 0;
     auto const check = [&]<class Field>(int n, Field& field) {
-        checked[n] = check_argument(field, loop(regions[n].filled), extent<rank>::of({}), "field", n + 1, sites[group]);
-        auto const start = detail::bind(loop(regions[n].interior), field);
-        fields[n] = {start.cursor, start.stride_values(), mp::mp_find<types, element_in<Field>>::value};
+        check_field<loop>(field, regions[n], sites[group], checked[n], fields[n]);
+        fields[n].type = mp::mp_find<types, element_in<Field>>::value;
     };
     ((groups.for_each(check), ++group), ...);
     check_overlap(checked, count, count, sites[0]);

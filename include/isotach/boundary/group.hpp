@@ -43,6 +43,15 @@ constexpr bool require_fitting() {
     return negatable && require_storable<T, (real<typename Conditions::data_type> || ...)>();
 }
 
+template <class... Dims, class Field>
+[[gnu::noinline]] void fit_field(domain<Dims...> const&, fill_frame<sizeof...(Dims)> const& frame,
+                                 halo_region<sizeof...(Dims)> const& shared, Field& field, int number, call_site site,
+                                 halo_region<sizeof...(Dims)>& region) {
+    region = shared;
+    region.called = {"field", number, name_of(field)};
+    region.fit(frame, as_loop<domain<Dims...>>(field.bounds()).box, {{bounds_of<Field>::template has<Dims>...}}, site);
+}
+
 /// A group's fields, and their place among those of the call.
 template <class Group>
 struct opened_group;
@@ -90,12 +99,8 @@ struct opened_group<halo_group<into<Fields...>, Conditions...>> {
                                                                             each.data),
              ...);
         });
-        for_each([&]<class Field>(int n, Field& field) {
-            regions[n] = shared;
-            regions[n].called = {"field", n + 1, name_of(field)};
-            regions[n].fit(frame, as_loop<domain<Dims...>>(field.bounds()).box,
-                           {{bounds_of<Field>::template has<Dims>...}}, site);
-        });
+        for_each(
+            [&](int n, auto& field) { fit_field(domain<Dims...>{}, frame, shared, field, n + 1, site, regions[n]); });
     }
 
     /// The stencil conditions along `Dim`, checked and bound to each field.

@@ -45,7 +45,7 @@ struct halo_line {
             if (rule == edge_rule::zero_gradient) {
                 x = side * last;
             } else {
-                x = side * 2 * cells - index{!staggered} - x;
+                x = 2 * cells * side - index{!staggered} - x;
                 negated = negated != (rule == edge_rule::odd_mirror);
                 // Any two mirrors repeat after four widths, and a constant or a zero gradient is the same all the way.
                 if ((x < 0 ? -x : x) >> 3 >= cells) x = x % (4 * cells) + (x < 0 ? -4 : 4) * cells;
