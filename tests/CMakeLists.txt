@@ -20,6 +20,19 @@ isotach_add_suite(language EVERYWHERE
     language/program_test.cpp
     kernel/random_test.cpp)
 
+isotach_add_suite(vertical EVERYWHERE
+    language/piecewise_test.cpp
+    language/scan_test.cpp
+    language/bounded_test.cpp
+    dispatch/own_domain_test.cpp
+    dispatch/named_test.cpp
+    kernel/anchored_random_test.cpp)
+
+isotach_add_suite(reduction EVERYWHERE
+    dispatch/reduce_test.cpp
+    dispatch/exact_sum_test.cpp
+    dispatch/prefix_test.cpp)
+
 isotach_add_suite(runtime
     EVERYWHERE
     sid/user_sid_test.cpp

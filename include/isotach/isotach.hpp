@@ -8,10 +8,14 @@
 #include <isotach/dispatch/column.hpp>
 #include <isotach/dispatch/copy.hpp>
 #include <isotach/dispatch/make_field.hpp>
+#include <isotach/dispatch/named.hpp>
+#include <isotach/dispatch/reduce.hpp>
 #include <isotach/dispatch/run.hpp>
+#include <isotach/language/level.hpp>
 #include <isotach/language/repeat.hpp>
+#include <isotach/language/scan.hpp>
 #include <isotach/language/stencil.hpp>
-#include <isotach/plan/reach.hpp>
+#include <isotach/plan/argument_reach.hpp>
 #include <isotach/storage/view.hpp>
 
 #ifdef __NVCC__

@@ -1,15 +1,10 @@
 // Random programs give the oracle's bits, however the planner cuts them and whatever lanes share.
-#include <cmath>
 #include <cstdint>
 
-#include "support/fields.hpp"
+#include "support/programs.hpp"
 #include "support/random_program.hpp"
 
 namespace tests::random_programs {
-
-inline formula whole_numbers(unsigned seed) {
-    return [values = noise(seed)](int x, int y, int z) { return std::floor(251 * values(x, y, z)); };
-}
 
 template <auto const& Program, class T>
 void expect_as_naive(auto const& backend, box inner) {

@@ -58,7 +58,8 @@ TEST(partition, takes_rows_along_the_axis_of_the_widest_reads) {
 TEST(slots, of_a_chain_alternate) {
     auto const& graph = graph_of<deep_average, 1>;
     detail::reaches const reach(graph);
-    EXPECT_EQ(detail::slots(graph, reach, detail::partition(graph, reach, cheap_memory)).count, 2);
+    detail::partition const cuts(graph, reach, cheap_memory);
+    EXPECT_EQ(detail::slots(graph, reach, cuts, detail::groups(graph, reach, cuts, false)).count, 2);
     EXPECT_EQ(detail::slots(graph, reach).count, depth);
 }
 
@@ -66,13 +67,13 @@ TEST(slots, of_a_chain_alternate) {
 void expect_sound(auto const& graph, detail::cost_model model) {
     detail::reaches const reach(graph);
     detail::partition const cuts(graph, reach, model);
-    detail::slots const slot(graph, reach, cuts);
+    detail::slots const slot(graph, reach, cuts, detail::groups(graph, reach, cuts, false));
     std::vector<int> holds(slot.count, -1);
     for (int kernel = 0; kernel < cuts.kernel_count; ++kernel) {
         detail::kernel_contents const contents(graph, reach, cuts, kernel);
         ASSERT_GT(contents.targets.count, 0);
         for (int n = 0; n < contents.targets.count && kernel + 1 < cuts.kernel_count; ++n) {
-            EXPECT_TRUE(contents.where == reach.computed[contents.targets[n]]);
+            EXPECT_TRUE(reach.computed[contents.targets[0]] == reach.computed[contents.targets[n]]);
             holds.at(slot.of[contents.targets[n]]) = contents.targets[n];
         }
         for (int n = 0; n < contents.loaded.count; ++n) {

@@ -1,6 +1,8 @@
 // Programs that several test files run, with their plain counterparts. Sharing them also shares their compile time.
 #pragma once
 
+#include <cmath>
+
 #include "support/fields.hpp"
 
 namespace tests {
@@ -28,5 +30,23 @@ inline constexpr auto two_averages = [](auto u) { return average(average(u)); };
 /// Too deep to inline, so it needs stored temporaries. It leaves a linear field, such as `ramp`, exactly as it is.
 inline constexpr int depth = 8;
 inline constexpr auto deep_average = [](auto u) { return iso::repeat<depth>(average, u); };
+
+template <auto d>
+inline constexpr auto running_sum =
+    iso::scan(iso::forward(d), identity, [](auto below, auto u) { return below + u(); });
+
+/// The sum of `u` from level `lowest` up to a point.
+inline formula running_sum_of(formula const& u, int lowest) {
+    return [u, lowest](int x, int y, int top) {
+        number sum = 0;
+        for (int z = lowest; z <= top; ++z) sum += u(x, y, z);
+        return sum;
+    };
+}
+
+/// Whole numbers from 0 to 250, whose sums are exact.
+inline formula whole_numbers(unsigned seed) {
+    return [values = noise(seed)](int x, int y, int z) { return std::floor(251 * values(x, y, z)); };
+}
 
 }  // namespace tests

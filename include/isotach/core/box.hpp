@@ -92,6 +92,17 @@ struct extent {
         }
     }
 
+    /// The offsets that both boxes hold.
+    constexpr extent shared_with(extent other) const {
+        other.any &= any;
+        for (int axis = 0; axis < Rank; ++axis) {
+            other.lo.along[axis] = greater(lo.along[axis], other.lo.along[axis]);
+            other.hi.along[axis] = lesser(hi.along[axis], other.hi.along[axis]);
+            other.any &= other.size(axis) > 0;
+        }
+        return other;
+    }
+
     /// The box around every sum of an offset in `a` and one in `b`.
     friend constexpr extent operator+(extent const& a, extent const& b) {
         return a.any && b.any ? extent{a.lo + b.lo, a.hi + b.hi, true} : extent{};
@@ -128,8 +139,38 @@ struct box {
         return result;
     }
 
+    constexpr bool contains(point<Rank> const& at) const {
+        for (int axis = 0; axis < Rank; ++axis)
+            if (at[axis] < lo[axis] || at[axis] >= hi[axis]) return false;
+        return true;
+    }
+
+    /// Grows to the box around both.
+    constexpr void include(box const& other) {
+        if (other.empty()) return;
+        if (empty()) *this = other;
+        for (int axis = 0; axis < Rank; ++axis) {
+            lo[axis] = lesser(lo[axis], other.lo[axis]);
+            hi[axis] = greater(hi[axis], other.hi[axis]);
+        }
+    }
+
+    constexpr box shared_with(box other) const {
+        for (int axis = 0; axis < Rank; ++axis) {
+            other.lo[axis] = greater(lo[axis], other.lo[axis]);
+            other.hi[axis] = lesser(hi[axis], other.hi[axis]);
+        }
+        return other;
+    }
+
     friend constexpr bool operator==(box const&, box const&) = default;
 };
+
+/// A set of axes, with a bit for each.
+using axis_set = unsigned;
+
+constexpr axis_set only_axis(int axis) { return axis < 0 ? 0 : 1U << axis; }
+constexpr bool has_axis(axis_set axes, int axis) { return (axes & only_axis(axis)) != 0; }
 
 /// Calls `visit` on parts of `whole`, in order, that have at most `limit` points. The last axis is split first.
 template <int Rank, class Visit>

@@ -67,6 +67,18 @@ struct packed {
     }
 
     template <class T>
+    static T lane(storage<T> const& x, int n) {
+        return to_array<T>(x).lane[n];
+    }
+
+    template <class T, class Make>
+    [[gnu::always_inline]] static storage<T> generate(Make const& make) {
+        array<T> to;
+        for (int n = 0; n < width; ++n) to.lane[n] = make(n);
+        return from_array<T>(to);
+    }
+
+    template <class T>
     static storage<T> broadcast(T x) {
         if constexpr (std::is_same_v<T, Real>) {
             return batch(x);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 namespace isotach {
@@ -84,6 +85,21 @@ template <std::size_t N, class T>
     else
         return result;
 }
+
+/// Calls `make` with each component's number, and gives the results the shape of `Result`.
+template <class Result, class Make>
+[[gnu::always_inline]] constexpr auto shaped_like(Make const& make) {
+    if constexpr (is_tuple<Result>)
+        return [&]<int... N>(std::integer_sequence<int, N...>) {
+            return tuple<decltype(make(std::integral_constant<int, N>{}))...>(
+                make(std::integral_constant<int, N>{})...);
+        }(std::make_integer_sequence<int, component_count<Result>>{});
+    else
+        return make(std::integral_constant<int, 0>{});
+}
+
+template <class Result, std::size_t N>
+using component_type = decltype(component<N>(std::declval<Result>()));
 
 }  // namespace detail
 }  // namespace isotach

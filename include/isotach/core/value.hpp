@@ -13,9 +13,19 @@ namespace isotach::detail {
 
 /// A "lanes" type says how a value is stored and computed. This one is a single point; packs are in pack.hpp.
 struct one_lane {
+    static constexpr int width = 1;
     template <class T>
     using storage = T;
 
+    template <class T>
+    static constexpr T lane(T x, int) {
+        return x;
+    }
+    /// The storage whose lane `n` is `make(n)`.
+    template <class T, class Make>
+    static constexpr T generate(Make const& make) {
+        return make(0);
+    }
     template <class T>
     static constexpr T broadcast(T x) {
         return x;

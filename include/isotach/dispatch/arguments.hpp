@@ -9,6 +9,7 @@
 #include <boost/mp11/algorithm.hpp>
 #include <boost/mp11/set.hpp>
 
+#include <cstddef>
 #include <type_traits>
 
 namespace isotach::detail {
@@ -56,12 +57,37 @@ template <class Domain, class Output>
 using loop_domain =
     mp::mp_append<mp::mp_set_union<bounds_of<Output>, Domain>, mp::mp_drop_c<filler_axes, lesser(Domain::rank, 2)>>;
 
+template <class... Sids>
+constexpr std::size_t first_of_most_dimensions() {
+    int const ranks[] = {bounds_of<Sids>::rank...};
+    std::size_t best = 0;
+    for (std::size_t n = 1; n != sizeof...(Sids); ++n)
+        if (ranks[n] > ranks[best]) best = n;
+    return best;
+}
+
+/// The argument whose memory the loops follow.
+template <class... Sids>
+using leading = mp::mp_at_c<mp::mp_list<Sids...>, first_of_most_dimensions<Sids...>()>;
+
+/// The axes of `Loop` that the dimensions of `Domain` have.
+template <class Loop, class Domain>
+inline constexpr axis_set axes_in = 0;
+template <class Loop, class... Dims>
+inline constexpr axis_set axes_in<Loop, domain<Dims...>> = (0U | ... | only_axis(Loop::template axis<Dims>));
+
+/// A box on the axes of `Loop`, with the bounds of `where` along the dimensions that both have.
+template <class Loop, class... Dims>
+constexpr box<Loop::rank> overlaid(box<Loop::rank> points, domain<Dims...> const& where) {
+    constexpr int axes[] = {Loop::template axis<Dims>..., -1};
+    for (int n = 0; n != sizeof...(Dims); ++n)
+        if (axes[n] >= 0) points.lo[axes[n]] = where.box.lo[n], points.hi[axes[n]] = where.box.hi[n];
+    return points;
+}
+
 template <class Loop, class... Dims>
 constexpr Loop as_loop(domain<Dims...> const& where) {
-    Loop result(box<Loop::rank>{{}, point<Loop::rank>::all(1)});
-    ((result.box.lo[Loop::template axis<Dims>] = where.lo(Dims{})), ...);
-    ((result.box.hi[Loop::template axis<Dims>] = where.hi(Dims{})), ...);
-    return result;
+    return Loop(overlaid<Loop>({{}, point<Loop::rank>::all(1)}, where));
 }
 
 }  // namespace isotach::detail

@@ -1,6 +1,7 @@
 // The checks that every operation makes before it writes, in every build type: bounds, pointers and overlap.
 #pragma once
 
+#include <isotach/core/arithmetic.hpp>
 #include <isotach/core/message.hpp>
 #include <isotach/dispatch/overlap.hpp>
 #include <isotach/sid/composite.hpp>
@@ -19,7 +20,28 @@ struct checked_argument {
     bool on_device = false;
     bool pointwise = false;  // Whether it is touched only at offset zero.
     bool distinct = false;   // Whether its points are known to have elements of their own.
+    box<Rank> touched{};
+    point<Rank> strides{};  // In bytes, also along axes on which one point is touched.
+
+    /// The elements that it would have on a box round `touched`.
+    constexpr footprint<Rank> elements_on(box<Rank> const& points) const {
+        footprint<Rank> result{elements.address, elements.element_bytes, points.hi - points.lo, strides};
+        for (int axis = 0; axis < Rank; ++axis) {
+            result.address += (points.lo[axis] - touched.lo[axis]) * strides[axis];
+            if (points.size(axis) == 1) result.strides[axis] = 0;
+        }
+        return result;
+    }
 };
+
+/// Whether every element that two arguments share is the same point of both.
+template <int Rank>
+constexpr bool are_same_points(checked_argument<Rank> const& a, checked_argument<Rank> const& b) {
+    if (a.touched == b.touched) return a.elements == b.elements;
+    box<Rank> both = a.touched;
+    both.include(b.touched);
+    return a.elements_on(both) == b.elements_on(both) && overlap_within(a.elements_on(both)) == overlap::none;
+}
 
 template <class Memory>
 void require_pointer(void const* origin, index alignment, bool owned, label const& called, call_site site) {
@@ -58,9 +80,12 @@ checked_argument<sizeof...(Dims)> check_argument(Sid& data, domain<Dims...> cons
                    result.elements.span());
         result.pointwise = true;
         result.distinct = owned;
+        result.touched = touched.box;
         for (int axis = 0; axis < int{sizeof...(Dims)}; ++axis) {
             index& stride = result.elements.strides[axis];
-            stride = result.elements.sizes[axis] == 1 ? 0 : stride * index{sizeof(element)};
+            // A stride that is never taken may be anything.
+            result.strides[axis] = operations::multiply::on(stride, index{sizeof(element)});
+            stride = result.elements.sizes[axis] == 1 ? 0 : result.strides[axis];
             result.pointwise &= reach.lo[axis] == 0 && reach.hi[axis] == 0;
             result.distinct &= has[axis];
         }
@@ -83,16 +108,17 @@ bool check_overlap(checked_argument<Rank> const* arguments, int outputs, int cou
     bool in_place = false;
     for (int o = 0; o < outputs; ++o) {
         auto const& output = arguments[o];
+        if (output.elements.element_bytes == 0) continue;
         if (auto const verdict = output.distinct ? overlap::none : overlap_within(output.elements);
             verdict != overlap::none)
             refuse_overlap(verdict, output.called, nullptr,
                            "each point of the domain needs an element of its own, so an output needs every dimension "
-                           "of the domain and strides that keep its points apart",
+                           "along which its result varies, and strides that keep its points apart",
                            site);
         for (int n = o + 1; n < count; ++n) {
             auto const& other = arguments[n];
             if (other.elements.element_bytes == 0 || other.on_device != output.on_device) continue;
-            if (n >= outputs && other.pointwise && other.elements == output.elements) {
+            if (n >= outputs && other.pointwise && are_same_points(output, other)) {
                 in_place = true;
             } else if (auto const verdict = overlap_between(output.elements, other.elements);
                        verdict != overlap::none) {

@@ -38,7 +38,7 @@ void copy_sid(Backend const& executor, Domain const& where, call_site site, To& 
             refinements<Backend>::template transfer<memory_of<To>, memory_of<From>>(executor, arguments, site);
         } else if constexpr (require_memory<Backend, To, From>()) {
             using program = typed<captured<identity, loop, 1>, mp::mp_list<element_at<cursor_of<From const>>>>;
-            job<program, arguments_type> const work{arguments, in_place, site};
+            job<program, arguments_type> const work{arguments, {points.box}, in_place, site};
             // Other layouts gain little from a tuned kernel, and would compile several.
             if constexpr (arguments_type::roomy && requires { refinements<Backend>::run(executor, work); })
                 refinements<Backend>::run(executor, work);

@@ -15,30 +15,66 @@ namespace detail {
 
 namespace hana = boost::hana;
 
-/// A named output is referred to, and a temporary view is kept.
+/// A variable is referred to, and a temporary view is kept.
 template <class Output>
 struct held_output {
     Output data;
 };
+
+/// An output with a domain of its own.
+template <class Output, class Domain>
+struct placed_output {
+    Output data;
+    Domain where;
+};
+
+template <class T>
+inline constexpr bool is_placed = false;
+template <class Output, class Domain>
+inline constexpr bool is_placed<placed_output<Output, Domain>> = true;
+
+template <class Output>
+constexpr auto& without_place(Output& output) {
+    if constexpr (is_placed<std::remove_const_t<Output>>)
+        return output.data;
+    else
+        return output;
+}
+
+template <class Output>
+constexpr bool require_output() {
+    static_assert(sid<Output>,
+                  "isotach: an output is a field, a view or a SID; only a program's `run` also takes on(domain, field)");
+    if constexpr (sid<Output>) {
+        constexpr bool writable =
+            std::is_pointer_v<cursor_of<Output>> && !std::is_const_v<std::remove_pointer_t<cursor_of<Output>>>;
+        static_assert(writable,
+                      "isotach: an output must be writable; a const field, or a view of const elements, is an input only");
+        return writable;
+    } else {
+        return false;
+    }
+}
 
 }  // namespace detail
 
 template <class... Outputs>
 class into {
     static_assert(sizeof...(Outputs) > 0, "isotach: into(...) needs at least one output");
-    static_assert((sid<std::remove_reference_t<Outputs>> && ...), "isotach: an output is a field, a view or a SID");
-    static_assert(((std::is_pointer_v<detail::cursor_of<Outputs>> &&
-                    !std::is_const_v<std::remove_pointer_t<detail::cursor_of<Outputs>>>) &&
-                   ...),
-                  "isotach: an output must be writable; a const field, or a view of const elements, is an input only");
 
 public:
     explicit into(Outputs&&... outputs, detail::call_site site = detail::call_site::here())
         : outputs_(detail::held_output<Outputs>{std::forward<Outputs>(outputs)}...), site_(site) {}
 
-    /// For the library: calls `function(site, outputs...)`.
+    /// For the library: calls `function(site, outputs...)`, which must be writable SIDs.
     template <class Function>
     void unpack(Function const& function) {
+        if constexpr ((detail::require_output<std::remove_reference_t<Outputs>>() && ...)) unpack_as_given(function);
+    }
+
+    /// For the library: the same without the check, for outputs that may have a place or a name.
+    template <class Function>
+    void unpack_as_given(Function const& function) {
         detail::hana::unpack(outputs_, [&](auto&... each) { function(site_, each.data...); });
     }
 
@@ -49,5 +85,11 @@ private:
 
 template <class... Outputs>
 into(Outputs&&...) -> into<Outputs...>;
+
+/// In a run's `into`: `output` is written on `where`, and on the run's domain along the dimensions that this lacks.
+template <class... Dims, class Output>
+constexpr detail::placed_output<Output, domain<Dims...>> on(domain<Dims...> const& where, Output&& output) {
+    return {std::forward<Output>(output), where};
+}
 
 }  // namespace isotach

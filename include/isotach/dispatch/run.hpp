@@ -2,11 +2,13 @@
 // checks the arguments, binds them into one composite and hands the job to the backend.
 #pragma once
 
+#include <isotach/dispatch/anchors.hpp>
 #include <isotach/dispatch/arguments.hpp>
 #include <isotach/dispatch/checks.hpp>
 #include <isotach/dispatch/into.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/stagewise.hpp>
+#include <isotach/plan/variation.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -26,78 +28,120 @@ void execute(Backend const& executor, Job const& work) {
     }
 }
 
-/// A position that is written in a program must fit an `int`, as one that is passed in must.
-template <class Captured, class... Dims>
-void check_positions(domain<Dims...> const& where, call_site site) {
-    constexpr auto read = [] {
-        coordinates<extent<sizeof...(Dims)>, sizeof...(Dims)> along;
-        for (int n = 0; n < Captured::graph.size; ++n)
-            if (auto const& node = Captured::graph.nodes[n]; node.kind == node_kind::position)
-                along[static_cast<int>(node.integer_value)].include(reaches_of<Captured>.read[n]);
-        return along;
-    }();
-    (
-        [&] {
-            if constexpr (constexpr auto reach = read[axis_of<Dims, Dims...>]; reach.any)
-                require_cover(position_along<Dims>{}.bounds(), where, reach, {"a position", 0, nullptr}, site);
-        }(),
-        ...);
-}
+template <class Output>
+using sid_behind = std::remove_reference_t<decltype(without_place(std::declval<Output&>()))>;
 
-template <class Typed, class Elements, int... N>
-constexpr bool stores_results(std::integer_sequence<int, N...>) {
-    return (require_storable<mp::mp_at_c<Elements, N>,
-                             holds_reals<typename Typed::template element<Typed::graph.results[N]>>>() &&
-            ...);
-}
+template <class Typed, class Loop, class Outputs, class Inputs,
+          class Numbers = std::make_integer_sequence<int, mp::mp_size<Outputs>::value>>
+struct runner;
 
-template <class Typed, class Backend, class Loop, int... N, class... Sids>
-void check_and_execute(Backend const& executor, Loop const& where, call_site site, std::integer_sequence<int, N...>,
-                       Sids&... sids) {
+template <class Typed, class Loop, class... Outputs, class... Inputs, int... Out>
+struct runner<Typed, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std::integer_sequence<int, Out...>> {
     using captured_type = typename Typed::captured_type;
-    constexpr int outputs = Typed::graph.result_count;
-    checked_argument<Loop::rank> const checked[] = {
-        N < outputs ? check_argument(sids, where, extent<Loop::rank>::of({}), "output", N + 1, site)
-                    : check_argument(sids, where, reaches_of<captured_type>.read[greater(N - outputs, 0)], "input",
-                                     N + 1 - outputs, site)...};
-    check_positions<captured_type>(where, site);
-    bool const in_place = check_overlap(checked, outputs, int{sizeof...(N)}, site);
+    static constexpr int rank = Loop::rank;
+    static constexpr int count = sizeof...(Outputs);
 
-    auto arguments = compose<typename Backend::memory_space>(where, detail::bind(where, sids)...);
-    execute(executor, job<Typed, decltype(arguments)>{arguments, in_place, site});
+    static constexpr bool stores_results() {
+        return (require_storable<element_at<cursor_of<sid_behind<Outputs>>>,
+                                 holds_reals<typename Typed::template element<Typed::graph.results[Out]>>>() &&
+                ...);
+    }
+
+    template <class Backend, class Domain>
+    static void run(Backend const& executor, Domain const& given, call_site site, Outputs&... outputs,
+                    Inputs const&... inputs) {
+        constexpr axis_set ragged = (is_placed<std::remove_const_t<Outputs>> || ...)
+                                        ? axes_in<Loop, Domain>
+                                        : (constant_axes<Outputs, Out, Domain>() | ...);
+        Loop where = as_loop<Loop>(given);
+        box<rank> const boxes[] = {box_of<Out, Domain>(outputs, where.box)...};
+        if constexpr (ragged != 0) {
+            where.box = {};
+            for (box<rank> const& each : boxes) where.box.include(each);
+            if (where.empty()) return;
+        }
+        auto const start = [&]<class Regions>(Regions const& regions) {
+            int n = 0;
+            checked_argument<rank> const checked[] = {
+                check_on<Loop>(without_place(outputs), boxes[Out], "output", Out + 1, site)...,
+                check_input<captured_type>(inputs, regions, n++, site)...};
+            bool const in_place = check_overlap(checked, count, count + n, site);
+            auto arguments = compose<typename Backend::memory_space>(
+                where, detail::bind(where, without_place(outputs))..., detail::bind(where, inputs)...);
+            execute(executor, job<Typed, decltype(arguments), Regions>{arguments, regions, in_place, site});
+        };
+        // Any box can be empty, which only a test of every axis finds.
+        with_regions<captured_type, (is_placed<std::remove_const_t<Outputs>> || ...) ? only_axis(rank) - 1 : ragged>(
+            where, as_loop<Loop>(given.whole()).box, boxes, site, start, inputs...);
+    }
+
+private:
+    /// The axes of the domain that an output lacks and along which its result is constant, so that one level serves.
+    template <class Output, int N, class Domain>
+    static constexpr axis_set constant_axes() {
+        constexpr axis_set lacked = axes_in<Loop, Domain> & ~axes_in<Loop, bounds_of<sid_behind<Output>>>;
+        if constexpr (lacked == 0) {
+            return 0;
+        } else {
+            constexpr axis_set of_inputs[] = {axes_in<Loop, bounds_of<Inputs const>>..., 0};
+            return lacked & ~variation(Typed::graph, of_inputs).of[Typed::graph.results[N]];
+        }
+    }
+
+    template <int N, class Domain, class Output>
+    static box<rank> box_of([[maybe_unused]] Output const& output, box<rank> points) {
+        if constexpr (is_placed<Output>) {
+            static_assert(has_dimensions_within<decltype(output.where), Domain>,
+                          "isotach: an output's own domain has a dimension that the run's domain lacks");
+            points = overlaid<Loop>(points, output.where);
+        }
+        if constexpr (constexpr axis_set constant = constant_axes<Output, N, Domain>(); constant != 0)
+            for (int axis = 0; axis < rank; ++axis)
+                if (has_axis(constant, axis)) points.hi[axis] = lesser(points.hi[axis], points.lo[axis] + 1);
+        return points;
+    }
+};
+
+template <auto const& Program, class Loop, class... Inputs>
+constexpr bool require_program() {
+    constexpr bool callable = takes_arguments<Program, Loop, sizeof...(Inputs)>;
+    static_assert(callable, "isotach: the program does not take this number of inputs, or an error above is in its body");
+    return callable;
 }
 
-/// The first `Outputs` of the SIDs are written. Each condition guards the next, so that a misuse gives one message.
-template <auto const& Program, int Outputs, class Backend, class Domain, class... Sids>
-void run_sids(Backend const& executor, Domain const& where, call_site site, Sids&&... sids) {
-    if constexpr (require_memory<Backend, Sids...>() && require_dimensions<Domain, Sids...>()) {
-        using loop = loop_domain<Domain, mp::mp_first<mp::mp_list<Sids...>>>;
-        using elements = mp::mp_list<element_at<cursor_of<Sids>>...>;
-        constexpr int inputs = int{sizeof...(Sids)} - Outputs;
-        constexpr bool callable = takes_arguments<Program, loop, inputs>;
-        static_assert(callable,
-                      "isotach: the program does not take this number of inputs, or an error above is in its body");
-        if constexpr (callable) {
-            using program = typed<captured<Program, loop, inputs>, mp::mp_drop_c<elements, Outputs>>;
-            constexpr bool matches = program::graph.result_count == Outputs;
+template <auto const& Program, class Loop, class... Inputs>
+using typed_program =
+    typed<captured<Program, Loop, sizeof...(Inputs)>, mp::mp_list<element_at<cursor_of<Inputs const>>...>>;
+
+/// Each condition guards the next, so that a misuse gives one message.
+template <auto const& Program, class... Outputs, class Backend, class Domain, class... Inputs>
+void run_sids(Backend const& executor, Domain const& where, call_site site, mp::mp_list<Outputs...> listed,
+              std::type_identity_t<Outputs>&... outputs, Inputs const&... inputs) {
+    if constexpr (require_memory<Backend, sid_behind<Outputs>..., Inputs...>() &&
+                  require_dimensions<Domain, sid_behind<Outputs>..., Inputs const...>()) {
+        using loop = loop_domain<Domain, leading<sid_behind<Outputs>..., Inputs const...>>;
+        if constexpr (require_program<Program, loop, Inputs...>()) {
+            using program = typed_program<Program, loop, Inputs...>;
+            constexpr bool matches = program::graph.result_count == sizeof...(Outputs);
             static_assert(matches, "isotach: into(...) needs one output for each result of the program");
-            if constexpr (matches)
-                if constexpr (stores_results<program, elements>(std::make_integer_sequence<int, Outputs>{}))
-                    check_and_execute<program>(executor, as_loop<loop>(where), site,
-                                               std::make_integer_sequence<int, sizeof...(Sids)>{}, sids...);
+            if constexpr (matches) {
+                using checked = runner<program, loop, decltype(listed), mp::mp_list<Inputs...>>;
+                if constexpr (checked::stores_results()) checked::run(executor, where, site, outputs..., inputs...);
+            }
         }
     }
 }
 
 }  // namespace detail
 
-/// Writes each result of `Program` to its output, on `where` and nowhere else.
+/// Writes each result of `Program` to its output, on `where` or the output's own domain, and nowhere else.
 template <auto const& Program, backend Backend, class... Dims, class... Outputs, class... Inputs>
 void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs, Inputs const&... inputs) {
-    if (where.empty()) return;
-    if constexpr (detail::require_inputs<Inputs...>())
-        outputs.unpack([&](detail::call_site site, auto&... each) {
-            detail::run_sids<Program, sizeof...(Outputs)>(executor, where, site, each..., detail::as_sid(inputs)...);
+    if (where.empty() && !(detail::is_placed<std::remove_cvref_t<Outputs>> || ...)) return;
+    if constexpr (detail::require_inputs<Inputs...>() && (detail::require_output<detail::sid_behind<Outputs>>() && ...))
+        outputs.unpack_as_given([&](detail::call_site site, auto&... each) {
+            detail::run_sids<Program, std::remove_reference_t<Outputs>...>(executor, where, site, {}, each...,
+                                                                           detail::as_sid(inputs)...);
         });
 }
 

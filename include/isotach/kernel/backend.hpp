@@ -16,6 +16,7 @@ struct visit_nothing {
 /// A backend specialises this with any of these static functions, each of which takes the backend first:
 ///   run(job)                      runs a whole job, where the default goes stage by stage through `for_each`
 ///   run_columns(job, site)        runs a column kernel, where the default goes batch by batch through `for_each`
+///   reduce(job, reduction)        runs a reduction or a prefix, where the default takes each cell's points serially
 ///   touch(memory, bytes)          is the first to write a new field's memory
 ///   transfer<To, From>(composite, site)
 ///                                 copies between two memory spaces; the type `transfers` announces it

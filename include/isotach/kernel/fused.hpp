@@ -1,95 +1,181 @@
 // A job as the planner cuts it: a sequence of kernels, each with one composite of what it writes and what it loads.
 #pragma once
 
+#include <isotach/kernel/blocked.hpp>
+#include <isotach/kernel/fence.hpp>
 #include <isotach/kernel/job.hpp>
-#include <isotach/plan/schedule.hpp>
 
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 namespace isotach::detail {
 
-/// `Machine::costs` is a `cost_model`.
-template <class Captured, class Machine>
-struct planned {
-    static constexpr partition cuts{Captured::graph, reaches_of<Captured>, Machine::costs};
-    static constexpr slots slot{Captured::graph, reaches_of<Captured>, cuts};
-    template <int Kernel>
-    static constexpr kernel_contents contents{Captured::graph, reaches_of<Captured>, cuts, Kernel};
+/// A target without gaps. It is only written, so it needs no room around its rows.
+template <class T, class Domain>
+struct dense_array {
+    T* first;
+    Domain where;
+
+    constexpr Domain bounds() const { return where; }
+    constexpr T* origin() const { return first; }
+    template <class Dim>
+    constexpr auto stride(Dim) const {
+        index elements = 1;
+        for (int axis = 0; axis < Domain::template axis<Dim>; ++axis) elements *= where.box.size(axis);
+        if constexpr (Domain::template axis<Dim> == 0)
+            return unit_stride{};
+        else
+            return elements;
+    }
 };
 
-template <class Typed, class Machine, int Number>
-struct kernel {
-    using program = Typed;
-    using plan = planned<typename Typed::captured_type, Machine>;
-    static constexpr auto const& contents = plan::template contents<Number>;
-    static constexpr int row_axis = plan::cuts.row_axis;
-    static constexpr bool is_last = Number == plan::cuts.kernel_count - 1;
+template <class T, class Domain>
+inline constexpr bool is_padded<dense_array<T, Domain>> = true;
+
+/// A kernel with all that it needs to run. Its box may be empty if the job is anchored.
+template <class Kernel, class Arguments>
+struct pass {
+    using kernel_type = Kernel;
+    using arguments_type = Arguments;
+    Arguments arguments;
+    fence_list<Arguments::rank, Kernel::fence_count> fences;
+
+    constexpr box<Arguments::rank> const& bounds() const { return arguments.where.box; }
+
+    template <class Other>
+    constexpr pass<Kernel, Other> with(Other const& other) const {
+        return {other, fences};
+    }
+    constexpr pass on(box<Arguments::rank> const& part) const { return with(arguments.on(part)); }
+
+    /// The same kernel, with dense arrays over its box as its targets.
+    template <class... T>
+    constexpr auto writing_densely_to(T*... targets) const {
+        return with_targets(std::make_integer_sequence<int, Arguments::size - sizeof...(T)>{},
+                            detail::bind(arguments.where, dense_array<T, typename Arguments::domain_type>{targets, arguments.where})...);
+    }
+
+private:
+    template <int... In, class... Targets>
+    constexpr auto with_targets(std::integer_sequence<int, In...>, Targets const&... targets) const {
+        return with(compose<typename Arguments::memory_space>(arguments.where, targets...,
+                                                              item<sizeof...(Targets) + In>(arguments.members)...));
+    }
 };
 
-/// The nodes whose values a block keeps.
-template <class Graph>
-constexpr auto held_nodes(Graph const& graph, kernel_contents<Graph> const& contents, schedule<Graph> const& order,
-                          bool const* is_weak) {
-    auto nodes = contents.computed;
-    for (int n = 0; n < contents.loaded.count; ++n)
-        if (int const node = contents.loaded[n]; order.is_preloaded(graph.nodes[node].stage) && !is_weak[node])
-            nodes.add(node);
-    return nodes;
-}
-
-/// A kernel in blocks of one shape.
-template <class Kernel, int Columns, int Rows, int ShareCost = 0, int LoadAhead = -1>
-struct blocked : Kernel {
-    static constexpr int columns = Columns;
-    static constexpr int rows = Rows;
-    static constexpr schedule order{Kernel::program::graph, Kernel::contents,
-                                    block_shape{Columns, Rows, Kernel::row_axis},
-                                    schedule_options{ShareCost, LoadAhead}};
-
-    static constexpr auto held = held_nodes(Kernel::program::graph, Kernel::contents, order, Kernel::program::is_weak);
+/// A temporary in memory that belongs to one column. The backend sets the cursor: it is `start` bytes into the memory
+/// of `private_stride` columns, plus one element for each column before this one.
+template <class T, class... Strides>
+struct private_member : member<T*, true, Strides...> {
+    index start;
 };
 
 template <class Job, class Machine>
 class fused {
     using program = typename Job::program;
     using domain_type = typename Job::domain_type;
+    using regions_type = typename Job::regions_type;
+    static constexpr int rank = Job::rank;
+    template <int... N>
+    using numbers = std::integer_sequence<int, N...>;
 
 public:
     using plan = planned<typename program::captured_type, Machine>;
+    static constexpr int group_count = plan::launches.count;
 
     /// Prepares to run parts of the job that are no larger than `largest`.
-    fused(Job const& work, box<Job::rank> const& largest) : space_(work, largest) {}
+    fused(Job const& work, box<rank> const& largest) : space_(work, largest) {}
 
     index scratch_bytes() const { return space_.bytes(); }
 
-    /// Calls `launch(kernel, composite)` for each kernel that `part` of the job needs, in order.
-    template <class Launch>
-    void for_each_kernel(box<Job::rank> const& part, std::byte* scratch, Launch const& launch) const {
-        [&]<int... Number>(std::integer_sequence<int, Number...>) {
-            (launch(kernel<program, Machine, Number>{}, arguments<kernel<program, Machine, Number>>(part, scratch)),
+    /// Calls `launch(private_bytes, passes...)` for each group of kernels that `part` of the job needs, in order.
+    template <int Groups = group_count, class Launch>
+    void for_each_group(regions_type const& part, std::byte* scratch, Launch const& launch) const {
+        [&]<int... Group>(numbers<Group...>) {
+            (launch_group<Group>(
+                 part, scratch, launch,
+                 std::make_integer_sequence<int, plan::launches.first[Group + 1] - plan::launches.first[Group]>{}),
              ...);
-        }(std::make_integer_sequence<int, plan::cuts.kernel_count>{});
+        }(std::make_integer_sequence<int, Groups>{});
+    }
+
+    /// Without outputs, its targets are blanks.
+    auto last_pass(regions_type const& part, std::byte* scratch) const {
+        return bind_kernel<plan::cuts.kernel_count - 1>(part, scratch);
     }
 
 private:
-    template <class Kernel>
-    auto arguments(box<Job::rank> const& part, std::byte* scratch) const {
-        domain_type const where(part.around(Kernel::contents.where));
-        return [&]<int... Out, int... In>(std::integer_sequence<int, Out...>, std::integer_sequence<int, In...>) {
-            return compose<typename Job::memory_space>(
-                where, target<Kernel, Out>(where, part, scratch)...,
-                space_.template node<Kernel::contents.loaded[In]>(where, part, scratch)...);
-        }(std::make_integer_sequence<int, Kernel::contents.targets.count>{},
-               std::make_integer_sequence<int, Kernel::contents.loaded.count>{});
+    template <int Group, class Launch, int... N>
+    void launch_group(regions_type const& part, std::byte* scratch, Launch const& launch, numbers<N...>) const {
+        index bytes = 0;
+        if constexpr (sizeof...(N) > 1) bytes = private_bytes<plan::launches.first[Group]>(part, program::graph.size);
+        launch(bytes, bind_kernel<plan::launches.first[Group] + N>(part, scratch)...);
     }
 
-    template <class Kernel, int N>
-    auto target(domain_type const& where, box<Job::rank> const& part, std::byte* scratch) const {
-        if constexpr (Kernel::is_last)
+    /// The memory that the private nodes before `end` take, in the group of the kernel `Number`.
+    template <int Number>
+    static index private_bytes(regions_type const& part, int end) {
+        constexpr int axis = plan::template contents<Number>.way.axis;
+        index bytes = 0;
+        for (int node = 0; node < end; ++node)
+            if (plan::launches.is_private[node] &&
+                plan::launches.of[plan::cuts.kernel_of[program::graph.nodes[node].stage]] == plan::launches.of[Number])
+                bytes += greater<index>(part.needed(node).size(axis), 1) * program::element_bytes[node] * Machine::costs.private_stride;
+        return bytes;
+    }
+
+    template <int Number>
+    auto bind_kernel(regions_type const& part, std::byte* scratch) const {
+        using chosen = kernel<program, Machine, Number, regions_type::ragged>;
+        constexpr auto const& contents = chosen::contents;
+        auto const region = [&](int target) {
+            return chosen::is_last ? part.output(target) : part.needed(contents.targets[target]);
+        };
+        domain_type where(region(0));
+        if constexpr (regions_type::anchored) {
+            for (int n = 1; n < contents.targets.count; ++n) where.box.include(region(n));
+            where.box = part.from_start(where.box, contents.way);
+        }
+
+        return [&]<int... Out, int... In>(numbers<Out...>, numbers<In...>) {
+            auto const arguments = compose<typename Job::memory_space>(
+                where, target<Number, Out>(where, part, scratch)...,
+                node<Number, contents.loaded[In]>(where, part, scratch)...);
+            using result = pass<chosen, std::remove_const_t<decltype(arguments)>>;
+            if constexpr (chosen::fence_count == 0)
+                return result{arguments, {}};
+            else
+                return result{arguments, {{fence(region(Out))..., fence(part.needed(contents.loaded[In]))...}}};
+        }(std::make_integer_sequence<int, contents.targets.count>{},
+               std::make_integer_sequence<int, contents.loaded.count>{});
+    }
+
+    template <int Number, int N>
+    auto target(domain_type const& where, regions_type const& part, std::byte* scratch) const {
+        constexpr auto const& contents = plan::template contents<Number>;
+        if constexpr (!contents.is_last)
+            return node<Number, contents.targets[N]>(where, part, scratch);
+        else if constexpr (Job::outputs > 0)
             return space_.template output<N>(where);
         else
-            return space_.template node<Kernel::contents.targets[N]>(where, part, scratch);
+            return detail::bind(where, scalar<weak_value<int>>{});
+    }
+
+    template <int Number, int Node>
+    auto node(domain_type const& where, regions_type const& part, std::byte* scratch) const {
+        using element = typename program::template element<Node>;
+        if constexpr (plan::launches.is_private[Node]) {
+            constexpr int axis = plan::template contents<Number>.way.axis;
+            using stride = std::integral_constant<index, number<element> ? Machine::costs.private_stride : 0>;
+            index const below = where.box.lo[axis] - part.needed(Node).lo[axis];
+            return [&]<int... Axis>(numbers<Axis...>) {
+                return private_member<element, std::conditional_t<Axis == axis, stride, no_stride>...>{
+                    {}, private_bytes<Number>(part, Node) + below * stride::value * index{sizeof(element)}};
+            }(std::make_integer_sequence<int, rank>{});
+        } else {
+            return space_.template node<Node>(where, part, scratch);
+        }
     }
 
     workspace<Job, plan> space_;

@@ -1,34 +1,49 @@
 // A job is a checked run, as a backend gets it. This file gives each node of its program a place: an argument, a
-// position, a literal or a temporary in scratch memory.
+// position, a literal, a level of another node or a temporary in scratch memory.
 #pragma once
 
 #include <isotach/kernel/typed.hpp>
+#include <isotach/plan/regions.hpp>
 #include <isotach/plan/slots.hpp>
 #include <isotach/sid/composite.hpp>
 #include <isotach/sid/padded.hpp>
 #include <isotach/sid/position.hpp>
+#include <isotach/sid/ruler.hpp>
 #include <isotach/sid/scalar.hpp>
 
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 namespace isotach::detail {
 
-/// `Arguments` is a composite of the outputs and then the inputs, on a domain that has points and at least two axes.
-template <class Typed, class Arguments>
+/// `Arguments` is a composite of the outputs and then the inputs, on the box around the outputs' points. That box has
+/// points and at least two axes. A job whose results are reduced has no outputs.
+template <class Typed, class Arguments, class Regions = uniform_regions<typename Typed::captured_type>>
 struct job {
     using program = Typed;
     using memory_space = typename Arguments::memory_space;
     using domain_type = typename Arguments::domain_type;
+    using regions_type = Regions;
     static constexpr int rank = domain_type::rank;
-    static constexpr int outputs = Typed::graph.result_count;
+    static constexpr int outputs = Arguments::size - Typed::graph.arguments;
 
     Arguments arguments;
+    Regions regions;
     bool in_place;  // Whether an output is also an input.
     call_site site;
 
     constexpr box<rank> const& bounds() const { return arguments.where.box; }
 };
+
+/// The same data, on the level that the cursor is at, for every index along `Axis`.
+template <int Axis, class Cursor, bool Roomy, class... Strides>
+constexpr auto held_along(member<Cursor, Roomy, Strides...> const& given) {
+    return [&]<int... N>(std::integer_sequence<int, N...>) {
+        return member<Cursor, Roomy || Axis == 0, std::conditional_t<N == Axis, no_stride, Strides>...>{
+            given.cursor, {item<N == Axis ? 0 : 1>(tuple(no_stride{}, item<N>(given.strides)))...}};
+    }(std::make_integer_sequence<int, sizeof...(Strides)>{});
+}
 
 /// The temporaries of a job, for parts of its domain up to a given size. `Placement::slot` assigns their slots.
 template <class Job, class Placement>
@@ -36,17 +51,24 @@ class workspace {
     using program = typename Job::program;
     using memory_space = typename Job::memory_space;
     using domain_type = typename Job::domain_type;
+    using regions_type = typename Job::regions_type;
     static constexpr int rank = Job::rank;
     static constexpr auto const& reach = reaches_of<typename program::captured_type>;
 
 public:
+    /// Parts must be whole along the axes of scans and levels.
     workspace(Job const& work, box<rank> const& largest) : job_(&work) {
         constexpr auto const& slot = Placement::slot;
         if constexpr (slot.count > 0) {
             for (int node = 0; node < program::graph.size; ++node) {
                 if (slot.of[node] == slot.none) continue;
-                padded_layout const layout(largest.around(reach.computed[node]), program::element_bytes[node],
-                                           memory_space{});
+                box<rank> most = work.regions.needed(node);
+                for (int axis = 0; axis < rank; ++axis)
+                    if (largest.size(axis) < work.bounds().size(axis))
+                        most.hi[axis] = lesser(most.hi[axis],
+                                               most.lo[axis] + largest.size(axis) + reach.computed[node].size(axis) - 1);
+                if (program::is_weak[node]) most = {{}, point<rank>::all(1)};
+                padded_layout const layout(most, program::element_bytes[node], memory_space{});
                 // Another part may start later in a cache line.
                 index const bytes = layout.bytes < 0 ? largest_index : layout.bytes + padding_bytes;
                 starts_[slot.of[node] + 1] = greater(starts_[slot.of[node] + 1], bytes);
@@ -65,18 +87,25 @@ public:
 
     /// `Node` as a member of a composite on `where`, while `part` of the job runs with the memory at `scratch`.
     template <int Node>
-    auto node(domain_type const& where, box<rank> const& part, std::byte* scratch) const {
+    auto node(domain_type const& where, regions_type const& part, std::byte* scratch) const {
         constexpr auto described = program::graph.nodes[Node];
+        using dimension = mp::mp_at_c<domain_type, greater(described.axis, 0)>;
         if constexpr (described.kind == node_kind::argument) {
             return output<Job::outputs + Node>(where);
         } else if constexpr (described.kind == node_kind::position) {
-            return detail::bind(where, position_along<mp::mp_at_c<domain_type, described.integer_value>>{});
+            return detail::bind(where, position_along<dimension>{});
+        } else if constexpr (described.kind == node_kind::range) {
+            return detail::bind(where, ruler_along<dimension>{{part.span(Node).lo, part.span(Node).hi}});
+        } else if constexpr (described.kind == node_kind::level) {
+            domain_type level = where;
+            level.box.lo[described.axis] = part.span(Node).lo;
+            return held_along<described.axis>(node<described.source>(level, part, scratch));
         } else if constexpr (described.kind == node_kind::stage) {
             using element = typename program::template element<Node>;
             std::byte* const memory = scratch + starts_[Placement::slot.of[Node]];
             if constexpr (number<element>)
-                return detail::bind(where, tile<element, memory_space, domain_type>(
-                                               memory, domain_type(part.around(reach.computed[Node]))));
+                return detail::bind(where,
+                                    tile<element, memory_space, domain_type>(memory, domain_type(part.needed(Node))));
             else
                 return detail::bind(where, tile<element, memory_space, domain<>>(memory, {}));
         } else {

@@ -4,6 +4,7 @@
 
 #include <isotach/kernel/job.hpp>
 #include <isotach/kernel/points.hpp>
+#include <isotach/language/bounded.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -16,19 +17,22 @@ struct point_reader {
 
     template <class... Shifts>
     constexpr auto operator()(Shifts... shifts) const {
-        return read_element(here.cursor + here.distance(moved<Domain>({}, shifts...)));
+        return read_element(here.cursor + here.distance(moved<Domain>({}, in_lane<one_lane>(shifts, 0)...)));
     }
 };
 
-/// A visitor that computes a stage. `Arguments` holds its results and then its inputs.
-template <class Captured, int Stage, class Arguments>
+/// A visitor that computes a stage. `Arguments` holds its results and then its inputs. For a scan, it visits the level
+/// where the scan starts, and stores those from `stored.lo` to `stored.hi`.
+template <class Typed, int Stage, class Arguments>
 struct stage_visitor {
+    using captured_type = typename Typed::captured_type;
+    using body = body_of<captured_type, Stage>;
     Arguments arguments;
+    box<Arguments::rank> stored;
 
     template <class... Indices>
     constexpr void operator()(Indices... indices) const {
-        compute(arguments.at(point<Arguments::rank>{{indices...}} - arguments.where.box.lo),
-                inputs_of<Captured, Stage>{}, results_of<Captured, Stage>{});
+        compute({{indices...}}, inputs_of<captured_type, Stage>{}, results_of<captured_type, Stage>{});
     }
 
 private:
@@ -39,10 +43,39 @@ private:
     }
 
     template <int... In, int... Out>
-    constexpr void compute(typename Arguments::cursor_type const& cursor, std::integer_sequence<int, In...>,
+    constexpr void compute(point<Arguments::rank> at, std::integer_sequence<int, In...>,
                            std::integer_sequence<int, Out...>) const {
-        auto const result = body_of<Captured, Stage>{}(reader<int{sizeof...(Out)} + In>(cursor)...);
-        (write_element(item<Out>(cursor.each), component<Out>(result)), ...);
+        constexpr course way = Typed::graph.course_of(Stage);
+        if constexpr (way.direction == 0) {
+            auto const cursor = arguments.at(at - arguments.where.box.lo);
+            auto const result = body{}(reader<int{sizeof...(Out)} + In>(cursor)...);
+            (write_element(item<Out>(cursor.each), component<Out>(result)), ...);
+        } else {
+            typename Typed::template result<Stage, one_lane> state{};
+            for (index left = arguments.where.box.size(way.axis); left > 0; --left, at[way.axis] += way.direction) {
+                auto const cursor = arguments.at(at - arguments.where.box.lo);
+                state = body::template step<true>(state, reader<int{sizeof...(Out)} + In>(cursor)...);
+                if (stored.contains(at)) (write_element(item<Out>(cursor.each), component<Out>(state)), ...);
+            }
+        }
+    }
+};
+
+/// As `assignment`, but each pair of members has a box of its own.
+template <class Arguments>
+struct ragged_assignment {
+    static constexpr int half = Arguments::size / 2;
+    Arguments arguments;
+    box<Arguments::rank> boxes[half];
+
+    template <class... Indices>
+    constexpr void operator()(Indices... indices) const {
+        point<Arguments::rank> const at{{indices...}};
+        auto const cursor = arguments.at(at - arguments.where.box.lo);
+        [&]<int... N>(std::integer_sequence<int, N...>) {
+            tuple const values((boxes[N].contains(at) ? read_element(item<half + N>(cursor.each)) : 0)...);
+            ((boxes[N].contains(at) ? write_element(item<N>(cursor.each), item<N>(values)) : void()), ...);
+        }(std::make_integer_sequence<int, half>{});
     }
 };
 
@@ -52,6 +85,7 @@ class stagewise {
     using captured_type = typename program::captured_type;
     using memory_space = typename Job::memory_space;
     using domain_type = typename Job::domain_type;
+    using each_result = std::make_integer_sequence<int, program::graph.result_count>;
     static constexpr auto const& reach = reaches_of<captured_type>;
 
     struct placement {
@@ -59,22 +93,35 @@ class stagewise {
     };
 
 public:
-    explicit stagewise(Job const& work) : bounds_(work.bounds()), space_(work, bounds_) {}
+    explicit stagewise(Job const& work) : work_(&work), space_(work, work.bounds()) {}
 
     index scratch_bytes() const { return space_.bytes(); }
 
+    /// Runs the stages, and returns a composite of the program's results.
     template <class Backend>
-    void run(Backend const& executor, std::byte* scratch) const {
+    auto compute(Backend const& executor, std::byte* scratch) const {
         [&]<int... Node>(std::integer_sequence<int, Node...>) {
             [[maybe_unused]] int const in_order[] = {(run_stage<Node>(executor, scratch), 0)...};
         }(std::make_integer_sequence<int, program::graph.size>{});
 
-        domain_type const where(bounds_);
+        domain_type const& where = work_->arguments.where;
+        return [&]<int... N>(std::integer_sequence<int, N...>) {
+            return compose<memory_space>(
+                where, space_.template node<program::graph.results[N]>(where, work_->regions, scratch)...);
+        }(each_result{});
+    }
+
+    template <class Backend>
+    void run(Backend const& executor, std::byte* scratch) const {
+        auto const results = compute(executor, scratch);
         [&]<int... N>(std::integer_sequence<int, N...>) {
-            executor.for_each(where, assignment{compose<memory_space>(
-                                         where, space_.template output<N>(where)...,
-                                         space_.template node<program::graph.results[N]>(where, bounds_, scratch)...)});
-        }(std::make_integer_sequence<int, Job::outputs>{});
+            auto both = compose<memory_space>(results.where, item<N>(work_->arguments.members)...,
+                                              item<N>(results.members)...);
+            if constexpr (Job::regions_type::ragged == 0)
+                executor.for_each(both.where, assignment{both});
+            else
+                executor.for_each(both.where, ragged_assignment<decltype(both)>{both, {work_->regions.output(N)...}});
+        }(each_result{});
     }
 
 private:
@@ -82,26 +129,35 @@ private:
     template <int Stage, int N>
     auto input(domain_type const& where, std::byte* scratch) const {
         constexpr int node = program::graph.input(Stage, N);
+        using element = typename program::template element<node>;
         if constexpr (program::graph.body(Stage).inputs[N].reach.any)
-            return space_.template node<node>(where, bounds_, scratch);
+            return space_.template node<node>(where, work_->regions, scratch);
         else
-            return detail::bind(where, scalar<typename program::template element<node>>{});
+            return detail::bind(where, scalar<element>{});
     }
 
     template <int Node, class Backend>
     void run_stage(Backend const& executor, std::byte* scratch) const {
         if constexpr (program::graph.is_stage(Node) && reach.computed[Node].any) {
-            domain_type const where(bounds_.around(reach.computed[Node]));
+            box<Job::rank> const stored = work_->regions.needed(Node);
+            if (stored.empty()) return;
+            domain_type where(stored);
+            domain_type visited = where;
+            if constexpr (constexpr course way = program::graph.course_of(Node); way.direction != 0) {
+                where.box = work_->regions.from_start(stored, way);
+                visited.box.lo[way.axis] = way.direction > 0 ? where.box.lo[way.axis] : where.box.hi[way.axis] - 1;
+                visited.box.hi[way.axis] = visited.box.lo[way.axis] + 1;
+            }
             [&]<int... In, int... Out>(std::integer_sequence<int, In...>, std::integer_sequence<int, Out...>) {
                 auto arguments =
-                    compose<memory_space>(where, space_.template node<Node + Out>(where, bounds_, scratch)...,
+                    compose<memory_space>(where, space_.template node<Node + Out>(where, work_->regions, scratch)...,
                                           input<Node, In>(where, scratch)...);
-                executor.for_each(where, stage_visitor<captured_type, Node, decltype(arguments)>{arguments});
+                executor.for_each(visited, stage_visitor<program, Node, decltype(arguments)>{arguments, stored});
             }(inputs_of<captured_type, Node>{}, results_of<captured_type, Node>{});
         }
     }
 
-    box<Job::rank> bounds_;
+    Job const* work_;
     workspace<Job, placement> space_;
 };
 

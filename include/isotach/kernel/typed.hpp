@@ -54,19 +54,48 @@ struct node_element<Captured, Arguments, Node, node_kind::argument> {
 
 template <class Captured, class Arguments, int Node>
 struct node_element<Captured, Arguments, Node, node_kind::position> {
-    static_assert(Captured::graph.nodes[Node].integer_value >= 0,
+    static_assert(Captured::graph.nodes[Node].axis >= 0,
                   "isotach: the program takes a position along a dimension that the run's domain lacks");
     using type = int;
 };
 
-template <class Captured, class Arguments, int Stage, class Inputs = inputs_of<Captured, Stage>>
+/// The host works out where pieces and levels lie, so their limits cannot be computed by stages.
+template <class Captured, class Arguments, int Node, int... Limits>
+constexpr bool require_limits() {
+    static_assert(Captured::graph.nodes[Node].axis >= 0,
+                  "isotach: the program has a scan, a piece or a level along a dimension that the run's domain lacks");
+    constexpr auto is_plain = []<class Element>(node_kind kind, std::type_identity<Element>) {
+        return !number<Element> && integer<element_of<Element>> && kind != node_kind::stage && kind != node_kind::level;
+    };
+    static_assert((is_plain(Captured::graph.nodes[Limits].kind,
+                            std::type_identity<typename node_element<Captured, Arguments, Limits>::type>{}) &&
+                   ...),
+                  "isotach: the limit of a piece or a level is a plain integer, written in the program or passed to "
+                  "the run; for a field, use isotach::where and isotach::position");
+    return true;
+}
+
+template <class Captured, class Arguments, int Node>
+struct node_element<Captured, Arguments, Node, node_kind::range> {
+    static_assert(require_limits<Captured, Arguments, Node, Captured::graph.nodes[Node].lo.distance,
+                                 Captured::graph.nodes[Node].hi.distance>());
+    using type = bool;
+};
+
+template <class Captured, class Arguments, int Node>
+struct node_element<Captured, Arguments, Node, node_kind::level>
+    : node_element<Captured, Arguments, Captured::graph.nodes[Node].source> {
+    static_assert(require_limits<Captured, Arguments, Node, Captured::graph.nodes[Node].lo.distance>());
+};
+
+template <class Captured, class Arguments, int Stage, class Lanes = one_lane, class Inputs = inputs_of<Captured, Stage>>
 struct stage_result;
 
-template <class Captured, class Arguments, int Stage, int... N>
-struct stage_result<Captured, Arguments, Stage, std::integer_sequence<int, N...>> {
+template <class Captured, class Arguments, int Stage, class Lanes, int... N>
+struct stage_result<Captured, Arguments, Stage, Lanes, std::integer_sequence<int, N...>> {
     using type = decltype(body_of<Captured, Stage>{}(
         typed_accessor<value_for<typename node_element<Captured, Arguments, Captured::graph.input(Stage, N)>::type,
-                                 one_lane>>{}...));
+                                 Lanes>>{}...));
 };
 
 template <class Captured, class Arguments, int Node>
@@ -89,6 +118,8 @@ struct typed<Captured, Arguments, std::integer_sequence<int, Node...>> : Capture
     using elements = mp::mp_list<typename node_element<Captured, Arguments, Node>::type...>;
     template <int N>
     using element = mp::mp_at_c<elements, N>;
+    template <int Stage, class Lanes>
+    using result = typename stage_result<Captured, Arguments, Stage, Lanes>::type;
     static constexpr index element_bytes[sizeof...(Node)] = {sizeof(element<Node>)...};
     static constexpr bool is_weak[sizeof...(Node)] = {!number<element<Node>>...};
 };

@@ -7,7 +7,32 @@
 
 namespace isotach::detail {
 
-enum class node_kind : std::uint8_t { argument, position, real_number, integer_number, wide_number, truth, stage };
+enum class node_kind : std::uint8_t {
+    argument,
+    position,
+    real_number,
+    integer_number,
+    wide_number,
+    truth,
+    stage,
+    range,  // Whether a point lies from `lo` to `hi` along `axis`.
+    level,  // The node `source` at the index `lo` along `axis`.
+};
+
+/// What a limit counts from: index 0, up from the whole's lower bound, or down from its upper bound.
+enum class anchor : std::uint8_t { zero, start, end };
+
+struct limit {
+    anchor from = anchor::zero;
+    int distance = 0;  // The node that holds it.
+};
+
+/// The axis of a scan, and its direction: 1, -1, or 0 for no scan.
+struct course {
+    int axis = -1, direction = 0;
+
+    friend constexpr bool operator==(course const&, course const&) = default;
+};
 
 /// One field of a program. A stage has a node for each of its results, and its first node stands for the stage.
 template <int Rank>
@@ -17,7 +42,15 @@ struct node {
     int first_input = 0;
     body_trace<Rank> const* trace = nullptr;
     double real_value = 0;
-    std::int64_t integer_value = 0;  // Or a position's axis.
+    std::int64_t integer_value = 0;
+    int axis = -1;  // Below 0 if the domain lacks the node's dimension.
+    limit lo{}, hi{};
+    int source = 0;
+
+    /// Whether reading it can touch memory.
+    constexpr bool is_array() const {
+        return kind == node_kind::argument || kind == node_kind::stage || kind == node_kind::level;
+    }
 };
 
 /// The arguments are the first nodes.
@@ -36,6 +69,24 @@ struct graph {
     constexpr bool is_stage(int n) const { return nodes[n].kind == node_kind::stage && nodes[n].stage == n; }
     constexpr body_trace<Rank> const& body(int stage) const { return *nodes[stage].trace; }
     constexpr int input(int stage, int n) const { return edges[nodes[stage].first_input + n]; }
+
+    /// The axis of a stage that has pieces.
+    constexpr int axis_of(int stage) const { return nodes[input(stage, 0)].axis; }
+
+    constexpr course course_of(int stage) const {
+        int const direction = body(stage).pieces.direction;
+        return direction != 0 ? course{axis_of(stage), direction} : course{};
+    }
+
+    /// The node whose memory a level shares, or else `n` itself.
+    constexpr int underlying(int n) const { return nodes[n].kind == node_kind::level ? underlying(nodes[n].source) : n; }
+
+    /// Whether what the program reads depends on where its domain lies in the whole.
+    constexpr bool is_anchored() const {
+        for (node<Rank> const& each : nodes)
+            if (each.kind == node_kind::range || each.kind == node_kind::level) return true;
+        return false;
+    }
 };
 
 /// Appends to a graph. A first pass only counts, to size the graph's arrays.

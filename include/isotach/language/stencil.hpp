@@ -11,15 +11,13 @@
 namespace isotach {
 namespace detail {
 
-/// Calls `make` with each component's number, and gives the results the shape of `Result`.
-template <class Result, class Make>
-constexpr auto shaped_like(Make const& make) {
-    if constexpr (is_tuple<Result>)
-        return [&]<int... N>(std::integer_sequence<int, N...>) {
-            return tuple(make(std::integral_constant<int, N>{})...);
-        }(std::make_integer_sequence<int, component_count<Result>>{});
-    else
-        return make(std::integral_constant<int, 0>{});
+/// `flatten` makes g++ inline a body, but clang needs telling at the call.
+template <class Body, class... Readers>
+[[gnu::always_inline]] constexpr auto inlined(Body body, Readers const&... readers) {
+#if __has_cpp_attribute(clang::always_inline) && !defined(__NVCC__)
+    [[clang::always_inline]]
+#endif
+    return body(readers...);
 }
 
 template <class Body, class Domain, class... Inputs>
@@ -53,6 +51,11 @@ constexpr auto domain_among() {
         return domain<>{};
 }
 
+/// Whether `Body` takes an accessor for each of `Inputs`.
+template <class Body, class... Inputs>
+inline constexpr bool takes_inputs =
+    takes_probes<Body, decltype(domain_among<Inputs...>()), std::index_sequence_for<Inputs...>>;
+
 }  // namespace detail
 
 /// Wraps a generic lambda of accessors. Calling it inside a program adds a stage.
@@ -64,8 +67,7 @@ struct stencil {
     constexpr stencil(Body) {}
 
     template <class... Inputs>
-        requires detail::takes_probes<Body, decltype(detail::domain_among<Inputs...>()),
-                                      std::index_sequence_for<Inputs...>>
+        requires detail::takes_inputs<Body, Inputs...>
     constexpr auto operator()(Inputs... inputs) const {
         if constexpr ((detail::is_wire<Inputs> || ...)) {
             return detail::apply_stencil<Body>(detail::first_wire(inputs...), inputs...);

@@ -4,6 +4,7 @@
 #include <isotach/core/arithmetic.hpp>
 #include <isotach/core/domain.hpp>
 #include <isotach/core/tuple.hpp>
+#include <isotach/language/bounded.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -29,12 +30,36 @@ struct input_trace {
         ++count;
         reach.include(extent<Rank>::of(at));
     }
+
+    /// Data decides where in `range` the read falls, so its offsets cannot be listed.
+    constexpr void record(extent<Rank> const& range) {
+        count = capacity + 1;
+        reach.include(range);
+    }
+};
+
+template <int Rank>
+struct body_trace;
+
+/// The bodies of a piecewise stage or a scan. The stage's first inputs say where each but the last applies, and the
+/// pieces get the others.
+template <int Rank>
+struct piece_list {
+    int count = 0;
+    body_trace<Rank> const* const* traces = nullptr;
+    int direction = 0;  // Of a scan: 1 or -1.
+
+    constexpr int conditions() const { return count > 0 ? count - 1 : 0; }
+    constexpr extent<Rank> const& reach(int piece, int input) const {
+        return traces[piece]->inputs[input - conditions()].reach;
+    }
 };
 
 template <int Rank>
 struct body_trace {
     int arity, results, cost;
-    input_trace<Rank> const* inputs;
+    input_trace<Rank> const* inputs;  // Of all pieces together.
+    piece_list<Rank> pieces;
 };
 
 template <class Domain>
@@ -46,7 +71,10 @@ struct probe {
     constexpr symbol operator()(Shifts... shifts) const {
         static_assert((requires { typename Shifts::dimension_type; } && ...),
                       "isotach: an accessor takes offsets along dimensions, as in u(i + 1, j - 1)");
-        if constexpr ((requires { typename Shifts::dimension_type; } && ...))
+        if constexpr ((is_data_shift<Shifts> || ...))
+            seen->record(extent<Domain::rank>{moved<Domain>({}, at_end<false>(shifts)...),
+                                              moved<Domain>({}, at_end<true>(shifts)...), true});
+        else if constexpr ((requires { typename Shifts::dimension_type; } && ...))
             seen->record(moved<Domain>({}, shifts...));
         return symbol(cost);
     }
@@ -87,8 +115,11 @@ template <class Body, class Domain, int Arity>
 inline constexpr tracer_for<Body, Domain, Arity> traced{};
 
 template <class Body, class Domain, int Arity>
+inline constexpr piece_list<Domain::rank> pieces_of{};
+
+template <class Body, class Domain, int Arity>
 inline constexpr body_trace<Domain::rank> trace_of{
     Arity, component_count<typename tracer_for<Body, Domain, Arity>::result>, traced<Body, Domain, Arity>.cost,
-    traced<Body, Domain, Arity>.inputs};
+    traced<Body, Domain, Arity>.inputs, pieces_of<Body, Domain, Arity>};
 
 }  // namespace isotach::detail

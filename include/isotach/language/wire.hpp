@@ -65,8 +65,9 @@ constexpr int attach(recorder<Domain::rank>& owner, T const& input) {
             return add_stage<typename T::body, Domain>(owner, each...);
         });
     } else if constexpr (requires { typename T::position_dimension; }) {
-        constexpr int axis = Domain::template axis<typename T::position_dimension>;
-        return owner.add({.kind = node_kind::position, .integer_value = axis});
+        return owner.add({.kind = node_kind::position, .axis = Domain::template axis<typename T::position_dimension>});
+    } else if constexpr (requires { input.template add_to<Domain>(owner); }) {
+        return input.template add_to<Domain>(owner);
     } else if constexpr (!computable<T>) {
         static_assert(never<T>,
                       "isotach: a stage's inputs and a program's results are the program's arguments, results of "

@@ -12,6 +12,7 @@ namespace isotach::detail {
 /// A block is `columns` adjacent points along axis 0, on `rows` consecutive rows along `row_axis`.
 struct block_shape {
     int columns, rows, row_axis;
+    bool downward = false;  // Whether the rows are computed from the last to the first.
 
     constexpr int volume() const { return columns * rows; }
 

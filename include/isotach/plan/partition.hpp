@@ -1,6 +1,7 @@
 // Cutting a program into kernels. Going back from the results, a stage is inlined into its readers while the
 // arithmetic that this repeats costs less than a trip through memory; otherwise it is stored by an earlier kernel.
-// Only the last kernel writes outputs, so every read sees the values from before the run.
+// Only the last kernel writes outputs, so every read sees the values from before the run. A scan joins the kernel that
+// reads it if that reads only the point itself and follows no other course.
 #pragma once
 
 #include <isotach/plan/demand.hpp>
@@ -13,6 +14,8 @@ struct cost_model {
     int columns, rows;  // A typical block.
     int store_cost;     // Of writing a point of a temporary and reading it back.
     int kernel_limit;   // The most arithmetic in one block, which bounds code size and registers.
+    int private_stride = 0;  // Above 0, scans share a launch, and a column's values between them lie this far apart.
+    bool scans_last = true;  // Whether the last kernel may hold a scan.
 };
 
 /// The axis, other than the first, along which stages read farthest apart: rows along it share the most.
@@ -65,12 +68,22 @@ private:
         int repeated[Graph::size]{};  // The arithmetic that a block repeats on the worst path to each stage.
         int total = 0;
         int next = -1;
+        course followed;
+        bool has_level_read[Graph::size]{};
         for (int stage = last; stage >= 0; --stage) {
+            if (graph.nodes[stage].kind == node_kind::level && needs.bounds(stage).any)
+                has_level_read[graph.nodes[graph.underlying(stage)].stage] = true;
             if (!graph.is_stage(stage)) continue;
             int const cost = greater(graph.body(stage).cost, 1);
-            if (kernel_of[stage] == waiting) {
+            course const own = graph.course_of(stage);
+            bool const on_course = own == course{} || own == followed ||
+                                   (followed == course{} && (kernel_count > 0 || model.scans_last));
+            bool const off_block = own != course{} && needs.bounds(stage) != shape.points<Graph::rank>();
+            if (has_level_read[stage] || (needs.bounds(stage).any && (off_block || !on_course))) {
+                kernel_of[stage] = waiting;
+            } else if (kernel_of[stage] == waiting) {
                 // Stages that are stored on the same points share a kernel, unless one has to run between them.
-                bool const joins = next < 0 && !needs.bounds(stage).any &&
+                bool const joins = next < 0 && on_course && !needs.bounds(stage).any &&
                                    reach.computed[stage] == reach.computed[last] &&
                                    total + cost * shape.volume() <= model.kernel_limit / 2;
                 if (stage == last || joins) {
@@ -91,6 +104,7 @@ private:
                 if (listed && (pays || (extra == 0 && needs.is_target(stage)))) {
                     needs.compute(stage, points);
                     total += cost * points.count;
+                    if (own != course{}) followed = own;
                 } else {
                     kernel_of[stage] = waiting;
                 }
@@ -98,60 +112,6 @@ private:
             if (kernel_of[stage] == waiting && next < 0) next = stage;
         }
         return next;
-    }
-};
-
-/// A list of a graph's nodes.
-template <int Capacity>
-struct node_list {
-    int count = 0;
-    int nodes[Capacity]{};
-
-    constexpr void add(int node) { nodes[count++] = node; }
-    constexpr int operator[](int n) const { return nodes[n]; }
-
-    /// The place of `node`, or -1.
-    constexpr int find(int node) const {
-        for (int n = 0; n < count; ++n)
-            if (nodes[n] == node) return n;
-        return -1;
-    }
-};
-
-/// One kernel of a partition.
-template <class Graph>
-struct kernel_contents {
-    extent<Graph::rank> where;                             // Around the run's domain.
-    node_list<Graph::size + Graph::result_count> targets;  // What it writes.
-    node_list<Graph::size> computed;                       // Every result of the stages that it runs, the last first.
-    node_list<Graph::size> loaded;                         // The other nodes that it reads.
-
-    constexpr kernel_contents(Graph const& graph, reaches<Graph> const& reach, partition<Graph> const& cuts,
-                              int kernel) {
-        if (kernel == cuts.kernel_count - 1) {
-            where = extent<Graph::rank>::of({});
-            for (int const result : graph.results) targets.add(result);
-        }
-        for (int node = 0; node < Graph::size; ++node) {
-            if (cuts.kernel_of[graph.nodes[node].stage] != kernel || !reach.read[node].any) continue;
-            where = reach.computed[node];
-            targets.add(node);
-        }
-
-        bool needed[Graph::size]{};
-        for (int n = 0; n < targets.count; ++n) needed[targets[n]] = true;
-        for (int node = Graph::size - 1; node >= 0; --node) {
-            if (!needed[node]) continue;
-            int const stage = graph.nodes[node].stage;
-            if (!graph.is_stage(stage) || (cuts.is_stored(stage) && cuts.kernel_of[stage] != kernel)) {
-                loaded.add(node);
-                continue;
-            }
-            auto const& body = graph.body(stage);
-            for (int n = body.results - 1; n >= 0; --n) computed.add(stage + n);
-            for (int n = 0; n < body.arity; ++n) needed[graph.input(stage, n)] |= body.inputs[n].reach.any;
-            node = stage;
-        }
     }
 };
 

@@ -3,8 +3,8 @@
 // are taken from that lane and not computed again.
 #pragma once
 
+#include <isotach/plan/contents.hpp>
 #include <isotach/plan/demand.hpp>
-#include <isotach/plan/partition.hpp>
 
 #include <cstdint>
 
@@ -68,7 +68,7 @@ struct schedule {
         for (int n = 0; n < kernel.loaded.count; ++n) {
             auto const& node = graph.nodes[kernel.loaded[n]];
             bounds[node.stage] = needs.bounds(node.stage);
-            if (node.kind != node_kind::argument && node.kind != node_kind::stage) continue;
+            if (!node.is_array()) continue;
             // Loading whole columns can widen the box, which must still fit.
             if (!needs.can_list(node.stage, point_set<rank>::capacity / 8)) {
                 loads += input_trace<rank>::capacity * shape.volume();
@@ -87,12 +87,19 @@ struct schedule {
     constexpr bool is_preloaded(int source) const { return preloaded_[source]; }
 
     /// The last row of `source` that the block's first row needs.
-    constexpr int lead(int source) const { return bounds[source].hi[shape.row_axis] - (shape.rows - 1); }
+    constexpr int lead(int source) const {
+        return greater(ordinal(bounds[source].lo), ordinal(bounds[source].hi)) - (shape.rows - 1);
+    }
+
+    /// The place of a point's row in the order of computing.
+    constexpr int ordinal(offset<rank> const& at) const {
+        return shape.downward ? shape.rows - 1 - at[shape.row_axis] : at[shape.row_axis];
+    }
 
     /// Writes the steps in order. A source runs `lead` rows ahead of the targets, after the sources before it.
     constexpr void write(step<rank>* steps) const {
         auto const turn = [&](step<rank> const& s) {
-            return s.at[shape.row_axis] - lead(s.source) - (s.what == action::load ? options.load_ahead : 0);
+            return ordinal(s.at) - lead(s.source) - (s.what == action::load ? options.load_ahead : 0);
         };
         int earliest = 0;
         for_each_step([&](step<rank> const& s) { earliest = lesser(earliest, turn(s)); });

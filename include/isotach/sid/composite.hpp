@@ -20,7 +20,9 @@ template <class Cursor, bool Roomy, class... Strides>
 struct member {
     using cursor_type = Cursor;
     using element_type = element_at<Cursor>;
-    using first_stride = mp::mp_first<mp::mp_list<Strides...>>;
+    template <int Axis>
+    using stride_type = mp::mp_at_c<mp::mp_list<Strides...>, Axis>;
+    using first_stride = stride_type<0>;
     static constexpr int rank = sizeof...(Strides);
     static constexpr bool roomy = Roomy;
 

@@ -37,6 +37,13 @@ struct memory<device_memory> {
         return cudaPointerGetAttributes(&found, pointer) != cudaSuccess || found.devicePointer == pointer;
     }
 
+    /// Each host thread has one, in pinned host memory.
+    template <class T>
+    static T* mailbox(T&, call_site site) {
+        static_assert(sizeof(T) <= mailbox_bytes, "isotach: a reduction returns at most 4096 bytes");
+        return reinterpret_cast<T*>(pinned_page(site));
+    }
+
     /// The memory is valid for work that is queued on the stream while this lives.
     class scratch {
     public:
@@ -63,6 +70,19 @@ struct memory<device_memory> {
     };
 
 private:
+    static constexpr std::size_t mailbox_bytes = 4096;
+
+    static std::byte* pinned_page(call_site site) {
+        thread_local buffer page;
+        if (page.data() == nullptr) {
+            void* block = nullptr;
+            check_cuda(cudaHostAlloc(&block, mailbox_bytes, cudaHostAllocPortable | cudaHostAllocMapped),
+                       "allocate pinned memory", site);
+            page = {block, mailbox_bytes, 0, [](void* old, std::size_t) { cudaFreeHost(old); }};
+        }
+        return page.data();
+    }
+
     static void check_allocation(cudaError_t status, index bytes, char const* purpose, call_site site) {
         if (status == cudaSuccess) return;
         cudaGetLastError();

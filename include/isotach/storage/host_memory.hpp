@@ -53,6 +53,11 @@ struct memory<host_memory> {
 
     static constexpr bool holds(void const*) { return true; }
 
+    template <class T>
+    static T* mailbox(T& on_host, call_site) {
+        return &on_host;
+    }
+
     /// Takes the thread's block out of the pool while it is in use, so that a nested run gets another.
     class scratch {
     public:

@@ -1,6 +1,7 @@
 // How a GPU thread loads, stores and exchanges the values of its block.
 #pragma once
 
+#include <isotach/kernel/fence.hpp>
 #include <isotach/kernel/points.hpp>
 
 #include <cuda_runtime.h>
@@ -36,12 +37,20 @@ __device__ __forceinline__ void store_vector(float* to, float const (&from)[4]) 
 }
 #endif
 
+/// The bytes of the widest element in a composite, and at least those of a register.
+template <class Arguments>
+inline constexpr int widest_element = 0;
+template <class Memory, class Domain, class... Members>
+inline constexpr int widest_element<composite<Memory, Domain, Members...>> =
+    ((number<typename Members::element_type> && sizeof(typename Members::element_type) == 8) || ...) ? 8 : 4;
+
 /// The `Access` of kernel/block.hpp. Several columns need padded arguments, and start at an aligned index.
 /// Its functions are also host functions only so that `constexpr` code may call them.
 template <int Columns, int RowAxis>
 struct thread_access {
     using lanes = one_lane;
     static constexpr int row_axis = RowAxis;
+    static constexpr int lane_axis = 0;
     template <class Member>
     static constexpr bool is_vector =
         Columns > 1 && real<typename Member::element_type>&& std::is_pointer_v<typename Member::cursor_type>&&
@@ -51,10 +60,23 @@ struct thread_access {
     int first, last;  // The columns to store.
 
     constexpr bool is_whole() const { return first <= 0 && last >= Columns; }
+    constexpr int lane_to_read(int) const { return 0; }
 
     template <class Member, class Cursor>
     [[gnu::always_inline]] constexpr auto load(Member const& data, Cursor const& row, int column) const {
         return read_padded(row + index{item<0>(data.strides)} * column);
+    }
+
+    template <class Member, class Cursor>
+    [[gnu::always_inline]] constexpr auto load(Member const& data, Cursor const& row, int column, opening open) const {
+        return open.admits(0) ? load(data, row, column) : widened<typename Member::element_type>{};
+    }
+
+    template <class Member, class Cursor, class T>
+    __host__ __device__ __forceinline__ void load_columns(Member const& data, Cursor const& row, int column,
+                                                          value<T, one_lane>* values, opening open) const {
+        for (int n = 0; n < Columns; ++n) values[n].data = {};
+        if (open.admits_any(Columns)) load_columns(data, row, column, values);
     }
 
     template <class Member, class Cursor, class T>
@@ -81,6 +103,16 @@ struct thread_access {
 #endif
             for (int n = 0; n < Columns; ++n)
                 if (Whole || (first <= n && n < last)) row[index{item<0>(data.strides)} * n] = all[n];
+    }
+
+    template <bool Whole, class Member, class T, class Value>
+    __host__ __device__ __forceinline__ void store(Member const& data, T* row, Value const* values,
+                                                   opening open) const {
+        if (open.admits_all(Columns))
+            store<Whole>(data, row, values);
+        else if (Columns > 1 && open.admits_any(Columns))
+            thread_access{rows, greater(first, open.first()), lesser(last, open.last())}.template store<false>(data, row,
+                                                                                                               values);
     }
 
     template <class T, class Lanes>

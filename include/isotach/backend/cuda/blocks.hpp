@@ -12,8 +12,6 @@
 
 namespace isotach::detail {
 
-inline constexpr int warp_lanes = 32;
-
 /// How a box is dealt to threads. A cell is a stack of `Stack` blocks, one for each of as many warps, which then share
 /// rows in their cache. Each row of cells starts and ends with cells for the halo lanes, if there are any.
 template <class Blocked, int Stack, int Rank>
@@ -44,9 +42,9 @@ private:
     }
 };
 
-template <class Blocked, int Stack, int LeastBlocks, class Arguments>
+template <class Blocked, int Stack, int LeastBlocks, class Pass, class Arguments = typename Pass::arguments_type>
 __global__ void __launch_bounds__(threads_per_block, LeastBlocks)
-    block_kernel(block_grid<Blocked, Stack, Arguments::rank> const grid, __grid_constant__ Arguments const arguments) {
+    block_kernel(block_grid<Blocked, Stack, Arguments::rank> const grid, __grid_constant__ Pass const work) {
     using grid_type = block_grid<Blocked, Stack, Arguments::rank>;
     using access = thread_access<Blocked::columns, Blocked::row_axis>;
     constexpr int row_axis = Blocked::row_axis;
@@ -72,15 +70,17 @@ __global__ void __launch_bounds__(threads_per_block, LeastBlocks)
     for (int axis = 0; axis < Arguments::rank; ++axis) at[axis] = cell[axis];
     access const thread{lesser(Blocked::rows, grid.height - cell[row_axis]), -cell[0],
                         stores ? grid.length - cell[0] : 0};
-    block<Blocked, Arguments, access>::run(arguments, arguments.at(at), thread);
+    carried<Blocked, one_lane> none;
+    block<Blocked, Arguments, access>::run(work.arguments, work.arguments.at(at), thread,
+                                           {work.fences, work.bounds().lo + at}, none);
 }
 
-template <class Blocked, int Stack, int LeastBlocks, class Arguments>
-void launch_blocks(Arguments const& arguments, cudaStream_t stream, call_site site) {
-    for_each_part(arguments.where.box, most_points_per_launch, [&](box<Arguments::rank> const& part) {
-        block_grid<Blocked, Stack, Arguments::rank> const grid(part);
-        launch(block_kernel<Blocked, Stack, LeastBlocks, Arguments>, grid.threads(), stream, site, grid,
-               arguments.on(part));
+template <class Blocked, int Stack, int LeastBlocks, class Pass>
+void launch_blocks(Pass const& work, cudaStream_t stream, call_site site) {
+    constexpr int rank = Pass::arguments_type::rank;
+    for_each_part(work.bounds(), most_points_per_launch, [&](box<rank> const& part) {
+        block_grid<Blocked, Stack, rank> const grid(part);
+        launch(block_kernel<Blocked, Stack, LeastBlocks, Pass>, grid.threads(), stream, site, grid, work.on(part));
     });
 }
 

@@ -3,6 +3,7 @@
 
 #include <isotach/backend/cuda/columns.hpp>
 #include <isotach/backend/cuda/launch.hpp>
+#include <isotach/backend/cuda/reduce.hpp>
 #include <isotach/backend/cuda/run.hpp>
 #include <isotach/backend/cuda/transfer.hpp>
 #include <isotach/kernel/backend.hpp>
@@ -47,6 +48,11 @@ struct detail::refinements<cuda> {
     template <class Job>
     static void run(cuda const& executor, Job const& work) {
         run_on_gpu(work, executor.stream());
+    }
+
+    template <class Job, class Reduction>
+    static void reduce(cuda const& executor, Job const& work, Reduction const& task) {
+        reduce_on_gpu(work, task, executor.stream());
     }
 
     template <class Job>

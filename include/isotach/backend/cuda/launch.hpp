@@ -7,6 +7,7 @@
 
 #include <cuda_runtime.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -14,13 +15,33 @@ namespace isotach::detail {
 
 inline constexpr int threads_per_block = 128;
 
+inline constexpr int warp_lanes = 32;
+
+struct launch_shape {
+    index threads;
+    int block = threads_per_block;
+    index shared_bytes = 0;
+
+    constexpr launch_shape(index total) : threads(total) {}
+    constexpr launch_shape(index total, int per_block, index shared) : threads(total), block(per_block), shared_bytes(shared) {}
+};
+
 template <class... Parameters>
-void launch(void (*kernel)(Parameters...), index threads, cudaStream_t stream, call_site site,
+void launch(void (*kernel)(Parameters...), launch_shape shape, cudaStream_t stream, call_site site,
             std::type_identity_t<Parameters>... parameters) {
     void* pointers[] = {&parameters...};
-    auto const blocks = static_cast<unsigned>(ceil_divide<index>(threads, threads_per_block));
-    check_cuda(cudaLaunchKernel(reinterpret_cast<void const*>(kernel), blocks, threads_per_block, pointers, 0, stream),
+    auto const blocks = static_cast<unsigned>(ceil_divide<index>(shape.threads, shape.block));
+    check_cuda(cudaLaunchKernel(reinterpret_cast<void const*>(kernel), blocks, shape.block, pointers,
+                                static_cast<std::size_t>(shape.shared_bytes), stream),
                "launch a kernel", site);
+}
+
+inline int device_attribute(cudaDeviceAttr attribute, call_site site) {
+    int device = 0;
+    int found = 0;
+    check_cuda(cudaGetDevice(&device), "find the device", site);
+    check_cuda(cudaDeviceGetAttribute(&found, attribute, device), "describe the device", site);
+    return found;
 }
 
 template <int Rank, class Visit>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/backend/cuda/blocks.hpp>
+#include <isotach/backend/cuda/scan.hpp>
 #include <isotach/sid/contiguous.hpp>
 
 #include <cuda_runtime.h>
@@ -12,19 +13,12 @@ namespace isotach::detail {
 
 /// Measured on an NVIDIA H200.
 struct gpu {
-    static constexpr cost_model costs{.columns = 2, .rows = 4, .store_cost = 80, .kernel_limit = 4000};
+    static constexpr cost_model costs{.columns = 2, .rows = 4, .store_cost = 80, .kernel_limit = 4000, .private_stride = warp_lanes};
     static constexpr int share_cost = 24;
     static constexpr int load_ahead = 1;
     static constexpr int block_cost = 2000;  // Longer straight code outgrows the instruction cache.
     static constexpr int block_words = 256;  // Of 32 bits, that a block loads.
 };
-
-/// The bytes of the widest element in a composite, and at least those of a register.
-template <class Arguments>
-inline constexpr int widest_element = 0;
-template <class Memory, class Domain, class... Members>
-inline constexpr int widest_element<composite<Memory, Domain, Members...>> =
-    ((number<typename Members::element_type> && sizeof(typename Members::element_type) == 8) || ...) ? 8 : 4;
 
 /// The tallest blocks, of at most `MostRows` rows, that fit a thread.
 template <class Kernel, int Columns, int MostRows, int Words, int ShareCost>
@@ -45,8 +39,8 @@ struct tallest_blocks {
     }
 };
 
-template <class Kernel, int Columns, int MostRows, int ShareCost, class Arguments>
-void launch_shaped(Arguments const& arguments, cudaStream_t stream, call_site site) {
+template <int Columns, int MostRows, int ShareCost, class Kernel, class Arguments>
+void launch_shaped(pass<Kernel, Arguments> const& work, cudaStream_t stream, call_site site) {
     constexpr int words = widest_element<Arguments> / 4;
     using tallest = tallest_blocks<Kernel, Columns, MostRows, words, ShareCost>;
     using shaped = typename tallest::template with<tallest::count_rows()>;
@@ -57,30 +51,43 @@ void launch_shaped(Arguments const& arguments, cudaStream_t stream, call_site si
         constexpr int least_blocks = words * shaped::order.loads > 160         ? 3
                                      : Columns > 1 || shaped::order.cost > 400 ? 4
                                                                                : 5;
-        launch_blocks<shaped, stack, least_blocks>(arguments, stream, site);
+        launch_blocks<shaped, stack, least_blocks>(work, stream, site);
     } else {
         // The partition guarantees room only for blocks that share nothing.
-        launch_shaped<Kernel, Columns, MostRows, 0>(arguments, stream, site);
+        launch_shaped<Columns, MostRows, 0>(work, stream, site);
     }
 }
 
 template <class Kernel, class Arguments>
-void launch_kernel(Arguments const& arguments, cudaStream_t stream, call_site site) {
+void launch_kernel(pass<Kernel, Arguments> const& work, cudaStream_t stream, call_site site) {
+    if (work.bounds().empty()) return;
     if constexpr (Arguments::roomy)
-        launch_shaped<Kernel, vector_bytes / widest_element<Arguments>, 6, gpu::share_cost>(arguments, stream, site);
-    else if (is_contiguous(arguments))
-        launch_shaped<Kernel, 1, 8, 0>(as_contiguous(arguments), stream, site);
+        launch_shaped<vector_bytes / widest_element<Arguments>, 6, gpu::share_cost>(work, stream, site);
+    else if (is_contiguous(work.arguments))
+        launch_shaped<1, 8, 0>(work.with(as_contiguous(work.arguments)), stream, site);
     else
-        launch_shaped<Kernel, 1, 1, 0>(arguments, stream, site);
+        launch_shaped<1, 1, 0>(work, stream, site);
 }
+
+/// Launches the groups that `fused::for_each_group` gives.
+struct group_launcher {
+    cudaStream_t stream;
+    call_site site;
+
+    template <class First, class... Rest>
+    void operator()(index private_bytes, First const& first, Rest const&... rest) const {
+        if constexpr (First::kernel_type::is_scan)
+            launch_scans(private_bytes, stream, site, first, rest...);
+        else
+            launch_kernel(first, stream, site);
+    }
+};
 
 template <class Job>
 void run_on_gpu(Job const& work, cudaStream_t stream) {
     fused<Job, gpu> const kernels(work, work.bounds());
     memory<device_memory>::scratch const scratch(kernels.scratch_bytes(), stream, work.site);
-    kernels.for_each_kernel(work.bounds(), scratch.data(), [&]<class Kernel>(Kernel, auto const& arguments) {
-        launch_kernel<Kernel>(arguments, stream, work.site);
-    });
+    kernels.for_each_group(work.regions, scratch.data(), group_launcher{stream, work.site});
 }
 
 }  // namespace isotach::detail

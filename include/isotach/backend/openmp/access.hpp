@@ -4,19 +4,23 @@
 
 #include <isotach/backend/openmp/stream.hpp>
 #include <isotach/core/pack.hpp>
+#include <isotach/kernel/fence.hpp>
 #include <isotach/kernel/points.hpp>
 
+#include <cstdint>
 #include <type_traits>
 
 namespace isotach::detail {
 
 /// The `Access` of kernel/block.hpp. With `Gather`, lanes beyond the row repeat its last point, so any stride and any
-/// length of row is safe.
+/// length of row is safe. Lanes lie along axis 0, unless a scan does.
 template <class Lanes, int RowAxis, bool Gather>
 struct pack_access {
     using lanes = Lanes;
     static constexpr int row_axis = RowAxis;
+    static constexpr int lane_axis = RowAxis == 0 ? 1 : 0;
     static constexpr int width = lanes::width;
+    static_assert(Gather || lane_axis == 0);
 
     /// Whether a member's rows are arrays of the pack's own type.
     template <class Member>
@@ -30,40 +34,78 @@ struct pack_access {
     index start;   // The column of its first lane.
     bool stream;
 
+    /// The columns between an aligned address and a row of the first target.
+    template <class T>
+    static index skew(T const* row) {
+        return Gather ? 0 : static_cast<index>(reinterpret_cast<std::uintptr_t>(row) / sizeof(T) % width);
+    }
+
+    /// Unless every argument has room around its rows, a pack at either end moves inside.
+    template <class Arguments>
+    static index start_of(index first_column, index row_length) {
+        return Arguments::roomy || Gather ? first_column : greater<index>(lesser(first_column, row_length - width), 0);
+    }
+
     bool is_whole() const { return column >= 0 && column + width <= length; }
+
+    int lane_to_read(int lane) const { return Gather ? lesser(lane, last() - 1) : lane; }
 
     template <class Member, class Cursor>
     [[gnu::always_inline]] auto load(Member const& data, Cursor row, int shift) const {
         using element = widened<typename Member::element_type>;
-        if constexpr (std::is_same_v<typename Member::first_stride, no_stride>) {
-            return lanes::template broadcast<element>(*row);
-        } else if constexpr (is_native<Member> && !Gather) {
+        if constexpr (is_native<Member> && !Gather) {
             // Hidden, so that g++ keeps one pointer a row; else it keeps one for every shift, and spills them.
             asm("" : "+r"(row));
             return lanes::batch::load_unaligned(row + shift);
         } else {
-            index const stride = item<0>(data.strides);
-            if constexpr (Gather)
-                return gather<element>(row + stride * shift, stride, last());
+            Cursor const from = row + index{item<0>(data.strides)} * shift;
+            if constexpr (is_broadcast<Member>)
+                return lanes::template broadcast<element>(*from);
+            else if constexpr (Gather)
+                return gather<element>(from, item<lane_axis>(data.strides), last());
             else
-                return collect<element>(row + stride * shift, stride, width);
+                return collect<element>(from, item<lane_axis>(data.strides), width);
         }
+    }
+
+    template <class Member, class Cursor>
+    [[gnu::always_inline]] auto load(Member const& data, Cursor row, int shift, opening open) const {
+        using element = widened<typename Member::element_type>;
+        constexpr bool spills_safely = is_broadcast<Member> || (Member::roomy && !Gather);
+        if (spills_safely ? open.admits_any(width) : open.admits_all(width)) [[likely]]
+            return load(data, row, shift);
+        if (spills_safely || !open.admits_any(width)) return lanes::template broadcast<element>({});
+        return gather_part<element>(row + index{item<0>(data.strides)} * shift, item<lane_axis>(data.strides),
+                                    open.first(), open.last());
     }
 
     template <bool Whole, class Member, class T, class Value>
     [[gnu::always_inline]] void store(Member const& data, T* row, Value const* values) const {
         auto const converted = stored_as<T, lanes>(*values);
         if constexpr (!Whole || Gather)
-            store_part(row, item<0>(data.strides), converted, first(), last());
+            store_part(row, item<lane_axis>(data.strides), converted, first(), last());
         else if constexpr (!is_native<Member>)
-            scatter(row, item<0>(data.strides), converted, 0, width);
+            scatter(row, item<lane_axis>(data.strides), converted, 0, width);
         else if (stream)
             stream_batch(row, converted);
         else
             converted.store_unaligned(row);
     }
 
+    template <bool Whole, class Member, class T, class Value>
+    [[gnu::always_inline]] void store(Member const& data, T* row, Value const* values, opening open) const {
+        if (open.admits_all(width)) [[likely]]
+            store<Whole>(data, row, values);
+        else if (open.admits_any(width))
+            store_part(row, item<lane_axis>(data.strides), stored_as<T, lanes>(*values), greater(first(), open.first()),
+                       lesser(last(), open.last()));
+    }
+
 private:
+    /// Whether all lanes read one element.
+    template <class Member>
+    static constexpr bool is_broadcast = std::is_same_v<typename Member::template stride_type<lane_axis>, no_stride>;
+
     int first() const { return static_cast<int>(greater<index>(column, 0) - start); }
     int last() const { return static_cast<int>(lesser(column + width, length) - start); }
 
@@ -78,6 +120,12 @@ private:
     template <class T, class Cursor>
     [[gnu::noinline, gnu::pure]] static auto gather(Cursor from, index stride, int count) {
         return collect<T>(from, stride, count);
+    }
+
+    template <class T, class Cursor>
+    [[gnu::noinline, gnu::pure]] static auto gather_part(Cursor from, index stride, int first, int last) {
+        return lanes::template generate<T>(
+            [&](int n) { return first <= n && n < last ? read_padded(from + stride * n) : T{}; });
     }
 
     template <class T, class Storage>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/backend/openmp/columns.hpp>
+#include <isotach/backend/openmp/reduce.hpp>
 #include <isotach/backend/openmp/run.hpp>
 #include <isotach/backend/openmp/threads.hpp>
 #include <isotach/backend/openmp/tiling.hpp>
@@ -53,6 +54,14 @@ struct detail::refinements<openmp> {
         // nvcc's device pass would take the `constexpr` code on packs for device code.
 #ifndef __CUDA_ARCH__
         threaded_job<Job>(work, executor.threads()).run();
+#endif
+    }
+
+    template <class Job, class Reduction>
+    static void reduce([[maybe_unused]] openmp const& executor, [[maybe_unused]] Job const& work,
+                       [[maybe_unused]] Reduction const& task) {
+#ifndef __CUDA_ARCH__
+        threaded_reduction<Job, Reduction>(work, task, executor.threads()).run();
 #endif
     }
 

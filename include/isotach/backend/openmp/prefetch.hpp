@@ -1,4 +1,4 @@
-// Asking for the rows that the next block will be the first to load. A processor's own prefetcher starts afresh on
+// Asking for the rows that a later block will be the first to load. A processor's own prefetcher starts afresh on
 // every page, which is about one row.
 #pragma once
 
@@ -9,7 +9,7 @@
 
 namespace isotach::detail {
 
-template <class Blocked, int Loaded, class Arguments>
+template <class Blocked, int Distance, int Loaded, class Arguments>
 [[gnu::always_inline]] inline void prefetch_member(Arguments const& arguments,
                                                    typename Arguments::cursor_type const& cursor) {
     constexpr int m = Blocked::contents.targets.count + Loaded;
@@ -18,8 +18,9 @@ template <class Blocked, int Loaded, class Arguments>
     if constexpr (Blocked::program::graph.nodes[node].kind == node_kind::argument &&
                   std::is_pointer_v<typename data::cursor_type> &&
                   std::is_same_v<typename data::first_stride, unit_stride>) {
-        auto at = Blocked::order.bounds[node].hi;
+        auto at = Distance > 0 ? Blocked::order.bounds[node].hi : Blocked::order.bounds[node].lo;
         at[0] = 0;
+        at[Blocked::row_axis] += Distance > 0 ? Distance - Blocked::rows : Distance - 1;
         for (int row = 0; row < Blocked::rows; ++row) {
             ++at[Blocked::row_axis];
             __builtin_prefetch(arguments.template near<m>(cursor, at), 0, 2);
@@ -27,11 +28,12 @@ template <class Blocked, int Loaded, class Arguments>
     }
 }
 
-template <class Blocked, class Arguments, int... Loaded>
-[[gnu::always_inline]] inline void prefetch_next_block([[maybe_unused]] Arguments const& arguments,
-                                                       [[maybe_unused]] typename Arguments::cursor_type const& cursor,
-                                                       std::integer_sequence<int, Loaded...>) {
-    (prefetch_member<Blocked, Loaded>(arguments, cursor), ...);
+/// For the block that lies `Distance` rows away.
+template <class Blocked, int Distance, class Arguments, int... Loaded>
+[[gnu::always_inline]] inline void prefetch_ahead([[maybe_unused]] Arguments const& arguments,
+                                                  [[maybe_unused]] typename Arguments::cursor_type const& cursor,
+                                                  std::integer_sequence<int, Loaded...>) {
+    (prefetch_member<Blocked, Distance, Loaded>(arguments, cursor), ...);
 }
 
 }  // namespace isotach::detail

@@ -15,6 +15,7 @@ namespace isotach::detail {
 struct cpu {
     static constexpr cost_model costs{.columns = 1, .rows = 4, .store_cost = 30, .kernel_limit = 2000};
     static constexpr double tile_bytes = 256 << 10;  // Of temporaries: half of the smallest L2 cache.
+    static constexpr double column_tile_bytes = ISO_CT << 10;
     static constexpr double most_redundancy = 1.5;
     static constexpr index least_columns = 128;
 
@@ -27,6 +28,41 @@ template <class Typed>
 using main_real = std::conditional_t<(mp::mp_count<typename Typed::elements, float>::value >
                                       mp::mp_count<typename Typed::elements, double>::value),
                                      float, double>;
+
+/// Runs one kernel on all threads. Tiles are long rows, and deep only along axes on which neighbours are read.
+template <class Lanes, class Kernel, class Arguments>
+void sweep_in_parallel(pass<Kernel, Arguments> const& work, int threads, bool stream) {
+    if (work.bounds().empty()) return;
+    constexpr int rank = Arguments::rank;
+    constexpr auto const& reach = reaches_of<typename Kernel::program::captured_type>;
+    auto shape = point<rank>::all(1);
+    auto least = shape;
+    for (extent<rank> const& read : reach.read)
+        for (int axis = 0; axis < rank; ++axis)
+            if (read.size(axis) > 1) shape[axis] = 32;
+    constexpr int lane_axis = Kernel::row_axis == 0 ? 1 : 0;
+    shape[lane_axis] = 4096;
+    least[lane_axis] = Kernel::is_scan ? 2 * Lanes::width : cpu::least_columns;
+    shape[Kernel::row_axis] = Kernel::is_scan ? work.bounds().size(Kernel::row_axis) : 32;
+    least[Kernel::row_axis] = Kernel::is_scan ? shape[Kernel::row_axis] : most_rows<Lanes>;
+
+    tiling const tiles(work.bounds(), shape, least, threads);
+    in_parallel(threads, [&](int thread, int count) {
+        tiles.for_each(thread, count, Kernel::row_axis,
+                       [&](box<rank> const& part) { sweep<Lanes>(work.on(part), stream); });
+        finish_streaming();
+    });
+}
+
+/// The additions that a point of a program costs, with its loads and stores.
+template <class Typed>
+inline constexpr double point_cost = [] {
+    double total = 4 * (Typed::graph.result_count + Typed::graph.arguments);
+    for (int n = 0; n < Typed::graph.size; ++n)
+        if (Typed::graph.is_stage(n) && reaches_of<typename Typed::captured_type>.computed[n].any)
+            total += Typed::graph.body(n).cost;
+    return total;
+}();
 
 template <class Job, class Lanes = packed<main_real<typename Job::program>>>
 class threaded_job {
@@ -41,46 +77,50 @@ class threaded_job {
 public:
     threaded_job(Job const& work, int threads)
         : work_(work),
-          threads_(threads_for(work.bounds().volume() * cost, threads)),
+          threads_(threads_for(work.bounds().volume() * point_cost<program>, threads)),
           stream_(!work.in_place && bytes_moved() > cpu::cache_bytes(threads)) {}
 
     void run() const {
         if constexpr (plan::cuts.kernel_count > 1) {
-            constexpr double points = cpu::tile_bytes / plan::slot.count / sizeof(typename Lanes::real_type);
-            constexpr point<rank> halo = spread(reach.computed, true);
+            constexpr double bytes = spanned != 0 ? cpu::column_tile_bytes : cpu::tile_bytes;
+            constexpr double points = bytes / plan::slot.count / sizeof(typename Lanes::real_type);
             box<rank> const& whole = work_.bounds();
+            auto least = point<rank>::all(1);
+            least[0] = cpu::least_columns;
+            if (spanned == 0 || halo[row_axis] > 0) least[row_axis] = most_rows<Lanes>;
+            for (int axis = 0; axis < rank; ++axis)
+                if (has_axis(spanned, axis)) least[axis] = whole.size(axis);
+            if (has_axis(spanned, 0)) least[1] = greater<index>(least[1], Lanes::width);
+
             tiling const tiles(whole, cache_tile(whole, least, halo, points), least, threads_);
             // The kernels' halos shrink from the first to the last, so on average they are half the largest.
             double const excess = redundancy(tiles.largest().hi, halo) / redundancy(whole.hi - whole.lo, halo);
-            if ((1 + excess) / 2 <= cpu::most_redundancy) return run_by_tiles(tiles);
+            if ((1 + excess) / 2 <= cpu::most_redundancy && (spanned == 0 || tiles.count() >= threads_))
+                return run_by_tiles(tiles);
         }
         run_by_kernels();
     }
 
 private:
-    static constexpr double cost = [] {
-        double total = 4 * (Job::outputs + program::graph.arguments);
-        for (int n = 0; n < program::graph.size; ++n)
-            if (program::graph.is_stage(n) && reach.computed[n].any) total += program::graph.body(n).cost;
-        return total;
+    /// The axes of scans and levels, along which a tile is whole.
+    static constexpr axis_set spanned = [] {
+        axis_set axes = 0;
+        for (int n = 0; n < program::graph.size; ++n) {
+            if (program::graph.is_stage(n)) axes |= only_axis(program::graph.course_of(n).axis);
+            if (program::graph.nodes[n].kind == node_kind::level) axes |= only_axis(program::graph.nodes[n].axis);
+        }
+        return axes;
     }();
 
-    static constexpr point<rank> least = [] {
-        auto shape = point<rank>::all(1);
-        shape[0] = cpu::least_columns;
-        shape[row_axis] = most_rows<Lanes>;
-        return shape;
-    }();
-
-    /// The widest of the extents of all nodes, or of the stored ones, less one.
-    static constexpr point<rank> spread(extent<rank> const* extents, bool stored_only) {
+    /// The widest of the extents of the stored nodes, less one.
+    static constexpr point<rank> halo = [] {
         point<rank> widest;
         for (int n = 0; n < program::graph.size; ++n)
             for (int axis = 0; axis < rank; ++axis)
-                if (!stored_only || plan::slot.of[n] != plan::slot.none)
-                    widest[axis] = greater<index>(widest[axis], extents[n].size(axis) - 1);
+                if (plan::slot.of[n] != plan::slot.none)
+                    widest[axis] = greater<index>(widest[axis], reach.computed[n].size(axis) - 1);
         return widest;
-    }
+    }();
 
     double bytes_moved() const {
         box<rank> const& whole = work_.bounds();
@@ -98,34 +138,21 @@ private:
         scratch_memory const scratch(all.scratch_bytes() * threads_, work_.site);
         in_parallel(threads_, [&](int thread, int threads) {
             tiles.for_each(thread, threads, row_axis, [&](box<rank> const& part) {
-                all.for_each_kernel(part, scratch.data() + all.scratch_bytes() * thread,
-                                    [&]<class Kernel>(Kernel, auto const& arguments) {
-                                        sweep<Kernel, Lanes>(arguments, Kernel::is_last && stream_);
-                                    });
+                all.for_each_group(work_.regions.of_part(part), scratch.data() + all.scratch_bytes() * thread,
+                                   [&]<class Pass>(index, Pass const& work) {
+                                       if (!work.bounds().empty())
+                                           sweep<Lanes>(work, Pass::kernel_type::is_last && stream_);
+                                   });
             });
             finish_streaming();
         });
     }
 
     void run_by_kernels() const {
-        // Tiles are long rows, and deep only along axes on which neighbours are read.
-        constexpr point<rank> shape = [] {
-            point<rank> sizes = spread(reach.read, false);
-            for (index& size : sizes.along) size = size > 0 ? 32 : 1;
-            sizes[0] = 4096;
-            sizes[row_axis] = 32;
-            return sizes;
-        }();
         kernels const all(work_, work_.bounds());
         scratch_memory const scratch(all.scratch_bytes(), work_.site);
-        all.for_each_kernel(work_.bounds(), scratch.data(), [&]<class Kernel>(Kernel, auto const& arguments) {
-            tiling const tiles(arguments.where.box, shape, least, threads_);
-            in_parallel(threads_, [&](int thread, int threads) {
-                tiles.for_each(thread, threads, row_axis,
-                               [&](box<rank> const& part) { sweep<Kernel, Lanes>(arguments.on(part), stream_); });
-                finish_streaming();
-            });
-        });
+        all.for_each_group(work_.regions, scratch.data(),
+                           [&](index, auto const& work) { sweep_in_parallel<Lanes>(work, threads_, stream_); });
     }
 
     Job const& work_;

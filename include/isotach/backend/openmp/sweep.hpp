@@ -3,12 +3,12 @@
 
 #include <isotach/backend/openmp/access.hpp>
 #include <isotach/backend/openmp/prefetch.hpp>
+#include <isotach/backend/openmp/scan.hpp>
 #include <isotach/backend/openmp/tiling.hpp>
 #include <isotach/kernel/block.hpp>
 #include <isotach/kernel/points.hpp>
 #include <isotach/sid/contiguous.hpp>
 
-#include <cstdint>
 #include <type_traits>
 #include <utility>
 
@@ -33,37 +33,37 @@ constexpr int rows_that_pay() {
         return rows_that_pay<Kernel, Rows / 2, Arrays>();
 }
 
-template <class Blocked, class Lanes, bool Gather, class Arguments>
-[[gnu::noinline, gnu::flatten]] void sweep_blocks(Arguments const arguments, bool stream) {
+template <class Blocked, class Lanes, bool Gather, class Kernel, class Arguments>
+[[gnu::noinline, gnu::flatten]] void sweep_blocks(pass<Kernel, Arguments> const work, bool stream) {
+    Arguments const& arguments = work.arguments;
     using access = pack_access<Lanes, Blocked::row_axis, Gather>;
-    using first_target = typename Arguments::template member_type<0>;
     using loaded = std::make_integer_sequence<int, Blocked::contents.loaded.count>;
     constexpr int row_axis = Blocked::row_axis;
     constexpr index width = Lanes::width;
     box<Arguments::rank> const size{{}, arguments.where.box.hi - arguments.where.box.lo};
     index const length = size.hi[0];
 
+    carried<Blocked, Lanes> none;
     point<Arguments::rank> at;
     do {
         for (at[row_axis] = 0; at[row_axis] < size.hi[row_axis]; at[row_axis] += Blocked::rows) {
             int const rows = static_cast<int>(lesser<index>(Blocked::rows, size.hi[row_axis] - at[row_axis]));
             auto const row = arguments.at(at);
-            auto const address = reinterpret_cast<std::uintptr_t>(item<0>(row.each));
-            index const skew = Gather ? 0 : address / sizeof(typename first_target::element_type) % width;
-            for (index x = -skew; x < length; x += width) {
-                // Unless every argument has room around its rows, a pack at either end moves inside.
-                index const start = Arguments::roomy || Gather ? x : greater<index>(lesser(x, length - width), 0);
+            for (index x = -access::skew(item<0>(row.each)); x < length; x += width) {
+                index const start = access::template start_of<Arguments>(x, length);
                 auto const cursor = row + arguments.stride(mp::mp_first<typename Arguments::domain_type>{}) * start;
-                prefetch_next_block<Blocked>(arguments, cursor, loaded{});
-                block<Blocked, Arguments, access>::run(arguments, cursor, access{rows, length, x, start, stream});
+                prefetch_ahead<Blocked, Blocked::rows>(arguments, cursor, loaded{});
+                block<Blocked, Arguments, access>::run(
+                    arguments, cursor, access{rows, length, x, start, stream},
+                    {work.fences, work.bounds().lo + at + point<Arguments::rank>{{start}}}, none);
             }
         }
     } while (advance_in(size, at, 1, row_axis));
 }
 
 /// Computes the first target into a buffer, a block's rows at a time, and streams it from there.
-template <class Blocked, class Lanes, class Arguments>
-void sweep_buffered(Arguments const& arguments) {
+template <class Blocked, class Lanes, class Kernel, class Arguments>
+void sweep_buffered(pass<Kernel, Arguments> const& work) {
     using real_type = typename Lanes::real_type;
     constexpr int row_axis = Blocked::row_axis;
     constexpr index columns = 4096 / Blocked::rows;
@@ -74,9 +74,9 @@ void sweep_buffered(Arguments const& arguments) {
     shape[row_axis] = Blocked::rows;
     auto const least = shape;
     shape[0] = columns;
-    tiling(arguments.where.box, shape, least, 1).for_each(0, 1, row_axis, [&](box<Arguments::rank> const& part) {
-        Arguments redirected = arguments.on(part);
-        auto& target = item<0>(redirected.members);
+    tiling(work.bounds(), shape, least, 1).for_each(0, 1, row_axis, [&](box<Arguments::rank> const& part) {
+        auto redirected = work.on(part);
+        auto& target = item<0>(redirected.arguments.members);
         real_type* const first = std::exchange(target.cursor, buffer);
         index const stride = std::exchange(item<row_axis>(target.strides), pitch);
         // The lines at a row's ends are written in part, and so have to be read.
@@ -89,28 +89,44 @@ void sweep_buffered(Arguments const& arguments) {
 }
 
 /// Packs can be streamed straight from a block only if its rows are whole cache lines apart.
-template <class Blocked, class Lanes, class Arguments>
-void sweep_contiguous(Arguments const& arguments, bool stream) {
-    auto const& target = item<0>(arguments.members);
+template <class Blocked, class Lanes, class Kernel, class Arguments>
+void sweep_contiguous(pass<Kernel, Arguments> const& work, bool stream) {
+    auto const& target = item<0>(work.arguments.members);
     auto const stride = item<Blocked::row_axis>(target.strides);
     constexpr index line = cache_line_bytes / sizeof(typename Lanes::real_type);
-    if constexpr (Blocked::rows > 1 && std::is_same_v<decltype(stride), index const> &&
+    if constexpr (Blocked::rows > 1 && Kernel::fenced.of[0] == 0 && std::is_same_v<decltype(stride), index const> &&
                   pack_access<Lanes, Blocked::row_axis,
                               false>::template is_native<std::remove_cvref_t<decltype(target)>>)
-        if (stream && stride % line != 0) return sweep_buffered<Blocked, Lanes>(arguments);
-    sweep_blocks<Blocked, Lanes, false>(arguments, stream);
+        if (stream && stride % line != 0) return sweep_buffered<Blocked, Lanes>(work);
+    sweep_blocks<Blocked, Lanes, false>(work, stream);
 }
 
-/// Runs a kernel on the whole domain of `arguments`.
-template <class Kernel, class Lanes, class Arguments>
-void sweep(Arguments const& arguments, bool stream) {
-    using whole_packs = blocked<Kernel, 1, rows_that_pay<Kernel, most_rows<Lanes>, Arguments::arrays>()>;
-    if constexpr (Arguments::roomy)
-        sweep_blocks<whole_packs, Lanes, false>(arguments, stream);
-    else if (is_contiguous(arguments) && arguments.where.box.size(0) >= Lanes::width)
-        sweep_contiguous<whole_packs, Lanes>(as_contiguous(arguments), stream);
+template <class Lanes, bool Gather, class Kernel, class Arguments>
+void sweep_as(pass<Kernel, Arguments> const& work, bool stream) {
+    if constexpr (Kernel::is_scan) {
+        scan_strips<blocked<Kernel, 1, 1>, Lanes, Gather>(work, stream);
+    } else if constexpr (Gather) {
+        sweep_blocks<blocked<Kernel, 1, 1>, Lanes, true>(work, false);
+    } else {
+        using whole_packs = blocked<Kernel, 1, rows_that_pay<Kernel, most_rows<Lanes>, Arguments::arrays>()>;
+        if constexpr (Arguments::roomy)
+            sweep_blocks<whole_packs, Lanes, false>(work, stream);
+        else
+            sweep_contiguous<whole_packs, Lanes>(work, stream);
+    }
+}
+
+/// Runs a kernel on its whole box.
+template <class Lanes, class Kernel, class Arguments>
+void sweep(pass<Kernel, Arguments> const& work, bool stream) {
+    if constexpr (Kernel::row_axis == 0)
+        sweep_as<Lanes, true>(work, false);
+    else if constexpr (Arguments::roomy)
+        sweep_as<Lanes, false>(work, stream);
+    else if (is_contiguous(work.arguments) && work.bounds().size(0) >= Lanes::width)
+        sweep_as<Lanes, false>(work.with(as_contiguous(work.arguments)), stream);
     else
-        sweep_blocks<blocked<Kernel, 1, 1>, Lanes, true>(arguments, false);
+        sweep_as<Lanes, true>(work, false);
 }
 
 }  // namespace isotach::detail

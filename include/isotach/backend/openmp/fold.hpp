@@ -1,0 +1,82 @@
+// Taking a run of values into one state of a reducer. Sums use packs, and other reducers go value by value.
+#pragma once
+
+#include <isotach/core/pack.hpp>
+#include <isotach/kernel/reducers.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+/// Independent sums in flight, enough to hide the latency of an addition.
+inline constexpr int sum_chains = 4;
+
+/// `Lanes` only names the instruction set. Ordinals rise by `weight`.
+template <class Lanes, class Reducer, class... T>
+void fold_serially(typename Reducer::state& total, reducer_context at, index weight, index count, T const*... values) {
+    auto so_far = total;
+    for (index n = 0; n < count; ++n, at.ordinal += weight) Reducer::add(so_far, at, values[n]...);
+    total = so_far;
+}
+
+template <class Lanes, class Reducer, class... T>
+void fold_run(Reducer const*, typename Reducer::state& total, reducer_context const& at, index weight, index count,
+              T const*... values) {
+    fold_serially<Lanes, Reducer>(total, at, weight, count, values...);
+}
+
+template <class Packs, class T>
+[[gnu::always_inline]] inline typename Packs::batch load_as(T const* values) {
+    using real_type = typename Packs::real_type;
+    if constexpr (std::is_same_v<T, real_type>)
+        return Packs::batch::load_unaligned(values);
+    else
+        return Packs::template generate<real_type>([&](int n) { return static_cast<real_type>(values[n]); });
+}
+
+template <class Lanes, real Sum, class T>
+void fold_run(plain_reducer<Sum, adding> const*, Sum& total, reducer_context const&, index, index count,
+              T const* values) {
+    using packs = packed<Sum, typename Lanes::batch::arch_type>;
+    using batch = typename packs::batch;
+    batch sums[sum_chains];
+    for (batch& sum : sums) sum = batch(Sum{0});
+    index n = 0;
+    while (n + sum_chains * packs::width <= count)
+        for (batch& sum : sums) sum += load_as<packs>(values + std::exchange(n, n + packs::width));
+    for (int chain = 1; chain < sum_chains; ++chain) sums[0] += sums[chain];
+    Sum rest = xsimd::hadd(sums[0]);
+    for (; n < count; ++n) rest += static_cast<Sum>(values[n]);
+    total += rest;
+}
+
+/// The lanes keep expansions of their own. If one cannot hold a value, the run is taken again, value by value.
+template <class Lanes, class Result, class T>
+void fold_run(exact_reducer<Result> const*, expansion<double>& total, reducer_context const& at, index, index count,
+              T const* values) {
+    using packs = packed<double, typename Lanes::batch::arch_type>;
+    using batch = typename packs::batch;
+    constexpr int chains = 2;
+    batch const zero(0.0);
+    expansion<batch> sums[chains];
+    for (auto& sum : sums) sum = {zero, zero};
+    batch lost = zero;
+    index n = 0;
+    while (n + chains * packs::width <= count)
+        for (auto& sum : sums) lost = lost | sum.add(load_as<packs>(values + std::exchange(n, n + packs::width)));
+    for (int chain = 1; chain < chains; ++chain) {
+        lost = lost | sums[0].add(sums[chain].hi);
+        lost = lost | sums[0].add(sums[chain].lo);
+    }
+
+    using reducer = exact_reducer<Result>;
+    if (n == 0 || !xsimd::all(lost == zero)) return fold_serially<Lanes, reducer>(total, at, 0, count, values);
+    double parts[2 * packs::width];
+    sums[0].hi.store_unaligned(parts);
+    sums[0].lo.store_unaligned(parts + packs::width);
+    fold_serially<Lanes, reducer>(total, at, 0, 2 * packs::width, +parts);
+    fold_serially<Lanes, reducer>(total, at, 0, count - n, values + n);
+}
+
+}  // namespace isotach::detail

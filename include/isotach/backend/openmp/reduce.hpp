@@ -1,0 +1,196 @@
+// Reductions and prefixes on threads. The last kernel writes a few rows at a time into a buffer that stays in the
+// first-level cache, and the reducers take them from there. Threads share out the cells or, if those are few, the
+// points of each cell, in runs that are merged in order.
+#pragma once
+
+#include <isotach/backend/openmp/fold.hpp>
+#include <isotach/backend/openmp/run.hpp>
+#include <isotach/kernel/reduction.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace isotach::detail {
+
+template <class Job, class Reduction, class Lanes = packed<main_real<typename Job::program>>,
+          class Results = std::make_integer_sequence<int, Job::program::graph.result_count>>
+class threaded_reduction;
+
+template <class Job, class Reduction, class Lanes, int... Out>
+class threaded_reduction<Job, Reduction, Lanes, std::integer_sequence<int, Out...>> {
+    using program = typename Job::program;
+    using kernels = fused<Job, reducing<cpu>>;
+    using reducers = typename Reduction::reducers;
+    using state = typename Reduction::state;
+    using pass_type = decltype(std::declval<kernels>().last_pass(std::declval<Job>().regions, nullptr));
+    template <int N>
+    using result = element_of<typename program::template element<program::graph.results[N]>>;
+    static constexpr int rank = Job::rank;
+    static constexpr index chunk_points = greater<index>(2048 / sizeof...(Out), 64);
+    static constexpr index most_cells = 2048;  // That a thread holds states for.
+
+    /// The states of a box of cells.
+    struct cell_states {
+        box<rank> cells;
+        state* states;
+        std::int64_t* words;
+
+        index place(point<rank> const& at) const {
+            index n = 0;
+            for (int axis = rank - 1; axis >= 0; --axis)
+                if (has_axis(Reduction::kept, axis)) n = n * cells.size(axis) + at[axis] - cells.lo[axis];
+            return n;
+        }
+        long_sum spill(index n) const { return {words + n * reducers::spill_words, false}; }
+    };
+
+public:
+    threaded_reduction(Job const& work, Reduction const& task, int threads)
+        : work_(work), task_(task), threads_(threads_for(work.bounds().volume() * point_cost<program>, threads)) {}
+
+    void run() {
+        kernels const all(work_, work_.bounds());
+        memory<host_memory>::scratch const scratch(all.scratch_bytes() + bytes_a_thread * threads_, work_.site);
+        states_ = scratch.data() + all.scratch_bytes();
+        all.template for_each_group<kernels::group_count - 1>(
+            work_.regions, scratch.data(), [&](index, auto const& each) { sweep_in_parallel<Lanes>(each, threads_, false); });
+
+        pass_type const last = all.last_pass(work_.regions, scratch.data());
+        box<rank> const cells = Reduction::cells_in(work_.bounds());
+        // Threads that split a row of cells would each read short pieces of every row.
+        double const fewest = has_axis(Reduction::kept, 0) ? 128.0 * threads_ : 8.0 * threads_;
+        if (threads_ > 1 && cells.volume() < lesser<double>(fewest, most_cells))
+            share_points(last, cells);
+        else
+            share_cells(last, cells);
+    }
+
+private:
+    static constexpr index bytes_a_thread = most_cells * index{sizeof(state) + 8 * reducers::spill_words};
+
+    cell_states states_of(int thread, box<rank> const& cells) const {
+        std::byte* const start = states_ + bytes_a_thread * thread;
+        return {cells, reinterpret_cast<state*>(start), reinterpret_cast<std::int64_t*>(start + most_cells * sizeof(state))};
+    }
+
+    cell_states fresh_states(int thread, box<rank> const& cells) const {
+        cell_states const held = states_of(thread, cells);
+        auto const count = static_cast<index>(cells.volume());
+        for (index n = 0; n < count; ++n) held.states[n] = reducers::start();
+        for (index n = 0; n < count * reducers::spill_words; ++n) held.words[n] = 0;
+        return held;
+    }
+
+    void share_cells(pass_type const& last, box<rank> const& cells) const {
+        point<rank> shape;
+        index room = most_cells;
+        for (int axis = 0; axis < rank; room /= shape[axis++]) shape[axis] = lesser(room, cells.size(axis));
+        auto least = point<rank>::all(1);
+        least[0] = 64;
+        tiling const tiles(cells, shape, least, threads_);
+        in_parallel(threads_, [&](int thread, int threads) {
+            tiles.for_each(thread, threads, 0, [&](box<rank> const& part) {
+                cell_states const held = fresh_states(thread, part);
+                take<Reduction::is_prefix>(last, task_.across(part, work_.bounds()), held);
+                write_totals(held);
+            });
+        });
+    }
+
+    void share_points(pass_type const& last, box<rank> const& cells) const {
+        box<rank> const reduced = Reduction::reduced_in(work_.bounds());
+        tiling const tiles(reduced, reduced.hi - reduced.lo, point<rank>::all(1), threads_);
+        auto const for_each_share = [&](auto const& visit) {
+            in_parallel(threads_, [&](int thread, int threads) {
+                for (int share = thread; share < threads_; share += threads) visit(share);
+            });
+        };
+        for_each_share([&](int share) {
+            cell_states const held = fresh_states(share, cells);
+            tiles.for_each(share, threads_, 0, [&](box<rank> const& part) { take<false>(last, task_.across(cells, part), held); });
+        });
+
+        // For a prefix, each share is left with the total of those before it.
+        cell_states const first = states_of(0, cells);
+        for (index n = 0; n < static_cast<index>(cells.volume()); ++n) {
+            state total = reducers::start();
+            for (int share = 0; share < threads_; ++share) {
+                cell_states const held = states_of(share, cells);
+                for (int word = 0; word < reducers::spill_words && share > 0; ++word)
+                    first.spill(n).word[word] += held.spill(n).word[word];
+                reducers::merge(total, std::exchange(held.states[n], total), {first.spill(n)});
+            }
+            if constexpr (!Reduction::is_prefix) first.states[n] = total;
+        }
+        write_totals(first);
+        if constexpr (Reduction::is_prefix)
+            for_each_share([&](int share) {
+                tiles.for_each(share, threads_, 0,
+                               [&](box<rank> const& part) { take<true>(last, task_.across(cells, part), states_of(share, cells)); });
+            });
+    }
+
+    void write_totals([[maybe_unused]] cell_states const& held) const {
+        if constexpr (!Reduction::is_prefix) {
+            point<rank> at = held.cells.lo;
+            for (index n = 0, more = 1; more != 0; ++n, more = advance_in(held.cells, at, 0))
+                task_.write(at, held.states[n], held.spill(n));
+        }
+    }
+
+    template <bool Writes>
+    [[gnu::noinline]] void take(pass_type const& last, box<rank> const& points, cell_states const& held) const {
+        struct alignas(cache_line_bytes) : leaf<Out, local_array<result<Out>, chunk_points>>... {
+        } buffers;
+        for_each_part(points, chunk_points, [&](box<rank> const& chunk) {
+            sweep<Lanes>(last.on(chunk).writing_densely_to(item<Out>(buffers).values...), false);
+            take_chunk<Writes>(chunk, held, +item<Out>(buffers).values...);
+        });
+    }
+
+    template <bool Writes>
+    void take_chunk(box<rank> const& chunk, cell_states const& held, result<Out> const*... values) const {
+        constexpr bool in_runs = !Writes && !has_axis(Reduction::kept, 0);
+        // The leading axes that make one run.
+        int axes = 1;
+        index count = chunk.size(0);
+        for (; in_runs && !reducers::needs_ordinal && axes < rank && !has_axis(Reduction::kept, axes); ++axes)
+            count *= chunk.size(axes);
+
+        point<rank> at = chunk.lo;
+        do {
+            index const first = held.place(at);
+            if constexpr (in_runs) {
+                tuple<result<Out> const*...> const runs(values...);
+                reducers::for_each({held.spill(first), task_.ordinal_of(at)}, [&](auto r, reducer_context const& context) {
+                    using one = component_type<decltype(reducers::each), decltype(r)::value>;
+                    [&]<int... N>(std::integer_sequence<int, N...>) {
+                        fold_run<Lanes>(static_cast<typename one::reducer_type const*>(nullptr),
+                                        item<decltype(r)::value>(held.states[first]), context, task_.weights[0], count,
+                                        item<one::first + N>(runs)...);
+                    }(typename one::results{});
+                });
+            } else {
+                take_row<Writes>(at, count, held.states + first, held.spill(first), values...);
+            }
+            ((values += count), ...);
+        } while (advance_in(chunk, at, axes));
+    }
+
+    template <bool Writes>
+    void take_row(point<rank> at, index count, state* __restrict states, long_sum spill,
+                  result<Out> const* __restrict... values) const {
+        constexpr index step = has_axis(Reduction::kept, 0) ? 1 : 0;
+        Reduction const task = task_;
+        for (index n = 0; n < count; ++n, ++at[0], spill.word += step * reducers::spill_words)
+            task.template add<Writes>(at, states[n * step], spill, tuple<result<Out>...>(values[n]...));
+    }
+
+    Job const& work_;
+    Reduction const& task_;
+    int threads_;
+    std::byte* states_ = nullptr;
+};
+
+}  // namespace isotach::detail

@@ -1,0 +1,61 @@
+// One thread's loops over a kernel that scans. Each level of a strip of columns is a loop over packs, so that lanes
+// hold different columns and no pack waits for the one before it.
+#pragma once
+
+#include <isotach/backend/openmp/access.hpp>
+#include <isotach/backend/openmp/prefetch.hpp>
+#include <isotach/kernel/block.hpp>
+#include <isotach/kernel/points.hpp>
+
+#include <utility>
+
+#ifndef ISO_CT
+#define ISO_CT 256
+#endif
+#ifndef ISO_PF
+#define ISO_PF 2
+#endif
+
+namespace isotach::detail {
+
+/// Levels between a prefetch and its use (Intel Xeon and AMD Zen 3).
+inline constexpr int levels_ahead = ISO_PF;
+
+template <class Blocked, class Lanes, bool Gather, class Kernel, class Arguments>
+[[gnu::noinline, gnu::flatten]] void scan_strips(pass<Kernel, Arguments> const work, bool stream) {
+    using access = pack_access<Lanes, Blocked::row_axis, Gather>;
+    using loaded = std::make_integer_sequence<int, Blocked::contents.loaded.count>;
+    using lane_dimension = mp::mp_at_c<typename Arguments::domain_type, access::lane_axis>;
+    constexpr course way = Kernel::contents.way;
+    constexpr index width = Lanes::width;
+    // Gathered columns each walk their own cache lines, which must last from one level to the next.
+    constexpr index packs = Gather ? 2 : 1024 / width;
+    Arguments const& arguments = work.arguments;
+    box<Arguments::rank> outer{{}, work.bounds().hi - work.bounds().lo};
+    index const levels = std::exchange(outer.hi[way.axis], 1);
+    index const length = std::exchange(outer.hi[access::lane_axis], 1);
+
+    carried<Blocked, Lanes> states[packs];
+    point<Arguments::rank> corner;
+    do {
+        for (index strip = -access::skew(item<0>(arguments.at(corner).each)); strip < length; strip += packs * width) {
+            index const end = lesser(strip + packs * width, length);
+            for (index n = 0; strip + n * width < end; ++n) states[n] = {};
+            for (index level = 0; level < levels; ++level) {
+                point<Arguments::rank> at = corner;
+                at[way.axis] = way.direction > 0 ? level : levels - 1 - level;
+                auto const row = arguments.at(at);
+                auto* state = states;
+                for (index x = strip; x < end; x += width) {
+                    index const start = at[access::lane_axis] = access::template start_of<Arguments>(x, length);
+                    auto const cursor = row + arguments.stride(lane_dimension{}) * start;
+                    if constexpr (!Gather) prefetch_ahead<Blocked, levels_ahead * way.direction>(arguments, cursor, loaded{});
+                    block<Blocked, Arguments, access>::run(arguments, cursor, access{1, length, x, start, stream},
+                                                           {work.fences, work.bounds().lo + at}, *state++);
+                }
+            }
+        }
+    } while (advance_in(outer, corner, 0));
+}
+
+}  // namespace isotach::detail

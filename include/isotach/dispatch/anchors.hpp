@@ -1,0 +1,131 @@
+// The regions of a job, and the checks on them: that pieces, scans and positions are only read where they exist, and
+// that inputs cover what is read.
+#pragma once
+
+#include <isotach/dispatch/checks.hpp>
+#include <isotach/kernel/fence.hpp>
+#include <isotach/plan/regions.hpp>
+#include <isotach/sid/position.hpp>
+#include <isotach/sid/scalar.hpp>
+
+#include <type_traits>
+
+namespace isotach::detail {
+
+/// The value of an argument that is a plain integer.
+template <class Sid>
+constexpr index integer_in(Sid const&) {
+    return 0;
+}
+
+template <integer T>
+constexpr index integer_in(scalar<value<T, weak>> const& given) {
+    T const number = given.held.data;
+    return number > 0 && static_cast<index>(number) < 0 ? INT64_MAX : static_cast<index>(number);
+}
+
+template <class Graph, class Regions>
+void check_pieces(Graph const& graph, Regions const& regions, int stage, char const* dimension, call_site site) {
+    auto const& pieces = graph.body(stage).pieces;
+    int const axis = graph.axis_of(stage);
+    auto const& needed = regions.needed(stage);
+    long long const lo = regions.whole().lo[axis];
+    long long const hi = regions.whole().hi[axis];
+    if (needed.lo[axis] < lo || needed.hi[axis] > hi)
+        refuse(site, "a %s along %s exists only on the whole domain, [%lld, %lld), but is read on [%lld, %lld)",
+               pieces.direction != 0 ? "scan" : "piecewise stencil", dimension, lo, hi,
+               static_cast<long long>(needed.lo[axis]), static_cast<long long>(needed.hi[axis]));
+
+    long long counts[2]{};  // Of the points in the longest `first` piece, and in the longest `last` one.
+    for (int n = 0; n < pieces.conditions(); ++n) {
+        int const range = graph.input(stage, n);
+        anchor const end = graph.nodes[range].lo.from;
+        long long& count = counts[end == anchor::end ? 1 : 0];
+        if (end != anchor::zero && end == graph.nodes[range].hi.from)
+            count = greater<long long>(count, regions.span(range).hi - regions.span(range).lo);
+    }
+    if (counts[0] + counts[1] > hi - lo)
+        refuse(site, "the first %lld and the last %lld points along %s overlap, since the whole domain is [%lld, %lld)",
+               counts[0], counts[1], dimension, lo, hi);
+}
+
+template <class Captured, class Regions, class... Dims>
+void check_anchors(Regions const& regions, domain<Dims...> const&, call_site site) {
+    constexpr auto const& graph = Captured::graph;
+    char const* const names[] = {Dims::name...};
+    auto all = regions.whole();
+    for (int n = 0; n < graph.size; ++n) {
+        if (regions.needed(n).empty()) continue;
+        all.include(regions.needed(n));
+        if (graph.is_stage(n) && graph.body(n).pieces.count > 0)
+            check_pieces(graph, regions, n, names[graph.axis_of(n)], site);
+    }
+    for (int axis = 0; axis < Captured::rank; ++axis)
+        if (all.size(axis) > most_anchored_points)
+            refuse(site,
+                   "a run with pieces, scans, levels or outputs on domains of their own spans at most 2^30 points "
+                   "along a dimension; found %lld along %s",
+                   static_cast<long long>(all.size(axis)), names[axis]);
+}
+
+/// A position that is written in a program must fit an `int`, as one that is passed in must.
+template <class Captured, class Regions, class... Dims>
+void check_positions(Regions const& regions, domain<Dims...> const&, call_site site) {
+    constexpr auto const& graph = Captured::graph;
+    constexpr bool any = [] {
+        bool found = false;
+        for (auto const& node : graph.nodes) found |= node.kind == node_kind::position;
+        return found;
+    }();
+    if constexpr (any)
+        for (int n = 0; n < graph.size; ++n) {
+            if (graph.nodes[n].kind != node_kind::position || !reaches_of<Captured>.read[n].any) continue;
+            domain<Dims...> const read(regions.needed(n));
+            ((graph.nodes[n].axis == axis_of<Dims, Dims...> && !read.empty()
+                  ? require_cover(position_along<Dims>{}.bounds(), read, {}, {"a position", 0, nullptr}, site)
+                  : void()),
+             ...);
+        }
+}
+
+/// Calls `action(regions)` once they are checked. `where` is the box around `outputs`, whose boxes may differ along the
+/// axes `Ragged`.
+template <class Captured, axis_set Ragged, class Loop, class Action, class... Inputs>
+void with_regions(Loop const& where, box<Loop::rank> const& whole, box<Loop::rank> const* outputs, call_site site,
+                  Action const& action, Inputs const&... inputs) {
+    if constexpr (Ragged == 0 && !Captured::graph.is_anchored()) {
+        uniform_regions<Captured> const regions{where.box};
+        check_positions<Captured>(regions, where, site);
+        action(regions);
+    } else {
+        index const numbers[] = {integer_in(inputs)..., 0};
+        frame<Captured> given(whole, where.box, numbers);
+        for (int n = 0; n < Captured::graph.result_count && Ragged != 0; ++n) given.outputs[n] = outputs[n];
+        anchored_regions<Captured, Ragged> const regions(given, where.box);
+        check_anchors<Captured>(regions, where, site);
+        check_positions<Captured>(regions, where, site);
+        action(regions);
+    }
+}
+
+/// Checks an argument that is touched on exactly `points`.
+template <class Loop, class Sid>
+auto check_on(Sid& data, box<Loop::rank> const& points, char const* role, int number, call_site site) {
+    return check_argument(data, Loop(points), points.empty() ? extent<Loop::rank>{} : extent<Loop::rank>::of({}), role,
+                          number, site);
+}
+
+/// Checks the program's argument `n`.
+template <class Captured, class Sid, class Regions>
+auto check_input(Sid& data, Regions const& regions, int n, call_site site) {
+    using loop = typename Captured::domain_type;
+    if constexpr (Regions::anchored) {
+        auto checked = check_on<loop>(data, regions.needed(n), "input", n + 1, site);
+        checked.pointwise = regions.is_pointwise(n);
+        return checked;
+    } else {
+        return check_argument(data, loop(regions.bounds), reaches_of<Captured>.read[n], "input", n + 1, site);
+    }
+}
+
+}  // namespace isotach::detail

@@ -1,0 +1,174 @@
+// Named arguments. A program declares its names once; a call gives each with `arg<"name"> = ...`, in any order, and
+// they are put in the declared order before anything else sees them.
+#pragma once
+
+#include <isotach/dispatch/into.hpp>
+#include <isotach/kernel/backend.hpp>
+
+#include <boost/hana/at.hpp>
+#include <boost/hana/basic_tuple.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace isotach {
+namespace detail {
+
+/// A string as a template argument, which compilers print as a string.
+template <std::size_t Size>
+struct name {
+    char text[Size];
+
+    constexpr name(char const (&given)[Size]) {
+        for (std::size_t n = 0; n < Size; ++n) text[n] = given[n];
+    }
+};
+
+template <name Name, class T>
+struct named_argument {
+    T data;
+};
+
+template <name Name>
+struct key {
+    template <class T>
+    constexpr named_argument<Name, T> operator=(T&& data) const {
+        return {std::forward<T>(data)};
+    }
+};
+
+template <class Argument>
+struct key_for {
+    using type = void;
+};
+template <name Name, class T>
+struct key_for<named_argument<Name, T>> {
+    using type = key<Name>;
+};
+
+template <class Argument>
+using key_of = typename key_for<std::remove_cvref_t<Argument>>::type;
+
+template <bool AreOutputs, class... Keys>
+struct name_list {
+    static_assert(mp::mp_is_set<mp::mp_list<Keys...>>::value, "isotach: a program declares each name once");
+};
+
+template <class Program, class Outputs, class Inputs>
+struct named_program {
+    using output_names = Outputs;
+    using input_names = Inputs;
+    Program program;
+
+    /// Inside another program, arguments go by position.
+    template <class... Arguments>
+    constexpr auto operator()(Arguments... arguments) const -> decltype(program(arguments...)) {
+        return program(arguments...);
+    }
+};
+
+template <auto const& Program>
+concept has_names = requires { typename std::remove_cvref_t<decltype(Program)>::input_names; };
+
+template <auto const& Program>
+inline constexpr auto const& unnamed = Program;
+template <auto const& Program>
+    requires has_names<Program>
+inline constexpr auto unnamed<Program> = Program.program;
+
+// The compiler's first lines name the argument, as the template argument of one of these.
+template <name Name>
+constexpr bool missing_argument(key<Name>) {
+    static_assert(never<key<Name>>, "isotach: this named argument is missing");
+    return false;
+}
+template <name Name>
+constexpr bool doubled_argument(key<Name>) {
+    static_assert(never<key<Name>>, "isotach: this named argument is given twice");
+    return false;
+}
+template <name Name>
+constexpr bool unknown_argument(key<Name>) {
+    static_assert(never<key<Name>>, "isotach: the program declares no such name among its reads<> or writes<>");
+    return false;
+}
+
+/// Reports only the first mistake, since a misspelt name is both unknown and missing.
+template <class... Declared, class... Given>
+constexpr bool require_names(mp::mp_list<Declared...> declared, mp::mp_list<Given...> given) {
+    using unknown = mp::mp_set_difference<mp::mp_unique<decltype(given)>, decltype(declared)>;
+    using missing = mp::mp_set_difference<decltype(declared), decltype(given)>;
+    using doubled = mp::mp_remove<
+        mp::mp_list<std::conditional_t<(mp::mp_count<decltype(given), Given>::value > 1), Given, void>...>, void>;
+    if constexpr ((std::is_void_v<Given> || ...))
+        static_assert(never<Given...>, "isotach: name all inputs or none, and all outputs or none");
+    else if constexpr (!mp::mp_empty<unknown>::value)
+        return unknown_argument(mp::mp_first<unknown>{});
+    else if constexpr (!mp::mp_empty<doubled>::value)
+        return doubled_argument(mp::mp_first<doubled>{});
+    else if constexpr (!mp::mp_empty<missing>::value)
+        return missing_argument(mp::mp_first<missing>{});
+    return mp::mp_empty<unknown>::value;
+}
+
+/// Calls `function` with the arguments in the declared order. Arguments without names are in that order already.
+template <bool AreOutputs, class... Keys, class Function, class... Arguments>
+auto in_order(name_list<AreOutputs, Keys...>, Function const& function, Arguments&... arguments) {
+    using given = mp::mp_list<key_of<Arguments>...>;
+    if constexpr ((std::is_void_v<key_of<Arguments>> && ...)) {
+        return function(arguments...);
+    } else if constexpr (require_names(mp::mp_list<Keys...>{}, given{})) {
+        auto const all = hana::make_basic_tuple(&arguments...);
+        return function(hana::at_c<mp::mp_find<given, Keys>::value>(all)->data...);
+    } else {
+        return 0;
+    }
+}
+
+template <auto const& Program, class Function, class... Inputs>
+auto with_inputs(Function const& function, Inputs const&... inputs) {
+    if constexpr (has_names<Program>)
+        return in_order(typename std::remove_cvref_t<decltype(Program)>::input_names{}, function, inputs...);
+    else
+        return in_order(name_list<false>{}, function, inputs...);
+}
+
+}  // namespace detail
+
+template <detail::name Name>
+inline constexpr detail::key<Name> arg{};
+
+template <detail::name... Names>
+inline constexpr detail::name_list<true, detail::key<Names>...> writes{};
+
+template <detail::name... Names>
+inline constexpr detail::name_list<false, detail::key<Names>...> reads{};
+
+/// A program or a column kernel with names for its outputs and its inputs, in their order.
+template <class... Outputs, class... Inputs, class Program>
+constexpr auto named(detail::name_list<true, Outputs...> outputs, detail::name_list<false, Inputs...> inputs,
+                     Program program) {
+    return detail::named_program<Program, decltype(outputs), decltype(inputs)>{program};
+}
+
+template <class... Inputs, class Program>
+constexpr auto named(detail::name_list<false, Inputs...> inputs, Program program) {
+    return named(writes<>, inputs, program);
+}
+
+template <auto const& Program, backend Backend, class... Dims, class... Outputs, class... Inputs>
+    requires detail::has_names<Program>
+void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs, Inputs const&... inputs) {
+    outputs.unpack_as_given([&](detail::call_site site, auto&... given) {
+        auto const with_outputs = [&](auto&... written) {
+            auto const with_both = [&](auto const&... read) {
+                run<detail::unnamed<Program>>(executor, where, into<decltype(written)...>(written..., site), read...);
+            };
+            detail::with_inputs<Program>(with_both, inputs...);
+        };
+        detail::in_order(typename std::remove_cvref_t<decltype(Program)>::output_names{}, with_outputs, given...);
+    });
+}
+
+}  // namespace isotach

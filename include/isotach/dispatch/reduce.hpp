@@ -1,0 +1,156 @@
+// `reduce` and the prefixes: a program's results, combined over some or all dimensions.
+#pragma once
+
+#include <isotach/dispatch/named.hpp>
+#include <isotach/dispatch/reduction.hpp>
+#include <isotach/storage/view.hpp>
+
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace isotach {
+namespace detail {
+
+template <class Ops>
+concept op_list = is_op_list<Ops>;
+
+/// A reducer's result as the host gets it, from the parts that start at `First`.
+template <int First, class T, bool Greatest, class... Dims, class Parts>
+auto assemble(position_reducer<T, Greatest, domain<Dims...>> const& reducer, Parts const& parts) {
+    return [&]<int... N>(std::integer_sequence<int, N...>) {
+        return location<Dims...>{{{item<First + N>(parts)...}}, !reducer.points.empty()};
+    }(std::make_integer_sequence<int, sizeof...(Dims)>{});
+}
+
+template <int First, class Reducer, class Parts>
+auto assemble(Reducer const& reducer, Parts const& parts) {
+    return shaped_like<decltype(reducer.initial)>(
+        [&]<int N>(std::integral_constant<int, N>) { return item<First + N>(parts); });
+}
+
+template <auto const& Program, class Backend, class Domain, class Ops, class... Inputs>
+auto reduce_to_host(Backend const& executor, Domain const& where, call_site site, Ops const& ops,
+                    Inputs const&... inputs) {
+    using space = typename Backend::memory_space;
+    using chosen = reducer_dispatch<Program, Domain, Domain, decltype(as_op_list(ops)), Inputs...>;
+    if constexpr (chosen::template is_valid<Backend>()) {
+        auto const all = chosen::reducers(as_op_list(ops), where);
+        using reducers = std::remove_const_t<decltype(all)>;
+        using parts_type = mp::mp_rename<typename reducers::part_types, tuple>;
+        parts_type parts{};
+        [&]<int... N>(std::integer_sequence<int, N...>) {
+            if (where.empty()) {
+                std::int64_t nothing[reducers::spill_words + 1]{};
+                return all.write(reducers::start(), {{nothing, false}}, tuple<component_type<parts_type, N>*...>(&item<N>(parts)...));
+            }
+            parts_type* const shared = memory<space>::mailbox(parts, site);
+            tuple<decltype(view<space>(&item<N>(parts), domain<>{}, {}))...> views(
+                view<space>(&item<N>(*shared), domain<>{}, {})...);
+            chosen::template run<yield::total>(executor, where, site, all,
+                                               tuple<component_type<decltype(views), N>*...>(&item<N>(views)...), inputs...);
+            executor.wait();
+            parts = *shared;
+        }(std::make_integer_sequence<int, component_count<parts_type>>{});
+        return shaped_like<Ops>([&]<int R>(std::integral_constant<int, R>) {
+            using one = typename component_type<decltype(all.each), R>::reducer_type;
+            return assemble<reducers::template first_part<R>>(static_cast<one const&>(item<R>(all.each)), parts);
+        });
+    } else {
+        return 0;
+    }
+}
+
+template <auto const& Program, class Backend, class Domain, class Ops, class... Inputs>
+auto reduce_given(Backend const& executor, Domain const& where, call_site site, Ops const& ops,
+                  Inputs const&... given) {
+    return with_inputs<Program>(
+        [&]<class... Ordered>(Ordered const&... inputs) {
+            if constexpr (require_inputs<Ordered...>())
+                return reduce_to_host<unnamed<Program>>(executor, where, site, ops, as_sid(inputs)...);
+            else
+                return 0;
+        },
+        given...);
+}
+
+/// The default of an input that is not given.
+struct absent {};
+
+template <class Along, class Domain, class... Outputs>
+constexpr auto reduced_dimensions() {
+    if constexpr (std::is_void_v<Along>) {
+        using kept = bounds_of<mp::mp_first<mp::mp_list<Outputs...>>>;
+        static_assert(((has_dimensions_within<bounds_of<Outputs>, kept> && bounds_of<Outputs>::rank == kept::rank) && ...),
+                      "isotach: the outputs of one reduction have the same dimensions");
+        return mp::mp_set_difference<Domain, kept>{};
+    } else {
+        static_assert(Domain::template has<Along>, "isotach: a prefix runs along a dimension of its domain");
+        return domain<Along>{};
+    }
+}
+
+/// Without `Along`, it reduces over the dimensions that the outputs lack.
+template <auto const& Program, yield Yield, class Along, class Backend, class Domain, class Into, class Ops,
+          class... Inputs>
+void reduce_given_into(Backend const& executor, Domain const& where, Into& outputs, Ops const& ops,
+                       Inputs const&... given) {
+    outputs.unpack([&]<class... Outputs>(call_site site, Outputs&... each) {
+        using reduced = decltype(reduced_dimensions<Along, Domain, Outputs...>());
+        with_inputs<Program>(
+            [&]<class... Ordered>(Ordered const&... inputs) {
+                if constexpr (require_inputs<Ordered...>())
+                    reduce_into<unnamed<Program>, Yield, reduced>(executor, where, site, as_op_list(ops),
+                                                                  tuple<Outputs*...>(&each...), as_sid(inputs)...);
+            },
+            given...);
+    });
+}
+
+}  // namespace detail
+
+/// Combines `Program`'s results over all of `where`, waits, and returns the result: a tuple for a tuple of operations.
+/// The inputs are listed one by one because no parameter can follow a pack, and the last notes the caller's line.
+template <auto const& Program, backend Backend, class... Dims, detail::op_list Ops, class A = detail::absent,
+          class B = detail::absent, class C = detail::absent, class D = detail::absent, class E = detail::absent,
+          class F = detail::absent, class G = detail::absent, class H = detail::absent>
+auto reduce(Backend const& executor, domain<Dims...> const& where, Ops const& ops, A const& a = {}, B const& b = {},
+            C const& c = {}, D const& d = {}, E const& e = {}, F const& f = {}, G const& g = {}, H const& h = {},
+            detail::call_site site = detail::call_site::here()) {
+    tuple const all(&a, &b, &c, &d, &e, &f, &g, &h);
+    return [&]<std::size_t... N>(std::index_sequence<N...>) {
+        return detail::reduce_given<Program>(executor, where, site, ops, *detail::item<N>(all)...);
+    }(std::make_index_sequence<
+               detail::mp::mp_find<detail::mp::mp_list<A, B, C, D, E, F, G, H>, detail::absent>::value>{});
+}
+
+template <auto const& Program, backend Backend, class... Dims, detail::op_list Ops, class... Inputs>
+    requires(sizeof...(Inputs) > 8)
+auto reduce(Backend const& executor, domain<Dims...> const& where, Ops const& ops, Inputs const&... inputs) {
+    return detail::reduce_given<Program>(executor, where, detail::call_site::here(), ops, inputs...);
+}
+
+/// Combines `Program`'s results over the dimensions of `where` that the outputs lack. It does not wait.
+template <auto const& Program, backend Backend, class... Dims, class... Outputs, detail::op_list Ops, class... Inputs>
+void reduce(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs, Ops const& ops,
+            Inputs const&... inputs) {
+    detail::reduce_given_into<Program, detail::yield::total, void>(executor, where, outputs, ops, inputs...);
+}
+
+/// Writes at each point the reduction of the points before it along `Along`, and of itself.
+template <auto const& Program, backend Backend, class... Dims, class Along, class... Outputs, detail::op_list Ops,
+          class... Inputs>
+void inclusive_prefix(Backend const& executor, domain<Dims...> const& where, Along, into<Outputs...> outputs,
+                      Ops const& ops, Inputs const&... inputs) {
+    detail::reduce_given_into<Program, detail::yield::inclusive, Along>(executor, where, outputs, ops, inputs...);
+}
+
+/// Writes at each point the reduction of the points before it along `Along`.
+template <auto const& Program, backend Backend, class... Dims, class Along, class... Outputs, detail::op_list Ops,
+          class... Inputs>
+void exclusive_prefix(Backend const& executor, domain<Dims...> const& where, Along, into<Outputs...> outputs,
+                      Ops const& ops, Inputs const&... inputs) {
+    detail::reduce_given_into<Program, detail::yield::exclusive, Along>(executor, where, outputs, ops, inputs...);
+}
+
+}  // namespace isotach

@@ -1,0 +1,168 @@
+// The common layer of reductions and prefixes: it matches operations to a program's results, checks the arguments and
+// hands the backend a job without outputs and the reduction that takes its results.
+#pragma once
+
+#include <isotach/dispatch/run.hpp>
+#include <isotach/kernel/reduction.hpp>
+
+#include <boost/mp11/algorithm.hpp>
+
+#include <limits>
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+template <class Backend, class Job, class Reduction>
+void execute(Backend const& executor, Job const& work, Reduction const& task) {
+    if constexpr (requires { refinements<Backend>::reduce(executor, work, task); }) {
+        refinements<Backend>::reduce(executor, work, task);
+    } else {
+        stagewise const stages(work);
+        typename memory<typename Job::memory_space>::scratch const scratch(stages.scratch_bytes(), work.site);
+        auto results = stages.compute(executor, scratch.data());
+        executor.for_each(typename Job::domain_type(task.cells_in(task.bounds())),
+                          cell_visitor<Reduction, decltype(results)>{task, {results}});
+        executor.wait();
+    }
+}
+
+template <class Ops>
+constexpr auto as_op_list(Ops const& ops) {
+    if constexpr (is_tuple<Ops>)
+        return ops;
+    else
+        return tuple<Ops>(ops);
+}
+
+/// The operations take the program's results in turn, or else each takes all of them.
+template <class Typed, class... Ops>
+constexpr bool require_ops(tuple<Ops...> const*) {
+    constexpr int results = Typed::graph.result_count;
+    constexpr bool valid = (Ops::width + ...) == results || ((Ops::width == results) && ...);
+    static_assert(valid, "isotach: give an operation for each result of the program, as in tuple(op::min, op::sum)");
+    return valid;
+}
+
+template <class Typed, int First, class Op, class Reduced, int... N>
+constexpr auto wire_reducer(Op const& given, Reduced const& reduced, std::integer_sequence<int, N...>) {
+    auto const made =
+        reducer_for<element_of<typename Typed::template element<Typed::graph.results[First + N]>>...>(given, reduced);
+    return wired<std::remove_const_t<decltype(made)>, First, Op::width>{made};
+}
+
+template <class Typed, class Reduced, class... Ops>
+constexpr auto make_reducers(tuple<Ops...> const& ops, Reduced const& reduced) {
+    return [&]<int... R>(std::integer_sequence<int, R...> numbers) {
+        constexpr int results = Typed::graph.result_count;
+        constexpr auto first = [](int n) { return (0 + ... + (R < n ? Ops::width : 0)) % results; };
+        return [&]<class... Wired>(Wired const&... each) {
+            return reducer_list<decltype(numbers), Wired...>{{each...}};
+        }(wire_reducer<Typed, first(R)>(item<R>(ops), reduced, std::make_integer_sequence<int, Ops::width>{})...);
+    }(std::make_integer_sequence<int, sizeof...(Ops)>{});
+}
+
+template <class Op>
+inline constexpr bool keeps_order = false;
+template <auto const& Combine, class State>
+inline constexpr bool keeps_order<users_op<Combine, State>> = true;
+template <class... Ops>
+inline constexpr bool keeps_order<tuple<Ops...>> = (keeps_order<Ops> || ...);
+
+/// Reduces `Program`'s results over the dimensions of `Reduced`, which are some of `Domain`'s in their order.
+template <auto const& Program, class Domain, class Reduced, class Ops, class... Inputs>
+struct reducer_dispatch {
+    using by_layout = loop_domain<Domain, leading<Inputs const..., scalar<int>>>;
+    /// Loops follow the inputs' memory, unless that would take points in another order than an operation needs.
+    using loop = std::conditional_t<!keeps_order<Ops> || std::is_same_v<mp::mp_set_intersection<by_layout, Reduced>, Reduced>,
+                                    by_layout, loop_domain<Domain, scalar<int>>>;
+
+    template <class Backend>
+    static constexpr bool is_valid() {
+        if constexpr (require_memory<Backend, Inputs...>() && require_dimensions<Domain, Inputs const...>())
+            if constexpr (require_program<Program, loop, Inputs...>())
+                return require_ops<typed_program<Program, loop, Inputs...>>(static_cast<Ops const*>(nullptr));
+        return false;
+    }
+
+    static constexpr auto reducers(Ops const& ops, Domain const& where) {
+        return make_reducers<typed_program<Program, loop, Inputs...>>(ops, Reduced(overlaid<Reduced>({}, where)));
+    }
+
+    template <yield Yield, class Backend, class Reducers, class... Outputs>
+    static void run(Backend const& executor, Domain const& given, call_site site, Reducers const& all,
+                    tuple<Outputs*...> const& outputs, Inputs const&... inputs) {
+        using program = typed_program<Program, loop, Inputs...>;
+        using space = typename Backend::memory_space;
+        constexpr int count = sizeof...(Outputs);
+        loop const where = as_loop<loop>(given);
+        using bound = decltype(compose<space>(where, detail::bind(where, std::declval<Outputs&>())...));
+        using task_type = reduction<Reducers, bound, ~axes_in<loop, Reduced>, Yield>;
+        box<loop::rank> const written = Yield == yield::total ? task_type::cells_in(where.box) : where.box;
+        if (written.empty()) return;
+
+        checked_argument<loop::rank> checked[count + sizeof...(Inputs)];
+        int n = 0;
+        task_type const task = outputs.unpack([&](Outputs*... each) {
+            ((checked[n] = check_on<loop>(*each, written, "output", n + 1, site), ++n), ...);
+            return task_type{all, compose<space>(where, detail::bind(where, *each)...), weights(given, Reduced{}, site)};
+        });
+        if (where.empty()) {
+            check_overlap(checked, count, count, site);
+            if constexpr (Yield == yield::total) executor.for_each(loop(written), cell_visitor<task_type>{task, {}});
+            return;
+        }
+        if (Reducers::spill_words > 0 && task_type::reduced_in(where.box).volume() > long_sum::most_terms)
+            refuse(site, "exact_sum takes at most 2^35 points for one result; found %.3g",
+                   task_type::reduced_in(where.box).volume());
+
+        auto const start = [&]<class Regions>(Regions const& regions) {
+            ((checked[n] = check_input<typename program::captured_type>(inputs, regions, n - count, site), ++n), ...);
+            bool const in_place = check_overlap(checked, count, n, site);
+            auto arguments = compose<space>(where, detail::bind(where, inputs)...);
+            execute(executor, job<program, decltype(arguments), Regions>{arguments, regions, in_place, site}, task);
+        };
+        with_regions<typename program::captured_type, 0>(where, as_loop<loop>(given.whole()).box, nullptr, site, start,
+                                                         inputs...);
+    }
+
+private:
+    template <class... Dims>
+    static point<loop::rank> weights(Domain const& where, domain<Dims...> const&, call_site site) {
+        point<loop::rank> result;
+        if (where.size(site) == 0) return result;
+        [[maybe_unused]] index next = 1;
+        ((result[loop::template axis<Dims>] = std::exchange(next, next * where.size(Dims{}))), ...);
+        return result;
+    }
+};
+
+template <class Parts, class... Outputs, std::size_t... N>
+constexpr bool require_parts(std::index_sequence<N...>) {
+    constexpr bool matches = mp::mp_size<Parts>::value == sizeof...(Outputs);
+    static_assert(matches,
+                  "isotach: into(...) needs an output for each operation, for each number in a fold's tuple, and for "
+                  "each reduced dimension of a position");
+    if constexpr (matches)
+        return (require_storable<element_at<cursor_of<Outputs>>, real<mp::mp_at_c<Parts, N>>>() && ...);
+    else
+        return false;
+}
+
+/// Writes totals or prefixes over the dimensions of `Reduced` to fields.
+template <auto const& Program, yield Yield, class Reduced, class Backend, class Domain, class Ops, class... Outputs,
+          class... Inputs>
+void reduce_into(Backend const& executor, Domain const& where, call_site site, Ops const& ops,
+                 tuple<Outputs*...> const& outputs, Inputs const&... inputs) {
+    using chosen = reducer_dispatch<Program, Domain, Reduced, Ops, Inputs...>;
+    if constexpr (require_memory<Backend, Outputs...>() && require_dimensions<Domain, Outputs...>())
+        if constexpr (chosen::template is_valid<Backend>()) {
+            auto const all = chosen::reducers(ops, where);
+            using reducers = std::remove_const_t<decltype(all)>;
+            static_assert(Yield == yield::total || reducers::spill_words == 0, "isotach: a prefix cannot use exact_sum");
+            if constexpr (require_parts<typename reducers::part_types, Outputs...>(std::index_sequence_for<Outputs...>{}))
+                chosen::template run<Yield>(executor, where, site, all, outputs, inputs...);
+        }
+}
+
+}  // namespace isotach::detail

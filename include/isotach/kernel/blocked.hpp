@@ -1,0 +1,73 @@
+// A kernel of a plan as a type, and the same kernel in blocks of one shape.
+#pragma once
+
+#include <isotach/kernel/typed.hpp>
+#include <isotach/plan/schedule.hpp>
+#include <isotach/plan/slack.hpp>
+#include <isotach/plan/slots.hpp>
+
+#include <type_traits>
+
+namespace isotach::detail {
+
+/// `Machine::costs` is a `cost_model`.
+template <class Captured, class Machine>
+struct planned {
+    static constexpr partition cuts{Captured::graph, reaches_of<Captured>, Machine::costs};
+    static constexpr groups launches{Captured::graph, reaches_of<Captured>, cuts,
+                                     Machine::costs.private_stride > 0 && Captured::graph.is_anchored()};
+    static constexpr slots slot{Captured::graph, reaches_of<Captured>, cuts, launches};
+    template <int Kernel>
+    static constexpr kernel_contents contents{Captured::graph, reaches_of<Captured>, cuts, Kernel};
+};
+
+/// The machine for a job whose results are reduced. A reduction takes points in its own order, so scans come before.
+template <class Machine>
+struct reducing {
+    static constexpr cost_model costs = [] {
+        cost_model model = Machine::costs;
+        model.scans_last = false;
+        return model;
+    }();
+};
+
+template <class Typed, class Machine, int Number, axis_set Ragged = 0>
+struct kernel {
+    using program = Typed;
+    using plan = planned<typename Typed::captured_type, Machine>;
+    static constexpr auto const& contents = plan::template contents<Number>;
+    static constexpr bool is_last = contents.is_last;
+    static constexpr int target_count = contents.targets.count;
+    static constexpr int direction = contents.way.direction;  // Of its scans, which run along its rows.
+    static constexpr bool is_scan = direction != 0;
+    static constexpr int row_axis = is_scan ? contents.way.axis : plan::cuts.row_axis;
+
+    using fenced_type = fenced_axes<std::remove_const_t<decltype(Typed::graph)>>;
+    static constexpr fenced_type fenced =
+        Ragged != 0 || Typed::graph.is_anchored() ? fenced_type(Typed::graph, contents, Ragged) : fenced_type();
+    static constexpr int fence_count = fenced.any ? contents.targets.count + contents.loaded.count : 0;
+};
+
+/// The nodes whose values a block keeps.
+template <class Graph>
+constexpr auto held_nodes(Graph const& graph, kernel_contents<Graph> const& contents, schedule<Graph> const& order,
+                          bool const* is_weak) {
+    auto nodes = contents.computed;
+    for (int n = 0; n < contents.loaded.count; ++n)
+        if (int const node = contents.loaded[n]; order.is_preloaded(graph.nodes[node].stage) && !is_weak[node])
+            nodes.add(node);
+    return nodes;
+}
+
+template <class Kernel, int Columns, int Rows, int ShareCost = 0, int LoadAhead = -1>
+struct blocked : Kernel {
+    static constexpr int columns = Columns;
+    static constexpr int rows = Rows;
+    static constexpr schedule order{Kernel::program::graph, Kernel::contents,
+                                    block_shape{Columns, Rows, Kernel::row_axis, Kernel::direction < 0},
+                                    schedule_options{ShareCost, LoadAhead}};
+
+    static constexpr auto held = held_nodes(Kernel::program::graph, Kernel::contents, order, Kernel::program::is_weak);
+};
+
+}  // namespace isotach::detail

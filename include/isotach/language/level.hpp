@@ -1,0 +1,58 @@
+// One level of a field, which is constant along that dimension: a column total, or a value at the surface.
+#pragma once
+
+#include <isotach/language/wire.hpp>
+
+namespace isotach {
+namespace detail {
+
+/// It joins the graph where it is used, unless one of its parts is a wire.
+template <class Dim, class Distance, class Source>
+struct level_of {
+    static_assert(is_dimension<Dim>, "isotach: a level takes a dimension first, as in last_level(k, total)");
+    anchor from;
+    Distance distance;
+    Source source;
+
+    template <class Domain>
+    constexpr int add_to(recorder<Domain::rank>& owner) const {
+        return owner.add({.kind = node_kind::level,
+                          .axis = Domain::template axis<Dim>,
+                          .lo = {from, attach<Domain>(owner, distance)},
+                          .source = attach<Domain>(owner, source)});
+    }
+};
+
+template <class Domain, class Level>
+constexpr wire<Domain> add_level(wire<Domain> some, Level const& level) {
+    return {some.owner, attach<Domain>(*some.owner, level)};
+}
+
+template <class Dim, class Distance, class Source>
+constexpr auto take_level(anchor from, Distance distance, Source source) {
+    level_of<Dim, Distance, Source> const level{from, distance, source};
+    if constexpr (is_wire<Distance> || is_wire<Source>)
+        return add_level(first_wire(distance, source), level);
+    else
+        return level;
+}
+
+}  // namespace detail
+
+template <class Dim, class Source>
+constexpr auto first_level(Dim, Source source) {
+    return detail::take_level<Dim>(detail::anchor::start, 0, source);
+}
+
+template <class Dim, class Source>
+constexpr auto last_level(Dim, Source source) {
+    return detail::take_level<Dim>(detail::anchor::end, 1, source);
+}
+
+/// `n` is an integer that is written in the program or passed to the run.
+template <class Dim, class Index, class Source>
+constexpr auto at_level(Dim, Index n, Source source) {
+    return detail::take_level<Dim>(detail::anchor::zero, n, source);
+}
+
+}  // namespace isotach

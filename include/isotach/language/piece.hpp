@@ -1,0 +1,100 @@
+// Where a piece applies: a range along one dimension, whose limits are fixed, run-time numbers or the whole's ends.
+#pragma once
+
+#include <isotach/language/wire.hpp>
+
+#include <cstddef>
+
+namespace isotach {
+namespace detail {
+
+template <int N>
+struct input_number {};
+
+template <class T>
+inline constexpr bool is_limit = integer<T>;
+template <int N>
+inline constexpr bool is_limit<input_number<N>> = N >= 0;
+
+template <class Limit, class... Inputs>
+constexpr auto resolve(Limit limit, Inputs const&...) {
+    return limit;
+}
+
+template <int N, class... Inputs>
+constexpr auto resolve(input_number<N>, Inputs const&... inputs) {
+    static_assert(N < int{sizeof...(Inputs)}, "isotach: input<N> counts the piecewise stencil's inputs from 0");
+    if constexpr (N < int{sizeof...(Inputs)})
+        return item<N>(tuple<Inputs...>(inputs...));
+    else
+        return 0;
+}
+
+template <class Dim, class Lo, class Hi>
+struct piece {
+    static_assert(is_dimension<Dim>, "isotach: a piece takes a dimension first, as in first(k, 1)");
+    using dimension_type = Dim;
+    anchor lo_from;
+    Lo lo;
+    anchor hi_from;
+    Hi hi;
+
+    /// The same piece, with each `input<N>` replaced by that input.
+    template <class... Inputs>
+    constexpr auto given(Inputs const&... inputs) const {
+        return piece<Dim, decltype(resolve(lo, inputs...)), decltype(resolve(hi, inputs...))>{
+            lo_from, resolve(lo, inputs...), hi_from, resolve(hi, inputs...)};
+    }
+
+    template <class Domain>
+    constexpr int add_to(recorder<Domain::rank>& owner) const {
+        return owner.add({.kind = node_kind::range,
+                          .axis = Domain::template axis<Dim>,
+                          .lo = {lo_from, attach<Domain>(owner, lo)},
+                          .hi = {hi_from, attach<Domain>(owner, hi)}});
+    }
+};
+
+template <class Dim, class Lo, class Hi>
+constexpr piece<Dim, Lo, Hi> make_piece(anchor lo_from, Lo lo, anchor hi_from, Hi hi) {
+    static_assert(is_limit<Lo> && is_limit<Hi>, "isotach: a piece's limit is an integer or isotach::input<N>");
+    return {lo_from, lo, hi_from, hi};
+}
+
+struct other_points {};
+
+}  // namespace detail
+
+/// As a limit: the plain integer that the piecewise stencil gets as its input `N`, counted from 0.
+template <int N>
+inline constexpr detail::input_number<N> input{};
+
+inline constexpr detail::other_points elsewhere{};
+
+template <class Dim, class Count = int>
+constexpr auto first(Dim, Count count = 1) {
+    return detail::make_piece<Dim>(detail::anchor::start, 0, detail::anchor::start, count);
+}
+
+template <class Dim, class Count = int>
+constexpr auto last(Dim, Count count = 1) {
+    return detail::make_piece<Dim>(detail::anchor::end, count, detail::anchor::end, 0);
+}
+
+/// The indices `lo <= n < hi`.
+template <class Dim, class Lo, class Hi>
+constexpr auto between(Dim, Lo lo, Hi hi) {
+    return detail::make_piece<Dim>(detail::anchor::zero, lo, detail::anchor::zero, hi);
+}
+
+template <class Dim, class Lo>
+constexpr auto from(Dim, Lo lo) {
+    return detail::make_piece<Dim>(detail::anchor::zero, lo, detail::anchor::end, 0);
+}
+
+template <class Dim, class Hi>
+constexpr auto before(Dim, Hi hi) {
+    return detail::make_piece<Dim>(detail::anchor::start, 0, detail::anchor::zero, hi);
+}
+
+}  // namespace isotach

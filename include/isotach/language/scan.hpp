@@ -1,0 +1,81 @@
+// Scans. One is a stage of two pieces, of which the second also gets the stage's own result on the level before.
+#pragma once
+
+#include <isotach/language/piecewise.hpp>
+
+#include <type_traits>
+
+namespace isotach {
+namespace detail {
+
+template <class Dim, int Direction>
+struct direction_along {
+    static_assert(is_dimension<Dim>, "isotach: a scan runs along a dimension, as in forward(k)");
+};
+
+/// The second body, for its trace.
+template <class First, class Next>
+struct later_levels {
+    template <class... Inputs>
+    constexpr auto operator()(Inputs const&... inputs) const {
+        return Next{}(merged<symbol, decltype(First{}(inputs...))>{}, inputs...);
+    }
+};
+
+template <int Direction, class First, class Next>
+struct scan_body {
+    /// Gives the type of the state, and the trace of both bodies.
+    template <class Starts, class... Inputs>
+        requires std::is_invocable_v<First, Inputs const&...>
+    constexpr auto operator()(Starts const& starts, Inputs const&... inputs) const {
+        using state = merged<decltype(starts()), decltype(First{}(inputs...))>;
+        constexpr bool callable = std::is_invocable_v<Next, state, Inputs const&...>;
+        static_assert(callable, "isotach: a scan's second body takes the previous state, then the first body's inputs");
+        if constexpr (callable)
+            if constexpr (require_same_shape<state, decltype(Next{}(state{}, inputs...))>())
+                return step<true>(converted<state>(shaped_like<state>([&](int) { return starts(); })), starts,
+                                  inputs...);
+            else
+                return state{};
+        else
+            return state{};
+    }
+
+    /// The state on this level. Without `MayStart`, the caller knows that it is not the first.
+    template <bool MayStart, class State, class Starts, class... Inputs>
+    [[gnu::always_inline]] static constexpr State step(State const& previous, [[maybe_unused]] Starts const& starts,
+                                                       Inputs const&... inputs) {
+        auto const next = [&] { return converted<State>(inlined(Next{}, previous, inputs...)); };
+        if constexpr (MayStart)
+            return either_piece(starts, [&] { return converted<State>(inlined(First{}, inputs...)); }, next);
+        else
+            return next();
+    }
+};
+
+template <int Direction, class First, class Next, class Domain, int Arity>
+inline constexpr piece_list<Domain::rank> pieces_of<scan_body<Direction, First, Next>, Domain, Arity>{
+    2, piece_traces<Domain, Arity - 1, First, later_levels<First, Next>>, Direction};
+
+}  // namespace detail
+
+template <class Dim>
+constexpr detail::direction_along<Dim, 1> forward(Dim) {
+    return {};
+}
+
+template <class Dim>
+constexpr detail::direction_along<Dim, -1> backward(Dim) {
+    return {};
+}
+
+/// `First` gives the state on the level where the scan starts, and `Next` on each later one, from the state before.
+template <class Dim, int Direction, class First, class Next>
+constexpr auto scan(detail::direction_along<Dim, Direction>, First, Next) {
+    using body =
+        detail::scan_body<Direction, typename detail::unwrapped<First>::type, typename detail::unwrapped<Next>::type>;
+    auto const start = Direction > 0 ? first(Dim{}) : last(Dim{});
+    return detail::anchored_stencil<body, std::remove_const_t<decltype(start)>>{{start}};
+}
+
+}  // namespace isotach

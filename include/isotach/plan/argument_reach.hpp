@@ -1,0 +1,58 @@
+// `reach`: what a user can ask about the points that a program reads of an argument.
+#pragma once
+
+#include <isotach/plan/reach.hpp>
+#include <isotach/plan/regions.hpp>
+
+namespace isotach {
+namespace detail {
+
+/// The number of arguments that a program takes, given that it takes at least `Least`.
+template <auto const& Program, int Least>
+constexpr int arity_from() {
+    if constexpr (Least > 128 || takes_arguments<Program, domain<>, Least>)
+        return Least;
+    else
+        return arity_from<Program, Least + 1>();
+}
+
+/// A program names its dimensions only inside its bodies, so each question traces it along the dimensions asked about.
+template <auto const& Program, int Argument, int Arguments>
+class argument_reach {
+    static_assert(Argument >= 0 && Argument < Arguments && takes_arguments<Program, domain<>, Arguments>,
+                  "isotach: reach<Program, N> needs a program that has an argument N, counted from 0");
+
+    template <class... Dims>
+    static constexpr auto along = reaches_of<captured<Program, domain<Dims...>, Arguments>>.read[Argument];
+
+public:
+    static constexpr bool is_read() { return along<>.any; }
+
+    template <class Dim>
+    static constexpr int lo(Dim) {
+        return along<Dim>.lo[0];
+    }
+    template <class Dim>
+    static constexpr int hi(Dim) {
+        return along<Dim>.hi[0];
+    }
+
+    template <class... Dims>
+    static constexpr domain<Dims...> around(domain<Dims...> const& where) {
+        if (!is_read() || where.empty()) return {};
+        using program = captured<Program, domain<Dims...>, Arguments>;
+        if constexpr (program::graph.is_anchored()) {
+            frame<program> const known(where.whole().box, where.box, nullptr);
+            return domain<Dims...>(anchored_regions<program>(known, where.box).needed(Argument));
+        } else {
+            return domain<Dims...>(where.box.around(along<Dims...>));
+        }
+    }
+};
+
+}  // namespace detail
+
+template <auto const& Program, int Argument, int Arguments = detail::arity_from<Program, Argument + 1>()>
+inline constexpr detail::argument_reach<Program, Argument, Arguments> reach{};
+
+}  // namespace isotach

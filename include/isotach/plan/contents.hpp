@@ -1,0 +1,62 @@
+// What one kernel of a partition writes, computes and loads.
+#pragma once
+
+#include <isotach/plan/partition.hpp>
+
+namespace isotach::detail {
+
+/// A list of a graph's nodes.
+template <int Capacity>
+struct node_list {
+    int count = 0;
+    int nodes[Capacity]{};
+
+    constexpr void add(int node) { nodes[count++] = node; }
+    constexpr int operator[](int n) const { return nodes[n]; }
+
+    /// The place of `node`, or -1.
+    constexpr int find(int node) const {
+        for (int n = 0; n < count; ++n)
+            if (nodes[n] == node) return n;
+        return -1;
+    }
+};
+
+template <class Graph>
+struct kernel_contents {
+    node_list<Graph::size + Graph::result_count> targets;  // What it writes.
+    node_list<Graph::size> computed;                       // Every result of the stages that it runs, the last first.
+    node_list<Graph::size> loaded;                         // The other nodes that it reads.
+    node_list<Graph::size> scans;                          // The stages that carry a state from level to level.
+    course way;                                            // Theirs.
+    bool is_last;
+
+    constexpr kernel_contents(Graph const& graph, reaches<Graph> const& reach, partition<Graph> const& cuts, int kernel)
+        : is_last(kernel == cuts.kernel_count - 1) {
+        if (is_last)
+            for (int const result : graph.results) targets.add(result);
+        for (int node = 0; node < Graph::size; ++node)
+            if (cuts.kernel_of[graph.nodes[node].stage] == kernel && reach.read[node].any) targets.add(node);
+
+        bool needed[Graph::size]{};
+        for (int n = 0; n < targets.count; ++n) needed[targets[n]] = true;
+        for (int node = Graph::size - 1; node >= 0; --node) {
+            if (!needed[node]) continue;
+            int const stage = graph.nodes[node].stage;
+            if (!graph.is_stage(stage) || (cuts.is_stored(stage) && cuts.kernel_of[stage] != kernel)) {
+                loaded.add(node);
+                continue;
+            }
+            auto const& body = graph.body(stage);
+            for (int n = body.results - 1; n >= 0; --n) computed.add(stage + n);
+            for (int n = 0; n < body.arity; ++n) needed[graph.input(stage, n)] |= body.inputs[n].reach.any;
+            if (body.pieces.direction != 0) {
+                scans.add(stage);
+                way = graph.course_of(stage);
+            }
+            node = stage;
+        }
+    }
+};
+
+}  // namespace isotach::detail

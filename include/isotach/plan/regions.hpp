@@ -1,0 +1,162 @@
+// Regions: the box on which one run needs each node. Most programs need their domain moved by each node's reach.
+// With pieces, scans, levels or outputs on domains of their own, the boxes are worked out at run time, from the
+// outputs back.
+#pragma once
+
+#include <isotach/plan/reach.hpp>
+
+namespace isotach::detail {
+
+template <class Captured>
+struct uniform_regions {
+    static constexpr int rank = Captured::rank;
+    static constexpr bool anchored = false;
+    static constexpr axis_set ragged = 0;
+    box<rank> bounds;
+
+    constexpr uniform_regions of_part(box<rank> const& part) const { return {part}; }
+    constexpr box<rank> output(int) const { return bounds; }
+
+    /// All results of a stage have the same region.
+    constexpr box<rank> needed(int node) const {
+        constexpr auto const& reach = reaches_of<Captured>;
+        return bounds.around(reach.computed[node].any ? reach.computed[node] : reach.read[node]);
+    }
+};
+
+/// What a run fixes for an anchored program.
+template <class Captured>
+struct frame {
+    static constexpr auto const& graph = Captured::graph;
+    static constexpr int rank = Captured::rank;
+
+    box<rank> whole;
+    box<rank> outputs[graph.result_count];
+    interval<index> spans[graph.size]{};  // The indices of each range, and those that each level may stand for.
+    bool is_known[graph.size]{};          // False if a limit is an argument whose value is not given.
+
+    /// `numbers` has the value of each argument that is a plain integer. Without it, limits may lie anywhere.
+    constexpr frame(box<rank> const& whole_box, box<rank> const& where, index const* numbers) : whole(whole_box) {
+        for (box<rank>& output : outputs) output = where;
+        for (int n = 0; n < graph.size; ++n) {
+            auto const& node = graph.nodes[n];
+            if ((node.kind != node_kind::range && node.kind != node_kind::level) || node.axis < 0) continue;
+            interval<index> const all{whole.lo[node.axis], whole.hi[node.axis]};
+            is_known[n] = true;
+            auto const place = [&](limit const& at, index otherwise) {
+                bool const passed = graph.nodes[at.distance].kind == node_kind::argument;
+                if (passed && numbers == nullptr) return is_known[n] = false, otherwise;
+                index distance = passed ? numbers[at.distance] : graph.nodes[at.distance].integer_value;
+                distance = lesser(greater(distance, -2 * largest_index), 2 * largest_index);
+                return at.from == anchor::zero ? distance : at.from == anchor::start ? all.lo + distance : all.hi - distance;
+            };
+            index const lo = place(node.lo, all.lo);
+            if (node.kind == node_kind::level) {
+                spans[n] = {lo, is_known[n] ? lo + 1 : all.hi};
+            } else {
+                spans[n].lo = lesser(greater(lo, all.lo), all.hi);
+                spans[n].hi = lesser(greater(place(node.hi, all.hi), spans[n].lo), all.hi);
+            }
+        }
+    }
+};
+
+/// `Ragged` are the axes along which the outputs' boxes may differ.
+template <class Captured, axis_set Ragged = 0>
+class anchored_regions {
+    static constexpr auto const& graph = Captured::graph;
+
+public:
+    static constexpr int rank = Captured::rank;
+    static constexpr bool anchored = true;
+    static constexpr axis_set ragged = Ragged;
+
+    /// For the points of the outputs that lie in `part`.
+    constexpr anchored_regions(frame<Captured> const& given, box<rank> const& part) : frame_(&given), part_(part) {
+        for (box<rank>& each : needed_) each = {part.lo, part.lo};
+        for (int n = 0; n < graph.result_count; ++n) need(graph.results[n], output(n), extent<rank>::of({}));
+        for (int n = graph.size - 1; n >= 0; --n) {
+            if (graph.is_stage(n)) pass_through_stage(n);
+            if (graph.nodes[n].kind == node_kind::level && !needed_[n].empty()) pass_through_level(n);
+        }
+    }
+
+    constexpr anchored_regions of_part(box<rank> const& part) const { return {*frame_, part}; }
+    constexpr box<rank> output(int n) const { return frame_->outputs[n].shared_with(part_); }
+    constexpr box<rank> const& whole() const { return frame_->whole; }
+    constexpr interval<index> span(int node) const { return frame_->spans[node]; }
+    constexpr box<rank> const& needed(int node) const { return needed_[graph.nodes[node].stage]; }
+
+    /// Whether a node is read at offset zero alone.
+    constexpr bool is_pointwise(int node) const { return offsets_[node] == extent<rank>::of({}); }
+
+    /// `points` and the levels that a scan passes on its way to them.
+    constexpr box<rank> from_start(box<rank> points, course way) const {
+        if (points.empty()) return points;
+        if (way.direction > 0) points.lo[way.axis] = whole().lo[way.axis];
+        if (way.direction < 0) points.hi[way.axis] = whole().hi[way.axis];
+        return points;
+    }
+
+private:
+    constexpr void need(int node, box<rank> const& points, extent<rank> const& offsets) {
+        if (points.empty() || !offsets.any) return;
+        needed_[graph.nodes[node].stage].include(points);
+        offsets_[graph.nodes[node].stage].include(offsets);
+    }
+
+    constexpr void pass_through_level(int n) {
+        int const axis = graph.nodes[n].axis;
+        box<rank> points = needed_[n];
+        extent<rank> offsets = offsets_[n];
+        if (axis >= 0) {
+            points.lo[axis] = span(n).lo;
+            points.hi[axis] = span(n).hi;
+            ++offsets.hi[axis];  // It is read from other levels than its own.
+        }
+        need(graph.nodes[n].source, points, offsets);
+    }
+
+    constexpr void pass_through_stage(int stage) {
+        auto const& body = graph.body(stage);
+        course const way = graph.course_of(stage);
+        box<rank> const computed = way.axis >= 0 ? from_start(needed_[stage], way) : needed_[stage];
+        extent<rank> const offsets = pinned(offsets_[stage], way.axis);
+        for (int piece = 0; piece < greater(body.pieces.count, 1); ++piece) {
+            box<rank> const points = body.pieces.count > 0 ? where_applied(stage, piece, computed) : computed;
+            if (points.empty()) continue;
+            for (int n = body.pieces.conditions(); n < body.arity; ++n) {
+                auto const& reach = body.pieces.count > 0 ? body.pieces.reach(piece, n) : body.inputs[n].reach;
+                need(graph.input(stage, n), points.around(reach), offsets + reach);
+            }
+        }
+    }
+
+    /// The box around those of `points` that lie in a piece and in no earlier one.
+    constexpr box<rank> where_applied(int stage, int piece, box<rank> points) const {
+        int const axis = graph.axis_of(stage);
+        if (axis < 0) return points;
+        index& lo = points.lo[axis];
+        index& hi = points.hi[axis];
+        if (piece < graph.body(stage).pieces.conditions()) {
+            lo = greater(lo, span(graph.input(stage, piece)).lo);
+            hi = lesser(hi, span(graph.input(stage, piece)).hi);
+        }
+        // Each round that changes anything uses up an earlier piece.
+        for (int round = 0; round < piece; ++round)
+            for (int earlier = 0; earlier < piece; ++earlier) {
+                if (!frame_->is_known[graph.input(stage, earlier)]) continue;
+                interval<index> const taken = span(graph.input(stage, earlier));
+                if (taken.lo <= lo && lo < taken.hi) lo = taken.hi;
+                if (taken.lo < hi && hi <= taken.hi) hi = taken.lo;
+            }
+        return points;
+    }
+
+    frame<Captured> const* frame_;
+    box<rank> part_;
+    box<rank> needed_[graph.size];
+    extent<rank> offsets_[graph.size];
+};
+
+}  // namespace isotach::detail

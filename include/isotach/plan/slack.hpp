@@ -1,0 +1,89 @@
+// Slack: where a kernel's reads can fall outside the region of what they read. A kernel computes every inlined stage at
+// every offset that any piece reads, so that it stays straight code. It tests only the loads and stores with slack.
+#pragma once
+
+#include <isotach/plan/contents.hpp>
+
+namespace isotach::detail {
+
+/// The offsets at which each source may be read, and those at which it is read whichever pieces apply.
+template <class Graph>
+struct read_offsets {
+    using extent_type = extent<Graph::rank>;
+    extent_type possible[Graph::size], certain[Graph::size];
+
+    /// From the program's results, through all of it.
+    constexpr explicit read_offsets(Graph const& graph) {
+        for (int const result : graph.results) start_at(graph.nodes[result].stage);
+        for (int n = Graph::size - 1; n >= 0; --n) {
+            if (graph.nodes[n].kind == node_kind::level)
+                possible[graph.nodes[graph.nodes[n].source].stage].include(widened(possible[n], graph.nodes[n].axis));
+            if (graph.is_stage(n)) pass_through(graph, n);
+        }
+    }
+
+    /// From a kernel's targets, through what it computes.
+    constexpr read_offsets(Graph const& graph, kernel_contents<Graph> const& kernel) {
+        for (int n = 0; n < kernel.targets.count; ++n) start_at(graph.nodes[kernel.targets[n]].stage);
+        for (int n = 0; n < kernel.computed.count; ++n)
+            if (graph.is_stage(kernel.computed[n])) pass_through(graph, kernel.computed[n]);
+    }
+
+    /// All axes, for a source whose region can be empty.
+    constexpr axis_set slack(int source) const {
+        axis_set axes = 0;
+        for (int axis = 0; axis < Graph::rank; ++axis)
+            if (!certain[source].any || certain[source].size(axis) != possible[source].size(axis))
+                axes |= only_axis(axis);
+        return axes;
+    }
+
+private:
+    /// Along the axis of a scan or a level, more is needed than any offsets say.
+    static constexpr extent_type widened(extent_type offsets, int axis) {
+        if (axis >= 0) --offsets.lo[axis], ++offsets.hi[axis];
+        return offsets;
+    }
+
+    constexpr void start_at(int source) { possible[source] = certain[source] = extent_type::of({}); }
+
+    constexpr void pass_through(Graph const& graph, int stage) {
+        auto const& body = graph.body(stage);
+        for (int n = 0; n < body.arity; ++n) {
+            extent_type always = body.inputs[n].reach;
+            for (int piece = 0; piece < body.pieces.count && n >= body.pieces.conditions(); ++piece)
+                always = always.shared_with(body.pieces.reach(piece, n));
+            int const source = graph.nodes[graph.input(stage, n)].stage;
+            possible[source].include(widened(possible[stage], graph.course_of(stage).axis) + body.inputs[n].reach);
+            certain[source].include(certain[stage] + always);
+        }
+    }
+};
+
+/// For each target of a kernel and then each node that it loads, the axes along which accesses are tested.
+template <class Graph>
+struct fenced_axes {
+    axis_set of[2 * Graph::size + Graph::result_count]{};
+    bool any = false;
+
+    constexpr fenced_axes() = default;
+
+    /// `ragged` are the axes along which the outputs' boxes may differ.
+    constexpr fenced_axes(Graph const& graph, kernel_contents<Graph> const& kernel, axis_set ragged) {
+        axis_set everywhere = only_axis(kernel.way.axis);
+        auto const stage_of = [&](int target) { return graph.nodes[kernel.targets[target]].stage; };
+        if (kernel.is_last) {
+            everywhere |= ragged;
+        } else if (stage_of(0) != stage_of(kernel.targets.count - 1)) {
+            read_offsets const program(graph);
+            for (int n = 0; n < kernel.targets.count; ++n) everywhere |= ragged | program.slack(stage_of(n));
+        }
+        read_offsets const local(graph, kernel);
+        for (int n = 0; n < kernel.targets.count; ++n) of[n] = everywhere;
+        for (int n = 0; n < kernel.loaded.count; ++n)
+            of[kernel.targets.count + n] = everywhere | local.slack(graph.nodes[kernel.loaded[n]].stage);
+        for (axis_set const axes : of) any |= axes != 0;
+    }
+};
+
+}  // namespace isotach::detail

@@ -1,0 +1,31 @@
+// A SID that tells whether a point lies in a range along one dimension. It counts in 32 bits, which a GPU prefers.
+#pragma once
+
+#include <isotach/sid/concept.hpp>
+
+#include <cstdint>
+
+namespace isotach::detail {
+
+struct ruler {
+    std::uint32_t at, size;
+
+    constexpr bool operator*() const { return at < size; }
+    constexpr ruler operator+(index distance) const { return {at + static_cast<std::uint32_t>(distance), size}; }
+};
+
+/// It can also be read outside its bounds, which are the range.
+template <class Dim>
+struct ruler_along {
+    using memory_space = any_memory;
+    range<Dim> inside;
+
+    constexpr domain<Dim> bounds() const { return inside; }
+    constexpr ruler origin() const { return {0, static_cast<std::uint32_t>(inside.hi - inside.lo)}; }
+    constexpr unit_stride stride(Dim) const { return {}; }
+};
+
+template <class Dim>
+inline constexpr bool is_padded<ruler_along<Dim>> = true;
+
+}  // namespace isotach::detail
