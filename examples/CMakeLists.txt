@@ -11,7 +11,7 @@ if(ISOTACH_HAS_CUDA)
 endif()
 
 # The C++ compiler builds a model's CPU backends from main.cpp, and nvcc builds the same model from cuda.cu.
-foreach(name IN ITEMS density_current shallow_water transport)
+foreach(name IN ITEMS column_physics density_current shallow_water transport)
     add_executable(${name} ${name}/main.cpp)
     target_link_libraries(${name} PRIVATE example_common)
     if(ISOTACH_HAS_CUDA)
