@@ -53,7 +53,7 @@ function(add_implementations folder device)
 endfunction()
 
 foreach(device IN LISTS devices)
-    add_implementations(library ${device} copy diffusion weno)
+    add_implementations(library ${device} ${kernels})
 endforeach()
 
 set(gridtools_include "")

@@ -21,19 +21,20 @@ struct long_sum {
     std::int64_t* word;
     bool is_shared;  // Between GPU threads.
 
-    [[gnu::noinline]] constexpr void add(double x) const {
+    /// It takes `sum` by value, so that a caller keeps its own in registers.
+    [[gnu::noinline]] friend constexpr void add_term(long_sum sum, double x) {
         auto const bits = __builtin_bit_cast(std::uint64_t, x);
         int const exponent = static_cast<int>(bits >> 52 & 0x7ff);
         std::uint64_t mantissa = bits & ((std::uint64_t{1} << 52) - 1);
-        if (exponent == 0x7ff) return add_to(digits + (mantissa != 0 ? 2 : x < 0 ? 1 : 0), 1);
+        if (exponent == 0x7ff) return sum.add_to(digits + (mantissa != 0 ? 2 : x < 0 ? 1 : 0), 1);
         if (exponent != 0) mantissa |= std::uint64_t{1} << 52;
         int const place = greater(exponent - 1, 0);
         int const shift = place % digit_bits;
         std::uint64_t const upper = mantissa >> (digit_bits - shift);
         std::int64_t const sign = x < 0 ? -1 : 1;
-        add_to(place / digit_bits, sign * static_cast<std::int64_t>(mantissa << shift & digit_mask));
-        add_to(place / digit_bits + 1, sign * static_cast<std::int64_t>(upper & digit_mask));
-        add_to(place / digit_bits + 2, sign * static_cast<std::int64_t>(upper >> digit_bits));
+        sum.add_to(place / digit_bits, sign * static_cast<std::int64_t>(mantissa << shift & digit_mask));
+        sum.add_to(place / digit_bits + 1, sign * static_cast<std::int64_t>(upper & digit_mask));
+        sum.add_to(place / digit_bits + 2, sign * static_cast<std::int64_t>(upper >> digit_bits));
     }
 
     constexpr void add_to(int n, std::int64_t amount) const {
@@ -121,7 +122,7 @@ struct expansion {
         return;
     bool const finite = rest - rest == 0;
     if (!finite) sum = before;
-    spill.add(finite ? rest : x);
+    add_term(spill, finite ? rest : x);
 }
 
 /// The nearest `T` to the sum of `sum`, `extra` and `spilled`.
@@ -132,9 +133,9 @@ template <class T>
     for (int n = 0; n < long_sum::words; ++n) any |= (words[n] = spilled[n]) != 0;
     if (sizeof(T) == sizeof(double) && !any) return static_cast<T>(sum.hi + sum.lo);
     long_sum const total{words, false};
-    total.add(sum.hi);
-    total.add(sum.lo);
-    total.add(extra);
+    add_term(total, sum.hi);
+    add_term(total, sum.lo);
+    add_term(total, extra);
     return total.rounded<T>();
 }
 

@@ -25,7 +25,7 @@ struct name {
     }
 };
 
-template <name Name, class T>
+template <class Key, class T>
 struct named_argument {
     T data;
 };
@@ -33,7 +33,7 @@ struct named_argument {
 template <name Name>
 struct key {
     template <class T>
-    constexpr named_argument<Name, T> operator=(T&& data) const {
+    constexpr named_argument<key, T> operator=(T&& data) const {
         return {std::forward<T>(data)};
     }
 };
@@ -42,9 +42,9 @@ template <class Argument>
 struct key_for {
     using type = void;
 };
-template <name Name, class T>
-struct key_for<named_argument<Name, T>> {
-    using type = key<Name>;
+template <class Key, class T>
+struct key_for<named_argument<Key, T>> {
+    using type = Key;
 };
 
 template <class Argument>
@@ -68,29 +68,29 @@ struct named_program {
     }
 };
 
-template <auto const& Program>
-concept has_names = requires { typename std::remove_cvref_t<decltype(Program)>::input_names; };
+template <class Program>
+concept has_names = requires { typename std::remove_cvref_t<Program>::input_names; };
 
 template <auto const& Program>
 inline constexpr auto const& unnamed = Program;
 template <auto const& Program>
-    requires has_names<Program>
+    requires has_names<decltype(Program)>
 inline constexpr auto unnamed<Program> = Program.program;
 
 // The compiler's first lines name the argument, as the template argument of one of these.
-template <name Name>
-constexpr bool missing_argument(key<Name>) {
-    static_assert(never<key<Name>>, "isotach: this named argument is missing");
+template <class Key>
+constexpr bool missing_argument(Key) {
+    static_assert(never<Key>, "isotach: this named argument is missing");
     return false;
 }
-template <name Name>
-constexpr bool doubled_argument(key<Name>) {
-    static_assert(never<key<Name>>, "isotach: this named argument is given twice");
+template <class Key>
+constexpr bool doubled_argument(Key) {
+    static_assert(never<Key>, "isotach: this named argument is given twice");
     return false;
 }
-template <name Name>
-constexpr bool unknown_argument(key<Name>) {
-    static_assert(never<key<Name>>, "isotach: the program declares no such name among its reads<> or writes<>");
+template <class Key>
+constexpr bool unknown_argument(Key) {
+    static_assert(never<Key>, "isotach: the program declares no such name among its reads<> or writes<>");
     return false;
 }
 
@@ -128,7 +128,7 @@ auto in_order(name_list<AreOutputs, Keys...>, Function const& function, Argument
 
 template <auto const& Program, class Function, class... Inputs>
 auto with_inputs(Function const& function, Inputs const&... inputs) {
-    if constexpr (has_names<Program>)
+    if constexpr (has_names<decltype(Program)>)
         return in_order(typename std::remove_cvref_t<decltype(Program)>::input_names{}, function, inputs...);
     else
         return in_order(name_list<false>{}, function, inputs...);
@@ -158,7 +158,7 @@ constexpr auto named(detail::name_list<false, Inputs...> inputs, Program program
 }
 
 template <auto const& Program, backend Backend, class... Dims, class... Outputs, class... Inputs>
-    requires detail::has_names<Program>
+    requires detail::has_names<decltype(Program)>
 void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs, Inputs const&... inputs) {
     outputs.unpack_as_given([&](detail::call_site site, auto&... given) {
         auto const with_outputs = [&](auto&... written) {

@@ -21,7 +21,8 @@
 
 namespace isotach::detail {
 
-template <class Blocked, class Arguments, class Access>
+/// Without `Tested`, the caller knows that the accesses that it asks for lie inside their fences.
+template <class Blocked, class Arguments, class Access, bool Tested = true>
 struct block {
     using lanes = typename Access::lanes;
     using cursor_type = typename Arguments::cursor_type;
@@ -58,6 +59,16 @@ struct block {
 
     [[gnu::always_inline]] constexpr void store() const { finish(std::make_integer_sequence<int, targets>{}); }
 
+    /// Whether all stores, or else all loads, lie inside their fences.
+    template <bool Stores>
+    [[gnu::always_inline]] constexpr bool is_inside() const {
+        return are_inside<Stores>(std::make_integer_sequence<int, Arguments::size>{});
+    }
+
+    [[gnu::always_inline]] constexpr block<Blocked, Arguments, Access, false> untested() const {
+        return {arguments, cursor, access, place, held, states};
+    }
+
 private:
     using program = typename Blocked::program;
     using captured_type = typename program::captured_type;
@@ -72,9 +83,26 @@ private:
     static constexpr step_list<Arguments::rank, Blocked::order.step_count> list{Blocked::order};
 
     template <int M, bool IsArray = true>
-    using fence_for = std::conditional_t<IsArray && Blocked::fenced.of[M] != 0,
+    using fence_for = std::conditional_t<Tested && IsArray && Blocked::fenced.of[M] != 0,
                                          fence_of<placing_type, M, Blocked::fenced.of[M]>,
                                          no_fence<only_axis(Blocked::contents.way.axis)>>;
+
+    template <bool Stores, int M>
+    [[gnu::always_inline]] constexpr bool member_is_inside() const {
+        constexpr auto node = program::graph.nodes[Blocked::contents.loaded[greater(M - targets, 0)]];
+        if constexpr (Stores != (M < targets) || !is_fence<fence_for<M, Stores || node.is_array()>>) {
+            return true;
+        } else {
+            constexpr auto points = Stores ? Blocked::order.shape.template points<Arguments::rank>() : Blocked::order.bounds[node.stage];
+            fence_for<M> const limits{place};
+            return limits.template open_at<0>(points.lo).admits(0) & limits.template open_at<0>(points.hi).admits(0);
+        }
+    }
+
+    template <bool Stores, int... M>
+    [[gnu::always_inline]] constexpr bool are_inside(numbers<M...>) const {
+        return (true & ... & member_is_inside<Stores, M>());
+    }
 
     template <int Node>
     [[gnu::always_inline]] constexpr auto loader(offset_type const& at) const {

@@ -42,6 +42,8 @@ struct padded_layout {
         index elements = pitch / element_bytes;
         strides[0] = 1;
         for (int axis = 1; axis < Rank; ++axis) {
+            // So would the levels of a column.
+            if (on_host && axis > 1 && elements * element_bytes % 1024 == 0) elements += line / element_bytes;
             strides[axis] = elements;
             elements *= bounds.size(axis);
         }

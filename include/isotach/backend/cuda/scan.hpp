@@ -12,6 +12,12 @@
 #include <type_traits>
 #include <utility>
 
+#ifndef ISO_L2
+#define ISO_L2 8
+#endif
+#ifndef ISO_BACK
+#define ISO_BACK 1
+#endif
 #ifndef ISO_R
 #define ISO_R 8
 #endif
@@ -25,6 +31,7 @@ namespace isotach::detail {
 struct gpu_scans {
     static constexpr int most_levels = ISO_R;
     static constexpr int block_words = ISO_W;   // Of 32 bits, that a block loads. Two blocks are in registers at once.
+    static constexpr int prefetch_ahead = ISO_L2;  // Levels between a prefetch and its load.
     static constexpr int block_cost = 1000;
     static constexpr int least_warps = 3;  // On a multiprocessor, for shared memory to beat global scratch.
 };
@@ -48,6 +55,25 @@ __device__ __forceinline__ void place_private(private_member<T, Strides...> cons
     cursor = reinterpret_cast<T*>(memory + data.start) + threadIdx.x + level * (Strides::value + ...);
 }
 
+/// Asks the L2 cache for the levels of an input that lie from `First` to `Last` levels along the course.
+template <class Kernel, int First, int Last, class Member, class Cursor>
+__device__ __forceinline__ void prefetch_levels(Member const& data, Cursor const& cursor) {
+    if constexpr (std::is_pointer_v<Cursor> && std::is_same_v<typename Member::template stride_type<Kernel::row_axis>, index>) {
+        index const step = item<Kernel::row_axis>(data.strides) * Kernel::direction;
+        Cursor at = cursor + step * First;
+#pragma unroll
+        for (int level = First; level <= Last; ++level, at += step) asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
+    }
+}
+
+template <class Block>
+__device__ __forceinline__ void load_block(Block const& next) {
+    if (next.template is_inside<false>())
+        next.untested().template perform<true, false>();
+    else
+        next.template perform<true, false>();
+}
+
 template <class Kernel, class Arguments, int... M>
 __device__ __forceinline__ void scan_column(pass<Kernel, Arguments> const& work, point<Arguments::rank> at,
                                             std::byte* memory, std::integer_sequence<int, M...>) {
@@ -69,18 +95,31 @@ __device__ __forceinline__ void scan_column(pass<Kernel, Arguments> const& work,
     typename one_block::placing_type place(work.fences, at);
     carried<shaped, one_lane> states{};
     locals<shaped, one_lane> ahead{};
-    one_block{work.arguments, cursor, thread, place, ahead, states}.template perform<true, false>();
+    // The first round only loads.
 #pragma unroll 1
-    for (int left = static_cast<int>(work.bounds().size(way.axis)); left > 0; left -= levels) {
+    for (int loaded = 0, count = static_cast<int>(work.bounds().size(way.axis)); loaded < count + levels; loaded += levels) {
         auto held = ahead;
-        auto const here = cursor;
-        auto const here_place = place;
+        if (loaded < count) load_block(one_block{work.arguments, cursor, thread, place, ahead, states});
+        // A prefetch outside an allocation is very slow.
+        constexpr int first = gpu_scans::prefetch_ahead - (way.direction < 0 ? levels - 1 : 0);
+        if (ISO_L2 > 0 && loaded + gpu_scans::prefetch_ahead + levels <= count && (ISO_BACK || way.direction > 0))
+            ((M >= Kernel::target_count
+                  ? prefetch_levels<Kernel, first, first + levels - 1>(item<M>(work.arguments.members), item<M>(cursor.each))
+                  : void()),
+             ...);
+        if (loaded > 0) {
+            auto const behind = cursor + work.arguments.stride(dimension{}) * (-levels * way.direction);
+            auto behind_place = place;
+            behind_place.corner[way.axis] -= static_cast<std::uint32_t>(levels * way.direction);
+            one_block const current{work.arguments, behind, thread, behind_place, held, states};
+            current.template perform<false, true>();
+            if (current.template is_inside<true>())
+                current.untested().store();
+            else
+                current.store();
+        }
         cursor = cursor + work.arguments.stride(dimension{}) * (levels * way.direction);
         place.corner[way.axis] += static_cast<std::uint32_t>(levels * way.direction);
-        one_block{work.arguments, cursor, thread, place, ahead, states}.template perform<true, false>();
-        one_block const current{work.arguments, here, thread, here_place, held, states};
-        current.template perform<false, true>();
-        current.store();
     }
 }
 
