@@ -4,4 +4,5 @@ isotach_add_suite(regression EVERYWHERE
     empty_domain.cpp
     pressure_operator.cpp
     tracers.cpp
+    vertical_advection.cpp
     weno.cpp)

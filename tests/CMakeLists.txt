@@ -1,5 +1,8 @@
 add_subdirectory(support)
 
+# These suites are mostly compile time. regression/ runs the code that full optimisation makes.
+add_compile_options(-O1)
+
 isotach_add_suite(unit HOST
     support/elements_test.cpp
     core/domain_test.cpp

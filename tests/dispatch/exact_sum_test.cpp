@@ -23,7 +23,8 @@ Result exact(auto const& backend, std::vector<double> const& terms, double facto
 /// `terms`, hidden among pairs that cancel and whose exponents span `binades`.
 inline std::vector<double> buried(std::vector<double> terms, int pairs, int binades, std::mt19937& random) {
     for (int n = 0; n < pairs; ++n) {
-        double const x = std::ldexp(std::uniform_real_distribution(1.0, 2.0)(random), int(random() % binades) - binades / 2);
+        double const x =
+            std::ldexp(std::uniform_real_distribution(1.0, 2.0)(random), int(random() % binades) - binades / 2);
         terms.insert(terms.end(), {x, -x});
     }
     std::shuffle(terms.begin(), terms.end(), random);
@@ -60,7 +61,8 @@ TYPED_TEST(exact_sum, rounds_once_and_follows_ieee_754) {
          })
         for (auto const& [pairs, binades] : {std::pair{0, 1}, {40, 2040}, {30000, 20}, {30000, 600}}) {
             double const got = exact(varied<TypeParam>(++n), buried(terms, pairs, binades, random));
-            ASSERT_TRUE(got == sum || (std::isnan(got) && std::isnan(sum))) << "trial " << n << ": " << got << " for " << sum;
+            ASSERT_TRUE(got == sum || (std::isnan(got) && std::isnan(sum)))
+                << "trial " << n << ": " << got << " for " << sum;
         }
 }
 
@@ -77,7 +79,8 @@ TYPED_TEST(exact_sum, agrees_with_integers_on_rounded_products) {
         std::vector<double> terms(1 + random() % 100000);
         wide sum = 0;
         for (double& term : terms) {
-            term = std::ldexp(std::uniform_real_distribution(1.0, 2.0)(random), 54 + int(random() % 45)) * (random() % 2 == 0 ? 1 : -1);
+            term = std::ldexp(std::uniform_real_distribution(1.0, 2.0)(random), 54 + int(random() % 45)) *
+                   (random() % 2 == 0 ? 1 : -1);
             sum += static_cast<wide>(term * 1.1);
         }
         ASSERT_EQ(exact(varied<TypeParam>(n), terms, 1.1), static_cast<double>(sum));

@@ -9,10 +9,10 @@ using iso::arg;
 inline constexpr iso::stencil both_ways = [](auto u, auto v, auto dt) { return iso::tuple(u() - dt() * v(), u() / 2); };
 inline constexpr auto step = iso::named(iso::writes<"moved", "half">, iso::reads<"u", "v", "dt">, both_ways);
 
-inline constexpr auto lift = iso::named(
-    iso::reads<"by">, iso::column(k, [] ISOTACH_HOST_DEVICE(auto levels, auto u, auto by) {
-        for (int const z : levels) u[z] += by();
-    }));
+inline constexpr auto lift =
+    iso::named(iso::reads<"by">, iso::column(k, [] ISOTACH_HOST_DEVICE(auto levels, auto u, auto by) {
+                   for (int const z : levels) u[z] += by();
+               }));
 
 /// Gives each input a weight of its own.
 inline constexpr iso::stencil weigh = [](auto... inputs) {
@@ -21,13 +21,15 @@ inline constexpr iso::stencil weigh = [](auto... inputs) {
     ((sum += ++weight * inputs()), ...);
     return sum;
 };
-#define ISOTACH_TEST_TEN(each, tens) \
-    each(tens##0), each(tens##1), each(tens##2), each(tens##3), each(tens##4), each(tens##5), each(tens##6), each(tens##7), each(tens##8), each(tens##9)
+#define ISOTACH_TEST_TEN(each, tens)                                                                         \
+    each(tens##0), each(tens##1), each(tens##2), each(tens##3), each(tens##4), each(tens##5), each(tens##6), \
+        each(tens##7), each(tens##8), each(tens##9)
 #define ISOTACH_TEST_NAME(n) "q" #n
 #define ISOTACH_TEST_GIVE(n) arg<"q" #n> = n
-inline constexpr auto forty = iso::named(iso::reads<ISOTACH_TEST_TEN(ISOTACH_TEST_NAME, 1), ISOTACH_TEST_TEN(ISOTACH_TEST_NAME, 2),
-                                                    ISOTACH_TEST_TEN(ISOTACH_TEST_NAME, 3), ISOTACH_TEST_TEN(ISOTACH_TEST_NAME, 4)>,
-                                         weigh);
+inline constexpr auto forty =
+    iso::named(iso::reads<ISOTACH_TEST_TEN(ISOTACH_TEST_NAME, 1), ISOTACH_TEST_TEN(ISOTACH_TEST_NAME, 2),
+                          ISOTACH_TEST_TEN(ISOTACH_TEST_NAME, 3), ISOTACH_TEST_TEN(ISOTACH_TEST_NAME, 4)>,
+               weigh);
 
 BACKEND_SUITE(named);
 
@@ -47,7 +49,9 @@ TYPED_TEST(named, arguments_come_in_any_order_or_by_position) {
     iso::run<lift>(backend, domain_of(all), iso::into(half), arg<"by"> = 2.0);
     EXPECT_TRUE(holds(half, all, [&](int x, int y, int z) { return want(x, y, z) + 2; }));
 
-    auto const refused = [&] { iso::run<step>(backend, domain_of(all.grown(1, 0)), iso::into(moved, half), u, v, 3.0); };
+    auto const refused = [&] {
+        iso::run<step>(backend, domain_of(all.grown(1, 0)), iso::into(moved, half), u, v, 3.0);
+    };
     EXPECT_TRUE(is_refused(refused, {previous_line(), "output 1"}));
 }
 

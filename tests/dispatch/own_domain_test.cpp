@@ -29,8 +29,8 @@ TYPED_TEST(own_domain, writes_the_faces_in_place) {
         auto v = make(backend, j_faces, ramp);
         auto p = make(backend, cells.grown(1, 1));
         iso::run<c_grid>(backend, domain_of(cells),
-                         iso::into(iso::on(u.bounds(), u), iso::on(iso::domain{j.range(cells.y0, cells.y1 + 1)}, v), p), u, v,
-                         make(backend, cells.grown(1, 1), whole_numbers(1)));
+                         iso::into(iso::on(u.bounds(), u), iso::on(iso::domain{j.range(cells.y0, cells.y1 + 1)}, v), p),
+                         u, v, make(backend, cells.grown(1, 1), whole_numbers(1)));
         ASSERT_TRUE(holds(u, i_faces, pushed_i));
         ASSERT_TRUE(holds(v, j_faces, pushed_j));
         ASSERT_TRUE(holds(p, cells, pressure));
@@ -47,8 +47,8 @@ TYPED_TEST(own_domain, may_lie_apart_or_be_empty_and_then_needs_no_input) {
         auto const nothing = view_of<double>(nullptr, {}, {});
         auto const run = [&](box first, auto const& in) {
             iso::run<c_grid>(TypeParam{}, domain_of({}),
-                             iso::into(iso::on(domain_of(first), u.view), iso::on(domain_of(right), v.view), nothing), in,
-                             v.view, h.view);
+                             iso::into(iso::on(domain_of(first), u.view), iso::on(domain_of(right), v.view), nothing),
+                             in, v.view, h.view);
         };
         ASSERT_TRUE(is_refused([&] { run(left.grown(0, 1), u.view); }, {"output 1", "along j"}));
         run({}, nothing);

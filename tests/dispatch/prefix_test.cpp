@@ -33,8 +33,8 @@ void expect_products(auto along, box all, std::size_t trial) {
     constexpr bool in_rows = std::is_same_v<decltype(along), iso::dimension<"i">>;
     auto const blank = [&] { return make<std::uint32_t>(backend, all); };
     auto a = blank(), b = blank(), c = blank(), d = blank();
-    iso::inclusive_prefix<as_matrix>(backend, domain_of(all), along, iso::into(a, b, c, d), iso::op::fold<times>(first_factor),
-                                     make<int>(backend, all, whole_numbers(1)));
+    iso::inclusive_prefix<as_matrix>(backend, domain_of(all), along, iso::into(a, b, c, d),
+                                     iso::op::fold<times>(first_factor), make<int>(backend, all, whole_numbers(1)));
     std::vector<matrix> products;
     auto const place = [&](int x, int y, int z) { return x + all.x1 * (y + std::size_t(all.y1) * z); };
     all.for_each([&](int x, int y, int z) {
@@ -59,7 +59,9 @@ TYPED_TEST(prefix, is_refused_in_place_of_a_neighbour) {
     auto u = make<int>(backend, {0, 9, 0, 1, 0, 1});
     auto const shifted = view_of(u.origin() + 1, {0, 8, 0, 1, 0, 1}, {1, 0, 0});
     EXPECT_TRUE(is_refused(
-        [&] { iso::inclusive_prefix<identity>(backend, shifted.bounds(), i, iso::into(shifted), iso::op::sum.from(5), u); },
+        [&] {
+            iso::inclusive_prefix<identity>(backend, shifted.bounds(), i, iso::into(shifted), iso::op::sum.from(5), u);
+        },
         {"overlaps"}));
     EXPECT_TRUE(is_untouched(u));
 }

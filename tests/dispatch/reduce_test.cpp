@@ -13,7 +13,9 @@ namespace op = iso::op;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr iso::tuple extremes(op::min, op::max, op::argmin, op::argmax);
 
-inline constexpr iso::stencil tests_of = [](auto u, auto mask) { return iso::tuple(u() > 249, u() >= 1, mask() && u() > 9); };
+inline constexpr iso::stencil tests_of = [](auto u, auto mask) {
+    return iso::tuple(u() > 249, u() >= 1, mask() && u() > 9);
+};
 inline constexpr auto of_sums = [](auto u) { return average(running_sum<k>(u)); };
 
 inline auto backwards(box b) { return iso::domain{k.range(b.z0, b.z1), j.range(b.y0, b.y1), i.range(b.x0, b.x1)}; }
@@ -47,7 +49,8 @@ TYPED_TEST(reduce, accumulates_in_another_type) {
 
 TYPED_TEST(reduce, keeps_the_order_of_the_domain_whatever_the_layout) {
     std::size_t n = 0;
-    for (box const all : {box{0, 1, 0, 1, 0, 1}, box{0, 33, 0, 1, 0, 1}, box{0, 3, 0, 2, 0, 171}, box{-1, 130, 0, 61, 0, 9}}) {
+    for (box const all :
+         {box{0, 1, 0, 1, 0, 1}, box{0, 33, 0, 1, 0, 1}, box{0, 3, 0, 2, 0, 171}, box{-1, 130, 0, 61, 0, 9}}) {
         auto const backend = varied<TypeParam>(n++);
         auto const u = make<int>(backend, all, whole_numbers(1));
         matrix want = first_factor;
@@ -65,16 +68,22 @@ TYPED_TEST(reduce, finds_extremes_and_their_earliest_places) {
     auto const of = [&](formula const& values, box where) {
         return iso::reduce<identity>(backend, backwards(where), extremes, make(backend, all, values));
     };
-    auto const is_at = [](auto place, int x, int y, int z) { return place && place[i] == x && place[j] == y && place[k] == z; };
+    auto const is_at = [](auto place, int x, int y, int z) {
+        return place && place[i] == x && place[j] == y && place[k] == z;
+    };
     // Of the tied points, the first in memory is not the first of the domain.
     auto const marks = [](int x, int y, int z) { return (x == 7 && z == 9 && y > 30) || (x == 200 && z == 3); };
     {
-        auto const [least, most, low, high] =
-            of([&](int x, int y, int z) { return marks(x, y, z) ? -1 : x == 289 && y == 36 ? -900 : -2 - noise(1)(x, y, z); }, all);
+        auto const [least, most, low, high] = of(
+            [&](int x, int y, int z) {
+                return marks(x, y, z) ? -1 : x == 289 && y == 36 ? -900 : -2 - noise(1)(x, y, z);
+            },
+            all);
         EXPECT_TRUE(least == -900 && most == -1 && is_at(low, 289, 36, 2) && is_at(high, 7, 31, 9));
     }
     {
-        auto const [least, most, low, high] = of([&](int x, int y, int z) { return marks(x, y, z) ? NAN : ramp(x, y, z); }, all);
+        auto const [least, most, low, high] =
+            of([&](int x, int y, int z) { return marks(x, y, z) ? NAN : ramp(x, y, z); }, all);
         EXPECT_TRUE(std::isnan(least) && std::isnan(most) && is_at(low, 7, 31, 9) && is_at(high, 7, 31, 9));
     }
     for (double const same : {0.0, -infinity}) {
@@ -96,8 +105,9 @@ TYPED_TEST(reduce, gives_each_result_its_operation) {
     for (box const all : {box{0, 2, 0, 2, 0, 1}, box{0, 67, 0, 45, 0, 13}}) {
         formula const values = whole_numbers(1);
         auto const mask = [](int x, int y, int z) { return noise(2)(x, y, z) < 0.3; };
-        auto const [any, every, count] = iso::reduce<tests_of>(backend, domain_of(all), iso::tuple(op::any, op::all, op::sum),
-                                                               make(backend, all, values), make<bool>(backend, all, mask));
+        auto const [any, every, count] =
+            iso::reduce<tests_of>(backend, domain_of(all), iso::tuple(op::any, op::all, op::sum),
+                                  make(backend, all, values), make<bool>(backend, all, mask));
         EXPECT_EQ(any, sum_of([&](int x, int y, int z) { return values(x, y, z) > 249; }, all) > 0);
         EXPECT_EQ(every, sum_of([&](int x, int y, int z) { return values(x, y, z) < 1; }, all) == 0);
         EXPECT_EQ(count, sum_of([&](int x, int y, int z) { return mask(x, y, z) && values(x, y, z) > 9; }, all));
@@ -113,8 +123,9 @@ TYPED_TEST(reduce, takes_a_program_with_a_scan_into_a_field_without_waiting) {
     auto out = make(backend, all);
     iso::run<identity>(backend, domain_of(all), iso::into(out), total);
     formula const s = running_sum_of(whole_numbers(1), 0);
-    number const want =
-        sum_of([&](int x, int y, int z) { return (s(x - 1, y, z) + s(x + 1, y, z) + s(x, y - 1, z) + s(x, y + 1, z)) / 4; }, all);
+    number const want = sum_of(
+        [&](int x, int y, int z) { return (s(x - 1, y, z) + s(x + 1, y, z) + s(x, y - 1, z) + s(x, y + 1, z)) / 4; },
+        all);
     EXPECT_TRUE(holds(out, all, [&](int, int, int) { return want; }));
 
     auto const refused = [&] { iso::reduce<of_sums>(backend, u.bounds(), iso::into(total), op::sum, u); };
@@ -123,8 +134,8 @@ TYPED_TEST(reduce, takes_a_program_with_a_scan_into_a_field_without_waiting) {
 
 TYPED_TEST(reduce, over_chosen_dimensions) {
     std::size_t n = 0;
-    for (box const all : {box{0, 1, 0, 1, 0, 1}, box{-1, 6, 0, 3, 0, 9000}, box{1, 4200, 0, 5, 0, 3}, box{0, 131, 0, 90, -2, 9},
-                          box{0, 4, 0, 3, 5, 5}, box{3, 1, 0, 3, 0, 2}}) {
+    for (box const all : {box{0, 1, 0, 1, 0, 1}, box{-1, 6, 0, 3, 0, 9000}, box{1, 4200, 0, 5, 0, 3},
+                          box{0, 131, 0, 90, -2, 9}, box{0, 4, 0, 3, 5, 5}, box{3, 1, 0, 3, 0, 2}}) {
         auto const backend = varied<TypeParam>(n++);
         auto const u = make(backend, all.empty() ? box{} : all, whole_numbers(1));
         auto const where = domain_of(all);

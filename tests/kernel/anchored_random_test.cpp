@@ -8,7 +8,8 @@
 namespace tests::random_programs {
 
 inline box box_of(auto const& bounds) {
-    return {int(bounds.lo(i)), int(bounds.hi(i)), int(bounds.lo(j)), int(bounds.hi(j)), int(bounds.lo(k)), int(bounds.hi(k))};
+    return {int(bounds.lo(i)), int(bounds.hi(i)), int(bounds.lo(j)),
+            int(bounds.hi(j)), int(bounds.lo(k)), int(bounds.hi(k))};
 }
 
 /// With `Views`, guard pages lie next to the inputs.
@@ -20,8 +21,9 @@ void expect_as_recursion() {
     std::size_t n = 0;
     for (box const whole : {box{0, 3, 0, 3, 0, 3}, box{-2, 19, 0, 5, -1, 18}, box{1, 140, -3, 16, 0, 5}}) {
         int const end = 2 + int(n % 4);
-        auto const [first, second] = wire_at_random<Seed, Steps, Anchored>(
-            plain_steps<0>(whole), plain_steps<1>(whole), plain_steps<2>(whole), whole_numbers(1), whole_numbers(2), end);
+        auto const [first, second] =
+            wire_at_random<Seed, Steps, Anchored>(plain_steps<0>(whole), plain_steps<1>(whole), plain_steps<2>(whole),
+                                                  whole_numbers(1), whole_numbers(2), end);
         box const corner{whole.x0, whole.x0 + 2, whole.y1 - 1, whole.y1, whole.z0, whole.z0 + 1};
         for (box const part : {whole, whole.grown(-1, -1, -1), corner}) {
             auto const backend = varied<Backend>(++n);
@@ -37,7 +39,8 @@ void expect_as_recursion() {
             if constexpr (Views) {
                 layout const& shape = layouts[n % 2 == 0 ? n / 2 % 3 : n % layouts.size()];
                 auto const some = [](box bounds) { return bounds.empty() ? box{0, 1, 0, 1, 0, 1} : bounds; };
-                run(foreign<T>(some(for_u), shape, whole_numbers(1)).view, foreign<T>(some(for_v), shape, whole_numbers(2)).view);
+                run(foreign<T>(some(for_u), shape, whole_numbers(1)).view,
+                    foreign<T>(some(for_v), shape, whole_numbers(2)).view);
             } else {
                 run(make<T>(backend, for_u, whole_numbers(1)), make<T>(backend, for_v, whole_numbers(2)));
             }

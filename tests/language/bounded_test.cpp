@@ -16,8 +16,8 @@ inline constexpr iso::stencil depart = [](auto q, auto courant, auto rows) {
 };
 inline constexpr auto staged = [](auto q, auto courant, auto rows) { return depart(increment(q), courant, rows); };
 
-static_assert(iso::reach<staged, 0>.lo(i) == -3 && iso::reach<staged, 0>.hi(i) == 3 && iso::reach<staged, 0>.lo(j) == 0 &&
-              iso::reach<staged, 0>.hi(j) == 1);
+static_assert(iso::reach<staged, 0>.lo(i) == -3 && iso::reach<staged, 0>.hi(i) == 3 &&
+              iso::reach<staged, 0>.lo(j) == 0 && iso::reach<staged, 0>.hi(j) == 1);
 
 /// Some points are beyond the bound.
 inline number courant(int x, int y, int z) { return std::floor(80 * noise(1)(x, y, z)) / 8 - 5; }

@@ -7,7 +7,8 @@
 namespace tests::pieces {
 
 template <auto d>
-inline constexpr auto next_or_own = iso::piecewise(iso::last(d), identity, iso::elsewhere, [](auto f) { return f(d + 1); });
+inline constexpr auto next_or_own =
+    iso::piecewise(iso::last(d), identity, iso::elsewhere, [](auto f) { return f(d + 1); });
 
 inline constexpr auto ends = iso::piecewise(
     iso::first(k, 1), [](auto f) { return iso::tuple(f(i + 2), 1); },  //
@@ -15,9 +16,9 @@ inline constexpr auto ends = iso::piecewise(
     iso::last(k, 1), [](auto) { return iso::tuple(0, 3); },            //
     iso::elsewhere, [](auto f) { return iso::tuple(f(k - 2) + f(k + 1), 4); });
 
-inline constexpr auto sponge =
-    iso::piecewise(iso::from(k, iso::input<2>), [](auto u, auto rate, auto) { return u() * (1 - rate()); },
-                   iso::elsewhere, [](auto u, auto, auto) { return u(); });
+inline constexpr auto sponge = iso::piecewise(
+    iso::from(k, iso::input<2>), [](auto u, auto rate, auto) { return u() * (1 - rate()); }, iso::elsewhere,
+    [](auto u, auto, auto) { return u(); });
 
 inline constexpr auto beyond = [](auto f) { return star(next_or_own<k>(f)); };
 
@@ -26,7 +27,8 @@ static_assert(iso::reach<ends, 0>.lo(k) == -2 && iso::reach<ends, 0>.hi(k) == 1 
 TEST(piecewise_reach, follows_the_pieces_that_apply) {
     auto const whole = domain_of({0, 4, 0, 3, 0, 8});
     EXPECT_TRUE((iso::reach<ends, 0>.around(whole) == domain_of({0, 6, 0, 3, 0, 8})));
-    EXPECT_TRUE((iso::reach<ends, 0>.around(domain_of({0, 4, 0, 3, 4, 6}).within(whole)) == domain_of({0, 4, 0, 3, 2, 7})));
+    EXPECT_TRUE(
+        (iso::reach<ends, 0>.around(domain_of({0, 4, 0, 3, 4, 6}).within(whole)) == domain_of({0, 4, 0, 3, 2, 7})));
     EXPECT_TRUE((iso::reach<ends, 0>.around(domain_of({0, 4, 0, 3, 7, 8}).within(whole)).empty()));
     EXPECT_TRUE((iso::reach<sponge, 0>.around(whole) == whole && iso::reach<sponge, 1>.around(whole) == whole));
 }
@@ -39,7 +41,8 @@ TYPED_TEST(piecewise, reads_nothing_past_the_last_level) {
         foreign<> const f(all, shape, ramp);
         foreign<> const out(all, shape);
         iso::run<next_or_own<k>>(TypeParam{}, domain_of(all), iso::into(out.view), f.view);
-        ASSERT_TRUE(holds(out.view, all, [](int x, int y, int z) { return ramp(x, y, std::min(z + 1, 8)); })) << shape.name;
+        ASSERT_TRUE(holds(out.view, all, [](int x, int y, int z) { return ramp(x, y, std::min(z + 1, 8)); }))
+            << shape.name;
     }
 }
 
@@ -60,7 +63,10 @@ TYPED_TEST(piecewise, is_anchored_to_the_whole_in_every_part) {
     TypeParam const backend;
     box const all{0, 21, 0, 7, -3, 5};
     auto const want = [](int x, int y, int z) -> number {
-        return z == -3 ? ramp(x + 2, y, z) : z == -2 ? ramp(x, y, z - 1) : z == 4 ? 0 : ramp(x, y, z - 2) + ramp(x, y, z + 1);
+        return z == -3   ? ramp(x + 2, y, z)
+               : z == -2 ? ramp(x, y, z - 1)
+               : z == 4  ? 0
+                         : ramp(x, y, z - 2) + ramp(x, y, z + 1);
     };
     auto const which = [](int, int, int z) { return z == -3 ? 1 : z == -2 ? 2 : z == 4 ? 3 : 4; };
     for (int lo = all.z0; lo < all.z1; ++lo)
@@ -107,9 +113,11 @@ TYPED_TEST(piecewise, is_refused_beyond_the_whole_or_with_overlapping_ends) {
     auto const narrow = make(backend, all, ramp, "narrow");
     EXPECT_TRUE(is_refused([&] { iso::run<ends>(backend, domain_of(all), iso::into(out, piece), narrow); },
                            {"\"narrow\"", "[0, 7) along i"}));
-    EXPECT_TRUE(is_refused([&] { return domain_of(all.grown(0, 1)).within(domain_of(all)); }, {"within its whole", "along j"}));
+    EXPECT_TRUE(
+        is_refused([&] { return domain_of(all.grown(0, 1)).within(domain_of(all)); }, {"within its whole", "along j"}));
     auto const tall = iso::domain{i.range(0, 5), j.range(0, 4), k.range(0, iso::index{1} << 31)};
-    EXPECT_TRUE(is_refused([&] { iso::run<ends>(backend, domain_of(all).within(tall), iso::into(out, piece), f); }, {"2^30"}));
+    EXPECT_TRUE(
+        is_refused([&] { iso::run<ends>(backend, domain_of(all).within(tall), iso::into(out, piece), f); }, {"2^30"}));
     EXPECT_TRUE(is_untouched(out));
 
     iso::run<beyond>(backend, domain_of(all).within(domain_of(all.grown(0, 0, 1))), iso::into(out), f);

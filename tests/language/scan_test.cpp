@@ -14,7 +14,8 @@ inline constexpr iso::stencil add = [](auto a, auto b) { return a() + b(); };
 inline constexpr auto totals = [](auto u, auto so_far, auto n) {
     auto const sums = running_sum<k>(u);
     auto const total = iso::last_level(k, sums);
-    return iso::tuple(add(u, total), add(so_far, total), add(iso::at_level(k, n, sums), iso::first_level(k, iso::position(k))));
+    return iso::tuple(add(u, total), add(so_far, total),
+                      add(iso::at_level(k, n, sums), iso::first_level(k, iso::position(k))));
 };
 
 /// The state starts as a float, and the later levels read a double.
@@ -48,7 +49,9 @@ TYPED_TEST(scan, runs_along_the_contiguous_dimension_and_on_one_column) {
         auto const backend = varied<TypeParam>(++n);
         auto u = make(backend, all, ramp);
         iso::run<running_sum<i>>(backend, domain_of(all), iso::into(u), u);
-        auto const want = [&](int x, int y, int z) { return (ramp(all.x0, y, z) + ramp(x, y, z)) * (x - all.x0 + 1) / 2; };
+        auto const want = [&](int x, int y, int z) {
+            return (ramp(all.x0, y, z) + ramp(x, y, z)) * (x - all.x0 + 1) / 2;
+        };
         ASSERT_TRUE(holds(u, all, want));
     }
     TypeParam const backend;
@@ -101,10 +104,12 @@ TYPED_TEST(scan, gives_levels_to_fields_without_its_dimension) {
         formula const sums = running_sum_of(whole_numbers(1), 1);
         auto const total = [&](int x, int y) { return sums(x, y, all.z1 - 1); };
         EXPECT_TRUE(holds(u, all, [&](int x, int y, int z) { return whole_numbers(1)(x, y, z) + total(x, y); }));
-        EXPECT_TRUE(elements_along(so_far, i, j).holds(ground, [&](int x, int y, int) { return ramp(x, y, 0) + total(x, y); }));
+        EXPECT_TRUE(
+            elements_along(so_far, i, j).holds(ground, [&](int x, int y, int) { return ramp(x, y, 0) + total(x, y); }));
         EXPECT_TRUE(elements_along(third, i, j).holds(ground, [&](int x, int y, int) { return sums(x, y, 3) + 1; }));
-        EXPECT_TRUE(is_refused([&] { iso::run<totals>(backend, domain_of(all), iso::into(u, so_far, third), before, so_far, 13); },
-                               {"scan along k", "is read on"}));
+        EXPECT_TRUE(is_refused(
+            [&] { iso::run<totals>(backend, domain_of(all), iso::into(u, so_far, third), before, so_far, 13); },
+            {"scan along k", "is read on"}));
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include <isotach/plan/slots.hpp>
 
+#include <array>
 #include <vector>
 
 #include "support/programs.hpp"
@@ -53,6 +54,21 @@ TEST(partition, stores_stages_on_the_same_points_in_one_kernel) {
 TEST(partition, takes_rows_along_the_axis_of_the_widest_reads) {
     auto const& graph = graph_of<vertical, 1>;
     EXPECT_EQ(detail::partition(graph, detail::reaches(graph), roomy).row_axis, 2);
+}
+
+inline constexpr auto sum_down = iso::scan(iso::backward(k), identity, [](auto above, auto u) { return above + u(); });
+inline constexpr auto two_sweeps = [](auto u) { return increment(sum_down(running_sum<k>(average(u)))); };
+inline constexpr auto sweeps_apart = [](auto u) { return sum_down(average(running_sum<k>(u))); };
+
+TEST(groups, join_the_sweeps_of_a_solver_unless_columns_need_each_other) {
+    auto const count = [](auto const& graph) {
+        detail::reaches const reach(graph);
+        detail::partition const cuts(graph, reach, roomy);
+        detail::groups const launches(graph, reach, cuts, true);
+        return std::array{cuts.kernel_count, launches.count, detail::slots(graph, reach, cuts, launches).count};
+    };
+    EXPECT_EQ(count(graph_of<two_sweeps, 1>), (std::array{2, 1, 0}));
+    EXPECT_EQ(count(graph_of<sweeps_apart, 1>), (std::array{2, 2, 1}));
 }
 
 TEST(slots, of_a_chain_alternate) {

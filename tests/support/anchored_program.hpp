@@ -21,9 +21,9 @@ inline constexpr auto along = iso::tuple(i, j, k).template get<Axis>();
 
 template <int Axis, auto d = along<Axis>>
 struct staged_steps {
-    static constexpr auto up =
-        iso::scan(iso::forward(d), [](auto a, auto) { return a(); },
-                  [](auto below, auto a, auto b) { return folded(2 * below + a() + b(d - 1)); });
+    static constexpr auto up = iso::scan(
+        iso::forward(d), [](auto a, auto) { return a(); },
+        [](auto below, auto a, auto b) { return folded(2 * below + a() + b(d - 1)); });
     static constexpr auto down = iso::scan(
         iso::backward(d), [](auto a, auto b) { return iso::tuple(a(), b()); },
         [](auto above, auto a, auto) {
@@ -34,11 +34,13 @@ struct staged_steps {
         iso::first(d), [](auto a, auto) { return a(d + 1); },  //
         iso::last(d), [](auto, auto b) { return b(d - 2); },   //
         iso::elsewhere, [](auto a, auto b) { return iso::abs(a(d - 1) - b(d + 1)); });
-    static constexpr auto band =
-        iso::piecewise(iso::between(d, 1, iso::input<2>), [](auto a, auto, auto) { return a(); }, iso::elsewhere,
-                       [](auto, auto b, auto) { return b(); });
+    static constexpr auto band = iso::piecewise(
+        iso::between(d, 1, iso::input<2>), [](auto a, auto, auto) { return a(); }, iso::elsewhere,
+        [](auto, auto b, auto) { return b(); });
     static constexpr iso::stencil spread = [](auto a, auto b) { return iso::abs(a(d + 2) - b(d - 1)); };
-    static constexpr iso::stencil jump = [](auto a, auto b) { return a(d + iso::bounded<-1, 1>(iso::cast<int>(b()) % 3 - 1)); };
+    static constexpr iso::stencil jump = [](auto a, auto b) {
+        return a(d + iso::bounded<-1, 1>(iso::cast<int>(b()) % 3 - 1));
+    };
     static constexpr auto top(auto a) { return iso::last_level(d, a); }
     static constexpr auto mix(auto a, auto b) { return pointwise(a, b); }
 };
@@ -49,7 +51,8 @@ struct plain_steps {
     using place = std::array<int, 3>;
     int lo, hi;
 
-    explicit plain_steps(box whole) : lo(place{whole.x0, whole.y0, whole.z0}[Axis]), hi(place{whole.x1, whole.y1, whole.z1}[Axis]) {}
+    explicit plain_steps(box whole)
+        : lo(place{whole.x0, whole.y0, whole.z0}[Axis]), hi(place{whole.x1, whole.y1, whole.z1}[Axis]) {}
 
     static number at(formula const& f, place p, int by = 0) { return p[Axis] += by, f(p[0], p[1], p[2]); }
 
@@ -63,7 +66,9 @@ struct plain_steps {
                 return found != known.end() ? found->second : known[{x, y, z}] = define(std::ref(*this), {x, y, z});
             }
         };
-        return [shared = std::make_shared<memory>(memory{std::move(rule), {}})](int x, int y, int z) { return (*shared)(x, y, z); };
+        return [shared = std::make_shared<memory>(memory{std::move(rule), {}})](int x, int y, int z) {
+            return (*shared)(x, y, z);
+        };
     }
 
     formula up(formula const& a, formula const& b) const {
@@ -76,11 +81,15 @@ struct plain_steps {
             if (p[Axis] == last) return at(a, p);
             return std::fmod((p[Axis] + 1 == last ? at(b, p, 1) : at(own, p, 2)) + at(a, p), 251);
         });
-        return {x, recursive([=, last = hi - 1](formula const&, place p) { return p[Axis] == last ? at(b, p) : at(x, p, 1); })};
+        return {x, recursive([=, last = hi - 1](formula const&, place p) {
+                    return p[Axis] == last ? at(b, p) : at(x, p, 1);
+                })};
     }
     formula inward(formula const& a, formula const& b) const {
         return recursive([=, first = lo, last = hi - 1](formula const&, place p) {
-            return p[Axis] == first ? at(a, p, 1) : p[Axis] == last ? at(b, p, -2) : std::abs(at(a, p, -1) - at(b, p, 1));
+            return p[Axis] == first  ? at(a, p, 1)
+                   : p[Axis] == last ? at(b, p, -2)
+                                     : std::abs(at(a, p, -1) - at(b, p, 1));
         });
     }
     static formula band(formula const& a, formula const& b, int end) {
@@ -114,7 +123,8 @@ constexpr Field random_step(auto const& steps, bool anchored, int choice, Field 
 
 /// The bits of `Anchored` are the axes with scans, pieces and levels.
 template <std::uint32_t Seed, int Steps, unsigned Anchored, class Field>
-constexpr std::pair<Field, Field> wire_at_random(auto const& x, auto const& y, auto const& z, Field u, Field v, auto end) {
+constexpr std::pair<Field, Field> wire_at_random(auto const& x, auto const& y, auto const& z, Field u, Field v,
+                                                 auto end) {
     std::uint32_t state = Seed;
     auto const draw = [&](int count) {
         state = state * 1664525U + 1013904223U;

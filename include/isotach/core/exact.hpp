@@ -52,7 +52,8 @@ struct long_sum {
     constexpr T rounded() const {
         using limits = std::numeric_limits<T>;
         if (word[digits + 2] != 0 || (word[digits] != 0 && word[digits + 1] != 0)) return limits::quiet_NaN();
-        if (word[digits] != 0 || word[digits + 1] != 0) return word[digits] != 0 ? limits::infinity() : -limits::infinity();
+        if (word[digits] != 0 || word[digits + 1] != 0)
+            return word[digits] != 0 ? limits::infinity() : -limits::infinity();
 
         carry(1);
         bool const negative = word[digits - 1] < 0;

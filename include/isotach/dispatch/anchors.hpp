@@ -39,9 +39,8 @@ void check_pieces(Graph const& graph, Regions const& regions, int stage, char co
     long long counts[2]{};  // Of the points in the longest `first` piece, and in the longest `last` one.
     for (int n = 0; n < pieces.conditions(); ++n) {
         int const range = graph.input(stage, n);
-        anchor const end = graph.nodes[range].lo.from;
-        long long& count = counts[end == anchor::end ? 1 : 0];
-        if (end != anchor::zero && end == graph.nodes[range].hi.from)
+        long long& count = counts[graph.nodes[range].lo.from == anchor::end ? 1 : 0];
+        if (graph.nodes[range].is_end_piece(axis))
             count = greater<long long>(count, regions.span(range).hi - regions.span(range).lo);
     }
     if (counts[0] + counts[1] > hi - lo)

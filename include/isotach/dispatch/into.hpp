@@ -43,13 +43,15 @@ constexpr auto& without_place(Output& output) {
 
 template <class Output>
 constexpr bool require_output() {
-    static_assert(sid<Output>,
-                  "isotach: an output is a field, a view or a SID; only a program's `run` also takes on(domain, field)");
+    static_assert(
+        sid<Output>,
+        "isotach: an output is a field, a view or a SID; only a program's `run` also takes on(domain, field)");
     if constexpr (sid<Output>) {
         constexpr bool writable =
             std::is_pointer_v<cursor_of<Output>> && !std::is_const_v<std::remove_pointer_t<cursor_of<Output>>>;
-        static_assert(writable,
-                      "isotach: an output must be writable; a const field, or a view of const elements, is an input only");
+        static_assert(
+            writable,
+            "isotach: an output must be writable; a const field, or a view of const elements, is an input only");
         return writable;
     } else {
         return false;

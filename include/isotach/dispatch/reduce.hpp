@@ -42,13 +42,15 @@ auto reduce_to_host(Backend const& executor, Domain const& where, call_site site
         [&]<int... N>(std::integer_sequence<int, N...>) {
             if (where.empty()) {
                 std::int64_t nothing[reducers::spill_words + 1]{};
-                return all.write(reducers::start(), {{nothing, false}}, tuple<component_type<parts_type, N>*...>(&item<N>(parts)...));
+                return all.write(reducers::start(), {{nothing, false}},
+                                 tuple<component_type<parts_type, N>*...>(&item<N>(parts)...));
             }
             parts_type* const shared = memory<space>::mailbox(parts, site);
             tuple<decltype(view<space>(&item<N>(parts), domain<>{}, {}))...> views(
                 view<space>(&item<N>(*shared), domain<>{}, {})...);
             chosen::template run<yield::total>(executor, where, site, all,
-                                               tuple<component_type<decltype(views), N>*...>(&item<N>(views)...), inputs...);
+                                               tuple<component_type<decltype(views), N>*...>(&item<N>(views)...),
+                                               inputs...);
             executor.wait();
             parts = *shared;
         }(std::make_integer_sequence<int, component_count<parts_type>>{});
@@ -81,8 +83,9 @@ template <class Along, class Domain, class... Outputs>
 constexpr auto reduced_dimensions() {
     if constexpr (std::is_void_v<Along>) {
         using kept = bounds_of<mp::mp_first<mp::mp_list<Outputs...>>>;
-        static_assert(((has_dimensions_within<bounds_of<Outputs>, kept> && bounds_of<Outputs>::rank == kept::rank) && ...),
-                      "isotach: the outputs of one reduction have the same dimensions");
+        static_assert(
+            ((has_dimensions_within<bounds_of<Outputs>, kept> && bounds_of<Outputs>::rank == kept::rank) && ...),
+            "isotach: the outputs of one reduction have the same dimensions");
         return mp::mp_set_difference<Domain, kept>{};
     } else {
         static_assert(Domain::template has<Along>, "isotach: a prefix runs along a dimension of its domain");

@@ -74,8 +74,9 @@ template <auto const& Program, class Domain, class Reduced, class Ops, class... 
 struct reducer_dispatch {
     using by_layout = loop_domain<Domain, leading<Inputs const..., scalar<int>>>;
     /// Loops follow the inputs' memory, unless that would take points in another order than an operation needs.
-    using loop = std::conditional_t<!keeps_order<Ops> || std::is_same_v<mp::mp_set_intersection<by_layout, Reduced>, Reduced>,
-                                    by_layout, loop_domain<Domain, scalar<int>>>;
+    using loop =
+        std::conditional_t<!keeps_order<Ops> || std::is_same_v<mp::mp_set_intersection<by_layout, Reduced>, Reduced>,
+                           by_layout, loop_domain<Domain, scalar<int>>>;
 
     template <class Backend>
     static constexpr bool is_valid() {
@@ -105,7 +106,8 @@ struct reducer_dispatch {
         int n = 0;
         task_type const task = outputs.unpack([&](Outputs*... each) {
             ((checked[n] = check_on<loop>(*each, written, "output", n + 1, site), ++n), ...);
-            return task_type{all, compose<space>(where, detail::bind(where, *each)...), weights(given, Reduced{}, site)};
+            return task_type{all, compose<space>(where, detail::bind(where, *each)...),
+                             weights(given, Reduced{}, site)};
         });
         if (where.empty()) {
             check_overlap(checked, count, count, site);
@@ -159,8 +161,10 @@ void reduce_into(Backend const& executor, Domain const& where, call_site site, O
         if constexpr (chosen::template is_valid<Backend>()) {
             auto const all = chosen::reducers(ops, where);
             using reducers = std::remove_const_t<decltype(all)>;
-            static_assert(Yield == yield::total || reducers::spill_words == 0, "isotach: a prefix cannot use exact_sum");
-            if constexpr (require_parts<typename reducers::part_types, Outputs...>(std::index_sequence_for<Outputs...>{}))
+            static_assert(Yield == yield::total || reducers::spill_words == 0,
+                          "isotach: a prefix cannot use exact_sum");
+            if constexpr (require_parts<typename reducers::part_types, Outputs...>(
+                              std::index_sequence_for<Outputs...>{}))
                 chosen::template run<Yield>(executor, where, site, all, outputs, inputs...);
         }
 }

@@ -105,7 +105,8 @@ private:
 template <auto const& Program, class Loop, class... Inputs>
 constexpr bool require_program() {
     constexpr bool callable = takes_arguments<Program, Loop, sizeof...(Inputs)>;
-    static_assert(callable, "isotach: the program does not take this number of inputs, or an error above is in its body");
+    static_assert(callable,
+                  "isotach: the program does not take this number of inputs, or an error above is in its body");
     return callable;
 }
 

@@ -21,7 +21,7 @@
 
 namespace isotach::detail {
 
-/// Without `Tested`, the caller knows that the accesses that it asks for lie inside their fences.
+/// Without `Tested`, the caller knows that the block is clear of fences and end pieces (kernel/clearance.hpp).
 template <class Blocked, class Arguments, class Access, bool Tested = true>
 struct block {
     using lanes = typename Access::lanes;
@@ -59,12 +59,6 @@ struct block {
 
     [[gnu::always_inline]] constexpr void store() const { finish(std::make_integer_sequence<int, targets>{}); }
 
-    /// Whether all stores, or else all loads, lie inside their fences.
-    template <bool Stores>
-    [[gnu::always_inline]] constexpr bool is_inside() const {
-        return are_inside<Stores>(std::make_integer_sequence<int, Arguments::size>{});
-    }
-
     [[gnu::always_inline]] constexpr block<Blocked, Arguments, Access, false> untested() const {
         return {arguments, cursor, access, place, held, states};
     }
@@ -87,30 +81,15 @@ private:
                                          fence_of<placing_type, M, Blocked::fenced.of[M]>,
                                          no_fence<only_axis(Blocked::contents.way.axis)>>;
 
-    template <bool Stores, int M>
-    [[gnu::always_inline]] constexpr bool member_is_inside() const {
-        constexpr auto node = program::graph.nodes[Blocked::contents.loaded[greater(M - targets, 0)]];
-        if constexpr (Stores != (M < targets) || !is_fence<fence_for<M, Stores || node.is_array()>>) {
-            return true;
-        } else {
-            constexpr auto points = Stores ? Blocked::order.shape.template points<Arguments::rank>() : Blocked::order.bounds[node.stage];
-            fence_for<M> const limits{place};
-            return limits.template open_at<0>(points.lo).admits(0) & limits.template open_at<0>(points.hi).admits(0);
-        }
-    }
-
-    template <bool Stores, int... M>
-    [[gnu::always_inline]] constexpr bool are_inside(numbers<M...>) const {
-        return (true & ... & member_is_inside<Stores, M>());
-    }
-
     template <int Node>
     [[gnu::always_inline]] constexpr auto loader(offset_type const& at) const {
         constexpr int m = targets + Blocked::contents.loaded.find(Node);
         constexpr int lead = Blocked::order.lead(program::graph.nodes[Node].stage);
         using fence_type = fence_for<m, program::graph.nodes[Node].is_array()>;
+        fence_type limits{place};
+        if constexpr (!Tested && program::graph.nodes[Node].is_end_piece(Access::row_axis)) limits.is_clear = true;
         return member_reader<domain_type, Access, typename Arguments::template member_type<m>, fence_type>{
-            access, item<m>(arguments.members), item<m>(cursor.each), at, lead, fence_type{place}};
+            access, item<m>(arguments.members), item<m>(cursor.each), at, lead, limits};
     }
 
     template <int Node>
@@ -194,8 +173,9 @@ private:
         if (!Whole && row >= access.rows) return;
         auto* const to = arguments.template near<Target>(cursor, point_at(0, row));
         if constexpr (is_fence<fence_for<Target>>)
-            access.template store<Whole>(item<Target>(arguments.members), to, values,
-                                         fence_for<Target>{place}.template open_at<Access::lane_axis>(point_at(0, row)));
+            access.template store<Whole>(
+                item<Target>(arguments.members), to, values,
+                fence_for<Target>{place}.template open_at<Access::lane_axis>(point_at(0, row)));
         else
             access.template store<Whole>(item<Target>(arguments.members), to, values);
     }

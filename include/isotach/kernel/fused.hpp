@@ -53,7 +53,8 @@ struct pass {
     template <class... T>
     constexpr auto writing_densely_to(T*... targets) const {
         return with_targets(std::make_integer_sequence<int, Arguments::size - sizeof...(T)>{},
-                            detail::bind(arguments.where, dense_array<T, typename Arguments::domain_type>{targets, arguments.where})...);
+                            detail::bind(arguments.where,
+                                         dense_array<T, typename Arguments::domain_type>{targets, arguments.where})...);
     }
 
 private:
@@ -121,7 +122,8 @@ private:
         for (int node = 0; node < end; ++node)
             if (plan::launches.is_private[node] &&
                 plan::launches.of[plan::cuts.kernel_of[program::graph.nodes[node].stage]] == plan::launches.of[Number])
-                bytes += greater<index>(part.needed(node).size(axis), 1) * program::element_bytes[node] * Machine::costs.private_stride;
+                bytes += greater<index>(part.needed(node).size(axis), 1) * program::element_bytes[node] *
+                         Machine::costs.private_stride;
         return bytes;
     }
 
@@ -139,9 +141,9 @@ private:
         }
 
         return [&]<int... Out, int... In>(numbers<Out...>, numbers<In...>) {
-            auto const arguments = compose<typename Job::memory_space>(
-                where, target<Number, Out>(where, part, scratch)...,
-                node<Number, contents.loaded[In]>(where, part, scratch)...);
+            auto const arguments =
+                compose<typename Job::memory_space>(where, target<Number, Out>(where, part, scratch)...,
+                                                    node<Number, contents.loaded[In]>(where, part, scratch)...);
             using result = pass<chosen, std::remove_const_t<decltype(arguments)>>;
             if constexpr (chosen::fence_count == 0)
                 return result{arguments, {}};

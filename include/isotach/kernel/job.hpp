@@ -41,7 +41,7 @@ template <int Axis, class Cursor, bool Roomy, class... Strides>
 constexpr auto held_along(member<Cursor, Roomy, Strides...> const& given) {
     return [&]<int... N>(std::integer_sequence<int, N...>) {
         return member<Cursor, Roomy || Axis == 0, std::conditional_t<N == Axis, no_stride, Strides>...>{
-            given.cursor, {item<N == Axis ? 0 : 1>(tuple(no_stride{}, item<N>(given.strides)))...}};
+            given.cursor, {item < N == Axis ? 0 : 1 > (tuple(no_stride{}, item<N>(given.strides)))...}};
     }(std::make_integer_sequence<int, sizeof...(Strides)>{});
 }
 
@@ -65,8 +65,8 @@ public:
                 box<rank> most = work.regions.needed(node);
                 for (int axis = 0; axis < rank; ++axis)
                     if (largest.size(axis) < work.bounds().size(axis))
-                        most.hi[axis] = lesser(most.hi[axis],
-                                               most.lo[axis] + largest.size(axis) + reach.computed[node].size(axis) - 1);
+                        most.hi[axis] = lesser(
+                            most.hi[axis], most.lo[axis] + largest.size(axis) + reach.computed[node].size(axis) - 1);
                 if (program::is_weak[node]) most = {{}, point<rank>::all(1)};
                 padded_layout const layout(most, program::element_bytes[node], memory_space{});
                 // Another part may start later in a cache line.

@@ -30,6 +30,8 @@ struct fence_of {
 template <axis_set Axes>
 struct no_fence {
     static constexpr axis_set axes = Axes;
+    bool is_clear = false;  // Whether the member is a range that the block is known to lie outside.
+
     constexpr explicit no_fence(auto const&) {}
 };
 
@@ -91,7 +93,7 @@ struct member_reader {
         requires std::is_same_v<typename Member::cursor_type, ruler> &&
                  std::is_same_v<typename Member::template stride_type<lane_axis>, no_stride>
     {
-        return *(row_of(at) + index{item<0>(data.strides)} * at.along[0]);
+        return !limits.is_clear && *(row_of(at) + index{item<0>(data.strides)} * at.along[0]);
     }
 };
 

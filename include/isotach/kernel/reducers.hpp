@@ -40,7 +40,9 @@ struct plain_reducer : reducer_of<T> {
     T initial;
 
     static constexpr T start() { return Rule::template neutral<T>(); }
-    static constexpr void add(T& total, reducer_context const&, auto x) { total = Rule::on(total, convert_number<T>(x)); }
+    static constexpr void add(T& total, reducer_context const&, auto x) {
+        total = Rule::on(total, convert_number<T>(x));
+    }
     static constexpr void merge(T& total, T later, reducer_context const&) { total = Rule::on(total, later); }
     template <int, class To>
     constexpr To part(T total, reducer_context const&) const {

@@ -130,7 +130,8 @@ struct reduction {
     }
 
     /// Writes a point's prefix, given the totals without it and with it.
-    [[gnu::always_inline]] constexpr void write_prefix(point<rank> const& at, state const& without, state const& with) const {
+    [[gnu::always_inline]] constexpr void write_prefix(point<rank> const& at, state const& without,
+                                                       state const& with) const {
         write(at, Yield == yield::inclusive ? with : without);
     }
 
@@ -159,8 +160,9 @@ struct cell_visitor {
             auto const points = Reduction::reduced_in({cell, task.bounds().hi});
             point<Reduction::rank> at = cell;
             do {
-                auto const values = item<0>(results).at(at - task.bounds().lo).each.unpack(
-                    [](auto const&... cursors) { return tuple(read_element(cursors).data...); });
+                auto const values = item<0>(results).at(at - task.bounds().lo).each.unpack([](auto const&... cursors) {
+                    return tuple(read_element(cursors).data...);
+                });
                 task.add(at, total, spill, values);
             } while (advance_in(points, at, 0));
         }

@@ -115,8 +115,8 @@ public:
     void run(Backend const& executor, std::byte* scratch) const {
         auto const results = compute(executor, scratch);
         [&]<int... N>(std::integer_sequence<int, N...>) {
-            auto both = compose<memory_space>(results.where, item<N>(work_->arguments.members)...,
-                                              item<N>(results.members)...);
+            auto both =
+                compose<memory_space>(results.where, item<N>(work_->arguments.members)..., item<N>(results.members)...);
             if constexpr (Job::regions_type::ragged == 0)
                 executor.for_each(both.where, assignment{both});
             else

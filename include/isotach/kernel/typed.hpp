@@ -94,8 +94,8 @@ struct stage_result;
 template <class Captured, class Arguments, int Stage, class Lanes, int... N>
 struct stage_result<Captured, Arguments, Stage, Lanes, std::integer_sequence<int, N...>> {
     using type = decltype(body_of<Captured, Stage>{}(
-        typed_accessor<value_for<typename node_element<Captured, Arguments, Captured::graph.input(Stage, N)>::type,
-                                 Lanes>>{}...));
+        typed_accessor<
+            value_for<typename node_element<Captured, Arguments, Captured::graph.input(Stage, N)>::type, Lanes>>{}...));
 };
 
 template <class Captured, class Arguments, int Node>

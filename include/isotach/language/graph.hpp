@@ -47,6 +47,11 @@ struct node {
     limit lo{}, hi{};
     int source = 0;
 
+    /// Whether it is the range of a `first` or a `last` piece.
+    constexpr bool is_end_piece(int along) const {
+        return kind == node_kind::range && axis == along && lo.from != anchor::zero && lo.from == hi.from;
+    }
+
     /// Whether reading it can touch memory.
     constexpr bool is_array() const {
         return kind == node_kind::argument || kind == node_kind::stage || kind == node_kind::level;
@@ -79,7 +84,9 @@ struct graph {
     }
 
     /// The node whose memory a level shares, or else `n` itself.
-    constexpr int underlying(int n) const { return nodes[n].kind == node_kind::level ? underlying(nodes[n].source) : n; }
+    constexpr int underlying(int n) const {
+        return nodes[n].kind == node_kind::level ? underlying(nodes[n].source) : n;
+    }
 
     /// Whether what the program reads depends on where its domain lies in the whole.
     constexpr bool is_anchored() const {

@@ -82,7 +82,8 @@ inline constexpr detail::built_in_op<detail::op_kind::all> all{};
 /// `Combine(a, b)` is associative, and takes and returns the type of `initial`.
 template <auto const& Combine, class State>
 constexpr detail::users_op<Combine, State> fold(State initial) {
-    static_assert(detail::is_numbers<State>, "isotach: a fold's initial value is a number or an isotach::tuple of numbers");
+    static_assert(detail::is_numbers<State>,
+                  "isotach: a fold's initial value is a number or an isotach::tuple of numbers");
     return {initial};
 }
 

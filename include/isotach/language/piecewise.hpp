@@ -54,8 +54,8 @@ using merged = decltype(shaped_like<mp::mp_first<mp::mp_list<Results...>>>(merge
 
 template <class First, class... Rest>
 constexpr bool require_same_shape() {
-    constexpr bool valid =
-        is_stencil_result<First> && ((is_stencil_result<Rest> && component_count<Rest> == component_count<First>) && ...);
+    constexpr bool valid = is_stencil_result<First> &&
+                           ((is_stencil_result<Rest> && component_count<Rest> == component_count<First>) && ...);
     static_assert(valid, "isotach: every body of a piecewise stencil or a scan returns the same number of values");
     return valid;
 }
@@ -100,7 +100,9 @@ struct choice<std::index_sequence<0, Condition...>, Bodies...> {
 private:
     template <class Result, std::size_t N, class Applies, class... Inputs>
     [[gnu::always_inline]] static constexpr Result pick(Applies const* const* applies, Inputs const&... inputs) {
-        auto const own = [&] { return converted<Result>(inlined(mp::mp_at_c<mp::mp_list<Bodies...>, N>{}, inputs...)); };
+        auto const own = [&] {
+            return converted<Result>(inlined(mp::mp_at_c<mp::mp_list<Bodies...>, N>{}, inputs...));
+        };
         if constexpr (N + 1 == sizeof...(Bodies))
             return own();
         else

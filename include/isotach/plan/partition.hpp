@@ -11,9 +11,9 @@ namespace isotach::detail {
 
 /// What a backend tells the planner. Costs count additions, as traces do.
 struct cost_model {
-    int columns, rows;  // A typical block.
-    int store_cost;     // Of writing a point of a temporary and reading it back.
-    int kernel_limit;   // The most arithmetic in one block, which bounds code size and registers.
+    int columns, rows;       // A typical block.
+    int store_cost;          // Of writing a point of a temporary and reading it back.
+    int kernel_limit;        // The most arithmetic in one block, which bounds code size and registers.
     int private_stride = 0;  // Above 0, scans share a launch, and a column's values between them lie this far apart.
     bool scans_last = true;  // Whether the last kernel may hold a scan.
 };
@@ -76,8 +76,8 @@ private:
             if (!graph.is_stage(stage)) continue;
             int const cost = greater(graph.body(stage).cost, 1);
             course const own = graph.course_of(stage);
-            bool const on_course = own == course{} || own == followed ||
-                                   (followed == course{} && (kernel_count > 0 || model.scans_last));
+            bool const on_course =
+                own == course{} || own == followed || (followed == course{} && (kernel_count > 0 || model.scans_last));
             bool const off_block = own != course{} && needs.bounds(stage) != shape.points<Graph::rank>();
             if (has_level_read[stage] || (needs.bounds(stage).any && (off_block || !on_course))) {
                 kernel_of[stage] = waiting;

@@ -48,7 +48,9 @@ struct frame {
                 if (passed && numbers == nullptr) return is_known[n] = false, otherwise;
                 index distance = passed ? numbers[at.distance] : graph.nodes[at.distance].integer_value;
                 distance = lesser(greater(distance, -2 * largest_index), 2 * largest_index);
-                return at.from == anchor::zero ? distance : at.from == anchor::start ? all.lo + distance : all.hi - distance;
+                return at.from == anchor::zero    ? distance
+                       : at.from == anchor::start ? all.lo + distance
+                                                  : all.hi - distance;
             };
             index const lo = place(node.lo, all.lo);
             if (node.kind == node_kind::level) {

@@ -30,7 +30,8 @@ struct groups {
             };
             bool joins = axis >= 0 && contents.way.axis == axis;
             for (int n = 0; n < contents.loaded.count && joins; ++n)
-                joins = group_of(contents.loaded[n]) != count - 1 || stays_in_column(graph, contents, contents.loaded[n]);
+                joins =
+                    group_of(contents.loaded[n]) != count - 1 || stays_in_column(graph, contents, contents.loaded[n]);
             if (!joins) first[count++] = kernel;
             of[kernel] = count - 1;
             axis = contents.way.axis;

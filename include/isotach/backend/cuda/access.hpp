@@ -111,8 +111,8 @@ struct thread_access {
         if (open.admits_all(Columns))
             store<Whole>(data, row, values);
         else if (Columns > 1 && open.admits_any(Columns))
-            thread_access{rows, greater(first, open.first()), lesser(last, open.last())}.template store<false>(data, row,
-                                                                                                               values);
+            thread_access{rows, greater(first, open.first()), lesser(last, open.last())}.template store<false>(
+                data, row, values);
     }
 
     template <class T, class Lanes>

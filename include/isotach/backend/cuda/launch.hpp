@@ -23,7 +23,8 @@ struct launch_shape {
     index shared_bytes = 0;
 
     constexpr launch_shape(index total) : threads(total) {}
-    constexpr launch_shape(index total, int per_block, index shared) : threads(total), block(per_block), shared_bytes(shared) {}
+    constexpr launch_shape(index total, int per_block, index shared)
+        : threads(total), block(per_block), shared_bytes(shared) {}
 };
 
 template <class... Parameters>

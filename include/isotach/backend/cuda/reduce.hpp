@@ -12,18 +12,14 @@
 #include <cstdint>
 #include <utility>
 
-#ifndef ISO_U
-#define ISO_U 4
-#endif
-#ifndef ISO_T
-#define ISO_T 2048
-#endif
-
 namespace isotach::detail {
 
 /// The items that a thread loads before it adds the first (NVIDIA H200).
 template <class Blocked>
-inline constexpr int items_in_flight = Blocked::order.work() <= 32 ? ISO_U : 1;
+inline constexpr int items_in_flight = Blocked::order.work() <= 32 ? 2 : 1;
+
+/// For each multiprocessor: few enough to be resident at once, so that no second wave trails (NVIDIA H200).
+inline constexpr int reducing_threads = 1024;
 
 /// The plain values of every result at each column of the block at `at`.
 template <class Blocked, class Kernel, class Arguments, int... Out>
@@ -132,7 +128,9 @@ __global__ void __launch_bounds__(most_merging_threads)
     __shared__ alignas(state) std::byte on_chip[most_merging_threads / warp_lanes * sizeof(state)];
     auto* const of_warps = reinterpret_cast<state*>(on_chip);
     long_sum const spill{spilled + index{blockIdx.x} * reducers::spill_words, true};
-    auto const partial = [&](int segment) -> state& { return partials[index{segment} * layout.cells.count + blockIdx.x]; };
+    auto const partial = [&](int segment) -> state& {
+        return partials[index{segment} * layout.cells.count + blockIdx.x];
+    };
     int const thread = threadIdx.x;
     int const threads = blockDim.x;
     int const share = ceil_divide(layout.segments, threads);
@@ -143,7 +141,8 @@ __global__ void __launch_bounds__(most_merging_threads)
 
     state own = reducers::start();
 #pragma unroll 8
-    for (int segment = first; segment < end; segment += in_order ? 1 : threads) reducers::merge(own, partial(segment), {spill});
+    for (int segment = first; segment < end; segment += in_order ? 1 : threads)
+        reducers::merge(own, partial(segment), {spill});
     state const warp = warp_total<reducers>(own, spill);
     if (own_lane() == 0) of_warps[thread / warp_lanes] = warp;
     __syncthreads();
@@ -152,9 +151,11 @@ __global__ void __launch_bounds__(most_merging_threads)
         state before = reducers::start();
         for (int n = 0; n < thread / warp_lanes; ++n) reducers::merge(before, of_warps[n], {});
         state total = warp_prefix<reducers>(before, own);
-        for (int segment = first; segment < end; ++segment) reducers::merge(total, std::exchange(partial(segment), total), {});
+        for (int segment = first; segment < end; ++segment)
+            reducers::merge(total, std::exchange(partial(segment), total), {});
     } else if (thread < warp_lanes) {
-        state const total = warp_total<reducers>(thread < threads / warp_lanes ? of_warps[thread] : reducers::start(), spill);
+        state const total =
+            warp_total<reducers>(thread < threads / warp_lanes ? of_warps[thread] : reducers::start(), spill);
         if constexpr (reducers::spill_words > 0) {
             __threadfence();
             __syncwarp();
@@ -174,26 +175,27 @@ void launch_reduction(pass<Kernel, Arguments> const& work, Reduction const& task
     using shaped = blocked<Kernel, vectors ? vector_bytes / widest_element<Arguments> : 1, 1, 0, 0>;
     using layout_type = team_layout<Arguments::rank, Reduction::kept, lanes, shaped::columns>;
     layout_type const layout(points, Reduction::reducers::ordered || Reduction::is_prefix,
-                             index{device_attribute(cudaDevAttrMultiProcessorCount, site)} * ISO_T);
+                             index{device_attribute(cudaDevAttrMultiProcessorCount, site)} * reducing_threads);
 
     bool const merges = layout.segments > 1 || words > 0;
     index const spill_bytes = index{layout.cells.count} * words * 8;
-    memory<device_memory>::scratch const scratch(merges ? spill_bytes + layout.teams() * index{sizeof(state)} : 0, stream, site);
+    memory<device_memory>::scratch const scratch(merges ? spill_bytes + layout.teams() * index{sizeof(state)} : 0,
+                                                 stream, site);
     auto* const spilled = reinterpret_cast<std::int64_t*>(scratch.data());
     auto* const partials = reinterpret_cast<state*>(scratch.data() + spill_bytes);
     if constexpr (words > 0) check_cuda(cudaMemsetAsync(spilled, 0, spill_bytes, stream), "clear a sum", site);
 
     if (merges || !Reduction::is_prefix)
-        launch(segment_kernel<shaped, lanes, false, layout_type, pass_type, Reduction>, layout.teams() * lanes, stream, site,
-               layout, work, task, partials, spilled);
+        launch(segment_kernel<shaped, lanes, false, layout_type, pass_type, Reduction>, layout.teams() * lanes, stream,
+               site, layout, work, task, partials, spilled);
     if (merges) {
         int const threads = lesser(ceil_divide(layout.segments, 4 * warp_lanes) * warp_lanes, most_merging_threads);
-        launch(merge_kernel<layout_type, Reduction>, {index{layout.cells.count} * threads, threads, 0}, stream, site, layout,
-               task, partials, spilled);
+        launch(merge_kernel<layout_type, Reduction>, {index{layout.cells.count} * threads, threads, 0}, stream, site,
+               layout, task, partials, spilled);
     }
     if constexpr (Reduction::is_prefix)
-        launch(segment_kernel<shaped, lanes, true, layout_type, pass_type, Reduction>, layout.teams() * lanes, stream, site,
-               layout, work, task, partials, spilled);
+        launch(segment_kernel<shaped, lanes, true, layout_type, pass_type, Reduction>, layout.teams() * lanes, stream,
+               site, layout, work, task, partials, spilled);
 }
 
 template <class Job, class Reduction>

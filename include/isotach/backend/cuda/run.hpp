@@ -2,7 +2,7 @@
 #pragma once
 
 #include <isotach/backend/cuda/blocks.hpp>
-#include <isotach/backend/cuda/scan.hpp>
+#include <isotach/backend/cuda/scan_group.hpp>
 #include <isotach/sid/contiguous.hpp>
 
 #include <cuda_runtime.h>
@@ -13,7 +13,8 @@ namespace isotach::detail {
 
 /// Measured on an NVIDIA H200.
 struct gpu {
-    static constexpr cost_model costs{.columns = 2, .rows = 4, .store_cost = 80, .kernel_limit = 4000, .private_stride = warp_lanes};
+    static constexpr cost_model costs{
+        .columns = 2, .rows = 4, .store_cost = 80, .kernel_limit = 4000, .private_stride = warp_lanes};
     static constexpr int share_cost = 24;
     static constexpr int load_ahead = 1;
     static constexpr int block_cost = 2000;  // Longer straight code outgrows the instruction cache.

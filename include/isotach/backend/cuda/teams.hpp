@@ -19,9 +19,9 @@ struct team_layout {
     cell_grid<Rank> cells;
     index items = 1;  // In a cell.
     int segments;
-    index rounds;     // The items that a thread takes, at most.
-    index jump;       // Items between the first ones of two segments.
-    index stride;     // Items between a thread's rounds.
+    index rounds;      // The items that a thread takes, at most.
+    index jump;        // Items between the first ones of two segments.
+    index stride;      // Items between a thread's rounds.
     point<Rank> step;  // The same as a position.
 
     /// Segments are contiguous if `in_order`, and else interleaved. `threads` is how many would fill the GPU.
@@ -35,7 +35,8 @@ struct team_layout {
         }
         index const steps = ceil_divide<index>(items, Lanes);
         index const busy = index{cells.count} * Lanes;
-        rounds = ceil_divide(steps, 4 * busy > threads ? 1 : greater<index>(lesser(threads / busy, steps / least_rounds), 1));
+        rounds = ceil_divide(steps,
+                             4 * busy > threads ? 1 : greater<index>(lesser(threads / busy, steps / least_rounds), 1));
         segments = static_cast<int>(ceil_divide(steps, rounds));
         jump = in_order ? rounds * Lanes : Lanes;
         stride = in_order ? Lanes : index{segments} * Lanes;
@@ -69,7 +70,8 @@ struct team_layout {
     /// The first point of an item of a cell.
     [[gnu::always_inline]] constexpr point<Rank> point_of(offset<Rank> const& cell, point<Rank> at) const {
         at[0] *= Columns;
-        for (int axis = 0; axis < Rank; ++axis) at[axis] = corner[axis] + (has_axis(Kept, axis) ? cell[axis] : at[axis]);
+        for (int axis = 0; axis < Rank; ++axis)
+            at[axis] = corner[axis] + (has_axis(Kept, axis) ? cell[axis] : at[axis]);
         return at;
     }
 

@@ -54,7 +54,8 @@ public:
         memory<host_memory>::scratch const scratch(all.scratch_bytes() + bytes_a_thread * threads_, work_.site);
         states_ = scratch.data() + all.scratch_bytes();
         all.template for_each_group<kernels::group_count - 1>(
-            work_.regions, scratch.data(), [&](index, auto const& each) { sweep_in_parallel<Lanes>(each, threads_, false); });
+            work_.regions, scratch.data(),
+            [&](index, auto const& each) { sweep_in_parallel<Lanes>(each, threads_, false); });
 
         pass_type const last = all.last_pass(work_.regions, scratch.data());
         box<rank> const cells = Reduction::cells_in(work_.bounds());
@@ -71,7 +72,8 @@ private:
 
     cell_states states_of(int thread, box<rank> const& cells) const {
         std::byte* const start = states_ + bytes_a_thread * thread;
-        return {cells, reinterpret_cast<state*>(start), reinterpret_cast<std::int64_t*>(start + most_cells * sizeof(state))};
+        return {cells, reinterpret_cast<state*>(start),
+                reinterpret_cast<std::int64_t*>(start + most_cells * sizeof(state))};
     }
 
     cell_states fresh_states(int thread, box<rank> const& cells) const {
@@ -108,7 +110,8 @@ private:
         };
         for_each_share([&](int share) {
             cell_states const held = fresh_states(share, cells);
-            tiles.for_each(share, threads_, 0, [&](box<rank> const& part) { take<false>(last, task_.across(cells, part), held); });
+            tiles.for_each(share, threads_, 0,
+                           [&](box<rank> const& part) { take<false>(last, task_.across(cells, part), held); });
         });
 
         // For a prefix, each share is left with the total of those before it.
@@ -126,8 +129,9 @@ private:
         write_totals(first);
         if constexpr (Reduction::is_prefix)
             for_each_share([&](int share) {
-                tiles.for_each(share, threads_, 0,
-                               [&](box<rank> const& part) { take<true>(last, task_.across(cells, part), states_of(share, cells)); });
+                tiles.for_each(share, threads_, 0, [&](box<rank> const& part) {
+                    take<true>(last, task_.across(cells, part), states_of(share, cells));
+                });
             });
     }
 
@@ -163,14 +167,15 @@ private:
             index const first = held.place(at);
             if constexpr (in_runs) {
                 tuple<result<Out> const*...> const runs(values...);
-                reducers::for_each({held.spill(first), task_.ordinal_of(at)}, [&](auto r, reducer_context const& context) {
-                    using one = component_type<decltype(reducers::each), decltype(r)::value>;
-                    [&]<int... N>(std::integer_sequence<int, N...>) {
-                        fold_run<Lanes>(static_cast<typename one::reducer_type const*>(nullptr),
-                                        item<decltype(r)::value>(held.states[first]), context, task_.weights[0], count,
-                                        item<one::first + N>(runs)...);
-                    }(typename one::results{});
-                });
+                reducers::for_each({held.spill(first), task_.ordinal_of(at)},
+                                   [&](auto r, reducer_context const& context) {
+                                       using one = component_type<decltype(reducers::each), decltype(r)::value>;
+                                       [&]<int... N>(std::integer_sequence<int, N...>) {
+                                           fold_run<Lanes>(static_cast<typename one::reducer_type const*>(nullptr),
+                                                           item<decltype(r)::value>(held.states[first]), context,
+                                                           task_.weights[0], count, item<one::first + N>(runs)...);
+                                       }(typename one::results{});
+                                   });
             } else {
                 take_row<Writes>(at, count, held.states + first, held.spill(first), values...);
             }

@@ -15,7 +15,6 @@ namespace isotach::detail {
 struct cpu {
     static constexpr cost_model costs{.columns = 1, .rows = 4, .store_cost = 30, .kernel_limit = 2000};
     static constexpr double tile_bytes = 256 << 10;  // Of temporaries: half of the smallest L2 cache.
-    static constexpr double column_tile_bytes = ISO_CT << 10;
     static constexpr double most_redundancy = 1.5;
     static constexpr index least_columns = 128;
 
@@ -82,8 +81,7 @@ public:
 
     void run() const {
         if constexpr (plan::cuts.kernel_count > 1) {
-            constexpr double bytes = spanned != 0 ? cpu::column_tile_bytes : cpu::tile_bytes;
-            constexpr double points = bytes / plan::slot.count / sizeof(typename Lanes::real_type);
+            constexpr double points = cpu::tile_bytes / plan::slot.count / sizeof(typename Lanes::real_type);
             box<rank> const& whole = work_.bounds();
             auto least = point<rank>::all(1);
             least[0] = cpu::least_columns;

@@ -9,17 +9,10 @@
 
 #include <utility>
 
-#ifndef ISO_CT
-#define ISO_CT 256
-#endif
-#ifndef ISO_PF
-#define ISO_PF 2
-#endif
-
 namespace isotach::detail {
 
-/// Levels between a prefetch and its use (Intel Xeon and AMD Zen 3).
-inline constexpr int levels_ahead = ISO_PF;
+/// Levels between a prefetch and its use (Intel Xeon).
+inline constexpr int levels_ahead = 4;
 
 template <class Blocked, class Lanes, bool Gather, class Kernel, class Arguments>
 [[gnu::noinline, gnu::flatten]] void scan_strips(pass<Kernel, Arguments> const work, bool stream) {
@@ -49,7 +42,8 @@ template <class Blocked, class Lanes, bool Gather, class Kernel, class Arguments
                 for (index x = strip; x < end; x += width) {
                     index const start = at[access::lane_axis] = access::template start_of<Arguments>(x, length);
                     auto const cursor = row + arguments.stride(lane_dimension{}) * start;
-                    if constexpr (!Gather) prefetch_ahead<Blocked, levels_ahead * way.direction>(arguments, cursor, loaded{});
+                    if constexpr (!Gather)
+                        prefetch_ahead<Blocked, levels_ahead * way.direction>(arguments, cursor, loaded{});
                     block<Blocked, Arguments, access>::run(arguments, cursor, access{1, length, x, start, stream},
                                                            {work.fences, work.bounds().lo + at}, *state++);
                 }
