@@ -29,7 +29,7 @@ endif()
 
 option(BUILD_TESTING "Build the tests" ON)
 option(ISOTACH_EXAMPLES "Build the examples" ${BUILD_TESTING})
-option(ISOTACH_PERFTESTS "Build the benchmarks" ${BUILD_TESTING})
+option(ISOTACH_PERFTESTS "Build the benchmarks" OFF)
 if(BUILD_TESTING OR ISOTACH_EXAMPLES OR ISOTACH_PERFTESTS)
     include(cmake/development.cmake)
 endif()
