@@ -2,12 +2,17 @@
 #pragma once
 
 #include <isotach/backend/openmp/columns.hpp>
-#include <isotach/backend/openmp/reduce.hpp>
-#include <isotach/backend/openmp/run.hpp>
 #include <isotach/backend/openmp/threads.hpp>
 #include <isotach/backend/openmp/tiling.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/points.hpp>
+#include <isotach/storage/host_memory.hpp>
+
+// nvcc's device pass would take the `constexpr` code on packs for device code, and spend seconds on reading xsimd.
+#ifndef __CUDA_ARCH__
+#include <isotach/backend/openmp/reduce.hpp>
+#include <isotach/backend/openmp/run.hpp>
+#endif
 
 #include <cstddef>
 #include <cstring>
@@ -51,7 +56,6 @@ template <>
 struct detail::refinements<openmp> {
     template <class Job>
     static void run([[maybe_unused]] openmp const& executor, [[maybe_unused]] Job const& work) {
-        // nvcc's device pass would take the `constexpr` code on packs for device code.
 #ifndef __CUDA_ARCH__
         threaded_job<Job>(work, executor.threads()).run();
 #endif
