@@ -1,6 +1,7 @@
 #include <cuda_runtime.h>
 
 #include <cstddef>
+#include <cstdint>
 
 #include "harness/allocations.hpp"
 
@@ -20,8 +21,16 @@ cudaError_t __wrap_cudaMallocAsync(void** result, std::size_t bytes, cudaStream_
     return __real_cudaMallocAsync(result, bytes, stream);
 }
 
+// As on the host, borrowing from a pool counts only if the pool has to grow.
 cudaError_t __wrap_cudaMallocFromPoolAsync(void** result, std::size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
-    ++perftests::allocation_count();
-    return __real_cudaMallocFromPoolAsync(result, bytes, pool, stream);
+    auto const reserved = [&] {
+        std::uint64_t held = 0;
+        cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &held);
+        return held;
+    };
+    std::uint64_t const before = reserved();
+    cudaError_t const status = __real_cudaMallocFromPoolAsync(result, bytes, pool, stream);
+    if (reserved() > before) ++perftests::allocation_count();
+    return status;
 }
 }

@@ -34,10 +34,10 @@ struct checked_argument {
     }
 };
 
-/// Whether every element that two arguments share is the same point of both.
+/// Whether every element that two arguments on different boxes share is the same point of both.
 template <int Rank>
-constexpr bool are_same_points(checked_argument<Rank> const& a, checked_argument<Rank> const& b) {
-    if (a.touched == b.touched) return a.elements == b.elements;
+[[gnu::cold, gnu::noinline]] constexpr bool are_same_points(checked_argument<Rank> const& a,
+                                                            checked_argument<Rank> const& b) {
     box<Rank> both = a.touched;
     both.include(b.touched);
     return a.elements_on(both) == b.elements_on(both) && overlap_within(a.elements_on(both)) == overlap::none;
@@ -56,9 +56,9 @@ void require_pointer(void const* origin, index alignment, bool owned, label cons
 
 /// Checks one argument that is touched around `where`, and describes it.
 template <class Sid, class... Dims>
-checked_argument<sizeof...(Dims)> check_argument(Sid& data, domain<Dims...> const& where,
-                                                 extent<sizeof...(Dims)> const& reach, char const* role, int number,
-                                                 call_site site) {
+[[gnu::noinline]] checked_argument<sizeof...(Dims)> check_argument(Sid& data, domain<Dims...> const& where,
+                                                                   extent<sizeof...(Dims)> const& reach,
+                                                                   char const* role, int number, call_site site) {
     checked_argument<sizeof...(Dims)> result{{role, number, name_of(data)}};
     if (!reach.any) return result;
     require_cover(data.bounds(), where, reach, result.called, site);
@@ -104,7 +104,7 @@ checked_argument<sizeof...(Dims)> check_argument(Sid& data, domain<Dims...> cons
 
 /// The outputs come first. Returns whether one of them is also an input.
 template <int Rank>
-bool check_overlap(checked_argument<Rank> const* arguments, int outputs, int count, call_site site) {
+[[gnu::noinline]] bool check_overlap(checked_argument<Rank> const* arguments, int outputs, int count, call_site site) {
     bool in_place = false;
     for (int o = 0; o < outputs; ++o) {
         auto const& output = arguments[o];
@@ -118,7 +118,9 @@ bool check_overlap(checked_argument<Rank> const* arguments, int outputs, int cou
         for (int n = o + 1; n < count; ++n) {
             auto const& other = arguments[n];
             if (other.elements.element_bytes == 0 || other.on_device != output.on_device) continue;
-            if (n >= outputs && other.pointwise && are_same_points(output, other)) {
+            if (n >= outputs && other.pointwise &&
+                (output.touched == other.touched ? output.elements == other.elements
+                                                 : are_same_points(output, other))) {
                 in_place = true;
             } else if (auto const verdict = overlap_between(output.elements, other.elements);
                        verdict != overlap::none) {

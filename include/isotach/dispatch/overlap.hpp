@@ -35,7 +35,7 @@ template <int Capacity>
 class bounded_sum {
 public:
     /// Adds the term `stride * n`, for any `n` from `lo` to `hi`.
-    constexpr void add(index stride, index lo, index hi) {
+    [[gnu::noinline]] constexpr void add(index stride, index lo, index hi) {
         least_ += stride * (stride < 0 ? hi : lo);
         if (stride == 0 || lo == hi) return;
         term const added{stride < 0 ? -stride : stride, hi - lo};
@@ -52,6 +52,7 @@ public:
 
     /// Whether the sum can lie from `lo` to `hi`.
     constexpr overlap reaches(index lo, index hi) const {
+        if (hi < least_ || lo > least_ + spread_) return overlap::none;
         int steps_left = 100000;
         return search(0, lo - least_, hi - least_, spread_, steps_left);
     }
@@ -62,7 +63,8 @@ private:
     };
 
     /// The terms from `first` on add up to at most `spread`.
-    constexpr overlap search(int first, index lo, index hi, index spread, int& steps_left) const {
+    [[gnu::cold, gnu::noinline]] constexpr overlap search(int first, index lo, index hi, index spread,
+                                                          int& steps_left) const {
         if (hi < 0 || lo > spread) return overlap::none;
         if (first >= lesser(count_, Capacity)) return overlap::found;
         if (--steps_left < 0) return overlap::undecided;
@@ -100,7 +102,7 @@ constexpr overlap overlap_between(footprint<Rank> const& a, footprint<Rank> cons
 
 /// Whether two different points share an element. They first differ along some axis, and there by at least one.
 template <int Rank>
-constexpr overlap overlap_within(footprint<Rank> const& a) {
+[[gnu::noinline]] constexpr overlap overlap_within(footprint<Rank> const& a) {
     for (int first = 0; first < Rank; ++first) {
         if (a.sizes[first] == 1) continue;
         bounded_sum<Rank> difference;

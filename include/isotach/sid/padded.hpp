@@ -25,7 +25,7 @@ struct padded_layout {
     constexpr padded_layout() = default;
 
     template <class Memory>
-    constexpr padded_layout(box<Rank> const& bounds, index element_bytes, Memory) {
+    [[gnu::noinline]] constexpr padded_layout(box<Rank> const& bounds, index element_bytes, Memory) {
         if (bounds.empty()) return;
         if (bounds.volume() * static_cast<double>(greater(element_bytes, vector_bytes)) > 0x1p60) {
             bytes = -1;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/core/domain.hpp>
+#include <isotach/core/message.hpp>
 #include <isotach/core/number.hpp>
 #include <isotach/sid/padded.hpp>
 #include <isotach/storage/buffer.hpp>
@@ -35,11 +36,11 @@ public:
     field(detail::allocating, domain_type const& bounds, std::string name, detail::call_site site, Touch const& touch)
         : bounds_(bounds), layout_(bounds.box, sizeof(T), Memory{}), name_(std::move(name)) {
         if (layout_.bytes == 0) return;
-        std::string const purpose = name_.empty() ? "a field" : "the field \"" + name_ + '"';
+        auto const purpose = detail::label{name_.empty() ? "a field" : "the field", 0, name_.c_str()}.spelled();
         if (layout_.bytes < 0)
-            detail::refuse(site, "%s would need %.3g bytes; the limit is 2^60", purpose.c_str(),
+            detail::refuse(site, "%s would need %.3g bytes; the limit is 2^60", purpose.text,
                            bounds.box.volume() * sizeof(T));
-        memory_ = detail::memory<Memory>::allocate(layout_.bytes, purpose.c_str(), site);
+        memory_ = detail::memory<Memory>::allocate(layout_.bytes, purpose.text, site);
         touch(memory_.data(), layout_.bytes);
     }
 

@@ -44,7 +44,7 @@ template <>
 struct memory<host_memory> {
     static constexpr char const* name = "host";
 
-    static buffer allocate(index bytes, char const* purpose, call_site site) {
+    [[gnu::noinline]] static buffer allocate(index bytes, char const* purpose, call_site site) {
         buffer result = bytes < huge_page_bytes ? allocate_from_heap(bytes) : allocate_pages(bytes);
         if (result.data() == nullptr)
             refuse(site, "cannot allocate %lld bytes of host memory for %s", static_cast<long long>(bytes), purpose);

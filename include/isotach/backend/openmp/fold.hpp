@@ -20,41 +20,26 @@ void fold_serially(typename Reducer::state& total, reducer_context at, index wei
     total = so_far;
 }
 
-template <class Lanes, class Reducer, class... T>
-void fold_run(Reducer const*, typename Reducer::state& total, reducer_context const& at, index weight, index count,
-              T const*... values) {
-    fold_serially<Lanes, Reducer>(total, at, weight, count, values...);
-}
-
-template <class Packs, class T>
-[[gnu::always_inline]] inline typename Packs::batch load_as(T const* values) {
-    using real_type = typename Packs::real_type;
-    if constexpr (std::is_same_v<T, real_type>)
-        return Packs::batch::load_unaligned(values);
-    else
-        return Packs::template generate<real_type>([&](int n) { return static_cast<real_type>(values[n]); });
-}
-
-template <class Lanes, real Sum, class T>
-void fold_run(plain_reducer<Sum, adding> const*, Sum& total, reducer_context const&, index, index count,
-              T const* values) {
+template <class Lanes, real Sum>
+void fold_packs(std::type_identity<plain_reducer<Sum, adding>>, Sum& total, reducer_context const&, index count,
+                Sum const* values) {
     using packs = packed<Sum, typename Lanes::batch::arch_type>;
     using batch = typename packs::batch;
     batch sums[sum_chains];
     for (batch& sum : sums) sum = batch(Sum{0});
     index n = 0;
     while (n + sum_chains * packs::width <= count)
-        for (batch& sum : sums) sum += load_as<packs>(values + std::exchange(n, n + packs::width));
+        for (batch& sum : sums) sum += batch::load_unaligned(values + std::exchange(n, n + packs::width));
     for (int chain = 1; chain < sum_chains; ++chain) sums[0] += sums[chain];
     Sum rest = xsimd::hadd(sums[0]);
-    for (; n < count; ++n) rest += static_cast<Sum>(values[n]);
+    for (; n < count; ++n) rest += values[n];
     total += rest;
 }
 
 /// The lanes keep expansions of their own. If one cannot hold a value, the run is taken again, value by value.
-template <class Lanes, class Result, class T>
-void fold_run(exact_reducer<Result> const*, expansion<double>& total, reducer_context const& at, index, index count,
-              T const* values) {
+template <class Lanes, class Result>
+void fold_packs(std::type_identity<exact_reducer<Result>>, expansion<double>& total, reducer_context const& at,
+                index count, double const* values) {
     using packs = packed<double, typename Lanes::batch::arch_type>;
     using batch = typename packs::batch;
     constexpr int chains = 2;
@@ -64,7 +49,8 @@ void fold_run(exact_reducer<Result> const*, expansion<double>& total, reducer_co
     batch lost = zero;
     index n = 0;
     while (n + chains * packs::width <= count)
-        for (auto& sum : sums) lost = lost | sum.add(load_as<packs>(values + std::exchange(n, n + packs::width)));
+        for (auto& sum : sums)
+            lost = lost | sum.add(batch::load_unaligned(values + std::exchange(n, n + packs::width)));
     for (int chain = 1; chain < chains; ++chain) {
         lost = lost | sums[0].add(sums[chain].hi);
         lost = lost | sums[0].add(sums[chain].lo);
@@ -77,6 +63,32 @@ void fold_run(exact_reducer<Result> const*, expansion<double>& total, reducer_co
     sums[0].lo.store_unaligned(parts + packs::width);
     fold_serially<Lanes, reducer>(total, at, 0, 2 * packs::width, +parts);
     fold_serially<Lanes, reducer>(total, at, 0, count - n, values + n);
+}
+
+/// The type that a reducer's packs hold, or void if it has none.
+template <class Reducer>
+struct packs_hold {
+    using type = void;
+};
+template <real Sum>
+struct packs_hold<plain_reducer<Sum, adding>> : std::type_identity<Sum> {};
+template <class Result>
+struct packs_hold<exact_reducer<Result>> : std::type_identity<double> {};
+
+/// `count` is at most `Capacity`.
+template <class Lanes, class Reducer, index Capacity, class First, class... Rest>
+void fold(typename Reducer::state& total, reducer_context const& at, index weight, index count, First const* first,
+          Rest const*... rest) {
+    using wide = typename packs_hold<Reducer>::type;
+    if constexpr (std::is_void_v<wide>) {
+        fold_serially<Lanes, Reducer>(total, at, weight, count, first, rest...);
+    } else if constexpr (std::is_same_v<wide, First>) {
+        fold_packs<Lanes>(std::type_identity<Reducer>{}, total, at, count, first);
+    } else {
+        wide converted[Capacity];
+        for (index n = 0; n < count; ++n) converted[n] = static_cast<wide>(first[n]);
+        fold_packs<Lanes>(std::type_identity<Reducer>{}, total, at, count, +converted);
+    }
 }
 
 }  // namespace isotach::detail

@@ -171,9 +171,9 @@ private:
                                    [&](auto r, reducer_context const& context) {
                                        using one = component_type<decltype(reducers::each), decltype(r)::value>;
                                        [&]<int... N>(std::integer_sequence<int, N...>) {
-                                           fold_run<Lanes>(static_cast<typename one::reducer_type const*>(nullptr),
-                                                           item<decltype(r)::value>(held.states[first]), context,
-                                                           task_.weights[0], count, item<one::first + N>(runs)...);
+                                           fold<Lanes, typename one::reducer_type, chunk_points>(
+                                               item<decltype(r)::value>(held.states[first]), context, task_.weights[0],
+                                               count, item<one::first + N>(runs)...);
                                        }(typename one::results{});
                                    });
             } else {

@@ -46,7 +46,7 @@ public:
 
 private:
     /// Evens out the tiles along an axis, in multiples of `unit`.
-    constexpr void resize(int axis, index most, index unit) {
+    [[gnu::noinline]] constexpr void resize(int axis, index most, index unit) {
         index const size = whole_.size(axis);
         shape_[axis] = lesser(ceil_divide(ceil_divide(size, ceil_divide(size, most)), unit) * unit, size);
         counts_[axis] = ceil_divide(size, shape_[axis]);
