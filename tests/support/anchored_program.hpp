@@ -123,8 +123,8 @@ constexpr Field random_step(auto const& steps, bool anchored, int choice, Field 
 
 /// The bits of `Anchored` are the axes with scans, pieces and levels.
 template <std::uint32_t Seed, int Steps, unsigned Anchored, class Field>
-constexpr std::pair<Field, Field> wire_at_random(auto const& x, auto const& y, auto const& z, Field u, Field v,
-                                                 auto end) {
+constexpr std::pair<Field, Field> wire_at_random(auto const& x, auto const& y, auto const& z, Field const& u,
+                                                 Field const& v, auto end) {
     std::uint32_t state = Seed;
     auto const draw = [&](int count) {
         state = state * 1664525U + 1013904223U;

@@ -27,7 +27,7 @@ struct opening {
 
     constexpr bool admits(int lane) const { return on_row & (at + lane < size); }
     constexpr bool admits_any(int width) const { return on_row & (at + width - 1 < size + width - 1); }
-    constexpr bool admits_all(int width) const { return admits(0) & admits(width - 1); }
+    constexpr bool admits_all(int width) const { return admits(0) && admits(width - 1); }
 
     /// The lanes from `first` to before `last`, if it admits any.
     constexpr int first() const { return -static_cast<int>(at); }

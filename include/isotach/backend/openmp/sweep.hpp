@@ -119,14 +119,15 @@ void sweep_as(pass<Kernel, Arguments> const& work, bool stream) {
 /// Runs a kernel on its whole box.
 template <class Lanes, class Kernel, class Arguments>
 void sweep(pass<Kernel, Arguments> const& work, bool stream) {
-    if constexpr (Kernel::row_axis == 0)
-        sweep_as<Lanes, true>(work, false);
-    else if constexpr (Arguments::roomy)
+    constexpr bool along_rows = Kernel::row_axis != 0;  // Whether lanes lie along axis 0.
+    if constexpr (along_rows && Arguments::roomy) {
         sweep_as<Lanes, false>(work, stream);
-    else if (is_contiguous(work.arguments) && work.bounds().size(0) >= Lanes::width)
-        sweep_as<Lanes, false>(work.with(as_contiguous(work.arguments)), stream);
-    else
+    } else {
+        if constexpr (along_rows)
+            if (is_contiguous(work.arguments) && work.bounds().size(0) >= Lanes::width)
+                return sweep_as<Lanes, false>(work.with(as_contiguous(work.arguments)), stream);
         sweep_as<Lanes, true>(work, false);
+    }
 }
 
 }  // namespace isotach::detail
