@@ -14,6 +14,7 @@ isotach_add_suite(unit HOST
     plan/schedule_test.cpp
     dispatch/overlap_test.cpp
     backend/grid_test.cpp
+    backend/teams_test.cpp
     backend/user_backend_test.cpp)
 
 isotach_add_suite(language EVERYWHERE
