@@ -1,7 +1,9 @@
 add_subdirectory(support)
 
 # These suites are mostly compile time. regression/ runs the code that full optimisation makes.
-add_compile_options(-O1)
+foreach(flags IN ITEMS CMAKE_CXX_FLAGS_RELEASE CMAKE_CUDA_FLAGS_RELEASE)
+    string(REPLACE -O3 -O1 ${flags} "${${flags}}")
+endforeach()
 
 isotach_add_suite(unit HOST
     support/elements_test.cpp

@@ -50,8 +50,9 @@ struct runner<Typed, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std:
     template <class Backend, class Domain>
     static void run(Backend const& executor, Domain const& given, call_site site, Outputs&... outputs,
                     Inputs const&... inputs) {
+        // An output's own domain can be empty, which only a test of every axis finds.
         constexpr axis_set ragged = (is_placed<std::remove_const_t<Outputs>> || ...)
-                                        ? axes_in<Loop, Domain>
+                                        ? only_axis(rank) - 1
                                         : (constant_axes<Outputs, Out, Domain>() | ...);
         Loop where = as_loop<Loop>(given);
         box<rank> const boxes[] = {box_of<Out, Domain>(outputs, where.box)...};
@@ -70,9 +71,7 @@ struct runner<Typed, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std:
                 where, detail::bind(where, without_place(outputs))..., detail::bind(where, inputs)...);
             execute(executor, job<Typed, decltype(arguments), Regions>{arguments, regions, in_place, site});
         };
-        // Any box can be empty, which only a test of every axis finds.
-        with_regions<captured_type, (is_placed<std::remove_const_t<Outputs>> || ...) ? only_axis(rank) - 1 : ragged>(
-            where, as_loop<Loop>(given.whole()).box, boxes, site, start, inputs...);
+        with_regions<captured_type, ragged>(where, as_loop<Loop>(given.whole()).box, boxes, site, start, inputs...);
     }
 
 private:
