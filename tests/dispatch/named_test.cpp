@@ -49,9 +49,8 @@ TYPED_TEST(named, arguments_come_in_any_order_or_by_position) {
     iso::run<lift>(backend, domain_of(all), iso::into(half), arg<"by"> = 2.0);
     EXPECT_TRUE(holds(half, all, [&](int x, int y, int z) { return want(x, y, z) + 2; }));
 
-    auto const refused = [&] {
-        iso::run<step>(backend, domain_of(all.grown(1, 0)), iso::into(moved, half), u, v, 3.0);
-    };
+    auto const wide = domain_of(all.grown(1, 0));
+    auto const refused = [&] { iso::run<step>(backend, wide, iso::into(moved, half), u, v, 3.0); };
     EXPECT_TRUE(is_refused(refused, {previous_line(), "output 1"}));
 }
 
