@@ -57,6 +57,8 @@ isotach_add_suite(runtime
     backend/size_test.cpp
     HOST backend/openmp_test.cpp
     CUDA backend/cuda_test.cu)
+# Its largest domains run three times as long at -O1.
+target_compile_options(runtime_host PRIVATE -O3)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # Unoptimised, so that the linker has the most functions to merge.
