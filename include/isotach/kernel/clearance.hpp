@@ -4,6 +4,7 @@
 
 #include <isotach/kernel/blocked.hpp>
 #include <isotach/kernel/fence.hpp>
+#include <isotach/sid/concept.hpp>
 
 #include <climits>
 #include <utility>
