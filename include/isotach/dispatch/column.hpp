@@ -69,8 +69,8 @@ void run_column_kernel(Backend const& executor, Domain const& where, call_site s
     using across = std::conditional_t<named::rank == 0, domain<mp::mp_first<filler_axes>>, named>;
     using all = mp::mp_set_union<across, bounds_of<column_sid<Arguments>>...>;
 
-    auto const columns = projected<across>(where);
-    column_binder<along, across, all, Outputs, sizeof...(N)> binder(columns, projected<domain<along>>(where), site);
+    auto const columns = as_loop<across>(where);
+    column_binder<along, across, all, Outputs, sizeof...(N)> binder(columns, as_loop<domain<along>>(where), site);
     using body = typename column_traits_of<Kernel>::body_type;
     constexpr bool callable =
         std::is_invocable_v<body, index_range, typename decltype(binder.template take<N>(arguments))::accessor_type...>;

@@ -2,6 +2,7 @@
 // in. Along its other dimensions the body gives the indices, so all of its own bounds count.
 #pragma once
 
+#include <isotach/dispatch/arguments.hpp>
 #include <isotach/dispatch/checks.hpp>
 #include <isotach/kernel/column.hpp>
 #include <isotach/sid/scalar.hpp>
@@ -13,19 +14,6 @@
 #include <utility>
 
 namespace isotach::detail {
-
-/// `bounds` along the dimensions of `Result`, and `rest` along those that it lacks.
-template <class Result, class... Dims>
-constexpr Result projected(domain<Dims...> const& bounds,
-                           Result rest = Result(box<Result::rank>{{}, point<Result::rank>::all(1)})) {
-    constexpr int axes[] = {Result::template axis<Dims>..., 0};
-    for (int n = 0; n != int{sizeof...(Dims)}; ++n)
-        if (axes[n] >= 0) {
-            rest.box.lo[axes[n]] = bounds.box.lo[n];
-            rest.box.hi[axes[n]] = bounds.box.hi[n];
-        }
-    return rest;
-}
 
 template <class Dim, class Stride>
 open_axis<Dim, Stride> open_along(index lo, index hi, Stride stride, label const& called, call_site site) {
@@ -107,9 +95,9 @@ private:
         label const name = called<N>(name_of(data));
         auto const bounds = data.bounds();
         if constexpr (bounds_of<Sid>::template has<Dim>)
-            require_cover(projected<domain<Dim>>(bounds), levels_, {}, name, site_);
+            require_cover(as_loop<domain<Dim>>(bounds), levels_, {}, name, site_);
 
-        open = projected<domain<Open...>>(bounds);
+        open = as_loop<domain<Open...>>(bounds);
         // Computed values, such as positions, may have no natural bounds.
         for (int axis = 0; axis != open.rank && !std::is_pointer_v<cursor>; ++axis) {
             open.box.lo[axis] = greater(open.box.lo[axis], 1 - column_index_limit);
@@ -118,8 +106,8 @@ private:
         tuple<open_axis<Open, decltype(stride_along<Open>(data))>...> const axes{
             open_along<Open>(open.lo(Open{}), open.hi(Open{}), stride_along<Open>(data), name, site_)...};
         if (!open.empty())
-            checked_[N] = check_argument(data, projected(open, projected<All>(columns_)), extent<All::rank>::of({}),
-                                         name.role, name.number, site_);
+            checked_[N] = check_argument(data, All(overlaid<All>(as_loop<All>(columns_).box, open)),
+                                         extent<All::rank>::of({}), name.role, name.number, site_);
 
         auto const across = detail::bind(columns_, data);
         index const skipped = (index{0} + ... + ((open.lo(Open{}) - bounds.lo(Open{})) * stride_along<Open>(data)));
