@@ -46,6 +46,7 @@ struct node {
     int axis = -1;  // Below 0 if the domain lacks the node's dimension.
     limit lo{}, hi{};
     int source = 0;
+    call_site site{};  // Where a stage's stencil is defined.
 
     /// Whether it is the range of a `first` or a `last` piece.
     constexpr bool is_end_piece(int along) const {
@@ -110,9 +111,10 @@ struct recorder {
         return node_count++;
     }
 
-    constexpr int add_stage(body_trace<Rank> const* trace, int const* inputs) {
+    constexpr int add_stage(body_trace<Rank> const* trace, int const* inputs, call_site site) {
         int const stage = node_count;
-        for (int n = 0; n < trace->results; ++n) add({node_kind::stage, stage, edge_count, trace});
+        for (int n = 0; n < trace->results; ++n)
+            add({.kind = node_kind::stage, .stage = stage, .first_input = edge_count, .trace = trace, .site = site});
         for (int n = 0; n < trace->arity; ++n, ++edge_count)
             if (!counting) edges[edge_count] = inputs[n];
         return stage;

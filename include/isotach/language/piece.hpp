@@ -38,12 +38,13 @@ struct piece {
     Lo lo;
     anchor hi_from;
     Hi hi;
+    call_site site;
 
     /// The same piece, with each `input<N>` replaced by that input.
     template <class... Inputs>
     constexpr auto given(Inputs const&... inputs) const {
         return piece<Dim, decltype(resolve(lo, inputs...)), decltype(resolve(hi, inputs...))>{
-            lo_from, resolve(lo, inputs...), hi_from, resolve(hi, inputs...)};
+            lo_from, resolve(lo, inputs...), hi_from, resolve(hi, inputs...), site};
     }
 
     template <class Domain>
@@ -56,9 +57,9 @@ struct piece {
 };
 
 template <class Dim, class Lo, class Hi>
-constexpr piece<Dim, Lo, Hi> make_piece(anchor lo_from, Lo lo, anchor hi_from, Hi hi) {
+constexpr piece<Dim, Lo, Hi> make_piece(anchor lo_from, Lo lo, anchor hi_from, Hi hi, call_site site) {
     static_assert(is_limit<Lo> && is_limit<Hi>, "isotach: a piece's limit is an integer or isotach::input<N>");
-    return {lo_from, lo, hi_from, hi};
+    return {lo_from, lo, hi_from, hi, site};
 }
 
 struct other_points {};
@@ -72,29 +73,29 @@ inline constexpr detail::input_number<N> input{};
 inline constexpr detail::other_points elsewhere{};
 
 template <class Dim, class Count = int>
-constexpr auto first(Dim, Count count = 1) {
-    return detail::make_piece<Dim>(detail::anchor::start, 0, detail::anchor::start, count);
+constexpr auto first(Dim, Count count = 1, detail::call_site site = detail::call_site::here()) {
+    return detail::make_piece<Dim>(detail::anchor::start, 0, detail::anchor::start, count, site);
 }
 
 template <class Dim, class Count = int>
-constexpr auto last(Dim, Count count = 1) {
-    return detail::make_piece<Dim>(detail::anchor::end, count, detail::anchor::end, 0);
+constexpr auto last(Dim, Count count = 1, detail::call_site site = detail::call_site::here()) {
+    return detail::make_piece<Dim>(detail::anchor::end, count, detail::anchor::end, 0, site);
 }
 
 /// The indices `lo <= n < hi`.
 template <class Dim, class Lo, class Hi>
-constexpr auto between(Dim, Lo lo, Hi hi) {
-    return detail::make_piece<Dim>(detail::anchor::zero, lo, detail::anchor::zero, hi);
+constexpr auto between(Dim, Lo lo, Hi hi, detail::call_site site = detail::call_site::here()) {
+    return detail::make_piece<Dim>(detail::anchor::zero, lo, detail::anchor::zero, hi, site);
 }
 
 template <class Dim, class Lo>
-constexpr auto from(Dim, Lo lo) {
-    return detail::make_piece<Dim>(detail::anchor::zero, lo, detail::anchor::end, 0);
+constexpr auto from(Dim, Lo lo, detail::call_site site = detail::call_site::here()) {
+    return detail::make_piece<Dim>(detail::anchor::zero, lo, detail::anchor::end, 0, site);
 }
 
 template <class Dim, class Hi>
-constexpr auto before(Dim, Hi hi) {
-    return detail::make_piece<Dim>(detail::anchor::start, 0, detail::anchor::zero, hi);
+constexpr auto before(Dim, Hi hi, detail::call_site site = detail::call_site::here()) {
+    return detail::make_piece<Dim>(detail::anchor::start, 0, detail::anchor::zero, hi, site);
 }
 
 }  // namespace isotach

@@ -122,12 +122,13 @@ inline constexpr piece_list<Domain::rank> pieces_of<choice<Conditions, Bodies...
 template <class Body, class... Pieces>
 struct anchored_stencil {
     tuple<Pieces...> pieces;
+    call_site site;
 
     template <class... Inputs>
         requires takes_inputs<Body, Pieces..., Inputs...>
     constexpr auto operator()(Inputs... inputs) const {
         return pieces.unpack(
-            [&](Pieces const&... each) { return stencil<Body>(Body{})(each.given(inputs...)..., inputs...); });
+            [&](Pieces const&... each) { return stencil<Body>(Body{}, site)(each.given(inputs...)..., inputs...); });
     }
 };
 
@@ -142,7 +143,7 @@ constexpr auto make_piecewise(std::index_sequence<N...> numbers, tuple<Parts...>
     static_assert(valid, "isotach: the pieces lie along one dimension, and the last is isotach::elsewhere");
     using body = choice<decltype(numbers), typename unwrapped<mp::mp_at_c<list, 2 * N + 1>>::type...,
                         typename unwrapped<mp::mp_back<list>>::type>;
-    return anchored_stencil<body, mp::mp_at_c<list, 2 * N>...>{{item<2 * N>(parts)...}};
+    return anchored_stencil<body, mp::mp_at_c<list, 2 * N>...>{{item<2 * N>(parts)...}, item<0>(parts).site};
 }
 
 }  // namespace detail

@@ -71,11 +71,12 @@ constexpr detail::direction_along<Dim, -1> backward(Dim) {
 
 /// `First` gives the state on the level where the scan starts, and `Next` on each later one, from the state before.
 template <class Dim, int Direction, class First, class Next>
-constexpr auto scan(detail::direction_along<Dim, Direction>, First, Next) {
+constexpr auto scan(detail::direction_along<Dim, Direction>, First, Next,
+                    detail::call_site site = detail::call_site::here()) {
     using body =
         detail::scan_body<Direction, typename detail::unwrapped<First>::type, typename detail::unwrapped<Next>::type>;
     auto const start = Direction > 0 ? first(Dim{}) : last(Dim{});
-    return detail::anchored_stencil<body, std::remove_const_t<decltype(start)>>{{start}};
+    return detail::anchored_stencil<body, std::remove_const_t<decltype(start)>>{{start}, site};
 }
 
 }  // namespace isotach

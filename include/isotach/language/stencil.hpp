@@ -21,8 +21,8 @@ template <class Body, class... Readers>
 }
 
 template <class Body, class Domain, class... Inputs>
-constexpr auto apply_stencil(wire<Domain> some, Inputs const&... inputs) {
-    int const stage = add_stage<Body, Domain>(*some.owner, inputs...);
+constexpr auto apply_stencil(wire<Domain> some, call_site site, Inputs const&... inputs) {
+    int const stage = add_stage<Body, Domain>(*some.owner, site, inputs...);
     return shaped_like<typename tracer_for<Body, Domain, sizeof...(Inputs)>::result>(
         [&](int component) { return wire<Domain>{some.owner, stage + component}; });
 }
@@ -60,24 +60,28 @@ inline constexpr bool takes_inputs =
 
 /// Wraps a generic lambda of accessors. Calling it inside a program adds a stage.
 template <class Body>
-struct stencil {
+class stencil {
     static_assert(std::is_empty_v<Body> && std::is_default_constructible_v<Body>,
                   "isotach: a stencil captures nothing; pass run-time values as arguments");
 
-    constexpr stencil(Body) {}
+public:
+    constexpr stencil(Body, detail::call_site site = detail::call_site::here()) : site_(site) {}
 
     template <class... Inputs>
         requires detail::takes_inputs<Body, Inputs...>
     constexpr auto operator()(Inputs... inputs) const {
         if constexpr ((detail::is_wire<Inputs> || ...)) {
-            return detail::apply_stencil<Body>(detail::first_wire(inputs...), inputs...);
+            return detail::apply_stencil<Body>(detail::first_wire(inputs...), site_, inputs...);
         } else {
             return detail::shaped_like<typename detail::tracer_for<Body, domain<>, sizeof...(Inputs)>::result>(
                 [&]<int Component>(std::integral_constant<int, Component>) {
-                    return detail::detached<Body, Component, Inputs...>{tuple<Inputs...>(inputs...)};
+                    return detail::detached<Body, Component, Inputs...>{tuple<Inputs...>(inputs...), site_};
                 });
         }
     }
+
+private:
+    detail::call_site site_;
 };
 
 }  // namespace isotach

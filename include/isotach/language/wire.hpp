@@ -50,10 +50,11 @@ struct detached {
     using body = Body;
     static constexpr int component = Component;
     tuple<Inputs...> inputs;
+    call_site site;
 };
 
 template <class Body, class Domain, class... Inputs>
-constexpr int add_stage(recorder<Domain::rank>& owner, Inputs const&... inputs);
+constexpr int add_stage(recorder<Domain::rank>& owner, call_site site, Inputs const&... inputs);
 
 /// The node of a stage's input or a program's result, which is added if it is not in the graph yet.
 template <class Domain, class T>
@@ -62,7 +63,7 @@ constexpr int attach(recorder<Domain::rank>& owner, T const& input) {
         return input.node;
     } else if constexpr (requires { typename T::body; }) {
         return T::component + input.inputs.unpack([&](auto const&... each) {
-            return add_stage<typename T::body, Domain>(owner, each...);
+            return add_stage<typename T::body, Domain>(owner, input.site, each...);
         });
     } else if constexpr (requires { typename T::position_dimension; }) {
         return owner.add({.kind = node_kind::position, .axis = Domain::template axis<typename T::position_dimension>});
@@ -84,9 +85,9 @@ constexpr int attach(recorder<Domain::rank>& owner, T const& input) {
 }
 
 template <class Body, class Domain, class... Inputs>
-constexpr int add_stage(recorder<Domain::rank>& owner, Inputs const&... inputs) {
+constexpr int add_stage(recorder<Domain::rank>& owner, call_site site, Inputs const&... inputs) {
     int const nodes[] = {attach<Domain>(owner, inputs)..., 0};
-    return owner.add_stage(registration<Body, Domain, sizeof...(Inputs)>::trace, nodes);
+    return owner.add_stage(registration<Body, Domain, sizeof...(Inputs)>::trace, nodes, site);
 }
 
 }  // namespace isotach::detail
