@@ -18,6 +18,17 @@ target_include_directories(isotach INTERFACE
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(isotach INTERFACE isotach::requirements)
 
+# The same bits on every backend; see docs/reproducible.md.
+add_library(isotach_reproducible INTERFACE)
+add_library(isotach::reproducible ALIAS isotach_reproducible)
+set_target_properties(isotach_reproducible PROPERTIES EXPORT_NAME reproducible)
+target_link_libraries(isotach_reproducible INTERFACE isotach)
+target_compile_definitions(isotach_reproducible INTERFACE ISOTACH_REPRODUCIBLE)
+target_compile_options(isotach_reproducible INTERFACE
+    $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-fmad=false;-ftz=false;-prec-div=true;-prec-sqrt=true>"
+    $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-ffp-contract=off>)
+
 option(ISOTACH_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 if(ISOTACH_INSTALL)
     include(cmake/install.cmake)

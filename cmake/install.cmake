@@ -6,7 +6,7 @@ set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/isotach)
 write_basic_package_version_file(isotach-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 
 install(DIRECTORY include/isotach TYPE INCLUDE)
-install(TARGETS isotach EXPORT isotach-targets)
+install(TARGETS isotach isotach_reproducible EXPORT isotach-targets)
 install(EXPORT isotach-targets NAMESPACE isotach:: DESTINATION ${package_dir})
 install(FILES
     cmake/isotach-config.cmake
