@@ -15,7 +15,7 @@ from cases import Case, draw, initial_data
 from compare import first_difference
 from evaluate import evaluate
 from features import case_features, program_features
-from model import Program
+from programs import Program
 
 HANG_SECONDS = 900
 
@@ -160,7 +160,7 @@ def describe(box: tuple[range, ...]) -> str:
 
 
 def run_batch(seeds: range, tools: Tools, folder: Path) -> Outcome:
-    """Works in `folder`, which stays only after a failure."""
+    """Works in `folder`. After a failure it stays, with the requests and replies of the programs that failed."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     batch = Batch(seeds, tools, folder)
@@ -171,6 +171,10 @@ def run_batch(seeds: range, tools: Tools, folder: Path) -> Outcome:
         batch.build_and_run(list(seeds), target)
     for program, cases in batch.drawn.values():
         batch.check(program, cases)
-    if not batch.outcome.failures:
+    failed = {seed for seed, _ in batch.outcome.failures}
+    for seed in set(seeds) - failed:
+        for path in folder.glob(f"{seed}-*"):
+            path.unlink()
+    if not failed:
         shutil.rmtree(folder)
     return batch.outcome

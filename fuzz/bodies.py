@@ -2,7 +2,7 @@
 
 from random import Random
 
-from model import COMPARISONS, INTEGERS, REALS, Expression, Literal, apply
+from programs import COMPARISONS, INTEGERS, REALS, Expression, Literal, apply
 
 
 class Bodies:

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 from generate import Generator
-from model import REALS, Field, Number, Program, Stage
 from numpy.typing import NDArray
+from programs import REALS, Field, Number, Program, Stage
 from regions import Box, Frame, RefusedError, hull, regions
 
 Array = NDArray[Any]

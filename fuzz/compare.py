@@ -2,7 +2,7 @@
 
 import numpy as np
 from cases import Array, Case
-from model import AXES, Program
+from programs import AXES, Program
 
 
 def differing(found: Array, wanted: Array) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 from cases import Array, Case
-from model import (
+from programs import (
     AXES,
     Apply,
     Body,

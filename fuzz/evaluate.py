@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from cases import Array, Case
-from model import (
+from programs import (
     COMPARISONS,
     INTEGERS,
     REALS,

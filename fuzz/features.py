@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from cases import STREAMED_BYTES, Case, volume
-from model import AXES, INTEGERS, REALS, Apply, Field, Level, Number, Position, Program, Read, Stage, Wire, walk
+from programs import AXES, INTEGERS, REALS, Apply, Field, Level, Number, Position, Program, Read, Stage, Wire, walk
 from regions import regions
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from bodies import Bodies
-from model import (
+from programs import (
     REALS,
     Body,
     Expression,

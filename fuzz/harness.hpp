@@ -2,7 +2,19 @@
 // requests and reads the replies. Data moves without the library's `copy`, so that cannot hide or fake a fault.
 #pragma once
 
-#include <isotach/isotach.hpp>
+// Not isotach.hpp, whose other backends and operations cost nvcc seconds in every batch.
+#include <isotach/backend/naive/naive.hpp>
+#include <isotach/dispatch/make_field.hpp>
+#include <isotach/dispatch/run.hpp>
+#include <isotach/language/level.hpp>
+#include <isotach/language/scan.hpp>
+#include <isotach/storage/view.hpp>
+
+#ifdef __NVCC__
+#include <isotach/backend/cuda/cuda.hpp>
+#else
+#include <isotach/backend/openmp/openmp.hpp>
+#endif
 
 #include <algorithm>
 #include <array>

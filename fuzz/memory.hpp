@@ -1,7 +1,7 @@
 // The raw memory behind the harness's views: device memory under nvcc, and otherwise host memory between guard pages.
 #pragma once
 
-#include <isotach/isotach.hpp>
+#include <isotach/sid/concept.hpp>
 
 #include <cstddef>
 #include <cstring>

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from model import Body, Level, Limit, Piece, Program, Read, Stage, Wire, walk
+from programs import Body, Level, Limit, Piece, Program, Read, Stage, Wire, walk
 
 Box = tuple[range, ...]  # One range for each axis.
 
