@@ -24,10 +24,13 @@ add_library(isotach::reproducible ALIAS isotach_reproducible)
 set_target_properties(isotach_reproducible PROPERTIES EXPORT_NAME reproducible)
 target_link_libraries(isotach_reproducible INTERFACE isotach)
 target_compile_definitions(isotach_reproducible INTERFACE ISOTACH_REPRODUCIBLE)
+# g++'s vectoriser fuses neighbouring a * b - c and d * e + f in spite of -ffp-contract=off. nvcc's flags override
+# --use_fast_math, which a header cannot detect.
 target_compile_options(isotach_reproducible INTERFACE
     $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-tree-vectorize>
     "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-fmad=false;-ftz=false;-prec-div=true;-prec-sqrt=true>"
-    $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-ffp-contract=off>)
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-ffp-contract=off;-Xcompiler=-fno-tree-vectorize>")
 
 option(ISOTACH_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 if(ISOTACH_INSTALL)

@@ -7,6 +7,10 @@
 #include <limits>
 #include <type_traits>
 
+#ifdef ISOTACH_REPRODUCIBLE
+#include <isotach/core/maths/scalar.hpp>
+#endif
+
 namespace isotach {
 namespace detail {
 namespace operations {
@@ -51,15 +55,41 @@ inline constexpr interval<T> trusted_on_packs<operations::log_function, T>{std::
 // xsimd's version is taken only where it keeps <cmath>'s special values, stays within a few ulps, and gives a lane
 // the same result whatever its neighbours hold. The others are computed lane by lane.
 // The last arguments are those of `operations::function`.
-#define ISOTACH_DETAIL_FUNCTION(name, arity, ...)          \
+#define ISOTACH_DETAIL_STANDARD(name, ...)           \
+    struct name##_function : function<__VA_ARGS__> { \
+        template <class... T>                        \
+        static constexpr auto on(T... x) {           \
+            using std::name;                         \
+            return name(x...);                       \
+        }                                            \
+    };
+#ifdef ISOTACH_REPRODUCIBLE
+#define ISOTACH_DETAIL_INEXACT(name, ...)                         \
+    struct name##_function : function<__VA_ARGS__> {              \
+        using reproducible = maths::name;                         \
+        template <class... T>                                     \
+        [[gnu::always_inline]] static constexpr auto on(T... x) { \
+            return maths::at_point<maths::name>(x...);            \
+        }                                                         \
+    };
+// The sign of a NaN depends on the processor, and copysign would pass it on to a number.
+#define ISOTACH_DETAIL_SIGN(name, ...)                               \
+    struct name##_function : function<__VA_ARGS__> {                 \
+        template <class T>                                           \
+        static constexpr T on(T size, T sign) {                      \
+            if constexpr (real<T>)                                   \
+                return std::name(size, sign == sign ? sign : T(0));  \
+            else                                                     \
+                return name(size, select(sign == sign, sign, T(0))); \
+        }                                                            \
+    };
+#else
+#define ISOTACH_DETAIL_INEXACT ISOTACH_DETAIL_STANDARD
+#define ISOTACH_DETAIL_SIGN ISOTACH_DETAIL_STANDARD
+#endif
+#define ISOTACH_DETAIL_FUNCTION(kind, name, arity, ...)    \
     namespace operations {                                 \
-    struct name##_function : function<__VA_ARGS__> {       \
-        template <class... T>                              \
-        static constexpr auto on(T... x) {                 \
-            using std::name;                               \
-            return name(x...);                             \
-        }                                                  \
-    };                                                     \
+    ISOTACH_DETAIL_##kind(name, __VA_ARGS__)               \
     }                                                      \
     template <operand... A>                                \
         requires(sizeof...(A) == (arity))                  \
@@ -69,33 +99,36 @@ inline constexpr interval<T> trusted_on_packs<operations::log_function, T>{std::
     }                                                      \
     using detail::name;                                    \
     namespace detail {
-ISOTACH_DETAIL_FUNCTION(copysign, 2, 2, true)
-ISOTACH_DETAIL_FUNCTION(sqrt, 1, 12, true)
-ISOTACH_DETAIL_FUNCTION(floor, 1, 1, true, true)
-ISOTACH_DETAIL_FUNCTION(ceil, 1, 1, true, true)
-ISOTACH_DETAIL_FUNCTION(trunc, 1, 1, true, true)
-ISOTACH_DETAIL_FUNCTION(round, 1, 20, false)
-ISOTACH_DETAIL_FUNCTION(fmod, 2, 60, false)
-ISOTACH_DETAIL_FUNCTION(exp, 1, 30, true)
-ISOTACH_DETAIL_FUNCTION(expm1, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(log, 1, 40, true)
-ISOTACH_DETAIL_FUNCTION(log1p, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(log10, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(pow, 2, 120, false)
-ISOTACH_DETAIL_FUNCTION(cbrt, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(hypot, 2, 40, false)
-ISOTACH_DETAIL_FUNCTION(sin, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(cos, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(tan, 1, 80, false)
-ISOTACH_DETAIL_FUNCTION(asin, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(acos, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(atan, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(atan2, 2, 80, false)
-ISOTACH_DETAIL_FUNCTION(sinh, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(cosh, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(tanh, 1, 50, true)
-ISOTACH_DETAIL_FUNCTION(erf, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(SIGN, copysign, 2, 2, true)
+ISOTACH_DETAIL_FUNCTION(STANDARD, sqrt, 1, 12, true)
+ISOTACH_DETAIL_FUNCTION(STANDARD, floor, 1, 1, true, true)
+ISOTACH_DETAIL_FUNCTION(STANDARD, ceil, 1, 1, true, true)
+ISOTACH_DETAIL_FUNCTION(STANDARD, trunc, 1, 1, true, true)
+ISOTACH_DETAIL_FUNCTION(STANDARD, round, 1, 20, false)
+ISOTACH_DETAIL_FUNCTION(STANDARD, fmod, 2, 60, false)
+ISOTACH_DETAIL_FUNCTION(INEXACT, exp, 1, 30, true)
+ISOTACH_DETAIL_FUNCTION(INEXACT, expm1, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(INEXACT, log, 1, 40, true)
+ISOTACH_DETAIL_FUNCTION(INEXACT, log1p, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(INEXACT, log10, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(INEXACT, pow, 2, 120, false)
+ISOTACH_DETAIL_FUNCTION(INEXACT, cbrt, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(INEXACT, hypot, 2, 40, false)
+ISOTACH_DETAIL_FUNCTION(INEXACT, sin, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(INEXACT, cos, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(INEXACT, tan, 1, 80, false)
+ISOTACH_DETAIL_FUNCTION(INEXACT, asin, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(INEXACT, acos, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(INEXACT, atan, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(INEXACT, atan2, 2, 80, false)
+ISOTACH_DETAIL_FUNCTION(INEXACT, sinh, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(INEXACT, cosh, 1, 60, false)
+ISOTACH_DETAIL_FUNCTION(INEXACT, tanh, 1, 50, true)
+ISOTACH_DETAIL_FUNCTION(INEXACT, erf, 1, 60, false)
 #undef ISOTACH_DETAIL_FUNCTION
+#undef ISOTACH_DETAIL_SIGN
+#undef ISOTACH_DETAIL_INEXACT
+#undef ISOTACH_DETAIL_STANDARD
 
 template <operand A>
 [[gnu::always_inline]] constexpr auto abs(A a) {

@@ -17,6 +17,10 @@
 
 #include <type_traits>
 
+#ifdef ISOTACH_REPRODUCIBLE
+#include <isotach/core/maths/packs.hpp>
+#endif
+
 namespace isotach::detail {
 
 template <class T, int Width>
@@ -165,6 +169,14 @@ private:
                                       : select<T>(inside, result, by_lane<Operation, T>(to_array<T>(operands)...));
         }
     }
+
+#ifdef ISOTACH_REPRODUCIBLE
+    template <class Operation, class T, class... Operands>
+        requires std::is_same_v<T, Real> && requires { typename Operation::reproducible; }
+    [[gnu::noinline]] static batch call(Operands... operands) {
+        return maths::on_pack<typename Operation::reproducible, xsimd::batch<double, Architecture>>(operands...);
+    }
+#endif
 };
 
 }  // namespace isotach::detail
