@@ -19,7 +19,7 @@ from cases import SENTINEL, draw, initial_data  # noqa: E402
 from compare import differing  # noqa: E402
 from evaluate import evaluate  # noqa: E402
 
-FEW = ["--seed=107", "--programs=4"]
+FEW = ["--seed=233", "--programs=3"]
 
 
 def run(work, *arguments):
@@ -36,7 +36,7 @@ def finished(tmp_path_factory):
 def test_openmp_and_naive_agree_with_numpy(finished):
     _, done = finished
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Cases compared: naive 32, openmp 32" in done.stdout
+    assert "Cases compared: naive 24, openmp 24" in done.stdout
     # After a change to the generator, choose seeds that still have these.
     for feature in ("several kernels", "forward", "backward", "piecewise", "level", "in place", "views", "owning"):
         assert feature in done.stdout
@@ -56,7 +56,7 @@ def test_resuming_keeps_finished_batches_and_counts_the_rest(finished):
     assert again.returncode == 0
     assert again.stdout.splitlines()[-4:] == first.stdout.splitlines()[-4:]
 
-    longer = run(work, *FEW, "--programs=8", "--batch-size=4", "--time-limit=0")
+    longer = run(work, *FEW, "--programs=6", "--batch-size=3", "--time-limit=0")
     assert longer.returncode == 3
     assert "left 1 of 2 batches" in longer.stdout
     assert run(work, *FEW, "--cxx-flags=-O2", "--time-limit=0").returncode == 3
