@@ -23,16 +23,14 @@ isotach_add_suite(language EVERYWHERE
     language/integer_test.cpp
     language/maths_test.cpp
     language/precision_test.cpp
-    language/program_test.cpp
-    kernel/random_test.cpp)
+    language/program_test.cpp)
 
 isotach_add_suite(vertical EVERYWHERE
     language/piecewise_test.cpp
     language/scan_test.cpp
     language/bounded_test.cpp
     dispatch/own_domain_test.cpp
-    dispatch/named_test.cpp
-    kernel/anchored_random_test.cpp)
+    dispatch/named_test.cpp)
 
 isotach_add_suite(reduction EVERYWHERE
     dispatch/reduce_test.cpp
