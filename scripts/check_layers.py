@@ -17,13 +17,15 @@ LAYERS = {
     "backend/naive": ["kernel", "storage"],
     "backend/openmp": ["kernel", "storage", "omp.h"],
     "backend/cuda": ["kernel", "storage", "cuda_runtime.h", "cuda_runtime_api.h", "cuda"],
+    "backend/checked": ["kernel", "storage"],
     "dispatch": ["kernel", "storage", "boost/hana"],
     "boundary": ["dispatch"],
-    "isotach.hpp": ["boundary", "backend/naive", "backend/openmp", "backend/cuda"],
+    "select": ["dispatch", "backend/naive", "backend/openmp", "backend/cuda", "backend/checked"],
+    "isotach.hpp": ["boundary", "select"],
 }
 
 # What single headers may include besides. Unlike the above, it does not pass on to higher layers.
-EXTRAS = {"storage/device_memory.hpp": ["cuda_runtime.h", "cuda_runtime_api.h"]}
+EXTRAS = {f"storage/device_{part}.hpp": ["cuda_runtime.h"] for part in ("errors", "memory", "pool")}
 
 STANDARD_OR_SYSTEM = re.compile(r"[a-z_]+|sys/\w+\.h|unistd\.h|\w+intrin\.h")
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')

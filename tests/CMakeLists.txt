@@ -17,7 +17,11 @@ isotach_add_suite(unit HOST
     dispatch/overlap_test.cpp
     backend/grid_test.cpp
     backend/teams_test.cpp
+    backend/pacing_test.cpp
+    backend/launch_plan_test.cpp
     backend/user_backend_test.cpp)
+# For NVIDIA's occupancy calculator, which needs no GPU.
+target_include_directories(unit_host SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 
 isotach_add_suite(language EVERYWHERE
     language/integer_test.cpp
@@ -53,8 +57,11 @@ isotach_add_suite(runtime
     backend/dimension_test.cpp
     backend/layout_test.cpp
     backend/size_test.cpp
+    backend/checked_test.cpp
+    backend/checked_column_test.cpp
+    select/with_backend_test.cpp
     HOST backend/openmp_test.cpp
-    CUDA backend/cuda_test.cu)
+    CUDA backend/cuda_test.cu backend/cuda_launch_test.cu backend/cuda_failure_test.cu)
 # Its largest domains run three times as long at -O1.
 target_compile_options(runtime_host PRIVATE -O3)
 
@@ -65,5 +72,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_source_files_properties(backend/baseline_set_test.cpp PROPERTIES COMPILE_OPTIONS -march=x86-64)
 endif()
 
+if(ISOTACH_HAS_CUDA)
+    add_subdirectory(select)
+endif()
 add_subdirectory(compile_fail)
 add_subdirectory(packaging)

@@ -1,6 +1,7 @@
 // All of Isotach. docs/reference.md lists what it offers.
 #pragma once
 
+#include <isotach/backend/checked/checked.hpp>
 #include <isotach/backend/naive/naive.hpp>
 #include <isotach/backend/openmp/openmp.hpp>
 #include <isotach/boundary/fill_halo.hpp>
@@ -16,6 +17,7 @@
 #include <isotach/language/scan.hpp>
 #include <isotach/language/stencil.hpp>
 #include <isotach/plan/argument_reach.hpp>
+#include <isotach/select/with_backend.hpp>
 #include <isotach/storage/view.hpp>
 
 #ifdef __NVCC__

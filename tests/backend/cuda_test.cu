@@ -1,32 +1,18 @@
 // What only the cuda backend has: streams, and pointers that may belong to another memory.
 #include <cuda_runtime.h>
 
-#include <chrono>
 #include <cstddef>
-#include <future>
 #include <memory>
+#include <thread>
 #include <vector>
 
 #include "support/counting.hpp"
 #include "support/refusal.hpp"
+#include "support/streams.hpp"
 
 namespace tests::cuda_backend {
 
 constexpr box inner{0, 150, 0, 70, 0, 3};
-
-/// A stream that does not wait for the default stream, on which the tests read their results.
-class own_stream {
-public:
-    own_stream() { EXPECT_EQ(cudaStreamCreateWithFlags(&handle_, cudaStreamNonBlocking), cudaSuccess); }
-    own_stream(own_stream const&) = delete;
-    own_stream& operator=(own_stream const&) = delete;
-    ~own_stream() { cudaStreamDestroy(handle_); }
-
-    cudaStream_t get() const { return handle_; }
-
-private:
-    cudaStream_t handle_ = nullptr;
-};
 
 BACKEND_SUITE(gpu);
 
@@ -47,15 +33,11 @@ TYPED_TEST(gpu, queues_work_on_the_callers_stream_and_returns) {
     elements_of(v).fill(sentinel);
     elements_of(w).fill(sentinel);
 
-    // The stream is held until the gate opens. The time limit only turns a deadlock into a failure.
-    std::promise<void> gate;
-    std::future<void> opened = gate.get_future();
-    auto const hold = [](void* future) { static_cast<std::future<void>*>(future)->wait_for(std::chrono::seconds(20)); };
-    ASSERT_EQ(cudaLaunchHostFunc(stream.get(), hold, &opened), cudaSuccess);
+    gate held(stream);
     step();
     EXPECT_TRUE(is_untouched(v));
     EXPECT_TRUE(is_untouched(w));
-    gate.set_value();
+    held.open();
     backend.wait();
     EXPECT_TRUE(holds(w, inner, ramp));
 }
@@ -79,6 +61,58 @@ TYPED_TEST(gpu, keeps_the_temporaries_of_two_streams_apart) {
     second.wait();
     EXPECT_TRUE(holds(a, large, ramp));
     EXPECT_TRUE(holds(b, large, negated));
+}
+
+TYPED_TEST(gpu, orders_two_streams_and_transfers_pinned_memory_without_waiting) {
+    own_stream const streams[2];
+    TypeParam const first{streams[0].get()};
+    TypeParam const second{streams[1].get()};
+    double* pinned = nullptr;
+    ASSERT_EQ(cudaMallocHost(&pinned, 2 * 150 * 70 * 3 * sizeof(double)), cudaSuccess);
+    std::shared_ptr<double> const owner(pinned, cudaFreeHost);
+    auto const from = iso::view(pinned, domain_of(inner), {1, 150, 150 * 70});
+    auto const to = iso::view(pinned + 150 * 70 * 3, domain_of(inner), {1, 150, 150 * 70});
+    auto u = make(first, inner);
+    auto const step = [&] {
+        iso::copy(first, iso::into(u), from);
+        second.after(first);
+        iso::run<increment>(second, domain_of(inner), iso::into(u), u);
+        iso::copy(second, iso::into(to), u);
+    };
+    elements_of(from).fill(sentinel);
+    step();  // Loading a kernel or growing the pool may wait for the device.
+    second.wait();
+    elements_of(from).fill(ramp);
+    elements_of(to).fill(sentinel);
+
+    gate held(streams[0]);
+    step();
+    EXPECT_TRUE(is_untouched(to));
+    held.open();
+    second.wait();
+    EXPECT_TRUE(holds(to, inner, [](int x, int y, int z) { return ramp(x, y, z) + 1; }));
+}
+
+TYPED_TEST(gpu, serves_a_backend_on_each_host_thread_and_device) {
+    int devices = 0;
+    ASSERT_EQ(cudaGetDeviceCount(&devices), cudaSuccess);
+    auto const work = [&](int thread) {
+        int const device = thread % devices;
+        TypeParam const backend({.stream = cudaStreamPerThread, .device = device});
+        auto const u =
+            make(backend, inner.grown(depth, depth), [=](int x, int y, int z) { return thread * ramp(x, y, z); });
+        auto out = make(backend, inner);
+        for (int n = 0; n < 20; ++n) {
+            iso::run<deep_average>(backend, domain_of(inner), iso::into(out), u);
+            EXPECT_EQ(iso::reduce<identity>(backend, domain_of(inner), iso::op::max, out), thread * ramp(149, 69, 2));
+        }
+        cudaPointerAttributes found{};
+        EXPECT_EQ(cudaPointerGetAttributes(&found, out.origin()), cudaSuccess);
+        EXPECT_EQ(found.device, device);
+    };
+    std::vector<std::jthread> threads;
+    for (int thread = 0; thread < 8; ++thread) threads.emplace_back(work, thread);
+    EXPECT_TRUE(is_refused([&] { TypeParam({.device = devices}); }, {"device must be from 0 to"}));
 }
 
 TYPED_TEST(gpu, launches_nothing_with_nothing_to_write) {

@@ -4,6 +4,7 @@
 
 #include <isotach/boundary/region.hpp>
 #include <isotach/core/arithmetic.hpp>
+#include <isotach/kernel/backend.hpp>
 #include <isotach/sid/concept.hpp>
 
 #include <cstdint>
@@ -141,14 +142,14 @@ template <int Rank>
 template <class Backend, int Rank, int Count, class... Types>
 [[gnu::noinline]] void fill_built_in(Backend const& executor, fill_frame<Rank> const& frame, int axis,
                                      halo_region<Rank> const (&regions)[Count],
-                                     erased_field<Rank> const (&fields)[Count], mp::mp_list<Types...>) {
+                                     erased_field<Rank> const (&fields)[Count], mp::mp_list<Types...>, call_site site) {
     // A CPU works a point's source out once for a run of lines. On a GPU, neighbouring threads take those lines.
     constexpr int run = std::is_same_v<typename Backend::memory_space, host_memory> ? 32 : 1;
     strip_visitor<Rank, Count, run, Types...> visitor{{}, axis};
     decltype(numbered_domain(std::make_integer_sequence<int, Rank + 1>{})) pass;
     pass.box.hi = make_strips(frame, axis, regions, fields, Count, visitor.strips);
     pass.box.hi[run_axis(axis)] = ceil_divide<index>(pass.box.hi[run_axis(axis)], run);
-    if (!pass.empty()) executor.for_each(pass, visitor);
+    if (!pass.empty()) for_each_on(executor, pass, visitor, site);
 }
 
 }  // namespace isotach::detail

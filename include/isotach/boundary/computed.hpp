@@ -77,11 +77,12 @@ constexpr auto joined_sides([[maybe_unused]] Parts const&... parts) {
 }
 
 template <class Loop, class Backend, class Sides>
-void fill_computed([[maybe_unused]] Backend const& executor, [[maybe_unused]] Sides const& visitor) {
+void fill_computed([[maybe_unused]] Backend const& executor, [[maybe_unused]] Sides const& visitor,
+                   [[maybe_unused]] call_site site) {
     if constexpr (!Sides::is_idle) {
         Loop lines;
         visitor.enter(lines.box);
-        if (!lines.empty()) executor.for_each(lines, visitor);
+        if (!lines.empty()) for_each_on(executor, lines, visitor, site);
     }
 }
 

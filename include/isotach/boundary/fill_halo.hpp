@@ -65,8 +65,8 @@ void fill_groups(Backend const& executor, domain<Dims...> const& interior, Group
 
     fill_context<rank> const call{frame, checked, count, sites[0]};
     [&](auto const&... stencils) {
-        ((fill_built_in(executor, frame, loop::template axis<Dims>, regions, fields, types{}),
-          fill_computed<loop>(executor, stencils)),
+        ((fill_built_in(executor, frame, loop::template axis<Dims>, regions, fields, types{}, call.site),
+          fill_computed<loop>(executor, stencils, call.site)),
          ...);
     }(bind_dimension<Backend, loop, Dims>(call, regions, groups...)...);
 }

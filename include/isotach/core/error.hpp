@@ -12,6 +12,11 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+class out_of_memory : public error {
+public:
+    using error::error;
+};
+
 namespace detail {
 
 /// As a default argument, `call_site::here()` is the caller's file and line.
@@ -24,7 +29,8 @@ struct call_site {
     }
 };
 
-[[noreturn, gnu::cold, gnu::format(printf, 2, 3)]] inline void refuse(call_site site, char const* format, ...) {
+template <class Error = error>
+[[noreturn, gnu::cold, gnu::format(printf, 2, 3)]] void refuse(call_site site, char const* format, ...) {
     char cause[2048];
     std::va_list values;
     va_start(values, format);
@@ -32,7 +38,7 @@ struct call_site {
     va_end(values);
     char message[4096];
     std::snprintf(message, sizeof message, "%s:%d: isotach: %s", site.file, site.line, cause);
-    throw error(message);
+    throw Error(message);
 }
 
 /// For a `static_assert` that fails only when its branch is instantiated.

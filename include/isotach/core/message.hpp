@@ -28,6 +28,12 @@ struct label {
     }
 };
 
+/// The last is null.
+template <class Domain>
+inline constexpr char const* dimension_names[1] = {nullptr};
+template <class... Dims>
+inline constexpr char const* dimension_names<domain<Dims...>>[sizeof...(Dims) + 1] = {Dims::name..., nullptr};
+
 [[noreturn, gnu::cold]] inline void refuse_bounds(call_site site, label const& argument, char const* dimension,
                                                   index lo, index hi, int below, int above, index found_lo,
                                                   index found_hi) {
@@ -44,14 +50,13 @@ struct label {
 template <class... Dims, class Domain>
 void require_cover(domain<Dims...> const& found, Domain const& where, extent<Domain::rank> const& reach,
                    label const& argument, call_site site) {
-    char const* const names[] = {Dims::name..., nullptr};
     constexpr int axes[] = {Domain::template axis<Dims>..., 0};
     for (int n = 0; n < int{sizeof...(Dims)}; ++n) {
         int const axis = axes[n];
         if (where.box.lo[axis] + reach.lo[axis] < found.box.lo[n] ||
             where.box.hi[axis] + reach.hi[axis] > found.box.hi[n])
-            refuse_bounds(site, argument, names[n], where.box.lo[axis], where.box.hi[axis], reach.lo[axis],
-                          reach.hi[axis], found.box.lo[n], found.box.hi[n]);
+            refuse_bounds(site, argument, dimension_names<domain<Dims...>>[n], where.box.lo[axis], where.box.hi[axis],
+                          reach.lo[axis], reach.hi[axis], found.box.lo[n], found.box.hi[n]);
     }
 }
 

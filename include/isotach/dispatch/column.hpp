@@ -7,6 +7,7 @@
 #include <isotach/dispatch/into.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/column.hpp>
+#include <isotach/storage/allocator.hpp>
 
 #include <boost/mp11/algorithm.hpp>
 #include <boost/mp11/set.hpp>
@@ -18,12 +19,17 @@ namespace isotach {
 namespace detail {
 
 template <class Backend, class Job>
-void execute_columns(Backend const& executor, Job const& work, call_site site) {
-    if constexpr (requires { refinements<Backend>::run_columns(executor, work, site); }) {
+void execute_columns(Backend const& executor, Job const& work, [[maybe_unused]] column_names const& names,
+                     call_site site) {
+    if constexpr (wrapper<Backend>) {
+        refinements<Backend>::wrap_columns(executor, work, names, site, [&](auto const& wrapped) {
+            execute_columns(executor.inner(), wrapped, names, site);
+        });
+    } else if constexpr (requires { refinements<Backend>::run_columns(executor, work, site); }) {
         refinements<Backend>::run_columns(executor, work, site);
     } else {
         column_batches const batches(work);
-        typename memory<typename Job::memory_space>::scratch const scratch(batches.scratch_bytes(), site);
+        auto const scratch = allocator<Backend>::borrow(executor, batches.scratch_bytes(), site);
         batches.for_each(scratch.data(), [&](box<1> const& numbers, column_batch<Job> const& batch) {
             executor.for_each(domain<dim<'i'>>(numbers), batch);
         });
@@ -92,7 +98,9 @@ void run_column_kernel(Backend const& executor, Domain const& where, call_site s
             work{columns.box, levels.lo, levels.hi, 0, {binder.template take<N>(arguments)...}};
         work.scratch_bytes = binder.scratch_bytes();
         binder.check_overlaps();
-        execute_columns(executor, work, site);
+        label const labels[] = {binder.template called<N>(
+            is_scratch_request<std::remove_const_t<Arguments>> ? "scratch" : name_of(arguments))...};
+        execute_columns(executor, work, {labels, dimension_names<across>}, site);
     }
 }
 

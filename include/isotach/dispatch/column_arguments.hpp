@@ -83,12 +83,12 @@ public:
         }
     }
 
-private:
     template <int N>
     static label called(char const* name) {
         return N < Outputs ? label{"output", N + 1, name} : label{"input", N + 1 - Outputs, name};
     }
 
+private:
     template <int N, class Sid, class... Open>
     auto take_field(Sid& data, domain<Open...> open) {
         using cursor = cursor_of<Sid>;

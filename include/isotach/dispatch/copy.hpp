@@ -43,7 +43,7 @@ void copy_sid(Backend const& executor, Domain const& where, call_site site, To& 
             if constexpr (arguments_type::roomy && requires { refinements<Backend>::run(executor, work); })
                 refinements<Backend>::run(executor, work);
             else
-                executor.for_each(points, assignment{arguments});
+                for_each_on(executor, points, assignment{arguments}, site);
         }
     }
 }

@@ -51,7 +51,7 @@ auto reduce_to_host(Backend const& executor, Domain const& where, call_site site
             chosen::template run<yield::total>(executor, where, site, all,
                                                tuple<component_type<decltype(views), N>*...>(&item<N>(views)...),
                                                inputs...);
-            executor.wait();
+            wait_on(executor, site);
             parts = *shared;
         }(std::make_integer_sequence<int, component_count<parts_type>>{});
         return shaped_like<Ops>([&]<int R>(std::integral_constant<int, R>) {

@@ -15,11 +15,15 @@ namespace isotach::detail {
 
 template <class Backend, class Job, class Reduction>
 void execute(Backend const& executor, Job const& work, Reduction const& task) {
-    if constexpr (requires { refinements<Backend>::reduce(executor, work, task); }) {
+    if constexpr (wrapper<Backend>) {
+        refinements<Backend>::inspect(executor, work);
+        execute(executor.inner(), work, task);
+        wait_on(executor, work.site);
+    } else if constexpr (requires { refinements<Backend>::reduce(executor, work, task); }) {
         refinements<Backend>::reduce(executor, work, task);
     } else {
         stagewise const stages(work);
-        typename memory<typename Job::memory_space>::scratch const scratch(stages.scratch_bytes(), work.site);
+        auto const scratch = allocator<Backend>::borrow(executor, stages.scratch_bytes(), work.site);
         auto results = stages.compute(executor, scratch.data());
         executor.for_each(typename Job::domain_type(task.cells_in(task.bounds())),
                           cell_visitor<Reduction, decltype(results)>{task, {results}});
@@ -111,7 +115,8 @@ struct reducer_dispatch {
         });
         if (where.empty()) {
             check_overlap(checked, count, count, site);
-            if constexpr (Yield == yield::total) executor.for_each(loop(written), cell_visitor<task_type>{task, {}});
+            if constexpr (Yield == yield::total)
+                for_each_on(executor, loop(written), cell_visitor<task_type>{task, {}}, site);
             return;
         }
         if (Reducers::spill_words > 0 && task_type::reduced_in(where.box).volume() > long_sum::most_terms)
@@ -122,7 +127,9 @@ struct reducer_dispatch {
             ((checked[n] = check_input<typename program::captured_type>(inputs, regions, n - count, site), ++n), ...);
             bool const in_place = check_overlap(checked, count, n, site);
             auto arguments = compose<space>(where, detail::bind(where, inputs)...);
-            execute(executor, job<program, decltype(arguments), Regions>{arguments, regions, in_place, site}, task);
+            char const* const names[] = {name_of(inputs)..., nullptr};
+            execute(executor, job<program, decltype(arguments), Regions>{arguments, regions, in_place, site, names},
+                    task);
         };
         with_regions<typename program::captured_type, 0>(where, as_loop<loop>(given.whole()).box, nullptr, site, start,
                                                          inputs...);

@@ -9,6 +9,7 @@
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/stagewise.hpp>
 #include <isotach/plan/variation.hpp>
+#include <isotach/storage/allocator.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -18,11 +19,15 @@ namespace detail {
 
 template <class Backend, class Job>
 void execute(Backend const& executor, Job const& work) {
-    if constexpr (requires { refinements<Backend>::run(executor, work); }) {
+    if constexpr (wrapper<Backend>) {
+        refinements<Backend>::inspect(executor, work);
+        execute(executor.inner(), work);
+        wait_on(executor, work.site);
+    } else if constexpr (requires { refinements<Backend>::run(executor, work); }) {
         refinements<Backend>::run(executor, work);
     } else {
         stagewise const stages(work);
-        typename memory<typename Job::memory_space>::scratch const scratch(stages.scratch_bytes(), work.site);
+        auto const scratch = allocator<Backend>::borrow(executor, stages.scratch_bytes(), work.site);
         stages.run(executor, scratch.data());
         executor.wait();
     }
@@ -69,7 +74,8 @@ struct runner<Typed, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std:
             bool const in_place = check_overlap(checked, count, count + n, site);
             auto arguments = compose<typename Backend::memory_space>(
                 where, detail::bind(where, without_place(outputs))..., detail::bind(where, inputs)...);
-            execute(executor, job<Typed, decltype(arguments), Regions>{arguments, regions, in_place, site});
+            char const* const names[] = {name_of(inputs)..., nullptr};
+            execute(executor, job<Typed, decltype(arguments), Regions>{arguments, regions, in_place, site, names});
         };
         with_regions<captured_type, ragged>(where, as_loop<Loop>(given.whole()).box, boxes, site, start, inputs...);
     }

@@ -17,11 +17,34 @@ struct visit_nothing {
 ///   run(job)                      runs a whole job, where the default goes stage by stage through `for_each`
 ///   run_columns(job, site)        runs a column kernel, where the default goes batch by batch through `for_each`
 ///   reduce(job, reduction)        runs a reduction or a prefix, where the default takes each cell's points serially
-///   touch(memory, bytes)          is the first to write a new field's memory
 ///   transfer<To, From>(composite, site)
 ///                                 copies between two memory spaces; the type `transfers` announces it
+/// A wrapper round another backend, its `inner()`, says so with the type `wraps`, and has in place of the first three:
+///   inspect(job)                  sees the job of a run or a reduction before the inner backend does
+///   wrap_columns(job, names, site, run)
+///                                 calls `run` with a job that the inner backend takes in this one's stead
 template <class Backend>
 struct refinements {};
+
+template <class Backend>
+concept wrapper = requires { typename refinements<Backend>::wraps; };
+
+/// These two pass the caller's place on to a backend that takes it.
+template <class Backend, class Domain, class Visit>
+void for_each_on(Backend const& executor, Domain const& where, Visit const& visit, [[maybe_unused]] call_site site) {
+    if constexpr (requires { executor.for_each(where, visit, site); })
+        executor.for_each(where, visit, site);
+    else
+        executor.for_each(where, visit);
+}
+
+template <class Backend>
+void wait_on(Backend const& executor, [[maybe_unused]] call_site site) {
+    if constexpr (requires { executor.wait(site); })
+        executor.wait(site);
+    else
+        executor.wait();
+}
 
 }  // namespace detail
 

@@ -1,6 +1,7 @@
 // A checked run of a column kernel, as a backend gets it, and running it in batches through a loop over points.
 #pragma once
 
+#include <isotach/core/message.hpp>
 #include <isotach/kernel/column_accessor.hpp>
 #include <isotach/language/column.hpp>
 #include <isotach/sid/composite.hpp>
@@ -69,21 +70,35 @@ struct column_job {
         run(by, place, std::index_sequence_for<Arguments...>{});
     }
 
+protected:
+    template <class... Accessors>
+    ISOTACH_HOST_DEVICE void call([[maybe_unused]] Accessors const&... accessors) const {
+#ifdef __CUDA_ARCH__
+        if constexpr (std::is_same_v<Memory, device_memory>)
+            body_needs_ISOTACH_HOST_DEVICE<Kernel>(index_range(lo, hi), accessors...);
+#else
+        typename column_traits_of<Kernel>::body_type{}(index_range(lo, hi), Accessors(accessors)...);
+#endif
+    }
+
 private:
     template <std::size_t... N>
     ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_slot const& place, std::index_sequence<N...>) const {
-#ifdef __CUDA_ARCH__
-        if constexpr (std::is_same_v<Memory, device_memory>)
-            body_needs_ISOTACH_HOST_DEVICE<Kernel>(index_range(lo, hi), item<N>(arguments).accessor(by, place)...);
-#else
-        typename column_traits_of<Kernel>::body_type{}(index_range(lo, hi), item<N>(arguments).accessor(by, place)...);
-#endif
+        call(item<N>(arguments).accessor(by, place)...);
     }
+};
+
+/// What messages call a job's arguments, and the dimensions across its columns. Those end with a null.
+struct column_names {
+    label const* arguments;
+    char const* const* across;
 };
 
 /// A visitor of up to `slots` column numbers from `start` on. Columns are numbered with axis 0 the fastest.
 template <class Job>
 struct column_batch {
+    using column_visitor = void;
+
     Job work;
     std::byte* scratch;
     index start, slots;

@@ -67,17 +67,21 @@ struct open_axis {
     }
 };
 
+template <class Plain>
+class watched_accessor;
+
 /// An output or scratch has a pointer to mutable elements as its cursor; an input has any other.
 template <class Cursor, class... Axes>
 class column_accessor {
     static constexpr int rank = sizeof...(Axes);
     static constexpr bool writable = std::is_pointer_v<Cursor> && !std::is_const_v<std::remove_pointer_t<Cursor>>;
-    using reference = std::conditional_t<writable, element_at<Cursor>&, element_at<Cursor>>;
 
     template <class Dim>
     static constexpr int place_of = axis_of<Dim, typename Axes::dimension_type...>;
 
 public:
+    using reference = std::conditional_t<writable, element_at<Cursor>&, element_at<Cursor>>;
+
     /// `corner` is at the lowest index of every axis.
     constexpr explicit column_accessor(Cursor corner, Axes... axes) : corner_(corner), axes_(axes...) {}
 
@@ -118,6 +122,8 @@ public:
     }
 
 private:
+    friend class watched_accessor<column_accessor>;
+
     template <std::size_t Dropped, std::size_t... N>
     [[gnu::always_inline]] constexpr auto without(Cursor corner, std::index_sequence<N...>) const {
         return column_accessor<Cursor, mp::mp_at_c<mp::mp_list<Axes...>, N + (N >= Dropped)>...>(

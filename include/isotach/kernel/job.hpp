@@ -32,6 +32,7 @@ struct job {
     Regions regions;
     bool in_place;  // Whether an output is also an input.
     call_site site;
+    char const* const* names = nullptr;  // Of the inputs.
 
     constexpr box<rank> const& bounds() const { return arguments.where.box; }
 };

@@ -3,38 +3,33 @@
 
 #include <isotach/sid/concept.hpp>
 #include <isotach/storage/buffer.hpp>
+#include <isotach/storage/device_errors.hpp>
+#include <isotach/storage/device_pool.hpp>
 
 #include <cuda_runtime.h>
 
 #include <cstddef>
-#include <cstdint>
-#include <map>
-#include <mutex>
 
 namespace isotach::detail {
-
-/// Judges a call by its own status, so that an error left by someone else's call is not blamed on it.
-inline void check_cuda(cudaError_t status, char const* action, call_site site) {
-    if (status == cudaSuccess) return;
-    cudaGetLastError();
-    refuse(site, "CUDA failed to %s: %s", action, cudaGetErrorString(status));
-}
 
 template <>
 struct memory<device_memory> {
     static constexpr char const* name = "device";
 
-    static buffer allocate(index bytes, char const* purpose, call_site site) {
+    /// If memory is short, it waits for `stream`, whose temporaries can then be given back.
+    static buffer allocate(index bytes, char const* purpose, call_site site, cudaStream_t stream = nullptr) {
+        device_pool& pool = device_pool::current(site);
         void* block = nullptr;
-        check_allocation(cudaMalloc(&block, static_cast<std::size_t>(bytes)), bytes, purpose, site);
-        // The status is dropped because a static field may outlive the CUDA runtime.
-        return {block, static_cast<std::size_t>(bytes), 0, [](void* old, std::size_t) { cudaFree(old); }};
+        pool.allocate(bytes, purpose, stream, site, [&](std::size_t size) { return cudaMalloc(&block, size); });
+        pool.field_bytes += bytes;
+        return {block, static_cast<std::size_t>(bytes), 0, release};
     }
 
     static bool holds(void const* pointer) {
         cudaPointerAttributes found{};
         // Without a working device, the launch that follows gives the better message.
-        return cudaPointerGetAttributes(&found, pointer) != cudaSuccess || found.devicePointer == pointer;
+        if (cudaPointerGetAttributes(&found, pointer) != cudaSuccess) return true;
+        return found.type == cudaMemoryTypeDevice || found.devicePointer == pointer;
     }
 
     /// Each host thread has one, in pinned host memory.
@@ -48,18 +43,29 @@ struct memory<device_memory> {
     class scratch {
     public:
         scratch(index bytes, cudaStream_t stream, call_site site) : stream_(stream) {
-            if (bytes > 0)
-                check_allocation(cudaMallocFromPoolAsync(&block_, static_cast<std::size_t>(bytes), pool(site), stream),
-                                 bytes, "temporaries", site);
+            if (bytes == 0) return;
+            device_pool& pool = device_pool::current(site);
+            device_ = pool.device;
+            pool.allocate(bytes, "temporaries", stream, site, [&](std::size_t size) {
+                return cudaMallocFromPoolAsync(&block_, size, pool.handle(site), stream);
+            });
         }
+
         /// For work on any stream, which must end before this does.
-        scratch(index bytes, call_site site) : scratch(bytes, nullptr, site) {
-            check_cuda(cudaStreamSynchronize(nullptr), "wait for memory", site);
+        scratch(index bytes, call_site site) : scratch(bytes, cudaStreamPerThread, site) {
+            wait_for_stream(stream_, site);
         }
+
         scratch(scratch const&) = delete;
         scratch& operator=(scratch const&) = delete;
         ~scratch() {
-            if (block_ != nullptr) cudaFreeAsync(block_, stream_);
+            if (block_ == nullptr) return;
+            // A default stream's handle stands for that of the current device.
+            int current = device_;
+            check_release(cudaGetDevice(&current));
+            if (current != device_) check_release(cudaSetDevice(device_));
+            check_release(cudaFreeAsync(block_, stream_));
+            if (current != device_) check_release(cudaSetDevice(current));
         }
 
         std::byte* data() const { return static_cast<std::byte*>(block_); }
@@ -67,10 +73,19 @@ struct memory<device_memory> {
     private:
         void* block_ = nullptr;
         cudaStream_t stream_;
+        int device_ = 0;
     };
 
 private:
     static constexpr std::size_t mailbox_bytes = 4096;
+
+    /// CUDA first finishes the work that may use the block.
+    static void release(void* block, std::size_t size) {
+        cudaPointerAttributes found{};
+        if (cudaPointerGetAttributes(&found, block) == cudaSuccess)
+            device_pool::of(found.device).field_bytes -= static_cast<index>(size);
+        check_release(cudaFree(block));
+    }
 
     static std::byte* pinned_page(call_site site) {
         thread_local buffer page;
@@ -78,35 +93,9 @@ private:
             void* block = nullptr;
             check_cuda(cudaHostAlloc(&block, mailbox_bytes, cudaHostAllocPortable | cudaHostAllocMapped),
                        "allocate pinned memory", site);
-            page = {block, mailbox_bytes, 0, [](void* old, std::size_t) { cudaFreeHost(old); }};
+            page = {block, mailbox_bytes, 0, [](void* old, std::size_t) { check_release(cudaFreeHost(old)); }};
         }
         return page.data();
-    }
-
-    static void check_allocation(cudaError_t status, index bytes, char const* purpose, call_site site) {
-        if (status == cudaSuccess) return;
-        cudaGetLastError();
-        refuse(site, "cannot allocate %lld bytes of device memory for %s: %s", static_cast<long long>(bytes), purpose,
-               cudaGetErrorString(status));
-    }
-
-    /// The pool is the library's own, because it must keep its memory and the device's default pool is the model's.
-    static cudaMemPool_t pool(call_site site) {
-        static std::mutex guard;
-        static std::map<int, cudaMemPool_t> pools;
-        int device = 0;
-        check_cuda(cudaGetDevice(&device), "find the device", site);
-        std::lock_guard const lock(guard);
-        cudaMemPool_t& found = pools[device];
-        if (found == nullptr) {
-            cudaMemPoolProps properties{};
-            properties.allocType = cudaMemAllocationTypePinned;
-            properties.location = {cudaMemLocationTypeDevice, device};
-            check_cuda(cudaMemPoolCreate(&found, &properties), "create a memory pool", site);
-            std::uint64_t keep = UINT64_MAX;
-            check_cuda(cudaMemPoolSetAttribute(found, cudaMemPoolAttrReleaseThreshold, &keep), "set up a pool", site);
-        }
-        return found;
     }
 };
 

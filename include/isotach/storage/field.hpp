@@ -31,17 +31,17 @@ public:
 
     field() = default;
 
-    /// `touch(memory, bytes)` is the first to see the new memory.
-    template <class Touch>
-    field(detail::allocating, domain_type const& bounds, std::string name, detail::call_site site, Touch const& touch)
+    /// `allocate(bytes, purpose)` gives a buffer.
+    template <class Allocate>
+    field(detail::allocating, domain_type const& bounds, std::string name, detail::call_site site,
+          Allocate const& allocate)
         : bounds_(bounds), layout_(bounds.box, sizeof(T), Memory{}), name_(std::move(name)) {
         if (layout_.bytes == 0) return;
         auto const purpose = detail::label{name_.empty() ? "a field" : "the field", 0, name_.c_str()}.spelled();
         if (layout_.bytes < 0)
             detail::refuse(site, "%s would need %.3g bytes; the limit is 2^60", purpose.text,
                            bounds.box.volume() * sizeof(T));
-        memory_ = detail::memory<Memory>::allocate(layout_.bytes, purpose.text, site);
-        touch(memory_.data(), layout_.bytes);
+        memory_ = allocate(layout_.bytes, purpose.text);
     }
 
     field(field&& other) noexcept { swap(*this, other); }

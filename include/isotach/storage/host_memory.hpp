@@ -47,7 +47,8 @@ struct memory<host_memory> {
     [[gnu::noinline]] static buffer allocate(index bytes, char const* purpose, call_site site) {
         buffer result = bytes < huge_page_bytes ? allocate_from_heap(bytes) : allocate_pages(bytes);
         if (result.data() == nullptr)
-            refuse(site, "cannot allocate %lld bytes of host memory for %s", static_cast<long long>(bytes), purpose);
+            refuse<out_of_memory>(site, "cannot allocate %lld bytes of host memory for %s",
+                                  static_cast<long long>(bytes), purpose);
         return result;
     }
 

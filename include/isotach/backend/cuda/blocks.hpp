@@ -4,6 +4,7 @@
 #pragma once
 
 #include <isotach/backend/cuda/access.hpp>
+#include <isotach/backend/cuda/grid.hpp>
 #include <isotach/backend/cuda/launch.hpp>
 #include <isotach/kernel/block.hpp>
 
@@ -42,45 +43,54 @@ private:
     }
 };
 
-template <class Blocked, int Stack, int LeastBlocks, class Pass, class Arguments = typename Pass::arguments_type>
-__global__ void __launch_bounds__(threads_per_block, LeastBlocks)
-    block_kernel(block_grid<Blocked, Stack, Arguments::rank> const grid, __grid_constant__ Pass const work) {
+template <class Blocked, int Stack, int Resident, class Pass, class Arguments = typename Pass::arguments_type>
+struct block_task {
+    static constexpr char const* what = "a stencil";
+    static constexpr int preferred_block = 128;
+    static constexpr int most_threads = Resident;
     using grid_type = block_grid<Blocked, Stack, Arguments::rank>;
-    using access = thread_access<Blocked::columns, Blocked::row_axis>;
-    constexpr int row_axis = Blocked::row_axis;
 
-    std::uint32_t const warp = blockIdx.x * (threads_per_block / warp_lanes) + threadIdx.x / warp_lanes;
-    std::uint32_t const lane = threadIdx.x % warp_lanes;
-    std::uint32_t const number = warp / Stack * grid_type::useful_lanes + lane;
-    auto cell = grid.cells.cell(lesser(number, grid.cells.count - 1));
-    cell[0] = cell[0] * Blocked::columns - grid.skew;
-    cell[row_axis] = (cell[row_axis] * Stack + static_cast<int>(warp % Stack)) * Blocked::rows;
+    grid_type grid;
+    Pass work;
 
-    bool stores = number < grid.cells.count && cell[row_axis] < grid.height;
-    if constexpr (grid_type::useful_lanes == warp_lanes) {
-        if (!stores) return;
-    } else {
-        // Shuffles need every lane, so an idle one works on rows that exist.
-        if (!__any_sync(~0U, stores)) return;
-        stores &= lane - grid_type::before < grid_type::useful_lanes;
-        cell[row_axis] = lesser(cell[row_axis], grid.height - 1);
+    __device__ __forceinline__ void operator()(std::uint32_t thread_block) const {
+        using access = thread_access<Blocked::columns, Blocked::row_axis>;
+        constexpr int row_axis = Blocked::row_axis;
+
+        std::uint32_t const warp = thread_number(thread_block) / warp_lanes;
+        std::uint32_t const lane = threadIdx.x % warp_lanes;
+        std::uint32_t const number = warp / Stack * grid_type::useful_lanes + lane;
+        auto cell = grid.cells.cell(lesser(number, grid.cells.count - 1));
+        cell[0] = cell[0] * Blocked::columns - grid.skew;
+        cell[row_axis] = (cell[row_axis] * Stack + static_cast<int>(warp % Stack)) * Blocked::rows;
+
+        bool stores = number < grid.cells.count && cell[row_axis] < grid.height;
+        if constexpr (grid_type::useful_lanes == warp_lanes) {
+            if (!stores) return;
+        } else {
+            // Shuffles need every lane, so an idle one works on rows that exist.
+            if (!__any_sync(~0U, stores)) return;
+            stores &= lane - grid_type::before < grid_type::useful_lanes;
+            cell[row_axis] = lesser(cell[row_axis], grid.height - 1);
+        }
+
+        point<Arguments::rank> at;
+        for (int axis = 0; axis < Arguments::rank; ++axis) at[axis] = cell[axis];
+        access const thread{lesser(Blocked::rows, grid.height - cell[row_axis]), -cell[0],
+                            stores ? grid.length - cell[0] : 0};
+        carried<Blocked, one_lane> none;
+        block<Blocked, Arguments, access>::run(work.arguments, work.arguments.at(at), thread,
+                                               {work.fences, work.bounds().lo + at}, none);
     }
+};
 
-    point<Arguments::rank> at;
-    for (int axis = 0; axis < Arguments::rank; ++axis) at[axis] = cell[axis];
-    access const thread{lesser(Blocked::rows, grid.height - cell[row_axis]), -cell[0],
-                        stores ? grid.length - cell[0] : 0};
-    carried<Blocked, one_lane> none;
-    block<Blocked, Arguments, access>::run(work.arguments, work.arguments.at(at), thread,
-                                           {work.fences, work.bounds().lo + at}, none);
-}
-
-template <class Blocked, int Stack, int LeastBlocks, class Pass>
-void launch_blocks(Pass const& work, cudaStream_t stream, call_site site) {
+template <class Blocked, int Stack, int Resident, class Pass>
+void launch_blocks(gpu_call const& call, Pass const& work) {
     constexpr int rank = Pass::arguments_type::rank;
-    for_each_part(work.bounds(), most_points_per_launch, [&](box<rank> const& part) {
+    for_each_part(work.bounds(), call.most_points(), [&](box<rank> const& part) {
         block_grid<Blocked, Stack, rank> const grid(part);
-        launch(block_kernel<Blocked, Stack, LeastBlocks, Pass>, grid.threads(), stream, site, grid, work.on(part));
+        launcher<block_task<Blocked, Stack, Resident, Pass>>(call, grid.threads(), call.block)
+            .run({grid, work.on(part)});
     });
 }
 

@@ -2,14 +2,17 @@
 #pragma once
 
 #include <isotach/backend/cuda/columns.hpp>
-#include <isotach/backend/cuda/launch.hpp>
+#include <isotach/backend/cuda/points.hpp>
 #include <isotach/backend/cuda/reduce.hpp>
 #include <isotach/backend/cuda/run.hpp>
 #include <isotach/backend/cuda/transfer.hpp>
 #include <isotach/kernel/backend.hpp>
+#include <isotach/storage/allocator.hpp>
 
 #include <cuda_runtime.h>
 
+#include <cstddef>
+#include <optional>
 #include <type_traits>
 
 #ifndef __CUDACC_RELAXED_CONSTEXPR__
@@ -18,27 +21,84 @@
 
 namespace isotach {
 
+/// docs/gpu.md describes them.
+struct cuda_options {
+    cudaStream_t stream = nullptr;
+    std::optional<int> device{};
+    std::optional<dim3> block{};
+    std::optional<double> time_budget{};
+    std::size_t stack_bytes = 0;
+};
+
 class cuda {
 public:
     using memory_space = device_memory;
 
     cuda() = default;
-    explicit cuda(cudaStream_t stream) : stream_(stream) {}
+    explicit cuda(cudaStream_t stream) : settings_{stream} {}
 
-    cudaStream_t stream() const { return stream_; }
+    explicit cuda(cuda_options const& options, detail::call_site site = detail::call_site::here())
+        : settings_{options.stream, options.device.value_or(-1), 0, options.time_budget.value_or(0)} {
+        if (options.time_budget && !(settings_.budget > 0))
+            detail::refuse(site, "time_budget must be a positive number of seconds; found %g", settings_.budget);
+        if (options.device) require_device(*options.device, site);
+        detail::gpu_call const call(settings_, site);
+        if (auto const& block = options.block)
+            settings_.block = detail::count_threads(call.limits, {block->x, block->y, block->z}, site);
+        if (options.stack_bytes > 0) reserve_stack(options.stack_bytes, site);
+    }
+
+    cudaStream_t stream() const { return settings_.stream; }
 
     template <class... Dims, class Visit>
     void for_each(domain<Dims...> const& where, Visit const& visit,
                   detail::call_site site = detail::call_site::here()) const {
-        detail::launch_points(where.box, visit, stream_, site);
+        if (!where.empty()) detail::launch_points({settings_, site}, where.box, visit);
     }
 
-    void wait(detail::call_site site = detail::call_site::here()) const {
-        detail::check_cuda(cudaStreamSynchronize(stream_), "finish the queued work", site);
+    void wait(detail::call_site site = detail::call_site::here()) const { detail::gpu_call(settings_, site).wait(); }
+
+    /// Makes this backend's later work wait for all that `other` has queued so far. The host does not wait.
+    void after(cuda const& other, detail::call_site site = detail::call_site::here()) const {
+        detail::gpu_event const queued({other.settings_, site}, cudaEventDisableTiming);
+        detail::gpu_call const call(settings_, site);
+        detail::check_cuda(cudaStreamWaitEvent(call.stream, queued.get()), "order two streams", site);
     }
 
 private:
-    cudaStream_t stream_ = nullptr;
+    friend detail::refinements<cuda>;
+    friend detail::allocator<cuda>;
+
+    static void require_device(int device, detail::call_site site) {
+        int count = 0;
+        detail::check_cuda(cudaGetDeviceCount(&count), "count the devices", site);
+        if (device < 0 || device >= count)
+            detail::refuse(site, "device must be from 0 to %d on this machine; found %d", count - 1, device);
+    }
+
+    static void reserve_stack(std::size_t bytes, detail::call_site site) {
+        std::size_t present = 0;
+        detail::check_cuda(cudaDeviceGetLimit(&present, cudaLimitStackSize), "read the stack size", site);
+        cudaError_t const status = present < bytes ? cudaDeviceSetLimit(cudaLimitStackSize, bytes) : cudaSuccess;
+        detail::check_release(status);
+        if (status != cudaSuccess)
+            detail::refuse(site, "cannot reserve stack_bytes of %zu for every thread that the GPU can hold: %s", bytes,
+                           detail::cause_of(status));
+    }
+
+    detail::gpu_settings settings_;
+};
+
+template <>
+struct detail::allocator<cuda> {
+    static buffer allocate(cuda const& executor, index bytes, char const* purpose, call_site site) {
+        gpu_call const call(executor.settings_, site);
+        return memory<device_memory>::allocate(bytes, purpose, site, call.stream);
+    }
+
+    static memory<device_memory>::scratch borrow(cuda const& executor, index bytes, call_site site) {
+        return gpu_call(executor.settings_, site).borrow(bytes);
+    }
 };
 
 template <>
@@ -47,29 +107,30 @@ struct detail::refinements<cuda> {
 
     template <class Job>
     static void run(cuda const& executor, Job const& work) {
-        run_on_gpu(work, executor.stream());
+        run_on_gpu({executor.settings_, work.site}, work);
     }
 
     template <class Job, class Reduction>
     static void reduce(cuda const& executor, Job const& work, Reduction const& task) {
-        reduce_on_gpu(work, task, executor.stream());
+        reduce_on_gpu({executor.settings_, work.site}, work, task);
     }
 
     template <class Job>
     static void run_columns(cuda const& executor, Job const& work, call_site site) {
-        run_columns_on_gpu(work, executor.stream(), site);
+        run_columns_on_gpu({executor.settings_, site}, work);
     }
 
     template <class To, class From, class Arguments>
     static void transfer(cuda const& executor, Arguments const& arguments, call_site site) {
+        gpu_call const call(executor.settings_, site);
         auto const& to = item<0>(arguments.members);
         auto const& from = item<1>(arguments.members);
         if constexpr (!std::is_same_v<To, host_memory>) {
-            detail::transfer<true>(arguments.where, from, to, executor.stream(), site);
+            detail::transfer<true>(call, arguments.where, from, to);
         } else if constexpr (std::is_same_v<From, device_memory>) {
-            detail::transfer<false>(arguments.where, to, from, executor.stream(), site);
+            detail::transfer<false>(call, arguments.where, to, from);
         } else {
-            executor.wait(site);
+            call.wait();
             visit_points(arguments.where.box, assignment{arguments});
         }
     }

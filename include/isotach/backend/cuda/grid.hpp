@@ -8,9 +8,6 @@
 
 namespace isotach::detail {
 
-/// The most points in one launch, so that a thread's number has 31 bits even with halo lanes.
-inline constexpr double most_points_per_launch = 1 << 28;
-
 /// Division of numbers below 2^31 by a multiplication and a shift (Granlund and Montgomery, 1994).
 class divisor {
 public:

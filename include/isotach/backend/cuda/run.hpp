@@ -5,8 +5,6 @@
 #include <isotach/backend/cuda/scan_group.hpp>
 #include <isotach/sid/contiguous.hpp>
 
-#include <cuda_runtime.h>
-
 #include <type_traits>
 
 namespace isotach::detail {
@@ -41,54 +39,53 @@ struct tallest_blocks {
 };
 
 template <int Columns, int MostRows, int ShareCost, class Kernel, class Arguments>
-void launch_shaped(pass<Kernel, Arguments> const& work, cudaStream_t stream, call_site site) {
+void launch_shaped(gpu_call const& call, pass<Kernel, Arguments> const& work) {
     constexpr int words = widest_element<Arguments> / 4;
     using tallest = tallest_blocks<Kernel, Columns, MostRows, words, ShareCost>;
     using shaped = typename tallest::template with<tallest::count_rows()>;
     if constexpr (shaped::order.fits) {
         // Lanes that share a costly stage are bound by arithmetic, and gain nothing from sharing a cache.
         constexpr int stack = tallest::rows_share && shaped::order.lanes.size(0) == 1 ? 2 : 1;
-        // The thread blocks that a multiprocessor must hold, which sets the registers a thread: 168, 128 or 96.
-        constexpr int least_blocks = words * shaped::order.loads > 160         ? 3
-                                     : Columns > 1 || shaped::order.cost > 400 ? 4
-                                                                               : 5;
-        launch_blocks<shaped, stack, least_blocks>(work, stream, site);
+        // The threads that a multiprocessor must hold, which sets the registers a thread: 168, 128 or 96.
+        constexpr int resident = words * shaped::order.loads > 160         ? 384
+                                 : Columns > 1 || shaped::order.cost > 400 ? 512
+                                                                           : 640;
+        launch_blocks<shaped, stack, resident>(call, work);
     } else {
         // The partition guarantees room only for blocks that share nothing.
-        launch_shaped<Columns, MostRows, 0>(work, stream, site);
+        launch_shaped<Columns, MostRows, 0>(call, work);
     }
 }
 
 template <class Kernel, class Arguments>
-void launch_kernel(pass<Kernel, Arguments> const& work, cudaStream_t stream, call_site site) {
+void launch_kernel(gpu_call const& call, pass<Kernel, Arguments> const& work) {
     if (work.bounds().empty()) return;
     if constexpr (Arguments::roomy)
-        launch_shaped<vector_bytes / widest_element<Arguments>, 6, gpu::share_cost>(work, stream, site);
+        launch_shaped<vector_bytes / widest_element<Arguments>, 6, gpu::share_cost>(call, work);
     else if (is_contiguous(work.arguments))
-        launch_shaped<1, 8, 0>(work.with(as_contiguous(work.arguments)), stream, site);
+        launch_shaped<1, 8, 0>(call, work.with(as_contiguous(work.arguments)));
     else
-        launch_shaped<1, 1, 0>(work, stream, site);
+        launch_shaped<1, 1, 0>(call, work);
 }
 
 /// Launches the groups that `fused::for_each_group` gives.
 struct group_launcher {
-    cudaStream_t stream;
-    call_site site;
+    gpu_call const& call;
 
     template <class First, class... Rest>
     void operator()(index private_bytes, First const& first, Rest const&... rest) const {
         if constexpr (First::kernel_type::is_scan)
-            launch_scans(private_bytes, stream, site, first, rest...);
+            launch_scans(call, private_bytes, first, rest...);
         else
-            launch_kernel(first, stream, site);
+            launch_kernel(call, first);
     }
 };
 
 template <class Job>
-void run_on_gpu(Job const& work, cudaStream_t stream) {
+void run_on_gpu(gpu_call const& call, Job const& work) {
     fused<Job, gpu> const kernels(work, work.bounds());
-    memory<device_memory>::scratch const scratch(kernels.scratch_bytes(), stream, work.site);
-    kernels.for_each_group(work.regions, scratch.data(), group_launcher{stream, work.site});
+    auto const scratch = call.borrow(kernels.scratch_bytes());
+    kernels.for_each_group(work.regions, scratch.data(), group_launcher{call});
 }
 
 }  // namespace isotach::detail

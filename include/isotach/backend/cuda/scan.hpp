@@ -4,6 +4,7 @@
 #pragma once
 
 #include <isotach/backend/cuda/access.hpp>
+#include <isotach/backend/cuda/launch_plan.hpp>
 #include <isotach/kernel/block.hpp>
 #include <isotach/kernel/clearance.hpp>
 
@@ -100,7 +101,7 @@ private:
     template <class T, class... Strides>
     __device__ __forceinline__ static void place_private(private_member<T, Strides...> const& data, T*& cursor,
                                                          std::byte* memory, index level) {
-        cursor = reinterpret_cast<T*>(memory + data.start) + threadIdx.x + level * (Strides::value + ...);
+        cursor = reinterpret_cast<T*>(memory + data.start) + threadIdx.x % warp_lanes + level * (Strides::value + ...);
     }
 
     __device__ __forceinline__ static cursor_type moved_by(Arguments const& arguments, cursor_type const& from,

@@ -2,7 +2,7 @@
 // closes gaps, if there are any, and the GPU does any transposing and converting.
 #pragma once
 
-#include <isotach/backend/cuda/launch.hpp>
+#include <isotach/backend/cuda/points.hpp>
 #include <isotach/storage/host_memory.hpp>
 
 #include <cuda_runtime.h>
@@ -27,7 +27,7 @@ auto with_strides(Cursor cursor, point<Rank> const& strides) {
 
 /// Moves the elements of `where` between two members that are at its lower corner.
 template <bool ToDevice, class Domain, class Host, class Device>
-void transfer_chunk(Domain const& where, Host const& host, Device const& device, cudaStream_t stream, call_site site) {
+void transfer_chunk(gpu_call const& call, Domain const& where, Host const& host, Device const& device) {
     using element = typename Host::element_type;
     point<Domain::rank> dense;
     index count = 1;
@@ -38,8 +38,8 @@ void transfer_chunk(Domain const& where, Host const& host, Device const& device,
         direct &= where.box.size(axis) == 1 || host.stride_values()[axis] == dense[axis];
     }
     index const bytes = count * index{sizeof(element)};
-    memory<host_memory>::scratch const host_scratch(direct ? 0 : bytes, site);
-    memory<device_memory>::scratch const device_scratch(bytes, stream, site);
+    memory<host_memory>::scratch const host_scratch(direct ? 0 : bytes, call.site);
+    auto const device_scratch = call.borrow(bytes);
     auto const packed = with_strides(reinterpret_cast<element*>(host_scratch.data()), dense);
     auto const staged = with_strides(reinterpret_cast<element*>(device_scratch.data()), dense);
     std::conditional_t<ToDevice, element const*, element*> on_host = packed.cursor;
@@ -47,30 +47,29 @@ void transfer_chunk(Domain const& where, Host const& host, Device const& device,
         if (direct) on_host = host.cursor;
 
     auto const move = [&](void* to, void const* from) {
-        check_cuda(cudaMemcpyAsync(to, from, static_cast<std::size_t>(bytes), cudaMemcpyDefault, stream),
-                   "copy between host and device", site);
+        check_cuda(cudaMemcpyAsync(to, from, static_cast<std::size_t>(bytes), cudaMemcpyDefault, call.stream),
+                   "copy between host and device", call.site);
     };
-    auto const wait = [&] { check_cuda(cudaStreamSynchronize(stream), "finish the work before a copy", site); };
     if constexpr (ToDevice) {
         if (!direct) {
-            wait();
+            call.wait();
             visit_points(where.box, assignment{compose<host_memory>(where, packed, host)});
         }
         // CUDA has read pageable memory, such as the scratch, by the time that this returns.
         move(staged.cursor, on_host);
-        launch_points(where.box, assignment{compose<device_memory>(where, device, staged)}, stream, site);
+        launch_points(call, where.box, assignment{compose<device_memory>(where, device, staged)});
     } else {
-        launch_points(where.box, assignment{compose<device_memory>(where, staged, device)}, stream, site);
+        launch_points(call, where.box, assignment{compose<device_memory>(where, staged, device)});
         move(on_host, staged.cursor);
         if (!direct) {
-            wait();
+            call.wait();
             visit_points(where.box, assignment{compose<host_memory>(where, host, packed)});
         }
     }
 }
 
 template <bool ToDevice, class Domain, class Host, class Device>
-void transfer(Domain const& where, Host const& host, Device const& device, cudaStream_t stream, call_site site) {
+void transfer(gpu_call const& call, Domain const& where, Host const& host, Device const& device) {
     constexpr int rank = Domain::rank;
     point<rank> sizes = where.box.hi - where.box.lo;
     point<rank> host_strides = host.stride_values();
@@ -83,8 +82,8 @@ void transfer(Domain const& where, Host const& host, Device const& device, cudaS
 
     for_each_part(
         box<rank>{{}, sizes}, transfer_chunk_bytes / sizeof(typename Host::element_type), [&](box<rank> const& part) {
-            transfer_chunk<ToDevice>(Domain(part), with_strides(host.cursor, host_strides).moved_by(part.lo),
-                                     with_strides(device.cursor, device_strides).moved_by(part.lo), stream, site);
+            transfer_chunk<ToDevice>(call, Domain(part), with_strides(host.cursor, host_strides).moved_by(part.lo),
+                                     with_strides(device.cursor, device_strides).moved_by(part.lo));
         });
 }
 

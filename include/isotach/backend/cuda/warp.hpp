@@ -1,7 +1,7 @@
 // Combining the states of a reduction across a warp, in the order of its lanes. Every lane must take part.
 #pragma once
 
-#include <isotach/backend/cuda/launch.hpp>
+#include <isotach/backend/cuda/launch_plan.hpp>
 #include <isotach/kernel/reducers.hpp>
 
 #include <cuda_runtime.h>

@@ -6,7 +6,7 @@
 #include <isotach/backend/openmp/tiling.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/points.hpp>
-#include <isotach/storage/host_memory.hpp>
+#include <isotach/storage/allocator.hpp>
 
 // nvcc's device pass would take the `constexpr` code on packs for device code, and spend seconds on reading xsimd.
 #ifndef __CUDA_ARCH__
@@ -73,15 +73,20 @@ struct detail::refinements<openmp> {
     static void run_columns(openmp const& executor, Job const& work, call_site site) {
         run_columns_on_threads(work, executor.threads(), site);
     }
+};
 
+template <>
+struct detail::allocator<openmp> : plain_allocator<openmp> {
     /// Puts each page near the thread that will work on it. Zeros also keep the padding from slowing arithmetic.
-    template <class Byte>
-    static void touch(openmp const& executor, Byte* memory, index bytes) {
+    template <class Backend>
+    static buffer allocate(Backend const& executor, index bytes, char const* purpose, call_site site) {
+        buffer block = space::allocate(bytes, purpose, site);
         in_parallel(bytes < huge_page_bytes ? 1 : executor.threads(), [&](int thread, int threads) {
             index const share = ceil_divide<index>(bytes, threads);
             index const start = lesser(share * thread, bytes);
-            std::memset(memory + start, 0, static_cast<std::size_t>(lesser(share, bytes - start)));
+            std::memset(block.data() + start, 0, static_cast<std::size_t>(lesser(share, bytes - start)));
         });
+        return block;
     }
 };
 

@@ -1,0 +1,92 @@
+// The checked backend: a wrapper round any other, which looks for the mistakes that only data can reveal. It has
+// finished each run and reduction when that returns. docs/checked.md says what it finds.
+#pragma once
+
+#include <isotach/backend/checked/columns.hpp>
+#include <isotach/backend/checked/inspection.hpp>
+#include <isotach/kernel/backend.hpp>
+#include <isotach/storage/allocator.hpp>
+
+namespace isotach {
+
+template <backend Inner>
+class checked {
+public:
+    using memory_space = typename Inner::memory_space;
+
+    checked() = default;
+    explicit checked(Inner const& inner) : inner_(inner) {}
+
+    /// The same backend, which also refuses at the first stage whose result is a NaN or an infinity.
+    [[nodiscard]] checked stopping_at_nan(bool stops = true) const {
+        checked result = *this;
+        result.stops_at_nan_ = stops;
+        return result;
+    }
+
+    Inner const& inner() const { return inner_; }
+
+    template <class... Dims, class Visit>
+    void for_each(domain<Dims...> const& where, Visit const& visit,
+                  detail::call_site site = detail::call_site::here()) const {
+        detail::for_each_on(inner_, where, visit, site);
+    }
+
+    void wait(detail::call_site site = detail::call_site::here()) const { detail::wait_on(inner_, site); }
+
+private:
+    friend detail::refinements<checked>;
+
+    Inner inner_{};
+    bool stops_at_nan_ = false;
+};
+
+template <class Inner>
+struct detail::allocator<checked<Inner>> {
+    static buffer allocate(checked<Inner> const& executor, index bytes, char const* purpose, call_site site) {
+        buffer block = allocator<Inner>::allocate(executor.inner(), bytes, purpose, site);
+        executor.for_each(domain(dims::i.range(0, bytes / index{sizeof unwritten_word})), word_marker{block.data()},
+                          site);
+        executor.wait(site);
+        return block;
+    }
+
+    static auto borrow(checked<Inner> const& executor, index bytes, call_site site) {
+        return allocator<Inner>::borrow(executor.inner(), bytes, site);
+    }
+};
+
+namespace detail {
+
+template <class Inner>
+struct passed_transfers {};
+
+template <class Inner>
+    requires requires { typename refinements<Inner>::transfers; }
+struct passed_transfers<Inner> {
+    using transfers = void;
+
+    template <class To, class From, class Arguments>
+    static void transfer(checked<Inner> const& executor, Arguments const& arguments, call_site site) {
+        refinements<Inner>::template transfer<To, From>(executor.inner(), arguments, site);
+    }
+};
+
+template <class Inner>
+struct refinements<checked<Inner>> : passed_transfers<Inner> {
+    using wraps = void;
+
+    template <class Job>
+    static void inspect(checked<Inner> const& executor, Job const& work) {
+        inspection<Job, Inner>(executor.inner(), work).run(executor.stops_at_nan_);
+    }
+
+    template <class Job, class Run>
+    static void wrap_columns(checked<Inner> const& executor, Job const& work, column_names const& names, call_site site,
+                             Run const& run) {
+        watch_columns(executor.inner(), work, names, executor.stops_at_nan_, site, run);
+    }
+};
+
+}  // namespace detail
+}  // namespace isotach

@@ -1,0 +1,149 @@
+// Column kernels with every access watched. They update in place, so they are checked as they run, and only once.
+#pragma once
+
+#include <isotach/backend/checked/column_watch.hpp>
+#include <isotach/core/message.hpp>
+#include <isotach/kernel/column.hpp>
+
+#include <cstddef>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+template <int Arguments>
+struct columns_record : column_record {
+    fault_rank finished = 0;
+    struct {
+        unsigned never_named = 1, all_written = 1;
+    } outputs[Arguments];
+};
+
+template <class Argument>
+inline constexpr bool is_column_scratch = false;
+template <class T, class... Dims>
+inline constexpr bool is_column_scratch<column_scratch<T, Dims...>> = true;
+
+template <class Job, class Numbers = std::make_index_sequence<component_count<decltype(Job::arguments)>>>
+struct watched_columns;
+
+/// A job with the members that backends use of `column_job`.
+template <auto const& Kernel, class Memory, int Rank, class... Arguments, std::size_t... N>
+struct watched_columns<column_job<Kernel, Memory, Rank, Arguments...>, std::index_sequence<N...>>
+    : column_job<Kernel, Memory, Rank, Arguments...> {
+    using record_type = columns_record<sizeof...(N)>;
+
+    record_type* record;
+    bool stops_at_nan;
+
+    ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_slot const& place) const {
+        index number = 0;
+        for (int axis = Rank - 1; axis >= 0; --axis) number = number * this->columns.size(axis) + by[axis];
+        column_watch column{record, static_cast<fault_rank>(number), as_any_point(this->columns.lo + by)};
+        tuple<argument_watch<element_type<Arguments>>...> watches({&column, int{N}}...);
+        run(watches, watched_accessor<typename Arguments::accessor_type>(item<N>(this->arguments).accessor(by, place),
+                                                                         &item<N>(watches))...);
+    }
+
+private:
+    template <class Argument>
+    using reference = typename Argument::accessor_type::reference;
+    template <class Argument>
+    using element_type = std::remove_reference_t<reference<Argument>>;
+
+    template <class Watches, class... Accessors>
+    ISOTACH_HOST_DEVICE void run(Watches const& watches, Accessors const&... accessors) const {
+        (prepare<Arguments>(accessors), ...);
+#ifdef __CUDA_ARCH__
+        this->call(accessors...);
+        atomicAdd(&record->finished, 1);
+#else
+        try {
+            this->call(accessors...);
+        } catch (column_abandoned) {
+            return;
+        }
+        __atomic_fetch_add(&record->finished, 1, __ATOMIC_RELAXED);
+#endif
+        // Scratch comes first, since its marks may have been copied to an output.
+        ((is_column_scratch<Arguments> ? examine<Arguments>(accessors, item<N>(watches)) : void()), ...);
+        ((is_column_scratch<Arguments> ? void() : examine<Arguments>(accessors, item<N>(watches))), ...);
+    }
+
+    template <class Argument, class Accessor>
+    ISOTACH_HOST_DEVICE static void prepare([[maybe_unused]] Accessor const& accessor) {
+        if constexpr (is_column_scratch<Argument>)
+            accessor.for_each_element([](auto* element, any_point const&) { put_mark(element, mark::unwritten); });
+    }
+
+    template <class Argument, class Accessor, class T>
+    ISOTACH_HOST_DEVICE void examine([[maybe_unused]] Accessor const& accessor,
+                                     [[maybe_unused]] argument_watch<T> const& watch) const {
+        if constexpr (std::is_reference_v<reference<Argument>> && markable<T>) {
+            bool all_written = true;
+            accessor.for_each_element([&](T* element, any_point const& at) {
+                mark const found = mark_at(element);
+                all_written &= found == mark::none;
+                if (found == mark::named) {
+                    put_mark(element, mark::unwritten);
+                    watch.column->report({fault_kind::never_written, watch.number, at});
+                } else if (found == mark::none && stops_at_nan && watch.is_named && !is_column_scratch<Argument> &&
+                           is_non_finite(*element)) {
+                    watch.column->report(
+                        {fault_kind::makes_non_finite, watch.number, at, 0, 0, 0, static_cast<double>(*element)});
+                }
+            });
+            if (is_column_scratch<Argument>) return;
+            if (watch.is_named) lower_shared(record->outputs[watch.number].never_named, 0U);
+            if (!all_written) lower_shared(record->outputs[watch.number].all_written, 0U);
+        }
+    }
+};
+
+template <class Accessor>
+inline constexpr char const* const* open_dimensions = nullptr;
+template <class Cursor, class... Axes>
+inline constexpr char const* const* open_dimensions<column_accessor<Cursor, Axes...>> =
+    dimension_names<domain<typename Axes::dimension_type...>>;
+
+inline constexpr char const* dropped_code_hint =
+    "nvcc silently drops a kernel's code where a constexpr helper calls a function that only the host has; mark the "
+    "helper ISOTACH_HOST_DEVICE instead, and nvcc will name the call";
+
+[[noreturn, gnu::cold]] inline void refuse_column(fault const& found, label const& argument, char const* const* open,
+                                                  char const* const* across, call_site site) {
+    std::string const start = "the column kernel, in the column at " + spell_point(found.computing, across) + ", ";
+    std::string const element =
+        argument.spelled().text + (*open == nullptr ? "" : " at " + spell_point(found.element, open));
+    if (found.kind == fault_kind::out_of_range)
+        refuse(site, "%stouches %s, outside its [%lld, %lld) along %s", start.c_str(), element.c_str(),
+               static_cast<long long>(found.lo), static_cast<long long>(found.hi), open[found.axis]);
+    if (found.kind == fault_kind::never_written)
+        refuse(site, "%sreads %s, which was never written", start.c_str(), element.c_str());
+    refuse(site, "%sleaves %s in %s", start.c_str(), spell_non_finite(found.value), element.c_str());
+}
+
+/// Calls `run` with the watched job, and refuses if that has found a fault.
+template <class Backend, auto const& Kernel, class Memory, int Rank, class... Arguments, class Run>
+void watch_columns(Backend const& executor, column_job<Kernel, Memory, Rank, Arguments...> const& work,
+                   column_names const& names, bool stops_at_nan, call_site site, Run const& run) {
+    using watched = watched_columns<column_job<Kernel, Memory, Rank, Arguments...>>;
+    shared_record<typename watched::record_type, Backend> const record(executor, site);
+    run(watched{work, record.get(), stops_at_nan});
+    auto const outcome = record.read();
+
+    char const* const* const open[] = {open_dimensions<typename Arguments::accessor_type>...};
+    if (int const n = outcome.found.source; outcome.least != no_fault)
+        refuse_column(outcome.found, names.arguments[n], open[n], names.across, site);
+    if (static_cast<double>(outcome.finished) != work.columns.volume())
+        refuse(site, "the column kernel left its outputs unwritten: only %llu of %.0f columns came to their end. %s",
+               outcome.finished, work.columns.volume(), dropped_code_hint);
+    for (std::size_t n = 0; n < sizeof...(Arguments); ++n)
+        if (outcome.outputs[n].never_named != 0 && outcome.outputs[n].all_written == 0)
+            refuse(site, "the column kernel left %s unwritten: no column touched it, and it had no values before%s%s",
+                   names.arguments[n].spelled().text, std::is_same_v<Memory, device_memory> ? ". " : "",
+                   std::is_same_v<Memory, device_memory> ? dropped_code_hint : "");
+}
+
+}  // namespace isotach::detail

@@ -1,0 +1,163 @@
+// The inspection of a run or a reduction. It computes the stages one by one into scratch, and writes no output. If a
+// fault has reached a result, it computes them again to describe that one, and refuses.
+#pragma once
+
+#include <isotach/backend/checked/stage_watch.hpp>
+#include <isotach/core/message.hpp>
+
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+/// A fault in a stage, with the names that its message needs.
+struct stage_report {
+    fault found;
+    std::string stage, field;
+    axis_set field_axes;
+    char const* const* dimensions;
+
+    [[noreturn, gnu::cold]] void raise(call_site site) const {
+        std::string const start = stage + ", at " + spell_point(found.computing, dimensions) + ", ";
+        std::string const read = start + "reads " + field + " at " + spell_point(found.element, dimensions, field_axes);
+        if (found.kind == fault_kind::out_of_range)
+            refuse(site, "%s, but its bounded offset allows only [%lld, %lld) along %s", read.c_str(),
+                   static_cast<long long>(found.lo), static_cast<long long>(found.hi), dimensions[found.axis]);
+        if (found.kind == fault_kind::never_written) refuse(site, "%s, which was never written", read.c_str());
+        if (found.kind == fault_kind::reads_non_finite)
+            refuse(site, "%s, which holds %s, and its own result is not finite either", read.c_str(),
+                   spell_non_finite(found.value));
+        refuse(site, "%smakes %s from finite values, as its result %d", start.c_str(), spell_non_finite(found.value),
+               found.source + 1);
+    }
+};
+
+template <class Job, class Backend>
+class inspection {
+    using program = typename Job::program;
+    using domain_type = typename Job::domain_type;
+    static constexpr int rank = Job::rank;
+    static constexpr auto const& graph = program::graph;
+
+public:
+    inspection(Backend const& executor, Job const& work) : executor_(executor), work_(work) {}
+
+    void run(bool stops_at_nan) {
+        stagewise const stages(work_);
+        double bytes = static_cast<double>(stages.scratch_bytes());
+        for (int n = 0; n < graph.size; ++n) bytes += graph.is_stage(n) ? points_of(n) * sizeof(fault_rank) : 0;
+        auto const scratch =
+            allocator<Backend>::borrow(executor_, static_cast<index>(lesser<double>(bytes, largest_index)), work_.site);
+        first_taint_ = reinterpret_cast<fault_rank*>(scratch.data() + stages.scratch_bytes());
+
+        shared_record<stage_record, Backend> const record(executor_, work_.site);
+        for (settings_ = {record.get(), no_fault, stops_at_nan};;) {
+            watch_results(stages.compute(*this, scratch.data()));
+            stage_record const outcome = record.read();
+            if (outcome.least == no_fault) return;
+            if (settings_.wanted != no_fault) report(outcome).raise(work_.site);
+            settings_.wanted = outcome.least;
+        }
+    }
+
+    /// To `stagewise`, this is the backend.
+    template <int Stage, class Arguments>
+    void for_each(domain_type const& where, stage_visitor<program, Stage, Arguments> const& plain) const {
+        watched_stage<program, Stage, Arguments> visitor{
+            {plain.arguments, settings_, Stage, {}}, plain.stored, taints_of(Stage)};
+        for (int n = 0; n < graph.body(Stage).arity; ++n) visitor.all.of_inputs[n] = taints_of(graph.input(Stage, n));
+        for_each_on(executor_, where, visitor, work_.site);
+    }
+
+private:
+    double points_of(int stage) const {
+        return reaches_of<typename program::captured_type>.computed[stage].any ? work_.regions.needed(stage).volume()
+                                                                               : 0;
+    }
+
+    taints<rank> taints_of(int node) const {
+        auto const& described = graph.nodes[node];
+        taints<rank> result;
+        if (described.kind == node_kind::level) {
+            result = taints_of(described.source);
+            if (result.first != nullptr && !work_.regions.needed(node).empty())
+                result.first += (level_of(node) - result.corner[described.axis]) * result.strides[described.axis];
+            result.strides[described.axis] = 0;
+        } else if (described.kind == node_kind::stage) {
+            result.first = first_taint_;
+            for (int n = 0; n < described.stage; ++n)
+                result.first += graph.is_stage(n) ? static_cast<index>(points_of(n)) : 0;
+            box<rank> const stored = work_.regions.needed(node);
+            result.corner = stored.lo;
+            for (int axis = 0; axis < rank; ++axis)
+                result.strides[axis] = axis == 0 ? 1 : result.strides[axis - 1] * stored.size(axis - 1);
+        } else {
+            result.of_argument = described.kind == node_kind::argument;
+        }
+        return result;
+    }
+
+    index level_of([[maybe_unused]] int node) const {
+        if constexpr (Job::regions_type::anchored)
+            return work_.regions.span(node).lo;
+        else
+            return 0;
+    }
+
+    template <class Results>
+    void watch_results(Results const& results) const {
+        watched_results<Results> visitor{{results, settings_, graph.size, {}}, {}};
+        for (int n = 0; n < graph.result_count; ++n) {
+            visitor.all.of_inputs[n] = taints_of(graph.results[n]);
+            visitor.boxes[n] = work_.regions.output(n);
+        }
+        for_each_on(executor_, results.where, visitor, work_.site);
+    }
+
+    /// Stages count from 1, in the order in which the program applies them.
+    [[gnu::cold]] static std::string spell_stage(int stage) {
+        if (stage == graph.size) return "the program";
+        int number = 0;
+        for (int n = 0; n <= stage; ++n) number += graph.is_stage(n) ? 1 : 0;
+        call_site const site = graph.nodes[stage].site;
+        return "stage " + std::to_string(number) + " (" + site.file + ":" + std::to_string(site.line) + ")";
+    }
+
+    [[gnu::cold]] stage_report report(stage_record const& outcome) const {
+        auto const stage = static_cast<int>(outcome.least >> point_bits);
+        stage_report result{outcome.found, spell_stage(stage), "a position or a number", ~0U,
+                            dimension_names<domain_type>};
+        if (result.found.kind == fault_kind::makes_non_finite) return result;
+
+        int node = stage == graph.size ? graph.results[result.found.source] : graph.input(stage, result.found.source);
+        for (; graph.nodes[node].kind == node_kind::level; node = graph.nodes[node].source)
+            if (result.found.kind != fault_kind::out_of_range)
+                result.found.element[graph.nodes[node].axis] = level_of(node);
+        if (graph.nodes[node].kind == node_kind::stage) {
+            result.field = "the result of " + spell_stage(graph.nodes[node].stage);
+        } else if (graph.nodes[node].kind == node_kind::argument) {
+            result.field = label{"input", node + 1, work_.names[node]}.spelled().text;
+            result.field_axes = work_.arguments.members.unpack([&](auto const&... each) {
+                axis_set const axes[] = {axes_of(each)...};
+                return axes[Job::outputs + node];
+            });
+        }
+        return result;
+    }
+
+    template <class Cursor, bool Roomy, class... Strides>
+    static axis_set axes_of(member<Cursor, Roomy, Strides...> const&) {
+        axis_set axes = 0;
+        int axis = 0;
+        ((axes |= std::is_same_v<Strides, no_stride> ? 0 : only_axis(axis), ++axis), ...);
+        return axes;
+    }
+
+    Backend const& executor_;
+    Job const& work_;
+    watch_settings settings_{};
+    fault_rank* first_taint_ = nullptr;
+};
+
+}  // namespace isotach::detail

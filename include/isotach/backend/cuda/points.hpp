@@ -1,0 +1,56 @@
+// The plain loop over points on a GPU: a thread a point.
+#pragma once
+
+#include <isotach/backend/cuda/grid.hpp>
+#include <isotach/backend/cuda/launch.hpp>
+#include <isotach/kernel/points.hpp>
+
+#include <cstdint>
+
+namespace isotach::detail {
+
+/// Deals the points of a box to threads.
+template <int Rank>
+struct point_grid : cell_grid<Rank> {
+    point<Rank> corner;
+
+    explicit point_grid(box<Rank> const& points) : cell_grid<Rank>(points.hi - points.lo), corner(points.lo) {}
+
+    __device__ __forceinline__ point<Rank> point_of(std::uint32_t number) const {
+        auto const cell = this->cell(number);
+        point<Rank> at = corner;
+        for (int axis = 0; axis != Rank; ++axis) at[axis] += cell[axis];
+        return at;
+    }
+};
+
+template <class Visit>
+inline constexpr bool visits_columns = requires { typename Visit::column_visitor; };
+
+template <int Rank, class Visit>
+struct point_task {
+    static constexpr char const* what = visits_columns<Visit> ? "a column kernel" : "a loop over points";
+    static constexpr int preferred_block = 256;
+    static constexpr int most_threads = 0;
+
+    point_grid<Rank> grid;
+    Visit visit;
+
+    __device__ __forceinline__ void operator()(std::uint32_t block) const {
+        if (std::uint32_t const number = thread_number(block); number < grid.count)
+            visit_point(grid.point_of(number), visit);
+    }
+};
+
+template <int Rank, class Visit>
+void launch_points(gpu_call const& call, box<Rank> const& bounds, Visit const& visit) {
+    if (bounds.empty()) return;
+    for_each_part(bounds, call.most_points(), [&](box<Rank> const& part) {
+        point_grid<Rank> const grid(part);
+        // The data decides how long a column takes.
+        launcher<point_task<Rank, Visit>>(call, grid.count, visits_columns<Visit> ? call.block : 0)
+            .run({grid, visit}, visits_columns<Visit> ? 0 : 1);
+    });
+}
+
+}  // namespace isotach::detail

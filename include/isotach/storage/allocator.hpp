@@ -1,0 +1,25 @@
+// Where the memory for a backend's fields and temporaries comes from.
+#pragma once
+
+#include <isotach/storage/buffer.hpp>
+#include <isotach/storage/host_memory.hpp>
+
+namespace isotach::detail {
+
+template <class Backend>
+struct plain_allocator {
+    using space = memory<typename Backend::memory_space>;
+
+    static buffer allocate(Backend const&, index bytes, char const* purpose, call_site site) {
+        return space::allocate(bytes, purpose, site);
+    }
+
+    /// Scratch for the backend's own work, which must end before the scratch does.
+    static typename space::scratch borrow(Backend const&, index bytes, call_site site) { return {bytes, site}; }
+};
+
+/// A backend specialises this to place, order or mark new memory.
+template <class Backend>
+struct allocator : plain_allocator<Backend> {};
+
+}  // namespace isotach::detail
