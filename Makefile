@@ -14,12 +14,13 @@ install = "$(ROOT)/scripts/install.sh"
 MAKEFLAGS += --no-print-directory
 .SILENT:
 .NOTPARALLEL:
-.PHONY: help demo example test bench lint format clean
+.PHONY: help demo example test sanitize bench lint format clean
 
 help:
 	echo 'make demo                          run the transport example and draw a picture'
 	echo 'make example NAME=... ARGS="..."   build and run one example'
 	echo 'make test                          build and run the tests'
+	echo 'make sanitize                      run the tests under the sanitizers'
 	echo 'make bench ARGS="..."              build and run the benchmarks'
 	echo 'make lint, make format             check or format the sources'
 	echo 'make clean                         remove the build folders'
@@ -39,6 +40,14 @@ test:
 	$(call build,default)
 	cd "$(ROOT)" && ctest --preset default
 	cd "$(ROOT)" && ISOTACH_BUILD_DIR="$(BUILD)/default" "$(PYTHON)" -m pytest
+
+sanitize:
+	$(install) build
+	$(call build,sanitize)
+	cd "$(ROOT)" && ctest --preset sanitize
+	nvidia-smi >/dev/null 2>&1 || { echo 'compute-sanitizer: skipped, as there is no GPU' >&2; exit 0; }; \
+	    $(call build,default) && for tool in memcheck racecheck initcheck; do \
+	        scripts/sanitize.sh $$tool build/default/bin/*_cuda || exit; done
 
 bench:
 	$(install) build peers

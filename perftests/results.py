@@ -25,6 +25,8 @@ class Timing:
     bytes_moved: float
     allocations: float
     rounds: int
+    memory: float | None
+    """The bytes that its fields and first run took."""
 
     @property
     def family(self) -> str:
@@ -102,7 +104,7 @@ def summarise(name: str, rounds: list[dict[str, Any]]) -> Timing:
     median = statistics.median(times)
     low, _, high = statistics.quantiles(times) if len(times) > 1 else (median,) * 3
     allocations = max(entry["allocations"] for entry in rounds)
-    return Timing(name, median, (high - low) / median, rounds[0]["bytes"], allocations, len(rounds))
+    return Timing(name, median, (high - low) / median, rounds[0]["bytes"], allocations, len(rounds), rounds[0].get("memory"))
 
 
 def parse(document: dict[str, Any]) -> Results:

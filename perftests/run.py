@@ -14,10 +14,11 @@ from pathlib import Path
 from compile_time import time_compilers
 from report import compilation_report, report
 from results import Compilations, load
-from targets import AWKWARD_SIZE, LAUNCH, MAIN_SIZE
+from targets import AWKWARD_SIZE, LAUNCH, MAIN_SIZE, TENFOLD_SIZE
 
 KERNELS = ["copy", "diffusion", "weno", "advection", "dot", "launch"]
-SIZES = {"main": MAIN_SIZE, "awkward": AWKWARD_SIZE, "small": "128x128x80", "large": "1024x1024x80"}
+USUAL_SIZES = {"main": MAIN_SIZE, "awkward": AWKWARD_SIZE, "small": "128x128x80", "large": "1024x1024x80"}
+SIZES = USUAL_SIZES | {"tenfold": TENFOLD_SIZE}
 NO_DEVICE = 77
 
 
@@ -33,7 +34,7 @@ def parse_options() -> argparse.Namespace:
         help="default: those that can run here, but not compile when there is a filter",
     )
     parser.add_argument("--kernel", nargs="+", choices=KERNELS, help="launch is a GPU run's host time")
-    parser.add_argument("--size", nargs="+", choices=[*SIZES, *SIZES.values()])
+    parser.add_argument("--size", nargs="+", choices=[*SIZES, *SIZES.values()], help="default: all but tenfold")
     parser.add_argument("--precision", nargs="+", choices=["double", "float"])
     parser.add_argument(
         "--implementation",
@@ -54,7 +55,7 @@ def name_filter(options: argparse.Namespace) -> str:
     def one_of(names: list[str] | None, *always: str) -> str:
         return "(" + "|".join([*names, *always]) + ")" if names else "[^/]+"
 
-    sizes = [SIZES.get(size, size) for size in options.size or []]
+    sizes = [SIZES.get(size, size) for size in options.size or USUAL_SIZES]
     parts = [one_of(options.kernel), one_of(sizes, LAUNCH.size), one_of(options.precision)]
     return "^[^/]+/" + "/".join([*parts, one_of(options.implementation, "floor")])
 

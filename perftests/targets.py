@@ -7,6 +7,7 @@ from results import Case, Compilations, Key, Results, ratio
 
 MAIN_SIZE = "512x512x80"
 AWKWARD_SIZE = "499x371x61"
+TENFOLD_SIZE = "1620x1620x80"
 LARGE_SIZES = (MAIN_SIZE, AWKWARD_SIZE, "1024x1024x80")
 LAUNCH = Key("gpu", "launch", "32x8x2", "double")
 
@@ -67,6 +68,12 @@ def device_figures(results: Results, device: str, precision: str) -> Iterator[Fi
     for kernel in dict.fromkeys(key.kernel for key in results.cases):
         awkward = ratio(case(kernel, AWKWARD_SIZE).efficiency("isotach"), case(kernel).efficiency("isotach"))
         yield figure(f"{kernel}, efficiency at the awkward over the main size", awkward, 0.85, 0.95)
+        main, tenfold = case(kernel).best("isotach"), case(kernel, TENFOLD_SIZE).best("isotach")
+        if main and tenfold:
+            at = "a point at ten times the points over the main size"
+            memory = ratio(ratio(tenfold.memory, tenfold.bytes_moved), ratio(main.memory, main.bytes_moved))
+            yield Figure(f"{kernel}, time {at}, {precision}", main.bandwidth / tenfold.bandwidth)
+            yield Figure(f"{kernel}, memory {at}, {precision}", memory)
     for kernel in ("diffusion", "advection"):
         foreign = case(kernel).speed_over("isotach", "isotach_foreign")
         yield figure(f"{kernel}, foreign arrays over owning fields", foreign, 0.85, 0.95)

@@ -1,5 +1,6 @@
 // The command line of the column-physics example.
 #include "column_physics/simulate.hpp"
+#include "common/backend.hpp"
 #include "common/command_line.hpp"
 #include "common/raw_file.hpp"
 
@@ -17,8 +18,8 @@ namespace {
 
 /// Linux grants more memory than it has and then kills the process, so a failed allocation cannot be relied on.
 void require_memory(settings const& chosen, std::string const& backend) {
-    // A level has 7 values in the model and 6 on the host. The naive backend also stores each stage.
-    iso::index const per_column = ((backend == "naive" ? 28 : 13) * chosen.levels) + 50;
+    // A level has 7 values in the model and 6 on the host. Some backends also store each stage.
+    iso::index const per_column = ((stores_stages(backend) ? 28 : 13) * chosen.levels) + 50;
     iso::index const needed = per_column * chosen.size * chosen.size * iso::index{sizeof(double)} >> 20;
     iso::index const present = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 20;
     if (needed > present)
@@ -34,13 +35,6 @@ void dump(std::filesystem::path const& folder, outcome const& result) {
     write_raw(folder / "ground.bin", result.ground);
     write_raw(folder / "path.bin", result.path);
     write_raw(folder / "layers.bin", result.layers);
-}
-
-outcome simulate_on(std::string const& backend, settings const& chosen) {
-#ifdef EXAMPLES_HAVE_CUDA
-    if (backend == "cuda") return simulate_on_gpu(chosen);
-#endif
-    return backend == "naive" ? simulate(iso::naive{}, chosen) : simulate(iso::openmp{}, chosen);
 }
 
 double sum(std::vector<double> const& values) {
@@ -61,12 +55,12 @@ void run(CLI::App& app, int argc, char const* const* argv) {
     app.add_flag("--json", as_json, "Print the report as one line of JSON");
     app.parse(argc, argv);
 
-    require_memory(chosen, backend);
     if (*dumps)
         prepare_dump(folder, {"pressure.bin", "temperature.bin", "target.bin", "water.bin", "ground.bin", "path.bin",
                               "layers.bin"});
     backend = choose_backend(backend);
-    outcome const result = simulate_on(backend, chosen);
+    require_memory(chosen, backend);
+    outcome const result = simulate(backend, chosen);
     if (*dumps) dump(folder, result);
     print_report({{"backend", backend},
                   {"size", chosen.size},

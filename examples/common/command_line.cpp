@@ -1,7 +1,5 @@
 #include "common/command_line.hpp"
 
-#include "common/gpu.hpp"
-
 #include <algorithm>
 #include <charconv>
 #include <iomanip>
@@ -21,8 +19,8 @@ int fail(char const* name, std::string cause) {
 }  // namespace
 
 void add_backend_option(CLI::App& app, std::string& backend) {
-    app.add_option("--backend", backend, "Where to run (default: cuda if a GPU works, else openmp)")
-        ->check(CLI::IsMember({"naive", "openmp", "cuda"}));
+    app.add_option("--backend", backend,
+                   "auto, cuda, openmp, naive, checked or checked-cuda (default: ISOTACH_BACKEND, or else auto)");
 }
 
 CLI::Validator whole_number(std::int64_t least, std::int64_t most) {
@@ -37,20 +35,6 @@ CLI::Validator whole_number(std::int64_t least, std::int64_t most) {
         return "";
     };
     return {normalise, range};
-}
-
-std::string choose_backend(std::string const& requested) {
-    std::string chosen = requested;
-    std::string remark;
-    if (requested.empty() || requested == "cuda") {
-        std::string const obstacle = gpu_obstacle();
-        if (!obstacle.empty() && !requested.empty())
-            throw std::runtime_error("the cuda backend is not available: " + obstacle + "; try --backend openmp");
-        chosen = obstacle.empty() ? "cuda" : "openmp";
-        if (!obstacle.empty()) remark = " (not cuda: " + obstacle + ")";
-    }
-    std::cerr << "backend: " << chosen << remark << '\n';
-    return chosen;
 }
 
 void print_report(nlohmann::ordered_json const& report, bool as_json) {

@@ -1,4 +1,4 @@
-// What the examples' command lines share: the choice of a backend, one-line errors and the final report.
+// What the examples' command lines share: common options, one-line errors and the final report.
 #pragma once
 
 #include <CLI/CLI.hpp>
@@ -16,10 +16,6 @@ void add_backend_option(CLI::App& app, std::string& backend);
 
 /// Accepts a decimal integer from `least` to `most`.
 CLI::Validator whole_number(std::int64_t least, std::int64_t most);
-
-/// Returns `requested`, or the fastest backend present if that is empty, and names it on standard error.
-/// Throws if the requested backend cannot run.
-std::string choose_backend(std::string const& requested);
 
 /// Prints `report` on standard output: as one line of JSON, or as a line for each key.
 void print_report(nlohmann::ordered_json const& report, bool as_json);

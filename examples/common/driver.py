@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NoReturn
 
+BACKENDS = "auto", "cuda", "openmp", "naive", "checked", "checked-cuda"
 PICTURE_SUFFIXES = ".png", ".jpg", ".pdf", ".svg"
 
 
@@ -23,7 +24,7 @@ class Parser(argparse.ArgumentParser):
         super().__init__(prog=name, description=description, allow_abbrev=False)
         add = self.add_argument
         add("--model", type=Path, required=True, metavar="PROGRAM", help="the compiled model; `make example` passes it")
-        add("--backend", choices=["naive", "openmp", "cuda"], help="default: cuda if a GPU works, else openmp")
+        add("--backend", choices=BACKENDS, help="default: ISOTACH_BACKEND, or else auto")
         add("--picture", type=Path, default=Path(f"{name}.png"), metavar="FILE", help=f"default: {name}.png")
         add("--json", action="store_true", help="print the report as one line of JSON")
 

@@ -1,4 +1,5 @@
 // The compiled half of the density-current example. It runs alone too; main.py adds the picture.
+#include "common/backend.hpp"
 #include "common/command_line.hpp"
 #include "common/plane.hpp"
 #include "common/raw_file.hpp"
@@ -38,13 +39,6 @@ double front(plane const& theta, double dx) {
     return (static_cast<double>(x) + 0.5 + beyond) * dx;
 }
 
-outcome simulate_on(std::string const& backend, setup const& run) {
-#ifdef EXAMPLES_HAVE_CUDA
-    if (backend == "cuda") return simulate_on_gpu(run);
-#endif
-    return backend == "naive" ? simulate(iso::naive{}, run) : simulate(iso::openmp{}, run);
-}
-
 void run(CLI::App& app, int argc, char const* const* argv) {
     std::string backend;
     std::int64_t steps = -1;
@@ -65,7 +59,7 @@ void run(CLI::App& app, int argc, char const* const* argv) {
     std::filesystem::path const folder = folder_name;
     if (*dumps) prepare_dump(folder, {"u.bin", "w.bin", "theta.bin", "p.bin"});
     backend = choose_backend(backend);
-    auto const [fields, seconds_per_step] = simulate_on(backend, chosen);
+    auto const [fields, seconds_per_step] = simulate(backend, chosen);
     if (*dumps) {
         write_raw(folder / "u.bin", fields.u.values);
         write_raw(folder / "w.bin", fields.w.values);

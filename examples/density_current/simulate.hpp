@@ -1,11 +1,11 @@
-// A whole run of the density current on one backend.
+// A whole run of the density current.
 #pragma once
 
 #include "common/plane.hpp"
-#include "common/time_loop.hpp"
 #include "density_current/model.hpp"
 
 #include <cstdint>
+#include <string>
 
 namespace examples::density_current {
 
@@ -21,17 +21,7 @@ struct outcome {
     double seconds_per_step = 0;
 };
 
-template <class Backend>
-outcome simulate(Backend backend, setup const& run) {
-    model<Backend> air(backend, rectangle(run.columns, run.rows), run.dx);
-    double const seconds_per_step = time_loop(backend, run.steps, [&](std::int64_t) { air.step(run.dt); });
-    return {.fields = {.u = download(backend, air.now().u, run.columns + 1, run.rows),
-                       .w = download(backend, air.now().w, run.columns, run.rows + 1),
-                       .theta = download(backend, air.now().theta, run.columns, run.rows),
-                       .p = download(backend, air.now().p, run.columns, run.rows)},
-            .seconds_per_step = seconds_per_step};
-}
-
-outcome simulate_on_gpu(setup const& run);
+/// `backend` is a name for `isotach::with_backend`.
+outcome simulate(std::string const& backend, setup const& run);
 
 }  // namespace examples::density_current

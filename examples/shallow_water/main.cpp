@@ -1,4 +1,5 @@
 // The command line of the shallow-water example.
+#include "common/backend.hpp"
 #include "common/command_line.hpp"
 #include "common/plane.hpp"
 #include "common/raw_file.hpp"
@@ -17,8 +18,8 @@ namespace {
 
 /// Linux grants more memory than it has and then kills the process, so a failed allocation cannot be relied on.
 void require_memory(iso::index size, std::string const& backend) {
-    // The model has 9 fields and the host a copy of 3. The naive backend also stores each stage.
-    iso::index const fields = backend == "naive" ? 25 : 12;
+    // The model has 9 fields and the host a copy of 3. Some backends also store each stage.
+    iso::index const fields = stores_stages(backend) ? 25 : 12;
     iso::index const needed = fields * size * size * iso::index{sizeof(double)};
     iso::index const present = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     if (needed > present)
@@ -29,13 +30,6 @@ void require_memory(iso::index size, std::string const& backend) {
 /// NCAR's files have j fastest.
 void dump(std::filesystem::path const& path, plane const& field) {
     write_raw(path, tabulate(field.ny, field.nx, [&](auto y, auto x) { return field(x, y); }).values);
-}
-
-outcome simulate_on(std::string const& backend, iso::index size, std::int64_t steps) {
-#ifdef EXAMPLES_HAVE_CUDA
-    if (backend == "cuda") return simulate_on_gpu(size, steps);
-#endif
-    return backend == "naive" ? simulate(iso::naive{}, size, steps) : simulate(iso::openmp{}, size, steps);
 }
 
 void run(CLI::App& app, int argc, char const* const* argv) {
@@ -52,10 +46,10 @@ void run(CLI::App& app, int argc, char const* const* argv) {
     app.add_flag("--json", as_json, "Print the report as one line of JSON");
     app.parse(argc, argv);
 
-    require_memory(size, backend);
     if (*dumps) prepare_dump(folder, {"u.bin", "v.bin", "p.bin"});
     backend = choose_backend(backend);
-    auto const [fields, seconds_per_step] = simulate_on(backend, size, steps);
+    require_memory(size, backend);
+    auto const [fields, seconds_per_step] = simulate(backend, size, steps);
     if (*dumps) {
         dump(std::filesystem::path(folder) / "u.bin", fields.u);
         dump(std::filesystem::path(folder) / "v.bin", fields.v);

@@ -24,7 +24,7 @@ def gpu_obstacle():
     """Why there is no GPU. Any other failure of the cuda backend is for the tests to report."""
     command = [built("shallow_water"), "--backend", "cuda", "--steps", "0"]
     message = subprocess.run(command, capture_output=True, text=True).stderr.strip()
-    return message if "backend is not available" in message else None
+    return message if "cannot run" in message else None
 
 
 @pytest.fixture(params=["naive", "openmp", "cuda"])

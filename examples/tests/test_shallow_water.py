@@ -77,7 +77,7 @@ def test_cuda_by_name_never_falls_back(shallow_water, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     run = shallow_water("--backend", "cuda")
     assert (run.returncode, run.stdout, run.stderr.count("\n")) == (1, "", 1)
-    assert "cuda backend is not available" in run.stderr
+    assert '"cuda" cannot run' in run.stderr
 
 
 def test_help_lists_the_options(shallow_water):

@@ -69,7 +69,7 @@ def test_cuda_by_name_never_falls_back(transport_model, tmp_path, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     run = command(transport_model, tmp_path, "--backend", "cuda")
     assert (run.returncode, run.stdout, run.stderr.count("\n")) == (1, "", 1)
-    assert "cuda backend is not available" in run.stderr
+    assert '"cuda" cannot run' in run.stderr
 
 
 @pytest.mark.parametrize(

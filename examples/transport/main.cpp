@@ -2,6 +2,7 @@
 //
 // It reads problem.json (longitude, latitude, periodic, period, duration and step_limit), the corner winds u.bin and
 // v.bin, and the cell values start.bin. It writes middle.bin and end.bin. Arrays have longitude fastest.
+#include "common/backend.hpp"
 #include "common/command_line.hpp"
 #include "common/plane.hpp"
 #include "common/raw_file.hpp"
@@ -61,14 +62,6 @@ schedule make_schedule(nlohmann::json const& problem, grid const& cells, std::in
     return time;
 }
 
-outcome simulate_on(std::string const& backend, grid const& cells, plane const& start, schedule const& time) {
-#ifdef EXAMPLES_HAVE_CUDA
-    if (backend == "cuda") return simulate_on_gpu(cells, start, time);
-#endif
-    return backend == "naive" ? simulate(iso::naive{}, cells, start, time)
-                              : simulate(iso::openmp{}, cells, start, time);
-}
-
 void run(CLI::App& app, int argc, char const* const* argv) {
     std::string backend;
     std::int64_t steps = -1;
@@ -88,7 +81,7 @@ void run(CLI::App& app, int argc, char const* const* argv) {
     schedule const time = make_schedule(problem, cells, steps);
 
     backend = choose_backend(backend);
-    outcome const result = simulate_on(backend, cells, start, time);
+    outcome const result = simulate(backend, cells, start, time);
     write_raw(folder / "middle.bin", result.middle.values);
     write_raw(folder / "end.bin", result.end.values);
     double const mass = integral(cells, start);

@@ -1,14 +1,14 @@
-// A whole run of the transport model on one backend.
+// A whole run of the transport model.
 #pragma once
 
 #include "common/plane.hpp"
-#include "common/time_loop.hpp"
 #include "transport/grid.hpp"
 #include "transport/model.hpp"
 
 #include <cmath>
 #include <cstdint>
 #include <numbers>
+#include <string>
 
 namespace examples::transport {
 
@@ -28,17 +28,7 @@ struct outcome {
     double seconds_per_step = 0;
 };
 
-template <class Backend>
-outcome simulate(Backend backend, grid const& cells, plane const& start, schedule const& time) {
-    model<Backend> air(backend, cells, start);
-    plane middle = start;
-    double const seconds_per_step = time_loop(backend, time.steps, [&](std::int64_t n) {
-        air.step(time.dt, time.wind_scale(n), time.wind_scale(n + 1));
-        if (n + 1 == time.steps / 2) middle = air.tracer();
-    });
-    return {.middle = middle, .end = air.tracer(), .outflow = air.outflow(), .seconds_per_step = seconds_per_step};
-}
-
-outcome simulate_on_gpu(grid const& cells, plane const& start, schedule const& time);
+/// `backend` is a name for `isotach::with_backend`.
+outcome simulate(std::string const& backend, grid const& cells, plane const& start, schedule const& time);
 
 }  // namespace examples::transport

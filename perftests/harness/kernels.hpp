@@ -50,6 +50,8 @@ inline constexpr std::array kernels{
     kernel<T>{"dot", 2, 0, 2, reference::dot<T>, output::sum},
 };
 
-inline constexpr std::array sizes{shape{512, 512, 80}, shape{499, 371, 61}, shape{128, 128, 80}, shape{1024, 1024, 80}};
+/// The last has ten times the points of the first. run.py takes it only when asked.
+inline constexpr std::array sizes{shape{512, 512, 80}, shape{499, 371, 61}, shape{128, 128, 80}, shape{1024, 1024, 80},
+                                  shape{1620, 1620, 80}};
 
 }  // namespace perftests

@@ -76,6 +76,7 @@ void sample(benchmark::State& state, problem_cache& cache, kernel<T> const& defi
         state.SetIterationTime(seconds);
     }
     state.counters["allocations"] = static_cast<double>(allocations) / static_cast<double>(runs);
+    state.counters["memory"] = cache.get(definition, size).memory(candidate);
     state.counters["bytes"] = static_cast<double>(size.points()) * definition.fields_moved * sizeof(T);
 }
 

@@ -33,11 +33,13 @@ public:
     /// The fields for `candidate`. Its first call runs it once; every call throws if that result was wrong.
     /// An output that is updated in place starts afresh, because it may grow with every run.
     storage<T>& checked_fields(implementation<T> const& candidate) {
+        double const before = wrong_points_.contains(&candidate) ? 0 : target::memory_in_use();
         storage<T>& fields = fields_for(candidate);
         if (!wrong_points_.contains(&candidate)) {
             reset_output(fields);
             candidate.run(fields);
             target::wait();
+            memory_[candidate.storage_type] += target::memory_in_use() - before;
             wrong_points_[&candidate] = target::mismatches(fields.arrays[0], packed(expected_), written(), tolerance());
         }
         if (std::size_t const wrong = wrong_points_[&candidate]; wrong != 0) {
@@ -47,6 +49,9 @@ public:
         if (kernel_->result == output::in_place) reset_output(fields);
         return fields;
     }
+
+    /// The bytes that the fields of `candidate` took, with the first runs on them.
+    [[nodiscard]] double memory(implementation<T> const& candidate) const { return memory_.at(candidate.storage_type); }
 
 private:
     /// The inputs take the seeds from 1 on.
@@ -101,6 +106,7 @@ private:
     shape size_;
     buffer expected_;
     std::map<std::type_index, std::unique_ptr<storage<T>>> storages_;
+    std::map<std::type_index, double> memory_;
     std::map<implementation<T> const*, std::size_t> wrong_points_;
 };
 

@@ -18,6 +18,9 @@ std::string description();
 /// Aligned to 256 bytes.
 buffer allocate(std::size_t bytes);
 
+/// The bytes of the device's memory that are in use.
+double memory_in_use();
+
 /// Moves host memory to the device.
 buffer upload(buffer host_data, std::size_t bytes);
 

@@ -1,4 +1,5 @@
 #include <omp.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -17,6 +18,13 @@
 namespace perftests::target {
 
 std::string name() { return "cpu"; }
+
+double memory_in_use() {
+    double mapped = 0;
+    double resident = 0;
+    std::ifstream("/proc/self/statm") >> mapped >> resident;
+    return resident * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
 
 std::string description() {
     std::string model = "CPU";

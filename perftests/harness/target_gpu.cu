@@ -116,6 +116,13 @@ std::size_t mismatches(array_ref<T> found, array_ref<T> expected, shape size, T 
     return count;
 }
 
+double memory_in_use() {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total));
+    return static_cast<double>(total - free);
+}
+
 void wait() {
     check(cudaGetLastError());
     check(cudaDeviceSynchronize());

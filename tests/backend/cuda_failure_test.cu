@@ -54,12 +54,14 @@ TEST(gpu_memory, is_counted_in_the_refusal_of_a_field) {
     expect_small_run_to_work();
 }
 
-/// The levels make all three scans temporaries at once.
-inline constexpr iso::stencil three_summed = [](auto a, auto b, auto c) { return a() + b() + c(); };
+/// The levels keep three scans as temporaries at once, and one level of a fourth.
+inline constexpr iso::stencil summed = [](auto a, auto b, auto c, auto d) { return a() + b() + c() + d(); };
 inline constexpr auto three_temporaries = [](auto u) {
     auto const a = running_sum<k>(u);
     auto const b = running_sum<k>(a);
-    return three_summed(iso::last_level(k, a), iso::last_level(k, b), iso::last_level(k, running_sum<k>(b)));
+    auto const c = running_sum<k>(b);
+    return summed(iso::last_level(k, a), iso::last_level(k, b), iso::last_level(k, c),
+                  iso::last_level(k, running_sum<k>(c)));
 };
 
 TEST(gpu_memory, that_lacks_room_for_a_third_temporary_refuses_and_leaks_nothing) {
@@ -81,7 +83,8 @@ TEST(gpu_memory, that_lacks_room_for_a_third_temporary_refuses_and_leaks_nothing
     EXPECT_EQ(free_bytes(), before);
 
     run(64);
-    EXPECT_TRUE(holds(out, ground, [](int, int, int) { return 64 + 64 * 65 / 2 + 64 * 65 * 66 / 6; }));
+    EXPECT_TRUE(
+        holds(out, ground, [](int, int, int) { return 64 + 64 * 65 / 2 + 64 * 65 * 66 / 6 + 64 * 65 * 66 * 67 / 24; }));
     // This fits only once the pool has given back that run's temporaries.
     EXPECT_NO_THROW(bytes_field(2 * each));
 }
@@ -145,7 +148,7 @@ TEST_F(gpu_crash, of_other_code_is_not_blamed_on_a_stencil) {
 inline constexpr double weights[] = {1, 2, 3};
 inline constexpr iso::stencil tabled = [](auto u) {
     auto sum = 0 * u();
-    for (double const& weight : weights) sum += weight * u();
+    for (int n = 0; n < 3; ++n) sum += weights[n] * u();
     return sum;
 };
 
@@ -157,11 +160,11 @@ TEST_F(gpu_crash, by_a_namespace_scope_table_names_that_cause) {
 [[gnu::noinline]] inline double only_on_the_host(double x) { return x + std::rand(); }
 constexpr double unmarked_helper(auto x) { return only_on_the_host(x); }
 inline constexpr auto dropped = iso::column(k, [] ISOTACH_HOST_DEVICE(auto levels, auto out) {
-    for (int const n : levels) out[n] = unmarked_helper(out[n]);
+    for (int const n : levels) out[n] = unmarked_helper(n);
 });
 
 TEST(gpu_errors, from_code_that_nvcc_dropped_are_found_by_the_checked_backend) {
-    auto out = make(iso::cuda{}, small);
+    auto out = iso::make_field<double>(iso::checked<iso::cuda>{}, domain_of(small));
     EXPECT_TRUE(is_refused([&] { iso::run<dropped>(iso::checked<iso::cuda>{}, domain_of(small), iso::into(out)); },
                            {"unwritten", "constexpr helper"}));
 }

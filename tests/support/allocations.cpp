@@ -1,5 +1,5 @@
-// The array and non-throwing forms of new and delete call those replaced here. None is inlined, or g++ would
-// report a mismatch between new and free.
+// The array forms of new and delete call those replaced here. None is inlined, or g++ would report a mismatch between
+// new and free.
 #include "support/allocations.hpp"
 
 #include <algorithm>
@@ -7,11 +7,18 @@
 #include <cstdlib>
 #include <new>
 
-[[gnu::noinline]] void* operator new(std::size_t bytes, std::align_val_t alignment) {
+[[gnu::noinline]] void* operator new(std::size_t bytes, std::align_val_t alignment, std::nothrow_t const&) noexcept {
     ++tests::allocation_count;
     void* block = nullptr;
     std::size_t const boundary = std::max(std::size_t(alignment), alignof(std::max_align_t));
-    if (posix_memalign(&block, boundary, std::max<std::size_t>(bytes, 1)) != 0) throw std::bad_alloc();
+    return posix_memalign(&block, boundary, std::max<std::size_t>(bytes, 1)) == 0 ? block : nullptr;
+}
+[[gnu::noinline]] void* operator new(std::size_t bytes, std::nothrow_t const& tag) noexcept {
+    return operator new(bytes, std::align_val_t{1}, tag);
+}
+[[gnu::noinline]] void* operator new(std::size_t bytes, std::align_val_t alignment) {
+    void* const block = operator new(bytes, alignment, std::nothrow);
+    if (block == nullptr) throw std::bad_alloc();
     return block;
 }
 [[gnu::noinline]] void* operator new(std::size_t bytes) { return operator new(bytes, std::align_val_t{1}); }

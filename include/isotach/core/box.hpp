@@ -174,8 +174,8 @@ constexpr bool has_axis(axis_set axes, int axis) { return (axes & only_axis(axis
 
 /// Calls `visit` on parts of `whole`, in order, that have at most `limit` points. The last axis is split first.
 template <int Rank, class Visit>
-void for_each_part(box<Rank> const& whole, double limit, Visit const& visit) {
-    if (whole.volume() <= limit) return visit(whole);
+[[gnu::noinline]] void for_each_part(box<Rank> const& whole, double limit, Visit const& visit) {
+    if (Rank == 0 || whole.volume() <= limit) return visit(whole);
     int axis = Rank - 1;
     while (whole.size(axis) == 1) --axis;
     box<Rank> lower = whole;

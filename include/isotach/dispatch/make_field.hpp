@@ -12,11 +12,11 @@ namespace isotach {
 
 /// The elements start uninitialised.
 template <class T, backend Backend, class... Dims>
-field<T, typename Backend::memory_space, domain<Dims...>> make_field(
+[[gnu::noinline]] field<T, typename Backend::memory_space, domain<Dims...>> make_field(
     Backend const& executor, domain<Dims...> const& bounds, std::string name = {},
     detail::call_site site = detail::call_site::here()) {
-    auto const allocate = [&](index bytes, char const* purpose) {
-        return detail::allocator<Backend>::allocate(executor, bytes, purpose, site);
+    auto const allocate = [&](detail::padded_rows const& rows, char const* purpose) {
+        return detail::allocator<Backend>::allocate(executor, rows, purpose, site);
     };
     return {detail::allocating{}, bounds, std::move(name), site, allocate};
 }

@@ -89,6 +89,7 @@ public:
     fused(Job const& work, box<rank> const& largest) : space_(work, largest) {}
 
     index scratch_bytes() const { return space_.bytes(); }
+    workspace<Job, plan> const& space() const { return space_; }
 
     /// Calls `launch(private_bytes, passes...)` for each group of kernels that `part` of the job needs, in order.
     template <int Groups = group_count, class Launch>

@@ -80,6 +80,18 @@ public:
 
     index bytes() const { return starts_[Placement::slot.count]; }
 
+    /// Calls `visit(start in the scratch, rows)` for each array that the whole job stores.
+    template <class Visit>
+    void for_each_temporary(Visit const& visit) const {
+        for (int node = 0; node < program::graph.size; ++node) {
+            if (Placement::slot.of[node] == Placement::slot.none || program::is_weak[node]) continue;
+            box<rank> const stored = job_->regions.needed(node);
+            padded_layout const layout(stored, program::element_bytes[node], memory_space{});
+            if (layout.bytes > 0)
+                visit(starts_[Placement::slot.of[node]], layout.rows(stored, program::element_bytes[node]));
+        }
+    }
+
     /// Output `N` as a member of a composite on `where`.
     template <int N>
     auto output(domain_type const& where) const {

@@ -4,25 +4,17 @@
 #include <isotach/backend/checked/checked.hpp>
 #include <isotach/backend/naive/naive.hpp>
 #include <isotach/backend/openmp/openmp.hpp>
+#include <isotach/core/environment.hpp>
 
 #ifdef __NVCC__
 #include <isotach/backend/cuda/cuda.hpp>
 #include <isotach/backend/cuda/trial.hpp>
 #endif
 
-#include <cstdlib>
 #include <string>
-#include <string_view>
-#include <type_traits>
 
 namespace isotach {
 namespace detail {
-
-/// An unset variable counts as empty.
-inline std::string_view environment(char const* variable) {
-    char const* const text = std::getenv(variable);
-    return text != nullptr ? text : "";
-}
 
 /// Each has a `name`, and `obstacle()`, which says why it cannot run here or is empty. "auto" tries those that are
 /// automatic.
@@ -56,10 +48,7 @@ struct candidate<checked<Inner>> : candidate<Inner> {
     static constexpr bool is_automatic = false;
 
     static checked<Inner> make(call_site site) {
-        std::string_view const stops = environment("ISOTACH_STOP_AT_NAN");
-        if (!stops.empty() && stops != "0" && stops != "1")
-            refuse(site, "ISOTACH_STOP_AT_NAN must be 0 or 1; found \"%.100s\"", stops.data());
-        return checked<Inner>{}.stopping_at_nan(stops == "1");
+        return checked<Inner>{}.stopping_at_nan(is_switched_on("ISOTACH_STOP_AT_NAN", site));
     }
 };
 

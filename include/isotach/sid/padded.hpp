@@ -15,6 +15,11 @@ inline constexpr index padding_bytes = 256;
 /// The widest access of a GPU thread. Even the shortest rows keep this alignment.
 inline constexpr index vector_bytes = 16;
 
+/// A padded layout in bytes: its size, where its first row starts, and its rows.
+struct padded_rows {
+    index bytes, first, length, pitch, count;
+};
+
 /// Axis 0 is contiguous, and its index 0 is aligned in every row, so that all fields agree on where a vector starts.
 template <int Rank>
 struct padded_layout {
@@ -49,6 +54,14 @@ struct padded_layout {
         }
         first = padding_bytes / element_bytes + floor_modulo(bounds.lo[0], line / element_bytes);
         bytes = (ceil_divide((first + elements) * element_bytes, padding_bytes) + 1) * padding_bytes;
+    }
+
+    constexpr padded_rows rows(box<Rank> const& bounds, index element_bytes) const {
+        index const length = (Rank > 0 ? bounds.size(0) : 1) * element_bytes;
+        padded_rows result{bytes, first * element_bytes, length, length, 1};
+        if constexpr (Rank > 1) result.pitch = strides[1] * element_bytes;
+        for (int axis = 1; axis < Rank; ++axis) result.count *= bounds.size(axis);
+        return result;
     }
 
     template <class Domain, class Dim>

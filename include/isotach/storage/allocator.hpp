@@ -1,6 +1,7 @@
 // Where the memory for a backend's fields and temporaries comes from.
 #pragma once
 
+#include <isotach/sid/padded.hpp>
 #include <isotach/storage/buffer.hpp>
 #include <isotach/storage/host_memory.hpp>
 
@@ -10,8 +11,8 @@ template <class Backend>
 struct plain_allocator {
     using space = memory<typename Backend::memory_space>;
 
-    static buffer allocate(Backend const&, index bytes, char const* purpose, call_site site) {
-        return space::allocate(bytes, purpose, site);
+    static buffer allocate(Backend const&, padded_rows const& rows, char const* purpose, call_site site) {
+        return space::allocate(rows.bytes, purpose, site);
     }
 
     /// Scratch for the backend's own work, which must end before the scratch does.

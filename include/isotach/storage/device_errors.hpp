@@ -139,7 +139,7 @@ inline int current_device(call_site site) {
     return device;
 }
 
-inline void wait_for_stream(cudaStream_t stream, call_site site) {
+[[gnu::noinline]] inline void wait_for_stream(cudaStream_t stream, call_site site) {
     auto& journal = launch_journal::shared();
     std::uint64_t const end = journal.count();
     check_cuda(cudaStreamSynchronize(stream), "finish the queued work", site);

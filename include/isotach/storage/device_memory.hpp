@@ -17,7 +17,7 @@ struct memory<device_memory> {
     static constexpr char const* name = "device";
 
     /// If memory is short, it waits for `stream`, whose temporaries can then be given back.
-    static buffer allocate(index bytes, char const* purpose, call_site site, cudaStream_t stream = nullptr) {
+    [[gnu::noinline]] static buffer allocate(index bytes, char const* purpose, call_site site, cudaStream_t stream = nullptr) {
         device_pool& pool = device_pool::current(site);
         void* block = nullptr;
         pool.allocate(bytes, purpose, stream, site, [&](std::size_t size) { return cudaMalloc(&block, size); });
@@ -42,7 +42,7 @@ struct memory<device_memory> {
     /// The memory is valid for work that is queued on the stream while this lives.
     class scratch {
     public:
-        scratch(index bytes, cudaStream_t stream, call_site site) : stream_(stream) {
+        [[gnu::noinline]] scratch(index bytes, cudaStream_t stream, call_site site) : stream_(stream) {
             if (bytes == 0) return;
             device_pool& pool = device_pool::current(site);
             device_ = pool.device;
@@ -58,7 +58,7 @@ struct memory<device_memory> {
 
         scratch(scratch const&) = delete;
         scratch& operator=(scratch const&) = delete;
-        ~scratch() {
+        [[gnu::noinline]] ~scratch() {
             if (block_ == nullptr) return;
             // A default stream's handle stands for that of the current device.
             int current = device_;

@@ -43,10 +43,11 @@ private:
 
 template <class Inner>
 struct detail::allocator<checked<Inner>> {
-    static buffer allocate(checked<Inner> const& executor, index bytes, char const* purpose, call_site site) {
-        buffer block = allocator<Inner>::allocate(executor.inner(), bytes, purpose, site);
-        executor.for_each(domain(dims::i.range(0, bytes / index{sizeof unwritten_word})), word_marker{block.data()},
-                          site);
+    [[gnu::noinline]] static buffer allocate(checked<Inner> const& executor, padded_rows const& rows, char const* purpose,
+                           call_site site) {
+        buffer block = allocator<Inner>::allocate(executor.inner(), rows, purpose, site);
+        executor.for_each(domain(dims::i.range(0, rows.bytes / index{sizeof unwritten_word})),
+                          word_marker{block.data()}, site);
         executor.wait(site);
         return block;
     }

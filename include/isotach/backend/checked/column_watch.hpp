@@ -52,7 +52,7 @@ struct column_watch {
     any_point column;
     int faults = 0;
 
-    ISOTACH_HOST_DEVICE void report(fault found) {
+    [[gnu::noinline]] ISOTACH_HOST_DEVICE void report(fault found) {
         found.computing = column;
         if (faults++ == 0) record->report(number, found);
     }
@@ -114,7 +114,8 @@ public:
     constexpr watched_accessor(plain_type plain, argument_watch<element>* watch, index_trail const& trail = {})
         : plain_(plain), watch_(watch), trail_(trail) {}
 
-    ISOTACH_HOST_DEVICE reference operator()() const {
+    // Accesses are not inlined, which keeps the checked backend quick to compile.
+    [[gnu::noinline]] ISOTACH_HOST_DEVICE reference operator()() const {
         watch_->is_named = true;
         if (trail_.stray >= 0) return skipped(fault_kind::out_of_range);
         if constexpr (std::is_pointer_v<Cursor>) {
@@ -130,7 +131,7 @@ public:
     }
 
     template <class N>
-    ISOTACH_HOST_DEVICE reference operator[]([[maybe_unused]] N n) const {
+    [[gnu::noinline]] ISOTACH_HOST_DEVICE reference operator[]([[maybe_unused]] N n) const {
         if constexpr (sizeof...(Axes) == 0)
             return (*this)();
         else
@@ -138,7 +139,7 @@ public:
     }
 
     template <class Dim, class N>
-    ISOTACH_HOST_DEVICE auto at([[maybe_unused]] Dim along, [[maybe_unused]] N n) const {
+    [[gnu::noinline]] ISOTACH_HOST_DEVICE auto at([[maybe_unused]] Dim along, [[maybe_unused]] N n) const {
         if constexpr (constexpr int open = axis_of<Dim, typename Axes::dimension_type...>; open < 0) {
             return *this;
         } else {

@@ -87,7 +87,7 @@ private:
                 all_written &= found == mark::none;
                 if (found == mark::named) {
                     put_mark(element, mark::unwritten);
-                    watch.column->report({fault_kind::never_written, watch.number, at});
+                    watch.column->report({fault_kind::left_unwritten, watch.number, at});
                 } else if (found == mark::none && stops_at_nan && watch.is_named && !is_column_scratch<Argument> &&
                            is_non_finite(*element)) {
                     watch.column->report(
@@ -107,12 +107,15 @@ template <class Cursor, class... Axes>
 inline constexpr char const* const* open_dimensions<column_accessor<Cursor, Axes...>> =
     dimension_names<domain<typename Axes::dimension_type...>>;
 
+template <class Memory>
 inline constexpr char const* dropped_code_hint =
-    "nvcc silently drops a kernel's code where a constexpr helper calls a function that only the host has; mark the "
-    "helper ISOTACH_HOST_DEVICE instead, and nvcc will name the call";
+    std::is_same_v<Memory, host_memory>
+        ? ""
+        : ". One cause is a constexpr helper that calls a function which only the host has: nvcc silently drops that "
+          "code. Mark the helper ISOTACH_HOST_DEVICE instead, and nvcc names the call";
 
 [[noreturn, gnu::cold]] inline void refuse_column(fault const& found, label const& argument, char const* const* open,
-                                                  char const* const* across, call_site site) {
+                                                  char const* const* across, char const* hint, call_site site) {
     std::string const start = "the column kernel, in the column at " + spell_point(found.computing, across) + ", ";
     std::string const element =
         argument.spelled().text + (*open == nullptr ? "" : " at " + spell_point(found.element, open));
@@ -121,12 +124,15 @@ inline constexpr char const* dropped_code_hint =
                static_cast<long long>(found.lo), static_cast<long long>(found.hi), open[found.axis]);
     if (found.kind == fault_kind::never_written)
         refuse(site, "%sreads %s, which was never written", start.c_str(), element.c_str());
+    if (found.kind == fault_kind::left_unwritten)
+        refuse(site, "%sreads %s, which was never written, or leaves it unwritten after naming it%s", start.c_str(),
+               element.c_str(), hint);
     refuse(site, "%sleaves %s in %s", start.c_str(), spell_non_finite(found.value), element.c_str());
 }
 
 /// Calls `run` with the watched job, and refuses if that has found a fault.
 template <class Backend, auto const& Kernel, class Memory, int Rank, class... Arguments, class Run>
-void watch_columns(Backend const& executor, column_job<Kernel, Memory, Rank, Arguments...> const& work,
+[[gnu::noinline]] void watch_columns(Backend const& executor, column_job<Kernel, Memory, Rank, Arguments...> const& work,
                    column_names const& names, bool stops_at_nan, call_site site, Run const& run) {
     using watched = watched_columns<column_job<Kernel, Memory, Rank, Arguments...>>;
     shared_record<typename watched::record_type, Backend> const record(executor, site);
@@ -135,15 +141,14 @@ void watch_columns(Backend const& executor, column_job<Kernel, Memory, Rank, Arg
 
     char const* const* const open[] = {open_dimensions<typename Arguments::accessor_type>...};
     if (int const n = outcome.found.source; outcome.least != no_fault)
-        refuse_column(outcome.found, names.arguments[n], open[n], names.across, site);
+        refuse_column(outcome.found, names.arguments[n], open[n], names.across, dropped_code_hint<Memory>, site);
     if (static_cast<double>(outcome.finished) != work.columns.volume())
-        refuse(site, "the column kernel left its outputs unwritten: only %llu of %.0f columns came to their end. %s",
-               outcome.finished, work.columns.volume(), dropped_code_hint);
+        refuse(site, "the column kernel left its outputs unwritten: only %llu of %.0f columns came to their end%s",
+               outcome.finished, work.columns.volume(), dropped_code_hint<Memory>);
     for (std::size_t n = 0; n < sizeof...(Arguments); ++n)
         if (outcome.outputs[n].never_named != 0 && outcome.outputs[n].all_written == 0)
-            refuse(site, "the column kernel left %s unwritten: no column touched it, and it had no values before%s%s",
-                   names.arguments[n].spelled().text, std::is_same_v<Memory, device_memory> ? ". " : "",
-                   std::is_same_v<Memory, device_memory> ? dropped_code_hint : "");
+            refuse(site, "the column kernel left %s unwritten: no column touched it, and it had no values before%s",
+                   names.arguments[n].spelled().text, dropped_code_hint<Memory>);
 }
 
 }  // namespace isotach::detail

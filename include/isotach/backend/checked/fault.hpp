@@ -27,6 +27,7 @@ enum class fault_kind : std::uint8_t {
     none,
     out_of_range,
     never_written,
+    left_unwritten,  // A column kernel has named an element that had no value, and it still has none.
     reads_non_finite,
     makes_non_finite,
 };

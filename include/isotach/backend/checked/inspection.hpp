@@ -43,7 +43,7 @@ class inspection {
 public:
     inspection(Backend const& executor, Job const& work) : executor_(executor), work_(work) {}
 
-    void run(bool stops_at_nan) {
+    [[gnu::cold]] void run(bool stops_at_nan) {
         stagewise const stages(work_);
         double bytes = static_cast<double>(stages.scratch_bytes());
         for (int n = 0; n < graph.size; ++n) bytes += graph.is_stage(n) ? points_of(n) * sizeof(fault_rank) : 0;
@@ -76,7 +76,7 @@ private:
                                                                                : 0;
     }
 
-    taints<rank> taints_of(int node) const {
+    [[gnu::cold]] taints<rank> taints_of(int node) const {
         auto const& described = graph.nodes[node];
         taints<rank> result;
         if (described.kind == node_kind::level) {

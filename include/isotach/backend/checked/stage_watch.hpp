@@ -48,14 +48,14 @@ struct point_watch {
     fault_rank own = 0;
     fault_rank taint = no_fault;
 
-    constexpr void note(fault found) {
+    [[gnu::noinline]] constexpr void note(fault found) {
         if (own == settings.wanted && settings.record->found.kind == fault_kind::none) {
             found.computing = as_any_point(at);
             settings.record->found = found;
         }
     }
 
-    constexpr void fail(fault const& found) {
+    [[gnu::noinline]] constexpr void fail(fault const& found) {
         if (taint != no_fault) return;
         // A value that was not finite is no fault until the result is not.
         if (own == settings.wanted && found.kind != fault_kind::makes_non_finite) settings.record->found = {};
@@ -64,10 +64,13 @@ struct point_watch {
     }
 
     template <class Operand>
-    constexpr void check_result(int number, Operand const& result) {
-        auto const value = stored_as<element_of<Operand>, one_lane>(result);
+    constexpr void check_result([[maybe_unused]] int number, [[maybe_unused]] Operand const& result) {
+        if constexpr (real<element_of<Operand>>) check_real(number, stored_as<double, one_lane>(result));
+    }
+
+    [[gnu::noinline]] constexpr void check_real(int number, double value) {
         if (settings.stops_at_nan && is_non_finite(value))
-            fail({.kind = fault_kind::makes_non_finite, .source = number, .value = static_cast<double>(value)});
+            fail({.kind = fault_kind::makes_non_finite, .source = number, .value = value});
     }
 };
 
@@ -80,14 +83,24 @@ struct watched_reader {
     taints<rank> const* behind;
     int input;
 
+    using result = value_for<typename Member::element_type, one_lane>;
+
     template <class... Shifts>
-    constexpr auto operator()(Shifts... shifts) const {
-        using result = decltype(read_element(here.cursor));
+    constexpr result operator()(Shifts... shifts) const {
         auto const by = moved<Domain>({}, in_lane<one_lane>(shifts, 0)...);
+        return (is_within_bounds(shifts, by) && ...) ? read(by) : result(false);
+    }
+
+private:
+    constexpr point<rank> place_of(offset<rank> const& by) const {
         point<rank> element = watch->at;
         for (int axis = 0; axis < rank; ++axis) element[axis] += by[axis];
-        if (!(is_within_bounds(shifts, element) && ...)) return result(false);
+        return element;
+    }
 
+    /// Not inlined, which keeps the checked backend quick to compile.
+    [[gnu::noinline]] constexpr result read(offset<rank> by) const {
+        point<rank> const element = place_of(by);
         auto const cursor = here.cursor + here.distance(by);
         if (behind->first != nullptr) watch->taint = lesser(watch->taint, (*behind)[element]);
         if constexpr (std::is_pointer_v<typename Member::cursor_type>)
@@ -102,15 +115,16 @@ struct watched_reader {
         return value;
     }
 
-private:
-    /// `nearest` is the element that the other backends read.
+    /// `by` leads to the element that the other backends read.
     template <class Shift>
-    constexpr bool is_within_bounds([[maybe_unused]] Shift const& given, [[maybe_unused]] point<rank> nearest) const {
+    constexpr bool is_within_bounds([[maybe_unused]] Shift const& given,
+                                    [[maybe_unused]] offset<rank> const& by) const {
         if constexpr (is_data_shift<Shift>) {
             constexpr int axis = Domain::template axis<typename Shift::dimension_type>;
             index const amount = stored_as<index, one_lane>(given.amount);
             if constexpr (axis >= 0)
                 if (amount < Shift::lo || amount > Shift::hi) {
+                    point<rank> nearest = place_of(by);
                     index const start = nearest[axis] - (amount < Shift::lo ? Shift::lo : Shift::hi);
                     nearest[axis] = operations::add::on(start, amount);
                     watch->fail({fault_kind::out_of_range, input, as_any_point(nearest), axis, start + Shift::lo,

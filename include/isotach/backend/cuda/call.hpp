@@ -9,7 +9,7 @@
 
 namespace isotach::detail {
 
-inline device_description describe_device(int device, call_site site) {
+[[gnu::cold]] inline device_description describe_device(int device, call_site site) {
     auto const attribute = [&](cudaDeviceAttr which) {
         int found = 0;
         check_cuda(cudaDeviceGetAttribute(&found, which, device), "describe the device", site);
@@ -59,7 +59,7 @@ struct gpu_call : device_scope {
     int block;
     double budget;
 
-    gpu_call(gpu_settings const& settings, call_site caller)
+    [[gnu::noinline]] gpu_call(gpu_settings const& settings, call_site caller)
         : device_scope(settings.device, caller),
           stream(settings.stream),
           site(caller),

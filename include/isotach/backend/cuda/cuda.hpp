@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/backend/cuda/columns.hpp>
+#include <isotach/backend/cuda/padding.hpp>
 #include <isotach/backend/cuda/points.hpp>
 #include <isotach/backend/cuda/reduce.hpp>
 #include <isotach/backend/cuda/run.hpp>
@@ -91,9 +92,11 @@ private:
 
 template <>
 struct detail::allocator<cuda> {
-    static buffer allocate(cuda const& executor, index bytes, char const* purpose, call_site site) {
+    static buffer allocate(cuda const& executor, padded_rows const& rows, char const* purpose, call_site site) {
         gpu_call const call(executor.settings_, site);
-        return memory<device_memory>::allocate(bytes, purpose, site, call.stream);
+        buffer block = memory<device_memory>::allocate(rows.bytes, purpose, site, call.stream);
+        if (zeroes_padding(site)) zero_padding(call, block.data(), rows);
+        return block;
     }
 
     static memory<device_memory>::scratch borrow(cuda const& executor, index bytes, call_site site) {

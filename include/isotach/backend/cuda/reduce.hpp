@@ -111,7 +111,7 @@ template <class Job, class Reduction>
 void reduce_on_gpu(gpu_call const& call, Job const& work, Reduction const& task) {
     using kernels_type = fused<Job, reducing<gpu>>;
     kernels_type const kernels(work, work.bounds());
-    auto const scratch = call.borrow(kernels.scratch_bytes());
+    gpu_temporaries const scratch(call, kernels);
     kernels.template for_each_group<kernels_type::group_count - 1>(work.regions, scratch.data(), group_launcher{call});
     auto const last = kernels.last_pass(work.regions, scratch.data());
     // This bounds the threads of a launch, and the memory of exact sums.

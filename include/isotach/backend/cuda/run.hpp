@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/backend/cuda/blocks.hpp>
+#include <isotach/backend/cuda/padding.hpp>
 #include <isotach/backend/cuda/scan_group.hpp>
 #include <isotach/sid/contiguous.hpp>
 
@@ -84,7 +85,7 @@ struct group_launcher {
 template <class Job>
 void run_on_gpu(gpu_call const& call, Job const& work) {
     fused<Job, gpu> const kernels(work, work.bounds());
-    auto const scratch = call.borrow(kernels.scratch_bytes());
+    gpu_temporaries const scratch(call, kernels);
     kernels.for_each_group(work.regions, scratch.data(), group_launcher{call});
 }
 

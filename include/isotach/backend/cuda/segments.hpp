@@ -59,11 +59,11 @@ struct segment_task {
         // Few threads do it all, and more of them would add in another order. So it is their rounds that are split.
         auto const states = call.borrow(threads * index{sizeof(state)});
         paused = reinterpret_cast<state*>(states.data());
-        within_budget<segment_task>(call, {layout.rounds, 1, static_cast<double>(threads)},
+        all.in_parts({layout.rounds, 1, static_cast<double>(threads)},
                                     [&](index first, index count) {
                                         first_round = first;
                                         end_round = first + count;
-                                        all.enqueue(*this, 0, all.blocks());
+                                        all.enqueue(*this);
                                     });
     }
 

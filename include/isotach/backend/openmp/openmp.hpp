@@ -79,7 +79,8 @@ template <>
 struct detail::allocator<openmp> : plain_allocator<openmp> {
     /// Puts each page near the thread that will work on it. Zeros also keep the padding from slowing arithmetic.
     template <class Backend>
-    static buffer allocate(Backend const& executor, index bytes, char const* purpose, call_site site) {
+    static buffer allocate(Backend const& executor, padded_rows const& rows, char const* purpose, call_site site) {
+        index const bytes = rows.bytes;
         buffer block = space::allocate(bytes, purpose, site);
         in_parallel(bytes < huge_page_bytes ? 1 : executor.threads(), [&](int thread, int threads) {
             index const share = ceil_divide<index>(bytes, threads);

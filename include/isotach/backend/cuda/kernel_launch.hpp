@@ -1,0 +1,142 @@
+// The one way in which kernels are launched: planned from their occupancy, within the time budget, and with arguments
+// of any size. None of it depends on a kernel's type, so it is compiled once.
+#pragma once
+
+#include <isotach/backend/cuda/call.hpp>
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+
+namespace isotach::detail {
+
+/// The parameters that every toolkit and driver take. CUDA has no query for the limit, and enforces it when compiling.
+inline constexpr std::size_t most_parameter_bytes = 4096;
+
+/// A piece of a large task on its way to device memory. Since it travels as a kernel's parameter, CUDA has copied it
+/// when the launch returns, and no staging memory has to outlive the call.
+struct task_piece {
+    static constexpr int words = most_parameter_bytes / 8 - 4;
+
+    std::uint64_t word[words];
+};
+
+/// What a host thread remembers of a kernel's last launch.
+struct kernel_notes {
+    int device = -1, given_block = 0;
+    scratch_need scratch;
+    launch_plan plan;
+    double rate = 0;  // For `pace`.
+};
+
+/// A kernel takes its task and its first block's number. With `deposit`, it takes the task's device address instead.
+struct kernel_entry {
+    char const* what;
+    int preferred_block;
+    std::size_t task_bytes;
+    kernel_notes& notes;
+    void const* kernel = nullptr;
+    void const* deposit = nullptr;
+};
+
+/// Asks CUDA about a kernel, and plans its launch.
+[[gnu::cold]] inline launch_plan plan_for_kernel(gpu_call const& call, void const* kernel, int preferred_block, scratch_need scratch,
+                                   int given_block) {
+    cudaFuncAttributes found{};
+    check_cuda(cudaFuncGetAttributes(&found, kernel), "load a kernel", call.site);
+    int const fixed = static_cast<int>(found.sharedSizeBytes);
+    auto const occupancy = [&](int threads, index shared) {
+        // Always the same limit, so that no thread lowers it under another's launch.
+        if (fixed + shared > call.limits.shared_by_default)
+            check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                            call.limits.shared_by_opting_in - fixed),
+                       "grant shared memory", call.site);
+        int blocks = 0;
+        check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared),
+                   "find a kernel's occupancy", call.site);
+        return blocks;
+    };
+    return plan_launch(call.limits, {preferred_block, found.maxThreadsPerBlock, found.numRegs, fixed}, scratch,
+                       given_block, occupancy, call.site);
+}
+
+class kernel_launch {
+public:
+    launch_plan const& plan() const { return plan_; }
+    index blocks() const { return blocks_; }
+
+    /// The global memory that the warps' scratch needs.
+    index scratch_bytes() const { return plan_.on_chip ? 0 : plan_.warp_bytes * blocks_ * (plan_.block / warp_lanes); }
+
+    /// Calls `enqueue(first, count)` on all units of the work, in parts that keep within the call's budget.
+    [[gnu::cold]] void in_parts(paced_work work, std::function<void(index, index)> const& enqueue) const {
+        cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+        check_cuda(cudaStreamIsCapturing(call_.stream, &capture), "query the stream", call_.site);
+        auto const whole = [&] { enqueue(0, work.units); };
+        if (capture != cudaStreamCaptureStatusNone) return whole();
+        pace(work, call_.budget, entry_.notes.rate, whole, [&](index first, index count) {
+            gpu_event const start(call_);
+            enqueue(first, count);
+            gpu_event const stop(call_);
+            call_.wait();
+            float milliseconds = 0;
+            check_cuda(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "time a launch", call_.site);
+            return 1e-3 * milliseconds;
+        });
+    }
+
+protected:
+    [[gnu::noinline]] kernel_launch(gpu_call const& call, kernel_entry const& entry, index threads, int given_block, scratch_need scratch)
+        : call_(call), entry_(entry) {
+        kernel_notes& last = entry.notes;
+        if (last.device != call.device() || last.given_block != given_block || last.scratch != scratch)
+            last = {call.device(), given_block, scratch,
+                    plan_for_kernel(call, entry.kernel, entry.preferred_block, scratch, given_block),
+                    last.device == call.device() ? last.rate : 0};
+        plan_ = given_block == 0 ? spread(last.plan, threads, call.limits) : last.plan;
+        blocks_ = ceil_divide<index>(threads, plan_.block);
+    }
+
+    [[gnu::noinline]] void run(void const* task, double weight) const {
+        if (call_.budget == 0) return enqueue(task, 0, blocks_);
+        in_parts({blocks_, call_.limits.multiprocessors, weight * plan_.block},
+                 [this, task](index first, index count) { enqueue(task, first, count); });
+    }
+
+    [[gnu::noinline]] void enqueue(void const* task, index first_block, index count) const {
+        auto const first = static_cast<std::uint32_t>(first_block);
+        if (entry_.deposit == nullptr) {
+            start(entry_.kernel, count, plan_, task, &first);
+        } else {
+            constexpr std::size_t step = sizeof(task_piece);
+            auto const held = call_.borrow(ceil_divide<index>(entry_.task_bytes, step) * step);
+            for (std::size_t done = 0; done < entry_.task_bytes; done += step) {
+                task_piece piece{};
+                std::memcpy(&piece, static_cast<std::byte const*>(task) + done, lesser(step, entry_.task_bytes - done));
+                std::byte* const to = held.data() + done;
+                start(entry_.deposit, 1, {warp_lanes}, &piece, &to);
+            }
+            std::byte* const whole = held.data();
+            start(entry_.kernel, count, plan_, &whole, &first);
+        }
+        launch_journal::shared().add(entry_.what, call_.site, call_.device(), call_.stream);
+    }
+
+private:
+    void start(void const* kernel, index blocks, launch_plan const& plan, void const* a, void const* b) const {
+        void* parameters[] = {const_cast<void*>(a), const_cast<void*>(b)};
+        check_cuda(cudaLaunchKernel(kernel, static_cast<unsigned>(blocks), plan.block, parameters,
+                                    static_cast<std::size_t>(plan.shared_bytes()), call_.stream),
+                   "launch a kernel", call_.site);
+    }
+
+    gpu_call const& call_;
+    kernel_entry entry_;
+    launch_plan plan_;
+    index blocks_ = 0;
+};
+
+}  // namespace isotach::detail

@@ -1,0 +1,43 @@
+// Kernels load whole vectors, so they read the padding round rows and drop it. compute-sanitizer's initcheck reports
+// such reads, unless ISOTACH_ZERO_PADDING=1 has the padding written first. The elements themselves stay unwritten.
+#pragma once
+
+#include <isotach/backend/cuda/call.hpp>
+#include <isotach/core/environment.hpp>
+#include <isotach/sid/padded.hpp>
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+
+namespace isotach::detail {
+
+inline bool zeroes_padding(call_site site) {
+    static bool const wanted = is_switched_on("ISOTACH_ZERO_PADDING", site);
+    return wanted;
+}
+
+/// On a device, all rows of a padded layout are equally far apart.
+[[gnu::cold]] inline void zero_padding(gpu_call const& call, std::byte* memory, padded_rows const& rows) {
+    index const end = rows.first + rows.count * rows.pitch;
+    check_cuda(cudaMemsetAsync(memory, 0, rows.first, call.stream), "zero padding", call.site);
+    check_cuda(cudaMemsetAsync(memory + end, 0, rows.bytes - end, call.stream), "zero padding", call.site);
+    if (rows.pitch > rows.length)
+        check_cuda(cudaMemset2DAsync(memory + rows.first + rows.length, rows.pitch, 0, rows.pitch - rows.length,
+                                     rows.count, call.stream),
+                   "zero padding", call.site);
+}
+
+/// Scratch for the temporaries of a `fused` job.
+template <class Kernels>
+struct gpu_temporaries : memory<device_memory>::scratch {
+    gpu_temporaries(gpu_call const& call, Kernels const& kernels)
+        : scratch(kernels.scratch_bytes(), call.stream, call.site) {
+        if constexpr (Kernels::plan::slot.count > 0)
+            if (zeroes_padding(call.site))
+                kernels.space().for_each_temporary(
+                    [&](index start, padded_rows const& rows) { zero_padding(call, data() + start, rows); });
+    }
+};
+
+}  // namespace isotach::detail
