@@ -19,13 +19,13 @@ inline constexpr auto start =
                                           auto substeps, auto table, auto x, auto y, auto size) {
         double const east = (x() + 0.5) / size() - 0.5;
         double const north = (y() + 0.5) / size() - 0.4;
-        double const hill = std::exp(-12 * east * east - 8 * north * north);
+        double const hill = iso::exp(-12 * east * east - 8 * north * north);
         double const depth = (plain_pressure - 15000 * hill - top_pressure) / levels.size();
         for (int n : p.indices(k)) p[n] = top_pressure + n * depth;
         for (int n : levels) {
             double const middle = p[n] + depth / 2;
             mass[n] = depth / gravity;
-            t[n] = 300 * std::pow(middle / plain_pressure, 0.19);
+            t[n] = 300 * iso::pow(middle / plain_pressure, 0.19);
             target[n] = t[n] - 12 * hill;
             for (int s : q.indices(species)) q.at(k, n)[s] = 0;
             q.at(k, n)[vapour] = 0.8 * 0.622 * table[iso::cast<int>(t[n])] / middle;

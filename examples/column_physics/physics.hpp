@@ -68,7 +68,7 @@ inline constexpr auto fall = iso::column(k, [] ISOTACH_HOST_DEVICE(auto levels, 
     double largest = 0;
     for (int n : levels) {
         double const density = (p[n] + p[n + 1]) / (2 * gas_constant * t[n]);
-        double const speed = 14.34 * std::pow(density * drops[n], 0.1346) * std::sqrt(1.15 / density);
+        double const speed = 14.34 * iso::pow(density * drops[n], 0.1346) * std::sqrt(1.15 / density);
         courant[n] = density * speed * dt() / mass[n];
         largest = iso::max(largest, courant[n]);
     }

@@ -61,7 +61,7 @@ def test_backends_agree_on_real_winds(transport, backend, data, files):
     assert ours["backend"] == backend
     assert ours["tracer_change"] > 0.3
     assert_conservative_and_positive(ours)
-    np.testing.assert_allclose(ours["tracer"], oracle["tracer"], rtol=0, atol=1e-12, equal_nan=False)
+    assert (ours["tracer"] == oracle["tracer"]).all()
 
 
 @pytest.mark.parametrize("files", REAL_WINDS.values(), ids=REAL_WINDS)
@@ -101,7 +101,13 @@ def test_a_regional_budget_closes_as_the_tracer_leaves(transport, backend, tmp_p
     ours, oracle = (transport("--backend", chosen, "--winds", path, "--days", 12) for chosen in (backend, "naive"))
     assert ours["mass_outflow"] > 0.5
     assert_conservative_and_positive(ours)
-    np.testing.assert_allclose(ours["tracer"], oracle["tracer"], rtol=0, atol=1e-12, equal_nan=False)
+    assert (ours["tracer"] == oracle["tracer"]).all()
+
+
+def test_the_checked_backend_finds_no_fault(transport, monkeypatch):
+    monkeypatch.setenv("ISOTACH_STOP_AT_NAN", "1")
+    ours, oracle = (transport("--backend", chosen, "--size", 24, "--steps", 5) for chosen in ("checked", "naive"))
+    assert ours["backend"] == "checked" and (ours["tracer"] == oracle["tracer"]).all()
 
 
 def test_a_single_cell_is_a_grid(transport, backend, tmp_path):

@@ -17,7 +17,8 @@ struct memory<device_memory> {
     static constexpr char const* name = "device";
 
     /// If memory is short, it waits for `stream`, whose temporaries can then be given back.
-    [[gnu::noinline]] static buffer allocate(index bytes, char const* purpose, call_site site, cudaStream_t stream = nullptr) {
+    [[gnu::noinline]] static buffer allocate(index bytes, char const* purpose, call_site site,
+                                             cudaStream_t stream = nullptr) {
         device_pool& pool = device_pool::current(site);
         void* block = nullptr;
         pool.allocate(bytes, purpose, stream, site, [&](std::size_t size) { return cudaMalloc(&block, size); });

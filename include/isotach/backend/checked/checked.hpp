@@ -43,8 +43,8 @@ private:
 
 template <class Inner>
 struct detail::allocator<checked<Inner>> {
-    [[gnu::noinline]] static buffer allocate(checked<Inner> const& executor, padded_rows const& rows, char const* purpose,
-                           call_site site) {
+    [[gnu::noinline]] static buffer allocate(checked<Inner> const& executor, padded_rows const& rows,
+                                             char const* purpose, call_site site) {
         buffer block = allocator<Inner>::allocate(executor.inner(), rows, purpose, site);
         executor.for_each(domain(dims::i.range(0, rows.bytes / index{sizeof unwritten_word})),
                           word_marker{block.data()}, site);

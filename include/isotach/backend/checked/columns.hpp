@@ -132,8 +132,9 @@ inline constexpr char const* dropped_code_hint =
 
 /// Calls `run` with the watched job, and refuses if that has found a fault.
 template <class Backend, auto const& Kernel, class Memory, int Rank, class... Arguments, class Run>
-[[gnu::noinline]] void watch_columns(Backend const& executor, column_job<Kernel, Memory, Rank, Arguments...> const& work,
-                   column_names const& names, bool stops_at_nan, call_site site, Run const& run) {
+[[gnu::noinline]] void watch_columns(Backend const& executor,
+                                     column_job<Kernel, Memory, Rank, Arguments...> const& work,
+                                     column_names const& names, bool stops_at_nan, call_site site, Run const& run) {
     using watched = watched_columns<column_job<Kernel, Memory, Rank, Arguments...>>;
     shared_record<typename watched::record_type, Backend> const record(executor, site);
     run(watched{work, record.get(), stops_at_nan});

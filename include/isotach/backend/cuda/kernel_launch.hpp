@@ -43,8 +43,8 @@ struct kernel_entry {
 };
 
 /// Asks CUDA about a kernel, and plans its launch.
-[[gnu::cold]] inline launch_plan plan_for_kernel(gpu_call const& call, void const* kernel, int preferred_block, scratch_need scratch,
-                                   int given_block) {
+[[gnu::cold]] inline launch_plan plan_for_kernel(gpu_call const& call, void const* kernel, int preferred_block,
+                                                 scratch_need scratch, int given_block) {
     cudaFuncAttributes found{};
     check_cuda(cudaFuncGetAttributes(&found, kernel), "load a kernel", call.site);
     int const fixed = static_cast<int>(found.sharedSizeBytes);
@@ -89,7 +89,8 @@ public:
     }
 
 protected:
-    [[gnu::noinline]] kernel_launch(gpu_call const& call, kernel_entry const& entry, index threads, int given_block, scratch_need scratch)
+    [[gnu::noinline]] kernel_launch(gpu_call const& call, kernel_entry const& entry, index threads, int given_block,
+                                    scratch_need scratch)
         : call_(call), entry_(entry) {
         kernel_notes& last = entry.notes;
         if (last.device != call.device() || last.given_block != given_block || last.scratch != scratch)

@@ -59,12 +59,11 @@ struct segment_task {
         // Few threads do it all, and more of them would add in another order. So it is their rounds that are split.
         auto const states = call.borrow(threads * index{sizeof(state)});
         paused = reinterpret_cast<state*>(states.data());
-        all.in_parts({layout.rounds, 1, static_cast<double>(threads)},
-                                    [&](index first, index count) {
-                                        first_round = first;
-                                        end_round = first + count;
-                                        all.enqueue(*this);
-                                    });
+        all.in_parts({layout.rounds, 1, static_cast<double>(threads)}, [&](index first, index count) {
+            first_round = first;
+            end_round = first + count;
+            all.enqueue(*this);
+        });
     }
 
     __device__ __forceinline__ void operator()(std::uint32_t thread_block) const {
