@@ -44,7 +44,7 @@ void expect_table() {
 }
 
 TEST(gpu_arguments, of_any_size_arrive_whole) {
-    // The library adds 24 bytes of its own, and 4 more for the launch.
+    // The library adds 24 bytes of its own, and 8 more for the launch.
     [&]<int... Bytes>(std::integer_sequence<int, Bytes...>) {
         (expect_table<Bytes>(), ...);
     }(std::integer_sequence<int, 4064, 4065, 4095, 4096, 4097, 32763, 32764, 32765, 65536>{});
@@ -101,7 +101,7 @@ template <class T>
 struct scratch_task {
     static constexpr char const* what = "a test";
     static constexpr int preferred_block = 128;
-    static constexpr int most_threads = 0;
+    static constexpr int most_threads = 0, least_blocks = 0;
 
     detail::warp_scratch scratch;
     int count;

@@ -9,6 +9,7 @@
 #include <boost/mp11/algorithm.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
@@ -71,6 +72,14 @@ constexpr index lower_bound_or(Bounds const& bounds, index otherwise) {
         return otherwise;
 }
 
+/// An argument that is never read may have no memory, and moving a null pointer is undefined. So it gets an address.
+template <class Cursor>
+constexpr Cursor movable(Cursor origin) {
+    if constexpr (std::is_pointer_v<Cursor>)
+        if (origin == nullptr) return __builtin_bit_cast(Cursor, std::uintptr_t{1} << (8 * sizeof origin - 2));
+    return origin;
+}
+
 /// A SID as a member whose cursor is at the lower corner of `where`.
 template <class First, class... Dims, class Sid>
 constexpr auto bind(domain<First, Dims...> const& where, Sid&& data) {
@@ -80,8 +89,8 @@ constexpr auto bind(domain<First, Dims...> const& where, Sid&& data) {
         member<cursor_of<Sid>, roomy, decltype(stride_along<First>(data)), decltype(stride_along<Dims>(data))...>;
     auto const bounds = data.bounds();
     point<1 + sizeof...(Dims)> const corner{{lower_bound_or<First>(bounds, 0), lower_bound_or<Dims>(bounds, 0)...}};
-    return bound{data.origin(), {stride_along<First>(data), stride_along<Dims>(data)...}}.moved_by(where.box.lo -
-                                                                                                   corner);
+    return bound{movable(data.origin()), {stride_along<First>(data), stride_along<Dims>(data)...}}.moved_by(
+        where.box.lo - corner);
 }
 
 template <class... Strides>

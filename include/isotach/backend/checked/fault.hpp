@@ -74,7 +74,7 @@ struct record_copier {
     Record* to;
     Record const* from;  // Null for a fresh one.
 
-    constexpr void operator()() const { *to = from != nullptr ? *from : Record{}; }
+    constexpr void operator()(index) const { *to = from != nullptr ? *from : Record{}; }
 };
 
 /// A record in a backend's memory.
@@ -85,7 +85,7 @@ class shared_record {
 public:
     shared_record(Backend const& executor, call_site site)
         : executor_(executor), site_(site), memory_(allocator<Backend>::borrow(executor, sizeof(Record), site)) {
-        for_each_on(executor_, domain<>{}, record_copier<Record>{get(), nullptr}, site_);
+        for_each_on(executor_, domain(dims::i.range(0, 1)), record_copier<Record>{get(), nullptr}, site_);
     }
 
     Record* get() const { return reinterpret_cast<Record*>(memory_.data()); }
@@ -94,7 +94,7 @@ public:
     Record read() const {
         Record here;
         Record* const reached = space::mailbox(here, site_);
-        for_each_on(executor_, domain<>{}, record_copier<Record>{reached, get()}, site_);
+        for_each_on(executor_, domain(dims::i.range(0, 1)), record_copier<Record>{reached, get()}, site_);
         wait_on(executor_, site_);
         return *reached;
     }

@@ -47,7 +47,7 @@ template <class Blocked, int Stack, int Resident, class Pass, class Arguments = 
 struct block_task {
     static constexpr char const* what = "a stencil";
     static constexpr int preferred_block = 128;
-    static constexpr int most_threads = Resident;
+    static constexpr int most_threads = Resident, least_blocks = 1;
     using grid_type = block_grid<Blocked, Stack, Arguments::rank>;
 
     grid_type grid;

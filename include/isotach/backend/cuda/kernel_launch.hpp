@@ -32,7 +32,7 @@ struct kernel_notes {
     double rate = 0;  // For `pace`.
 };
 
-/// A kernel takes its task and its first block's number. With `deposit`, it takes the task's device address instead.
+/// A kernel takes its first block's number and its task. With `deposit`, it takes the task's device address instead.
 struct kernel_entry {
     char const* what;
     int preferred_block;
@@ -110,7 +110,7 @@ protected:
     [[gnu::noinline]] void enqueue(void const* task, index first_block, index count) const {
         auto const first = static_cast<std::uint32_t>(first_block);
         if (entry_.deposit == nullptr) {
-            start(entry_.kernel, count, plan_, task, &first);
+            start(entry_.kernel, count, plan_, &first, task);
         } else {
             constexpr std::size_t step = sizeof(task_piece);
             auto const held = call_.borrow(ceil_divide<index>(entry_.task_bytes, step) * step);
@@ -121,7 +121,7 @@ protected:
                 start(entry_.deposit, 1, {warp_lanes}, &piece, &to);
             }
             std::byte* const whole = held.data();
-            start(entry_.kernel, count, plan_, &whole, &first);
+            start(entry_.kernel, count, plan_, &first, &whole);
         }
         launch_journal::shared().add(entry_.what, call_.site, call_.device(), call_.stream);
     }

@@ -1,7 +1,7 @@
 // Tasks, and the kernels that run them. A task is an object that holds all of a kernel's arguments, and has:
 //   what                         its name in messages
 //   preferred_block              a power of two
-//   most_threads                 the largest block, which sets the registers a thread; 0 leaves them to the compiler
+//   most_threads, least_blocks   its launch bounds, which set the registers a thread; 0 leaves one to the compiler
 //   operator()(block)            the work of one thread of that block, on the device
 #pragma once
 
@@ -16,17 +16,18 @@
 namespace isotach::detail {
 
 template <class Task>
-inline constexpr bool fits_parameters = sizeof(Task) + sizeof(std::uint32_t) <= most_parameter_bytes;
+inline constexpr bool fits_parameters =
+    greater(sizeof(std::uint32_t), alignof(Task)) + sizeof(Task) <= most_parameter_bytes;
 
 template <class Task>
-__global__ void __launch_bounds__(Task::most_threads, Task::most_threads > 0 ? 1 : 0)
-    task_kernel(__grid_constant__ Task const task, std::uint32_t const first_block) {
+__global__ void __launch_bounds__(Task::most_threads, Task::least_blocks)
+    task_kernel(std::uint32_t const first_block, __grid_constant__ Task const task) {
     task(first_block + blockIdx.x);
 }
 
 template <class Task>
-__global__ void __launch_bounds__(Task::most_threads, Task::most_threads > 0 ? 1 : 0)
-    large_task_kernel(Task const* __restrict__ const task, std::uint32_t const first_block) {
+__global__ void __launch_bounds__(Task::most_threads, Task::least_blocks)
+    large_task_kernel(std::uint32_t const first_block, Task const* __restrict__ const task) {
     (*task)(first_block + blockIdx.x);
 }
 

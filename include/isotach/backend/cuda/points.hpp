@@ -31,7 +31,7 @@ template <int Rank, class Visit>
 struct point_task {
     static constexpr char const* what = visits_columns<Visit> ? "a column kernel" : "a loop over points";
     static constexpr int preferred_block = 256;
-    static constexpr int most_threads = 0;
+    static constexpr int most_threads = 0, least_blocks = 0;
 
     point_grid<Rank> grid;
     Visit visit;

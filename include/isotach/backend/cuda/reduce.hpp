@@ -22,7 +22,7 @@ inline constexpr int reducing_threads = 1024;
 template <class Layout, class Reduction>
 struct merge_task {
     static constexpr char const* what = Reduction::is_prefix ? "a prefix" : "a reduction";
-    static constexpr int most_threads = 512;
+    static constexpr int most_threads = 512, least_blocks = 0;
     static constexpr int preferred_block = most_threads;
     using state = typename Reduction::state;
 

@@ -17,7 +17,7 @@ template <int Rank, class... Passes>
 struct scan_task {
     static constexpr char const* what = "a scan";
     static constexpr int preferred_block = warp_lanes;
-    static constexpr int most_threads = 256;  // The most that leave a thread all the registers that it can have.
+    static constexpr int most_threads = 256, least_blocks = 1;  // Which leaves a thread every register.
 
     point_grid<Rank> grid;
     warp_scratch scratch;

@@ -40,7 +40,7 @@ template <class Blocked, int Lanes, bool Writes, class Layout, class Pass, class
 struct segment_task {
     static constexpr char const* what = Reduction::is_prefix ? "a prefix" : "a reduction";
     static constexpr int preferred_block = 128;
-    static constexpr int most_threads = 0;
+    static constexpr int most_threads = preferred_block, least_blocks = 0;
     using state = typename Reduction::state;
 
     Layout layout;
