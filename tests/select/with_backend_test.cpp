@@ -22,7 +22,7 @@ struct with_backend : testing::Test {
     void TearDown() override {
         unsetenv("ISOTACH_BACKEND");
         unsetenv("ISOTACH_STOP_AT_NAN");
-        iso::set_logger({});
+        iso::set_logger(nullptr);
     }
 };
 
@@ -36,8 +36,8 @@ TEST_F(with_backend, takes_a_name_before_the_environment) {
 }
 
 TEST_F(with_backend, says_once_why_auto_passed_one_over) {
-    std::vector<std::string> said;
-    iso::set_logger([&](std::string_view line) { said.emplace_back(line); });
+    static std::vector<std::string> said;
+    iso::set_logger([](std::string_view line) { said.emplace_back(line); });
     EXPECT_EQ(iso::with_backend(own_name), has_cuda ? "cuda" : "openmp");
     EXPECT_EQ(iso::with_backend("auto", own_name), has_cuda ? "cuda" : "openmp");
     EXPECT_EQ(said, std::vector<std::string>(has_cuda ? 0 : 1, "cuda: not compiled with nvcc; using openmp"));

@@ -10,14 +10,20 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace isotach {
 namespace detail {
+
+/// Whether "auto" has said why it passes a backend over.
+template <class Backend>
+inline bool is_explained = false;
 
 struct named_backend {
     char const* name;
     bool is_automatic;
     std::string (*obstacle)();
+    bool* is_explained;
 };
 
 /// The place of the backend to use.
@@ -27,18 +33,20 @@ inline std::size_t choose_backend(std::string_view name, named_backend const* al
     bool const automatic = name.empty() || name == "auto";
     std::string valid = "auto";
     std::string passed_over;
+    bool is_news = false;
     for (std::size_t n = 0; n < count; ++n) {
         valid += std::string(", ") + all[n].name;
         if (automatic ? !all[n].is_automatic : name != all[n].name) continue;
         std::string const obstacle = all[n].obstacle();
         if (obstacle.empty()) {
-            if (!passed_over.empty()) remark_once(passed_over + "using " + all[n].name);
+            if (is_news) remark(passed_over + "using " + all[n].name);
             return n;
         }
         if (!automatic)
             refuse(site, "the backend \"%s\"%s cannot run: %s; \"auto\" takes one that can", all[n].name, origin,
                    obstacle.c_str());
         passed_over += all[n].name + (": " + obstacle) + "; ";
+        is_news |= !__atomic_exchange_n(all[n].is_explained, true, __ATOMIC_RELAXED);
     }
     if (automatic) refuse(site, "%sno other backend is left for \"auto\"", passed_over.c_str());
     refuse(site, "there is no backend \"%.100s\"%s; the valid names are %s", std::string(name).c_str(), origin,
@@ -52,7 +60,7 @@ template <class Model, class... Backends>
 decltype(auto) call_with_backend(mp::mp_list<Backends...> listed, std::string_view name, Model& model, call_site site) {
     using result = decltype(model(std::declval<mp::mp_first<mp::mp_filter<is_compiled, decltype(listed)>>&>()));
     named_backend const all[] = {{candidate<Backends>::name, candidate<Backends>::is_automatic,
-                                  [] { return candidate<Backends>::obstacle(); }}...};
+                                  [] { return candidate<Backends>::obstacle(); }, &is_explained<Backends>}...};
     return mp::mp_with_index<sizeof...(Backends)>(
         choose_backend(name, all, sizeof...(Backends), site), [&](auto n) -> result {
             using chosen = mp::mp_at<decltype(listed), decltype(n)>;

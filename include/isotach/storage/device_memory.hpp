@@ -22,7 +22,7 @@ struct memory<device_memory> {
         device_pool& pool = device_pool::current(site);
         void* block = nullptr;
         pool.allocate(bytes, purpose, stream, site, [&](std::size_t size) { return cudaMalloc(&block, size); });
-        pool.field_bytes += bytes;
+        pool.count_fields(bytes);
         return {block, static_cast<std::size_t>(bytes), 0, release};
     }
 
@@ -84,7 +84,7 @@ private:
     static void release(void* block, std::size_t size) {
         cudaPointerAttributes found{};
         if (cudaPointerGetAttributes(&found, block) == cudaSuccess)
-            device_pool::of(found.device).field_bytes -= static_cast<index>(size);
+            device_pool::of(found.device).count_fields(-static_cast<index>(size));
         check_release(cudaFree(block));
     }
 

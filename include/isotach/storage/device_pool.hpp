@@ -6,7 +6,6 @@
 
 #include <cuda_runtime.h>
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -17,7 +16,6 @@ namespace isotach::detail {
 class device_pool {
 public:
     int const device;
-    std::atomic<index> field_bytes = 0;
 
     explicit device_pool(int number) : device(number) {}
 
@@ -30,6 +28,12 @@ public:
     }
 
     static device_pool& current(call_site site) { return of(current_device(site)); }
+
+    /// Returns the bytes in fields, after adding `change` to them.
+    index count_fields(index change) {
+        std::lock_guard const lock(guard_);
+        return field_bytes_ += change;
+    }
 
     /// The pool is the library's own, because it must keep its memory and the device's default pool is the model's.
     cudaMemPool_t handle(call_site site) {
@@ -78,11 +82,12 @@ private:
                               "cannot allocate %lld bytes of device memory for %s: GPU %d has %zu bytes free of %zu, "
                               "and Isotach holds %lld bytes in fields and %lld in temporaries",
                               static_cast<long long>(bytes), purpose, device, free, total,
-                              static_cast<long long>(field_bytes), static_cast<long long>(pooled));
+                              static_cast<long long>(count_fields(0)), static_cast<long long>(pooled));
     }
 
     std::mutex guard_;
     cudaMemPool_t handle_ = nullptr;
+    index field_bytes_ = 0;
 };
 
 }  // namespace isotach::detail

@@ -1,5 +1,5 @@
 // The one way in which kernels are launched: planned from their occupancy, within the time budget, and with arguments
-// of any size. None of it depends on a kernel's type, so it is compiled once.
+// of any size. It does not depend on a kernel's type, so it is compiled once.
 #pragma once
 
 #include <isotach/backend/cuda/call.hpp>
@@ -9,7 +9,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <functional>
 
 namespace isotach::detail {
 
@@ -72,7 +71,8 @@ public:
     index scratch_bytes() const { return plan_.on_chip ? 0 : plan_.warp_bytes * blocks_ * (plan_.block / warp_lanes); }
 
     /// Calls `enqueue(first, count)` on all units of the work, in parts that keep within the call's budget.
-    [[gnu::cold]] void in_parts(paced_work work, std::function<void(index, index)> const& enqueue) const {
+    template <class Enqueue>
+    [[gnu::cold]] void in_parts(paced_work work, Enqueue const& enqueue) const {
         cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
         check_cuda(cudaStreamIsCapturing(call_.stream, &capture), "query the stream", call_.site);
         auto const whole = [&] { enqueue(0, work.units); };
