@@ -24,13 +24,17 @@ add_library(isotach::reproducible ALIAS isotach_reproducible)
 set_target_properties(isotach_reproducible PROPERTIES EXPORT_NAME reproducible)
 target_link_libraries(isotach_reproducible INTERFACE isotach)
 target_compile_definitions(isotach_reproducible INTERFACE ISOTACH_REPRODUCIBLE)
-# g++'s vectoriser fuses neighbouring a * b - c and d * e + f in spite of -ffp-contract=off. nvcc's flags override
-# --use_fast_math, which a header cannot detect.
+# nvcc's flags override --use_fast_math, which a header cannot detect.
 target_compile_options(isotach_reproducible INTERFACE
     $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
-    $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-tree-vectorize>
     "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-fmad=false;-ftz=false;-prec-div=true;-prec-sqrt=true>"
-    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-ffp-contract=off;-Xcompiler=-fno-tree-vectorize>")
+    $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-ffp-contract=off>)
+# Before 12.3, g++'s vectoriser fuses a * b - c with a neighbouring d * e + f in spite of -ffp-contract=off.
+# CMake does not know nvcc's host compiler, which is taken to be the project's g++ if it has one.
+set(newer_gnu $<AND:$<CXX_COMPILER_ID:GNU>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,12.3>>)
+target_compile_options(isotach_reproducible INTERFACE
+    $<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<NOT:${newer_gnu}>>:-fno-tree-vectorize>
+    $<$<AND:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,$<NOT:${newer_gnu}>>:-Xcompiler=-fno-tree-vectorize>)
 
 option(ISOTACH_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 if(ISOTACH_INSTALL)

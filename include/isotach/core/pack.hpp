@@ -16,6 +16,7 @@
 #endif
 
 #include <type_traits>
+#include <utility>
 
 #ifdef ISOTACH_REPRODUCIBLE
 #include <isotach/core/maths/packs.hpp>
@@ -60,7 +61,14 @@ struct packed {
     template <class T>
     static storage<T> from_array(array<T> const& from) {
         if constexpr (std::is_same_v<T, Real>) {
+#ifdef ISOTACH_REPRODUCIBLE
+            // The mode may turn off the vectoriser, and loading lanes that were stored one by one would stall.
+            return [&]<int... N>(std::integer_sequence<int, N...>) {
+                return batch(typename batch::register_type{from.lane[N]...});
+            }(std::make_integer_sequence<int, width>{});
+#else
             return batch::load_unaligned(from.lane);
+#endif
         } else if constexpr (std::is_same_v<T, bool>) {
             array<Real> reals;
             for (int n = 0; n < width; ++n) reals.lane[n] = from.lane[n];
