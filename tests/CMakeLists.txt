@@ -65,5 +65,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_source_files_properties(backend/baseline_set_test.cpp PROPERTIES COMPILE_OPTIONS -march=x86-64)
 endif()
 
+add_subdirectory(reproducible)
 add_subdirectory(compile_fail)
 add_subdirectory(packaging)
