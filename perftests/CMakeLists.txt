@@ -56,6 +56,10 @@ foreach(device IN LISTS devices)
     add_implementations(library ${device} ${kernels})
 endforeach()
 
+# Their scripts build these with and without the reproducible mode. This target gives the linter their flags.
+add_library(perftests_maths OBJECT EXCLUDE_FROM_ALL accuracy/worst.cpp maths/speed.cpp)
+target_link_libraries(perftests_maths PRIVATE perftests_settings isotach::reproducible)
+
 set(gridtools_include "")
 if(ISOTACH_PEERS)
     add_subdirectory(peers)
