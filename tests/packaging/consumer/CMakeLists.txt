@@ -1,4 +1,4 @@
-# A user's project. It sets no standard, flag or include path: isotach::isotach must bring them all.
+# A user's project. It sets no standard, flag or include path: Isotach's target must bring them all.
 
 cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES NONE)
@@ -29,6 +29,7 @@ endif()
 
 foreach(extension IN LISTS extensions)
     add_executable(main_${extension} main.${extension})
-    target_link_libraries(main_${extension} PRIVATE isotach::isotach)
+    target_link_libraries(main_${extension} PRIVATE isotach::${library})
+    target_compile_definitions(main_${extension} PRIVATE LINKS_${library})
     add_test(NAME main_${extension} COMMAND main_${extension})
 endforeach()

@@ -6,11 +6,14 @@
 #ifndef _OPENMP
 #error "isotach::isotach must turn on OpenMP"
 #endif
+#if defined(LINKS_reproducible) != defined(ISOTACH_REPRODUCIBLE)
+#error "isotach::reproducible, and only that target, must turn on the mode"
+#endif
 
 namespace iso = isotach;
 using iso::dims::i;
 
-inline constexpr iso::stencil difference = [](auto u) { return u(i + 1) - u(); };
+inline constexpr iso::stencil difference = [](auto u) { return iso::pow(u(i + 1) - u(), 1); };
 
 bool differences_are_right(auto backend) {
     double const squares[] = {0, 1, 4, 9};
