@@ -19,7 +19,7 @@ from cases import SENTINEL, draw, initial_data  # noqa: E402
 from compare import differing  # noqa: E402
 from evaluate import evaluate  # noqa: E402
 
-FEW = ["--seed=233", "--programs=3"]
+FEW = ["--seed=219", "--programs=3"]
 
 
 def run(work, *arguments):
@@ -129,13 +129,13 @@ def test_a_program_that_gives_no_result_fails_and_stays_failed(tmp_path, action,
     compiler = tmp_path / "a compiler"
     compiler.write_text(f'#!/bin/sh\nfor last; do :; done\n[ "$last" = --version ] && exit\n{action}\n')
     compiler.chmod(0o755)
-    arguments = ["--seed=108", "--programs=2", f"--cxx={compiler}"]
+    arguments = ["--seed=219", "--programs=2", f"--cxx={compiler}"]
     done = run(tmp_path, *arguments)
     assert done.returncode == 1
     assert expected in done.stdout
     assert "2 programs failed" in done.stdout
     repeat = shlex.split(done.stdout.split("Repeat with: ")[-1].splitlines()[0])
-    assert {"--seed=109", "--programs=1", f"--cxx={compiler}"} <= set(repeat)
+    assert {"--seed=220", "--programs=1", f"--cxx={compiler}"} <= set(repeat)
     assert run(tmp_path, *arguments, "--time-limit=0").returncode == 1
 
 
