@@ -1,9 +1,11 @@
 // Finds the operands on which each maths function is worst on `openmp`, by comparing many results with long double.
 // It prints "name precision x y result" for those, and ulps.py measures them against mpmath.
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdio>
 #include <cstdlib>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -17,7 +19,10 @@ inline constexpr std::size_t batch_size = 1'000'000;
 inline constexpr std::ptrdiff_t printed_per_batch = 20;
 
 template <class T>
-void print_worst(operands<T> const& given) {
+void print_worst(operands<T> given) {
+    // C leaves signalling NaNs open, and glibc's pow treats them unlike quiet ones.
+    for (auto* values : {&given.x, &given.y})
+        std::ranges::replace_if(*values, [](T x) { return std::isnan(x); }, std::numeric_limits<T>::quiet_NaN());
     results<T> const found = evaluate<functions, references.size()>(iso::openmp{}, given);
     std::vector<std::pair<double, std::size_t>> ranked(given.x.size());
     for (std::size_t f = 0; f < references.size(); ++f) {

@@ -50,7 +50,7 @@ inline std::array const references{
     UNARY(exp, 1),  UNARY(expm1, 1.1), UNARY(log, 1),    UNARY(log1p, 1), UNARY(log10, 1), reference{"pow", power, 1},
     UNARY(cbrt, 1), BINARY(hypot, 1),  UNARY(sin, 1),    UNARY(cos, 1),   UNARY(tan, 1),   UNARY(asin, 1),
     UNARY(acos, 1), UNARY(atan, 1),    BINARY(atan2, 1), UNARY(sinh, 1),  UNARY(cosh, 1),  UNARY(tanh, 1),
-    UNARY(erf, 1.2)};
+    UNARY(erf, 1.1)};
 #undef UNARY
 #undef BINARY
 
