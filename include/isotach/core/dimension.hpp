@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 namespace isotach {
@@ -21,6 +22,16 @@ struct range {
     index lo, hi;
 };
 
+template <class T>
+concept wide_integer = std::is_integral_v<T> && sizeof(T) > sizeof(int);
+
+/// In a trace, an offset that is too large stays so and is refused, where a conversion could wrap it round to zero.
+constexpr int as_offset(wide_integer auto given) {
+    auto const n = static_cast<std::int64_t>(given);
+    constexpr int far = 1 << 28;
+    return static_cast<int>(!std::is_constant_evaluated() ? n : n < -far ? -far : n > far ? far : n);
+}
+
 /// What `i + 1` makes.
 template <class Dim>
 struct shift {
@@ -29,6 +40,8 @@ struct shift {
 
     friend constexpr shift operator+(shift s, int n) { return {s.distance + n}; }
     friend constexpr shift operator-(shift s, int n) { return {s.distance - n}; }
+    friend constexpr shift operator+(shift s, wide_integer auto n) { return s + as_offset(n); }
+    friend constexpr shift operator-(shift s, wide_integer auto n) { return s - as_offset(n); }
 };
 
 template <char... Letters>
@@ -46,6 +59,8 @@ struct dim {
 
     friend constexpr shift<dim> operator+(dim, int n) { return {n}; }
     friend constexpr shift<dim> operator-(dim, int n) { return {-n}; }
+    friend constexpr shift<dim> operator+(dim, wide_integer auto n) { return {as_offset(n)}; }
+    friend constexpr shift<dim> operator-(dim, wide_integer auto n) { return {-as_offset(n)}; }
 };
 
 template <class T>

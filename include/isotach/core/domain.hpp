@@ -4,6 +4,7 @@
 #include <isotach/core/box.hpp>
 #include <isotach/core/dimension.hpp>
 #include <isotach/core/error.hpp>
+#include <isotach/core/limits.hpp>
 
 #include <boost/mp11/list.hpp>
 #include <boost/mp11/set.hpp>
@@ -18,6 +19,8 @@ template <class... Dims>
 class domain {
     static_assert(detail::mp::mp_is_set<detail::mp::mp_list<Dims...>>::value,
                   "isotach: a domain names each dimension once");
+    static_assert(sizeof...(Dims) <= detail::most_dimensions,
+                  "isotach: a domain has at most 8 dimensions; loop over the others on the host, or merge some");
 
 public:
     static constexpr int rank = sizeof...(Dims);

@@ -63,10 +63,14 @@ struct symbol {
     template <class Operation, class... Operands>
     constexpr symbol(deferred<Operation, Operands...> const&) {}
 
-    template <class Never = void>
-    constexpr explicit operator bool() const {
-        static_assert(never<Never>, "isotach: data cannot steer control flow in a stencil; use isotach::where");
-        return false;
+    /// Always a mistake. It compiles and then stops the trace, which gives the shorter error: see plan/verdict.hpp.
+    /// <cmath> takes a `long double`; were `double` implicit too, `flag ? u() : 0.0` would be ambiguous.
+    template <number T>
+    constexpr explicit(!std::is_same_v<T, long double>) operator T() const {
+        if (!std::is_constant_evaluated()) return {};
+        if (std::is_same_v<T, bool>) throw error("isotach: data cannot steer control flow; use isotach::where");
+        if (std::is_same_v<T, long double>) throw error("isotach: on data, use isotach::exp for std::exp, and so on");
+        throw error("isotach: convert data with isotach::cast<T>(x)");
     }
 };
 
@@ -115,6 +119,16 @@ template <class T, class Lanes, class A>
         return Lanes::template broadcast<widened<T>>(convert_number<T>(x.data));
 }
 
+/// It does not depend on the lanes, so that a mistake is reported once.
+template <bool KeepsStrength, bool KeepsFraction>
+constexpr bool require_assignable() {
+    static_assert(KeepsStrength,
+                  "isotach: a variable that starts as a plain number cannot take a field's value; "
+                  "start it from a field, as in `auto sum = 0 * u();`");
+    static_assert(KeepsFraction, "isotach: a real becomes an integer only by isotach::cast<T>(x)");
+    return true;
+}
+
 template <class T, class Lanes>
 struct value {
     using storage = typename Lanes::template storage<T>;
@@ -126,11 +140,7 @@ struct value {
     /// Lets a local variable take another operand, as in `sum += u()`. The variable keeps its type.
     template <computable A>
     constexpr value(A const& other) : data(stored_as<T, Lanes>(other)) {
-        static_assert(is_strong<value> || !is_strong<A>,
-                      "isotach: a variable that starts as a plain number cannot take a field's value; "
-                      "start it from a field, as in `auto sum = 0 * u();`");
-        static_assert(real<T> || !real<element_of<A>>,
-                      "isotach: a real becomes an integer only by isotach::cast<T>(x)");
+        static_assert(require_assignable<is_strong<value> || !is_strong<A>, real<T> || !real<element_of<A>>>());
     }
 };
 

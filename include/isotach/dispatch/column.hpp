@@ -7,6 +7,7 @@
 #include <isotach/dispatch/into.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/column.hpp>
+#include <isotach/plan/verdict.hpp>
 
 #include <boost/mp11/algorithm.hpp>
 #include <boost/mp11/set.hpp>
@@ -43,7 +44,9 @@ inline constexpr bool is_scratch_across<Across, scratch_request<T, Dims...>> = (
 template <class Dim, class Domain, class... Outputs, class... Inputs>
 constexpr bool require_column_arguments(mp::mp_list<Outputs...>, mp::mp_list<Inputs...>) {
     using across = mp::mp_remove<Domain, Dim>;
-    if constexpr (!Domain::template has<Dim>)
+    if constexpr (!require_count<sizeof...(Outputs), sizeof...(Inputs)>())
+        return false;
+    else if constexpr (!Domain::template has<Dim>)
         static_assert(never<Dim>, "isotach: the domain lacks the column kernel's dimension; give it a range along it");
     else if constexpr (!((number<Inputs> || sid<Inputs const> || is_scratch_request<Inputs>) && ...))
         static_assert(never<Dim>,

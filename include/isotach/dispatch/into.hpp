@@ -4,9 +4,11 @@
 #include <isotach/core/error.hpp>
 #include <isotach/sid/concept.hpp>
 
+#include <boost/hana/at.hpp>
 #include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/unpack.hpp>
 
+#include <cstddef>
 #include <type_traits>
 #include <utility>
 
@@ -79,6 +81,13 @@ public:
     void unpack_as_given(Function const& function) {
         detail::hana::unpack(outputs_, [&](auto&... each) { function(site_, each.data...); });
     }
+
+    /// For the library.
+    template <std::size_t N>
+    auto& output() {
+        return detail::hana::at_c<N>(outputs_).data;
+    }
+    detail::call_site site() const { return site_; }
 
 private:
     detail::hana::basic_tuple<detail::held_output<Outputs>...> outputs_;

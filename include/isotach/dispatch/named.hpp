@@ -3,7 +3,9 @@
 #pragma once
 
 #include <isotach/dispatch/into.hpp>
+#include <isotach/dispatch/run.hpp>
 #include <isotach/kernel/backend.hpp>
+#include <isotach/language/stencil.hpp>
 
 #include <boost/hana/at.hpp>
 #include <boost/hana/basic_tuple.hpp>
@@ -63,6 +65,12 @@ struct named_program {
     using input_names = Inputs;
     Program program;
 
+    using has_takes = void;
+    template <class... Arguments>
+    static constexpr bool takes() {
+        return detail::takes<Program, Arguments...>();
+    }
+
     /// Inside another program, arguments go by position.
     template <class... Arguments>
     constexpr auto operator()(Arguments... arguments) const -> decltype(program(arguments...)) {
@@ -114,26 +122,54 @@ constexpr bool require_names(mp::mp_list<Declared...> declared, mp::mp_list<Give
     return mp::mp_empty<unknown>::value;
 }
 
-/// Calls `function` with the arguments in the declared order. Arguments without names are in that order already.
-template <bool AreOutputs, class... Keys, class Function, class... Arguments>
-auto in_order(name_list<AreOutputs, Keys...>, Function const& function, Arguments&... arguments) {
-    using given = mp::mp_list<key_of<Arguments>...>;
-    if constexpr ((std::is_void_v<key_of<Arguments>> && ...)) {
-        return function(arguments...);
-    } else if constexpr (require_names(mp::mp_list<Keys...>{}, given{})) {
-        auto const all = hana::make_basic_tuple(&arguments...);
-        return function(hana::at_c<mp::mp_find<given, Keys>::value>(all)->data...);
-    } else {
-        return 0;
-    }
+/// Stands for an order after an error.
+struct no_order {};
+
+template <class T>
+concept is_order = !std::is_same_v<T const, no_order const>;
+
+/// For each declared name, the place of its argument. Arguments without names are in the declared order already.
+template <class... Given, bool AreOutputs, class... Keys>
+constexpr auto order_of(name_list<AreOutputs, Keys...>) {
+    using given = mp::mp_list<key_of<Given>...>;
+    if constexpr ((std::is_void_v<key_of<Given>> && ...))
+        return std::index_sequence_for<Given...>{};
+    else if constexpr (require_names(mp::mp_list<Keys...>{}, given{}))
+        return std::index_sequence<mp::mp_find<given, Keys>::value...>{};
+    else
+        return no_order{};
 }
 
-template <auto const& Program, class Function, class... Inputs>
-auto with_inputs(Function const& function, Inputs const&... inputs) {
+template <auto const& Program>
+constexpr auto input_names() {
     if constexpr (has_names<decltype(Program)>)
-        return in_order(typename std::remove_cvref_t<decltype(Program)>::input_names{}, function, inputs...);
+        return typename std::remove_cvref_t<decltype(Program)>::input_names{};
     else
-        return in_order(name_list<false>{}, function, inputs...);
+        return name_list<false>{};
+}
+
+template <class Argument>
+constexpr auto& without_name(Argument& argument) {
+    if constexpr (std::is_void_v<key_of<Argument>>)
+        return argument;
+    else
+        return argument.data;
+}
+
+/// The argument at a place that `order_of` gives.
+template <std::size_t N, class... Arguments>
+constexpr auto const& argument_at(Arguments const&... arguments) {
+    return without_name(*hana::at_c<N>(hana::make_basic_tuple(&arguments...)));
+}
+
+template <auto const& Program, class Backend, class Domain, class Into, std::size_t... Out, std::size_t... In,
+          class... Inputs>
+void run_in_order(Backend const& executor, Domain const& where, Into& outputs, std::index_sequence<Out...>,
+                  std::index_sequence<In...>, Inputs const&... inputs) {
+    run<Program>(executor, where,
+                 into<decltype(without_name(outputs.template output<Out>()))...>(
+                     without_name(outputs.template output<Out>())..., outputs.site()),
+                 argument_at<In>(inputs...)...);
 }
 
 }  // namespace detail
@@ -162,15 +198,10 @@ constexpr auto named(detail::name_list<false, Inputs...> inputs, Program program
 template <auto const& Program, backend Backend, class... Dims, class... Outputs, class... Inputs>
     requires detail::has_names<decltype(Program)>
 void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs, Inputs const&... inputs) {
-    outputs.unpack_as_given([&](detail::call_site site, auto&... given) {
-        auto const with_outputs = [&](auto&... written) {
-            auto const with_both = [&](auto const&... read) {
-                run<detail::unnamed<Program>>(executor, where, into<decltype(written)...>(written..., site), read...);
-            };
-            detail::with_inputs<Program>(with_both, inputs...);
-        };
-        detail::in_order(typename std::remove_cvref_t<decltype(Program)>::output_names{}, with_outputs, given...);
-    });
+    auto const written = detail::order_of<Outputs...>(typename std::remove_cvref_t<decltype(Program)>::output_names{});
+    auto const read = detail::order_of<Inputs...>(detail::input_names<Program>());
+    if constexpr (detail::is_order<decltype(written)> && detail::is_order<decltype(read)>)
+        detail::run_in_order<detail::unnamed<Program>>(executor, where, outputs, written, read, inputs...);
 }
 
 }  // namespace isotach

@@ -34,46 +34,53 @@ auto reduce_to_host(Backend const& executor, Domain const& where, call_site site
                     Inputs const&... inputs) {
     using space = typename Backend::memory_space;
     using chosen = reducer_dispatch<Program, Domain, Domain, decltype(as_op_list(ops)), Inputs...>;
-    if constexpr (chosen::template is_valid<Backend>()) {
-        auto const all = chosen::reducers(as_op_list(ops), where);
-        using reducers = std::remove_const_t<decltype(all)>;
-        using parts_type = mp::mp_rename<typename reducers::part_types, tuple>;
-        parts_type parts{};
-        [&]<int... N>(std::integer_sequence<int, N...>) {
-            if (where.empty()) {
-                std::int64_t nothing[reducers::spill_words + 1]{};
-                return all.write(reducers::start(), {{nothing, false}},
-                                 tuple<component_type<parts_type, N>*...>(&item<N>(parts)...));
-            }
-            parts_type* const shared = memory<space>::mailbox(parts, site);
-            tuple<decltype(view<space>(&item<N>(parts), domain<>{}, {}))...> views(
-                view<space>(&item<N>(*shared), domain<>{}, {})...);
-            chosen::template run<yield::total>(executor, where, site, all,
-                                               tuple<component_type<decltype(views), N>*...>(&item<N>(views)...),
-                                               inputs...);
-            executor.wait();
-            parts = *shared;
-        }(std::make_integer_sequence<int, component_count<parts_type>>{});
-        return shaped_like<Ops>([&]<int R>(std::integral_constant<int, R>) {
-            using one = typename component_type<decltype(all.each), R>::reducer_type;
-            return assemble<reducers::template first_part<R>>(static_cast<one const&>(item<R>(all.each)), parts);
-        });
-    } else {
-        return 0;
-    }
+    auto const all = chosen::reducers(as_op_list(ops), where);
+    using reducers = std::remove_const_t<decltype(all)>;
+    using parts_type = mp::mp_rename<typename reducers::part_types, tuple>;
+    parts_type parts{};
+    [&]<int... N>(std::integer_sequence<int, N...>) {
+        if (where.empty()) {
+            std::int64_t nothing[reducers::spill_words + 1]{};
+            return all.write(reducers::start(), {{nothing, false}},
+                             tuple<component_type<parts_type, N>*...>(&item<N>(parts)...));
+        }
+        parts_type* const shared = memory<space>::mailbox(parts, site);
+        tuple<decltype(view<space>(&item<N>(parts), domain<>{}, {}))...> views(
+            view<space>(&item<N>(*shared), domain<>{}, {})...);
+        chosen::template run<yield::total>(
+            executor, where, site, all, tuple<component_type<decltype(views), N>*...>(&item<N>(views)...), inputs...);
+        executor.wait();
+        parts = *shared;
+    }(std::make_integer_sequence<int, component_count<parts_type>>{});
+    return shaped_like<Ops>([&]<int R>(std::integral_constant<int, R>) {
+        using one = typename component_type<decltype(all.each), R>::reducer_type;
+        return assemble<reducers::template first_part<R>>(static_cast<one const&>(item<R>(all.each)), parts);
+    });
 }
 
-template <auto const& Program, class Backend, class Domain, class Ops, class... Inputs>
+/// The types of the inputs in the declared order, without their names.
+template <class... Given, std::size_t... N>
+auto in_order(mp::mp_list<Given...>, std::index_sequence<N...>)
+    -> mp::mp_list<std::remove_cvref_t<decltype(argument_at<N>(std::declval<Given const&>()...))>...>;
+
+template <class Given>
+no_order in_order(Given, no_order);
+
+/// The first of `given` are the inputs, whose types are `listed`.
+template <auto const& Program, class Backend, class Domain, class Ops, class... Inputs, class... Given>
 auto reduce_given(Backend const& executor, Domain const& where, call_site site, Ops const& ops,
-                  Inputs const&... given) {
-    return with_inputs<Program>(
-        [&]<class... Ordered>(Ordered const&... inputs) {
-            if constexpr (require_inputs<Ordered...>())
-                return reduce_to_host<unnamed<Program>>(executor, where, site, ops, as_sid(inputs)...);
-            else
-                return 0;
-        },
-        given...);
+                  mp::mp_list<Inputs...> listed, Given const&... given) {
+    using order = decltype(order_of<Inputs...>(input_names<Program>()));
+    using verdict = decltype(judge_reduction<unnamed<Program>, Backend, Domain, Domain, decltype(as_op_list(ops))>(
+        in_order(listed, order{})));
+    if constexpr (is_accepted<verdict>) {
+        return [&]<std::size_t... N>(std::index_sequence<N...>) {
+            return reduce_to_host<unnamed<Program>>(executor, where, site, ops, as_sid(argument_at<N>(given...))...);
+        }(order{});
+    } else {
+        verdict::report();
+        return shaped_like<Ops>([](int) { return 0; });  // Structured bindings then add no error.
+    }
 }
 
 /// The default of an input that is not given.
@@ -94,20 +101,26 @@ constexpr auto reduced_dimensions() {
 }
 
 /// Without `Along`, it reduces over the dimensions that the outputs lack.
-template <auto const& Program, yield Yield, class Along, class Backend, class Domain, class Into, class Ops,
+template <auto const& Program, yield Yield, class Along, class Backend, class Domain, class... Outputs, class Ops,
           class... Inputs>
-void reduce_given_into(Backend const& executor, Domain const& where, Into& outputs, Ops const& ops,
+void reduce_given_into(Backend const& executor, Domain const& where, into<Outputs...>& outputs, Ops const& ops,
                        Inputs const&... given) {
-    outputs.unpack([&]<class... Outputs>(call_site site, Outputs&... each) {
-        using reduced = decltype(reduced_dimensions<Along, Domain, Outputs...>());
-        with_inputs<Program>(
-            [&]<class... Ordered>(Ordered const&... inputs) {
-                if constexpr (require_inputs<Ordered...>())
-                    reduce_into<unnamed<Program>, Yield, reduced>(executor, where, site, as_op_list(ops),
-                                                                  tuple<Outputs*...>(&each...), as_sid(inputs)...);
-            },
-            given...);
-    });
+    using order = decltype(order_of<Inputs...>(input_names<Program>()));
+    using written = mp::mp_list<std::remove_reference_t<Outputs>...>;
+    if constexpr (require_arguments<Backend, Domain>(written{}, mp::mp_list<>{})) {
+        using reduced = decltype(reduced_dimensions<Along, Domain, std::remove_reference_t<Outputs>...>());
+        using verdict = decltype(judge_reduction<unnamed<Program>, Backend, Domain, reduced, decltype(as_op_list(ops))>(
+            in_order(mp::mp_list<Inputs...>{}, order{})));
+        if constexpr (is_accepted<verdict>)
+            [&]<std::size_t... Out, std::size_t... In>(std::index_sequence<Out...>, std::index_sequence<In...>) {
+                reduce_into<unnamed<Program>, Yield, reduced>(
+                    executor, where, outputs.site(), as_op_list(ops),
+                    tuple<std::remove_reference_t<Outputs>*...>(&outputs.template output<Out>()...),
+                    as_sid(argument_at<In>(given...))...);
+            }(std::index_sequence_for<Outputs...>{}, order{});
+        else
+            verdict::report();
+    }
 }
 
 }  // namespace detail
@@ -120,17 +133,16 @@ template <auto const& Program, backend Backend, class... Dims, detail::op_list O
 auto reduce(Backend const& executor, domain<Dims...> const& where, Ops const& ops, A const& a = {}, B const& b = {},
             C const& c = {}, D const& d = {}, E const& e = {}, F const& f = {}, G const& g = {}, H const& h = {},
             detail::call_site site = detail::call_site::here()) {
-    tuple const all(&a, &b, &c, &d, &e, &f, &g, &h);
-    return [&]<std::size_t... N>(std::index_sequence<N...>) {
-        return detail::reduce_given<Program>(executor, where, site, ops, *detail::item<N>(all)...);
-    }(std::make_index_sequence<
-               detail::mp::mp_find<detail::mp::mp_list<A, B, C, D, E, F, G, H>, detail::absent>::value>{});
+    using all = detail::mp::mp_list<A, B, C, D, E, F, G, H>;
+    using inputs = detail::mp::mp_take<all, detail::mp::mp_find<all, detail::absent>>;
+    return detail::reduce_given<Program>(executor, where, site, ops, inputs{}, a, b, c, d, e, f, g, h);
 }
 
 template <auto const& Program, backend Backend, class... Dims, detail::op_list Ops, class... Inputs>
     requires(sizeof...(Inputs) > 8)
 auto reduce(Backend const& executor, domain<Dims...> const& where, Ops const& ops, Inputs const&... inputs) {
-    return detail::reduce_given<Program>(executor, where, detail::call_site::here(), ops, inputs...);
+    return detail::reduce_given<Program>(executor, where, detail::call_site::here(), ops,
+                                         detail::mp::mp_list<Inputs...>{}, inputs...);
 }
 
 /// Combines `Program`'s results over the dimensions of `where` that the outputs lack. It does not wait.

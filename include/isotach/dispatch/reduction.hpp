@@ -2,6 +2,8 @@
 // hands the backend a job without outputs and the reduction that takes its results.
 #pragma once
 
+#include <isotach/dispatch/combiner.hpp>
+#include <isotach/dispatch/named.hpp>
 #include <isotach/dispatch/run.hpp>
 #include <isotach/kernel/reduction.hpp>
 
@@ -78,14 +80,6 @@ struct reducer_dispatch {
         std::conditional_t<!keeps_order<Ops> || std::is_same_v<mp::mp_set_intersection<by_layout, Reduced>, Reduced>,
                            by_layout, loop_domain<Domain, scalar<int>>>;
 
-    template <class Backend>
-    static constexpr bool is_valid() {
-        if constexpr (require_memory<Backend, Inputs...>() && require_dimensions<Domain, Inputs const...>())
-            if constexpr (require_program<Program, loop, Inputs...>())
-                return require_ops<typed_program<Program, loop, Inputs...>>(static_cast<Ops const*>(nullptr));
-        return false;
-    }
-
     static constexpr auto reducers(Ops const& ops, Domain const& where) {
         return make_reducers<typed_program<Program, loop, Inputs...>>(ops, Reduced(overlaid<Reduced>({}, where)));
     }
@@ -95,6 +89,7 @@ struct reducer_dispatch {
                     tuple<Outputs*...> const& outputs, Inputs const&... inputs) {
         using program = typed_program<Program, loop, Inputs...>;
         using space = typename Backend::memory_space;
+        if constexpr (std::is_same_v<space, device_memory> && keeps_order<Ops>) device_combiner<Ops>::require();
         constexpr int count = sizeof...(Outputs);
         loop const where = as_loop<loop>(given);
         using bound = decltype(compose<space>(where, detail::bind(where, std::declval<Outputs&>())...));
@@ -139,6 +134,27 @@ private:
     }
 };
 
+/// The verdict on a reduction's program and inputs.
+template <auto const& Program, class Backend, class Domain, class Reduced, class Ops, class... Inputs>
+constexpr auto judge_reduction(mp::mp_list<Inputs...>) {
+    if constexpr (!require_arguments<Backend, Domain>(mp::mp_list<>{}, mp::mp_list<Inputs...>{})) {
+        return reported{};
+    } else {
+        using loop = typename reducer_dispatch<Program, Domain, Reduced, Ops, input_sid<Inputs>...>::loop;
+        using verdict = decltype(judge<Program, loop>(std::index_sequence_for<Inputs...>{}));
+        if constexpr (is_accepted<verdict>) {
+            using program = typed_program<Program, loop, input_sid<Inputs>...>;
+            return std::conditional_t<require_ops<program>(static_cast<Ops const*>(nullptr)), accepted, reported>{};
+        } else {
+            return verdict{};
+        }
+    }
+}
+
+/// After an error in the inputs' names.
+template <auto const&, class, class, class, class>
+reported judge_reduction(no_order);
+
 template <class Parts, class... Outputs, std::size_t... N>
 constexpr bool require_parts(std::index_sequence<N...>) {
     constexpr bool matches = mp::mp_size<Parts>::value == sizeof...(Outputs);
@@ -157,16 +173,11 @@ template <auto const& Program, yield Yield, class Reduced, class Backend, class 
 void reduce_into(Backend const& executor, Domain const& where, call_site site, Ops const& ops,
                  tuple<Outputs*...> const& outputs, Inputs const&... inputs) {
     using chosen = reducer_dispatch<Program, Domain, Reduced, Ops, Inputs...>;
-    if constexpr (require_memory<Backend, Outputs...>() && require_dimensions<Domain, Outputs...>())
-        if constexpr (chosen::template is_valid<Backend>()) {
-            auto const all = chosen::reducers(ops, where);
-            using reducers = std::remove_const_t<decltype(all)>;
-            static_assert(Yield == yield::total || reducers::spill_words == 0,
-                          "isotach: a prefix cannot use exact_sum");
-            if constexpr (require_parts<typename reducers::part_types, Outputs...>(
-                              std::index_sequence_for<Outputs...>{}))
-                chosen::template run<Yield>(executor, where, site, all, outputs, inputs...);
-        }
+    auto const all = chosen::reducers(ops, where);
+    using reducers = std::remove_const_t<decltype(all)>;
+    static_assert(Yield == yield::total || reducers::spill_words == 0, "isotach: a prefix cannot use exact_sum");
+    if constexpr (require_parts<typename reducers::part_types, Outputs...>(std::index_sequence_for<Outputs...>{}))
+        chosen::template run<Yield>(executor, where, site, all, outputs, inputs...);
 }
 
 }  // namespace isotach::detail

@@ -9,6 +9,7 @@
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/stagewise.hpp>
 #include <isotach/plan/variation.hpp>
+#include <isotach/plan/verdict.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -102,34 +103,20 @@ private:
 };
 
 template <auto const& Program, class Loop, class... Inputs>
-constexpr bool require_program() {
-    constexpr bool callable = takes_arguments<Program, Loop, sizeof...(Inputs)>;
-    static_assert(callable,
-                  "isotach: the program does not take this number of inputs, or an error above is in its body");
-    return callable;
-}
-
-template <auto const& Program, class Loop, class... Inputs>
 using typed_program =
     typed<captured<Program, Loop, sizeof...(Inputs)>, mp::mp_list<element_at<cursor_of<Inputs const>>...>>;
 
-/// Each condition guards the next, so that a misuse gives one message.
-template <auto const& Program, class... Outputs, class Backend, class Domain, class... Inputs>
-void run_sids(Backend const& executor, Domain const& where, call_site site, mp::mp_list<Outputs...> listed,
-              std::type_identity_t<Outputs>&... outputs, Inputs const&... inputs) {
-    if constexpr (require_memory<Backend, sid_behind<Outputs>..., Inputs...>() &&
-                  require_dimensions<Domain, sid_behind<Outputs>..., Inputs const...>()) {
-        using loop = loop_domain<Domain, leading<sid_behind<Outputs>..., Inputs const...>>;
-        if constexpr (require_program<Program, loop, Inputs...>()) {
-            using program = typed_program<Program, loop, Inputs...>;
-            constexpr bool matches = program::graph.result_count == sizeof...(Outputs);
-            static_assert(matches, "isotach: into(...) needs one output for each result of the program");
-            if constexpr (matches) {
-                using checked = runner<program, loop, decltype(listed), mp::mp_list<Inputs...>>;
-                if constexpr (checked::stores_results()) checked::run(executor, where, site, outputs..., inputs...);
-            }
-        }
-    }
+/// The SID that an input is bound as.
+template <class Input>
+using input_sid = std::remove_cvref_t<decltype(as_sid(std::declval<Input const&>()))>;
+
+template <class Backend, class Domain, class... Outputs, class... Inputs>
+constexpr bool require_arguments(mp::mp_list<Outputs...>, mp::mp_list<Inputs...>) {
+    if constexpr (require_count<sizeof...(Outputs), sizeof...(Inputs)>() && require_inputs<Inputs...>() &&
+                  (require_output<Outputs>() && ...))
+        return require_memory<Backend, Outputs..., input_sid<Inputs>...>() &&
+               require_dimensions<Domain, Outputs..., input_sid<Inputs> const...>();
+    return false;
 }
 
 }  // namespace detail
@@ -138,11 +125,30 @@ void run_sids(Backend const& executor, Domain const& where, call_site site, mp::
 template <auto const& Program, backend Backend, class... Dims, class... Outputs, class... Inputs>
 void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs, Inputs const&... inputs) {
     if (where.empty() && !(detail::is_placed<std::remove_cvref_t<Outputs>> || ...)) return;
-    if constexpr (detail::require_inputs<Inputs...>() && (detail::require_output<detail::sid_behind<Outputs>>() && ...))
-        outputs.unpack_as_given([&](detail::call_site site, auto&... each) {
-            detail::run_sids<Program, std::remove_reference_t<Outputs>...>(executor, where, site, {}, each...,
-                                                                           detail::as_sid(inputs)...);
-        });
+    // Each condition guards the next, so that a misuse gives one message. They stand here, and not in a function that
+    // this one calls, to keep that message short.
+    using detail::mp::mp_list, detail::input_sid, detail::sid_behind;
+    if constexpr (detail::require_arguments<Backend, domain<Dims...>>(mp_list<sid_behind<Outputs>...>{},
+                                                                      mp_list<Inputs...>{})) {
+        using loop =
+            detail::loop_domain<domain<Dims...>, detail::leading<sid_behind<Outputs>..., input_sid<Inputs> const...>>;
+        using verdict = decltype(detail::judge<Program, loop>(std::index_sequence_for<Inputs...>{}));
+        if constexpr (detail::is_accepted<verdict>) {
+            using program = detail::typed_program<Program, loop, input_sid<Inputs>...>;
+            constexpr bool matches = program::graph.result_count == sizeof...(Outputs);
+            static_assert(matches, "isotach: into(...) needs one output for each result of the program");
+            if constexpr (matches) {
+                using runner = detail::runner<program, loop, mp_list<std::remove_reference_t<Outputs>...>,
+                                              mp_list<input_sid<Inputs>...>>;
+                if constexpr (runner::stores_results())
+                    outputs.unpack_as_given([&](detail::call_site site, auto&... each) {
+                        runner::run(executor, where, site, each..., detail::as_sid(inputs)...);
+                    });
+            }
+        } else {
+            verdict::report();
+        }
+    }
 }
 
 }  // namespace isotach

@@ -4,6 +4,8 @@
 #include <isotach/language/graph.hpp>
 #include <isotach/language/stencil.hpp>
 
+#include <boost/mp11/algorithm.hpp>
+
 #include <cstddef>
 #include <type_traits>
 #include <utility>
@@ -14,7 +16,7 @@ template <auto const& Program, class Domain, class Arguments>
 inline constexpr bool takes_wires = false;
 template <auto const& Program, class Domain, std::size_t... N>
 inline constexpr bool takes_wires<Program, Domain, std::index_sequence<N...>> =
-    std::is_invocable_v<decltype(Program), repeated<wire<Domain>, N>...>;
+    takes<std::remove_cvref_t<decltype(Program)>, repeated<wire<Domain>, N>...>();
 
 template <auto const& Program, class Domain, int Arguments>
 inline constexpr bool takes_arguments = takes_wires<Program, Domain, std::make_index_sequence<Arguments>>;
@@ -33,24 +35,43 @@ constexpr auto record(recorder<Domain::rank>& owner, std::index_sequence<N...>) 
                                   std::make_index_sequence<component_count<std::remove_const_t<decltype(result)>>>{});
 }
 
-struct graph_sizes {
-    int nodes, edges, results;
+template <int Rank>
+struct survey {
+    recorder<Rank> counted;
+    int results;
 };
 
-template <auto const& Program, class Domain, int Arguments>
-constexpr graph_sizes measure() {
+/// The first pass, which counts and looks for mistakes.
+template <auto const& Program, class Domain, std::size_t... N>
+constexpr survey<Domain::rank> measure(std::index_sequence<N...> arguments) {
     recorder<Domain::rank> counter;
-    auto const results = record<Program, Domain>(counter, std::make_index_sequence<Arguments>{});
-    return {counter.node_count, counter.edge_count, sizeof results / sizeof(int)};
+    auto const results = record<Program, Domain>(counter, arguments);
+    return {counter, sizeof results / sizeof(int)};
 }
 
 template <auto const& Program, class Domain, int Arguments>
+inline constexpr survey<Domain::rank> survey_of = measure<Program, Domain>(std::make_index_sequence<Arguments>{});
+
+template <class Tracer>
+using is_at_fault = std::bool_constant<!is_constant<Tracer>>;
+
+/// Of the bodies behind a trace that is not constant, the tracer of the first that is not.
+template <auto Trace, class Domain, class Tracers = typename written<body_with<Trace>, Domain, Trace->arity>::tracers>
+using culprit = mp::mp_at<Tracers, mp::mp_find_if<Tracers, is_at_fault>>;
+
+template <auto const& Program, class Domain, int Arguments>
 constexpr auto capture() {
-    constexpr graph_sizes sizes = measure<Program, Domain, Arguments>();
-    graph<Domain::rank, Arguments, sizes.nodes, sizes.edges, sizes.results> captured;
+    constexpr recorder<Domain::rank> sizes = survey_of<Program, Domain, Arguments>.counted;
+    constexpr int result_count = survey_of<Program, Domain, Arguments>.results;
+    // For callers that have not asked plan/verdict.hpp, which has better words.
+    if constexpr (sizes.mistake == fault::not_constant) [[maybe_unused]]
+        constexpr culprit<sizes.faulty, Domain> shown;
+    static_assert(sizes.mistake == fault::none,
+                  "isotach: a stencil's body must run at compile time, and read at most 2^20 points away");
+    graph<Domain::rank, Arguments, sizes.node_count, sizes.edge_count, result_count> captured;
     recorder<Domain::rank> writer{false, captured.nodes, captured.edges};
     auto const results = record<Program, Domain>(writer, std::make_index_sequence<Arguments>{});
-    for (int n = 0; n < sizes.results; ++n) captured.results[n] = results[n];
+    for (int n = 0; n < result_count; ++n) captured.results[n] = results[n];
     return captured;
 }
 

@@ -103,7 +103,11 @@ struct recorder {
     bool counting = true;
     node<Rank>* nodes = nullptr;
     int* edges = nullptr;
-    int node_count = 0, edge_count = 0;
+    int node_count = 0, edge_count = 0, stage_count = 0;
+    fault mistake = fault::none;               // The first among the stages,
+    body_trace<Rank> const* faulty = nullptr;  // and its body.
+
+    constexpr bool is_endless() const { return stage_count > 4 * most_stages; }
 
     constexpr int add(node<Rank> added) {
         if (added.kind != node_kind::stage) added.stage = node_count;
@@ -113,6 +117,9 @@ struct recorder {
 
     constexpr int add_stage(body_trace<Rank> const* trace, int const* inputs, call_site site) {
         int const stage = node_count;
+        ++stage_count;
+        if (trace->mistake != fault::none && (mistake == fault::none || trace->mistake == fault::reported))
+            mistake = trace->mistake, faulty = trace;
         for (int n = 0; n < trace->results; ++n)
             add({.kind = node_kind::stage, .stage = stage, .first_input = edge_count, .trace = trace, .site = site});
         for (int n = 0; n < trace->arity; ++n, ++edge_count)

@@ -84,7 +84,6 @@ struct choice;
 template <std::size_t... Condition, class... Bodies>
 struct choice<std::index_sequence<0, Condition...>, Bodies...> {
     template <class Applies, class... Inputs>
-        requires(std::is_invocable_v<Bodies, Inputs const&...> && ...)
     [[gnu::always_inline]] constexpr auto operator()(Applies const& first,
                                                      std::type_identity_t<repeated<Applies, Condition>> const&... later,
                                                      Inputs const&... inputs) const {
@@ -118,14 +117,32 @@ template <class Conditions, class... Bodies, class Domain, int Arity>
 inline constexpr piece_list<Domain::rank> pieces_of<choice<Conditions, Bodies...>, Domain, Arity>{
     sizeof...(Bodies), piece_traces<Domain, Arity - int{Conditions::size()}, Bodies...>};
 
+template <class Conditions, class... Bodies, class Domain, std::size_t... N>
+inline constexpr bool takes_probes<choice<Conditions, Bodies...>, Domain, std::index_sequence<N...>> =
+    (tracer_for<Bodies, Domain, sizeof...(N) - Conditions::size()>::compiles && ...);
+
+template <class Conditions, class... Bodies, class Domain, std::size_t... N>
+inline constexpr bool has_parameters<choice<Conditions, Bodies...>, Domain, std::index_sequence<N...>> =
+    (has_parameters<Bodies, Domain, std::make_index_sequence<sizeof...(N) - Conditions::size()>> && ...);
+
+template <class Conditions, class... Bodies, class Domain, int Arity>
+struct written<choice<Conditions, Bodies...>, Domain, Arity> {
+    using tracers = mp::mp_list<tracer_for<Bodies, Domain, Arity - int{Conditions::size()}>...>;
+};
+
 /// A stencil whose body first takes an accessor for each of `Pieces`.
 template <class Body, class... Pieces>
 struct anchored_stencil {
     tuple<Pieces...> pieces;
     call_site site;
 
+    using has_takes = void;
     template <class... Inputs>
-        requires takes_inputs<Body, Pieces..., Inputs...>
+    static constexpr bool takes() {
+        return stencil<Body>::template takes<Pieces..., Inputs...>();
+    }
+
+    template <class... Inputs>
     constexpr auto operator()(Inputs... inputs) const {
         return pieces.unpack(
             [&](Pieces const&... each) { return stencil<Body>(Body{}, site)(each.given(inputs...)..., inputs...); });

@@ -3,7 +3,9 @@
 
 #include <isotach/language/piecewise.hpp>
 
+#include <cstddef>
 #include <type_traits>
+#include <utility>
 
 namespace isotach {
 namespace detail {
@@ -24,19 +26,14 @@ struct later_levels {
 
 template <int Direction, class First, class Next>
 struct scan_body {
+    using is_scan = void;
+
     /// Gives the type of the state, and the trace of both bodies.
     template <class Starts, class... Inputs>
-        requires std::is_invocable_v<First, Inputs const&...>
     constexpr auto operator()(Starts const& starts, Inputs const&... inputs) const {
         using state = merged<decltype(starts()), decltype(First{}(inputs...))>;
-        constexpr bool callable = std::is_invocable_v<Next, state, Inputs const&...>;
-        static_assert(callable, "isotach: a scan's second body takes the previous state, then the first body's inputs");
-        if constexpr (callable)
-            if constexpr (require_same_shape<state, decltype(Next{}(state{}, inputs...))>())
-                return step<true>(converted<state>(shaped_like<state>([&](int) { return starts(); })), starts,
-                                  inputs...);
-            else
-                return state{};
+        if constexpr (require_same_shape<state, decltype(Next{}(state{}, inputs...))>())
+            return step<true>(converted<state>(shaped_like<state>([&](int) { return starts(); })), starts, inputs...);
         else
             return state{};
     }
@@ -56,6 +53,27 @@ struct scan_body {
 template <int Direction, class First, class Next, class Domain, int Arity>
 inline constexpr piece_list<Domain::rank> pieces_of<scan_body<Direction, First, Next>, Domain, Arity>{
     2, piece_traces<Domain, Arity - 1, First, later_levels<First, Next>>, Direction};
+
+template <class First, class Domain, int Arity>
+using traced_state = merged<symbol, typename tracer_for<First, Domain, Arity>::result>;
+
+template <int Direction, class First, class Next, class Domain, std::size_t... N>
+inline constexpr bool takes_probes<scan_body<Direction, First, Next>, Domain, std::index_sequence<0, N...>> = requires {
+    requires tracer_for<First, Domain, sizeof...(N)>::compiles;
+    Next{}(traced_state<First, Domain, sizeof...(N)>{}, repeated<probe<Domain>, N>{}...);
+    Next{}(traced_state<First, Domain, sizeof...(N)>{}, repeated<probe<Domain>, N>{}...);
+};
+
+template <int Direction, class First, class Next, class Domain, std::size_t... N>
+inline constexpr bool has_parameters<scan_body<Direction, First, Next>, Domain, std::index_sequence<0, N...>> =
+    has_parameters_for<First, repeated<probe<Domain>, N>...>() &&
+    has_parameters_for<Next, symbol, repeated<probe<Domain>, N>...>();
+
+template <int Direction, class First, class Next, class Domain, int Arity>
+struct written<scan_body<Direction, First, Next>, Domain, Arity> {
+    using tracers =
+        mp::mp_list<tracer_for<First, Domain, Arity - 1>, tracer_for<later_levels<First, Next>, Domain, Arity - 1>>;
+};
 
 }  // namespace detail
 

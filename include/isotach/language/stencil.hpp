@@ -20,19 +20,6 @@ template <class Body, class... Readers>
     return body(readers...);
 }
 
-template <class Body, class Domain, class... Inputs>
-constexpr auto apply_stencil(wire<Domain> some, call_site site, Inputs const&... inputs) {
-    int const stage = add_stage<Body, Domain>(*some.owner, site, inputs...);
-    return shaped_like<typename tracer_for<Body, Domain, sizeof...(Inputs)>::result>(
-        [&](int component) { return wire<Domain>{some.owner, stage + component}; });
-}
-
-template <class Body, class Domain, class Indices>
-inline constexpr bool takes_probes = false;
-template <class Body, class Domain, std::size_t... N>
-inline constexpr bool takes_probes<Body, Domain, std::index_sequence<N...>> =
-    std::is_invocable_v<Body, repeated<probe<Domain>, N>...>;
-
 template <class T>
 struct domain_behind {
     using type = domain<>;
@@ -51,10 +38,19 @@ constexpr auto domain_among() {
         return domain<>{};
 }
 
-/// Whether `Body` takes an accessor for each of `Inputs`.
-template <class Body, class... Inputs>
-inline constexpr bool takes_inputs =
-    takes_probes<Body, decltype(domain_among<Inputs...>()), std::index_sequence_for<Inputs...>>;
+/// An error unless `Matches`. It is defined in plan/verdict.hpp.
+template <class Body, bool Matches>
+constexpr void report_stencil_inputs();
+
+/// Whether a stencil, a program or a step takes these arguments. The library's own function objects accept any call, to
+/// word its error, and so have a member that says.
+template <class Function, class... Arguments>
+constexpr bool takes() {
+    if constexpr (requires { typename Function::has_takes; })
+        return Function::template takes<Arguments...>();
+    else
+        return requires(Function const& function) { function(std::declval<Arguments>()...); };
+}
 
 }  // namespace detail
 
@@ -67,13 +63,28 @@ class stencil {
 public:
     constexpr stencil(Body, detail::call_site site = detail::call_site::here()) : site_(site) {}
 
+    /// For the library.
+    using has_takes = void;
     template <class... Inputs>
-        requires detail::takes_inputs<Body, Inputs...>
+    static constexpr bool takes() {
+        return detail::tracer_for<Body, decltype(detail::domain_among<Inputs...>()), sizeof...(Inputs)>::compiles;
+    }
+
+    template <class... Inputs>
     constexpr auto operator()(Inputs... inputs) const {
+        using along = decltype(detail::domain_among<Inputs...>());
+        using tracer = detail::tracer_for<Body, along, sizeof...(Inputs)>;
+        if constexpr (!tracer::compiles)
+            detail::report_stencil_inputs<Body,
+                                          detail::has_parameters<Body, along, std::index_sequence_for<Inputs...>>>();
         if constexpr ((detail::is_wire<Inputs> || ...)) {
-            return detail::apply_stencil<Body>(detail::first_wire(inputs...), site_, inputs...);
+            auto* const owner = detail::first_wire(inputs...).owner;
+            if (owner->is_endless()) throw error("isotach: a program has at most 256 stages");
+            int const stage = detail::add_stage<Body, along>(*owner, site_, inputs...);
+            return detail::shaped_like<typename tracer::result>(
+                [&](int component) { return detail::wire<along>{owner, stage + component}; });
         } else {
-            return detail::shaped_like<typename detail::tracer_for<Body, domain<>, sizeof...(Inputs)>::result>(
+            return detail::shaped_like<typename tracer::result>(
                 [&]<int Component>(std::integral_constant<int, Component>) {
                     return detail::detached<Body, Component, Inputs...>{tuple<Inputs...>(inputs...), site_};
                 });

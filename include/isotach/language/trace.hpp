@@ -3,10 +3,14 @@
 
 #include <isotach/core/arithmetic.hpp>
 #include <isotach/core/domain.hpp>
+#include <isotach/core/limits.hpp>
 #include <isotach/core/tuple.hpp>
 #include <isotach/language/bounded.hpp>
+#include <isotach/language/parameters.hpp>
 
 #include <cstddef>
+#include <cstdint>
+#include <type_traits>
 #include <utility>
 
 namespace isotach::detail {
@@ -55,11 +59,27 @@ struct piece_list {
     }
 };
 
+/// What is wrong with a body.
+enum class fault : std::uint8_t {
+    none,
+    reported,      // It does not compile, and the compiler has said so.
+    not_constant,  // It branches on data, calls a function that is not constexpr, or reads such a variable.
+    too_far,
+};
+
+template <int Rank>
+constexpr bool is_within_reach(extent<Rank> const& reach) {
+    for (int axis = 0; axis < Rank; ++axis)
+        if (reach.lo.along[axis] < -longest_reach || reach.hi.along[axis] > longest_reach) return false;
+    return true;
+}
+
 template <int Rank>
 struct body_trace {
     int arity, results, cost;
     input_trace<Rank> const* inputs;  // Of all pieces together.
     piece_list<Rank> pieces;
+    fault mistake = fault::none;  // With one, only the arity and the results mean anything.
 };
 
 template <class Domain>
@@ -89,23 +109,41 @@ template <class... T>
 inline constexpr bool is_stencil_result<tuple<T...>> = sizeof...(T) > 0 && (operand<T> && ...);
 
 template <class Body, class Domain, class Inputs>
-struct tracer;
+inline constexpr bool takes_probes = false;
+template <class Body, class Domain, std::size_t... N>
+inline constexpr bool takes_probes<Body, Domain, std::index_sequence<N...>> = requires {
+    Body{}(repeated<probe<Domain>, N>{}...);
+    Body{}(repeated<probe<Domain>, N>{}...);  // After some errors in the body, clang fails only a second call.
+};
+
+/// This one is for a body that cannot be called.
+template <class Body, class Domain, class Inputs, bool = takes_probes<Body, Domain, Inputs>>
+struct tracer {
+    static constexpr bool compiles = false;
+    using result = symbol;
+};
 
 template <class Body, class Domain, std::size_t... Input>
-struct tracer<Body, Domain, std::index_sequence<Input...>> {
-    using result = decltype(Body{}(repeated<probe<Domain>, Input>{}...));
-    static_assert(is_stencil_result<result>,
+struct tracer<Body, Domain, std::index_sequence<Input...>, true> {
+    using returned = decltype(Body{}(repeated<probe<Domain>, Input>{}...));
+    static constexpr bool compiles = is_stencil_result<returned>;
+    static_assert(compiles,
                   "isotach: a stencil returns a value or an isotach::tuple of values; read an input with u(), not u");
+    using result = std::conditional_t<compiles, returned, symbol>;
 
     input_trace<Domain::rank> inputs[sizeof...(Input) + 1];
     int cost = 0;
+    fault mistake = fault::none;
 
-    // A body that calls a host-only function, or reads a variable that is not constexpr, fails to compile here.
     constexpr tracer() {
         int counted = 0;  // Local, since sanitizers stop g++ from comparing a global's address with null.
         static_cast<void>(Body{}(probe<Domain>{&inputs[Input], &counted}...));
         cost = counted;
+        for (auto const& input : inputs)
+            if (!is_within_reach(input.reach)) mistake = fault::too_far;
     }
+
+    static constexpr int run() { return tracer().cost; }
 };
 
 template <class Body, class Domain, int Arity>
@@ -117,9 +155,40 @@ inline constexpr tracer_for<Body, Domain, Arity> traced{};
 template <class Body, class Domain, int Arity>
 inline constexpr piece_list<Domain::rank> pieces_of{};
 
+/// Whether `Trial::run()` is a constant expression. nvcc 13.0 answers wrongly for less plain forms of the question.
+template <class Trial>
+inline constexpr bool is_constant = requires { typename std::integral_constant<int, Trial::run()>; };
+
 template <class Body, class Domain, int Arity>
-inline constexpr body_trace<Domain::rank> trace_of{
-    Arity, component_count<typename tracer_for<Body, Domain, Arity>::result>, traced<Body, Domain, Arity>.cost,
-    traced<Body, Domain, Arity>.inputs, pieces_of<Body, Domain, Arity>};
+constexpr body_trace<Domain::rank> make_trace() {
+    using type = tracer_for<Body, Domain, Arity>;
+    constexpr int results = component_count<typename type::result>;
+    if constexpr (!type::compiles) {
+        return {Arity, results, 0, nullptr, {}, fault::reported};
+    } else if constexpr (!is_constant<type>) {
+        return {Arity, results, 0, nullptr, {}, fault::not_constant};
+    } else {
+        constexpr type const& done = traced<Body, Domain, Arity>;
+        return {Arity, results, done.cost, done.inputs, pieces_of<Body, Domain, Arity>, done.mistake};
+    }
+}
+
+template <class Body, class Domain, int Arity>
+inline constexpr body_trace<Domain::rank> trace_of = make_trace<Body, Domain, Arity>();
+
+// These two serve errors. A stage that is made of several bodies specialises them, and `takes_probes`.
+
+/// The tracers of the bodies that the user wrote.
+template <class Body, class Domain, int Arity>
+struct written {
+    using tracers = mp::mp_list<tracer_for<Body, Domain, Arity>>;
+};
+
+/// Whether the body has a parameter for each probe, whether or not it compiles.
+template <class Body, class Domain, class Inputs>
+inline constexpr bool has_parameters = false;
+template <class Body, class Domain, std::size_t... N>
+inline constexpr bool has_parameters<Body, Domain, std::index_sequence<N...>> =
+    has_parameters_for<Body, repeated<probe<Domain>, N>...>();
 
 }  // namespace isotach::detail

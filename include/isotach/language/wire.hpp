@@ -4,8 +4,10 @@
 #include <isotach/language/graph.hpp>
 #include <isotach/language/registry.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace isotach::detail {
 
@@ -29,19 +31,26 @@ constexpr auto first_wire(First const& first, Rest const&... rest) {
         return first_wire(rest...);
 }
 
-#define ISOTACH_DETAIL_NO_ARITHMETIC(sign)                                                                       \
-    template <class A, class B>                                                                                  \
-        requires(is_wire<A> || is_wire<B>)                                                                       \
-    constexpr auto operator sign(A a, B b) {                                                                     \
-        static_assert(                                                                                           \
-            never<A>,                                                                                            \
-            "isotach: a program only applies stencils; do arithmetic in an isotach::stencil, on u() and not u"); \
-        return first_wire(a, b);                                                                                 \
+/// An error. It is defined in plan/verdict.hpp.
+template <class A>
+constexpr void report_arithmetic();
+
+#define ISOTACH_DETAIL_NO_ARITHMETIC(sign, type, result)                       \
+    template <class A, class B>                                                \
+        requires(is_wire<A> || is_wire<B>)                                     \
+    constexpr type operator sign([[maybe_unused]] A a, [[maybe_unused]] B b) { \
+        report_arithmetic<A>();                                                \
+        return result;                                                         \
     }
-ISOTACH_DETAIL_NO_ARITHMETIC(+)
-ISOTACH_DETAIL_NO_ARITHMETIC(-)
-ISOTACH_DETAIL_NO_ARITHMETIC(*)
-ISOTACH_DETAIL_NO_ARITHMETIC(/)
+ISOTACH_DETAIL_NO_ARITHMETIC(+, auto, first_wire(a, b))
+ISOTACH_DETAIL_NO_ARITHMETIC(-, auto, first_wire(a, b))
+ISOTACH_DETAIL_NO_ARITHMETIC(*, auto, first_wire(a, b))
+ISOTACH_DETAIL_NO_ARITHMETIC(/, auto, first_wire(a, b))
+ISOTACH_DETAIL_NO_ARITHMETIC(<, bool, false)
+ISOTACH_DETAIL_NO_ARITHMETIC(>, bool, false)
+ISOTACH_DETAIL_NO_ARITHMETIC(<=, bool, false)
+ISOTACH_DETAIL_NO_ARITHMETIC(>=, bool, false)
+ISOTACH_DETAIL_NO_ARITHMETIC(==, bool, false)
 #undef ISOTACH_DETAIL_NO_ARITHMETIC
 
 /// A result of a stage without a wire among its inputs. It joins the graph where it is used.
@@ -91,3 +100,7 @@ constexpr int add_stage(recorder<Domain::rank>& owner, call_site site, Inputs co
 }
 
 }  // namespace isotach::detail
+
+/// So that `auto [a, b] = stencil(u)` is an error at that line if the stencil has one result.
+template <class Domain>
+struct std::tuple_size<isotach::detail::wire<Domain>> : std::integral_constant<std::size_t, 1> {};

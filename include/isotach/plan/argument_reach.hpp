@@ -3,6 +3,10 @@
 
 #include <isotach/plan/reach.hpp>
 #include <isotach/plan/regions.hpp>
+#include <isotach/plan/verdict.hpp>
+
+#include <type_traits>
+#include <utility>
 
 namespace isotach {
 namespace detail {
@@ -10,7 +14,7 @@ namespace detail {
 /// The number of arguments that a program takes, given that it takes at least `Least`.
 template <auto const& Program, int Least>
 constexpr int arity_from() {
-    if constexpr (Least > 128 || takes_arguments<Program, domain<>, Least>)
+    if constexpr (Least > most_arguments || takes_arguments<Program, domain<>, Least>)
         return Least;
     else
         return arity_from<Program, Least + 1>();
@@ -23,29 +27,42 @@ class argument_reach {
                   "isotach: reach<Program, N> needs a program that has an argument N, counted from 0");
 
     template <class... Dims>
-    static constexpr auto along = reaches_of<captured<Program, domain<Dims...>, Arguments>>.read[Argument];
+    using verdict = decltype(judge<Program, domain<Dims...>>(std::make_index_sequence<Arguments>{}));
+
+    template <class... Dims>
+    static constexpr extent<sizeof...(Dims)> along() {
+        if constexpr (is_accepted<verdict<Dims...>>) {
+            constexpr auto read = reaches_of<captured<Program, domain<Dims...>, Arguments>>.read[Argument];
+            return read;
+        } else {
+            if (!std::is_constant_evaluated()) verdict<Dims...>::report();
+            return {};
+        }
+    }
 
 public:
-    static constexpr bool is_read() { return along<>.any; }
+    static constexpr bool is_read() { return along<>().any; }
 
     template <class Dim>
     static constexpr int lo(Dim) {
-        return along<Dim>.lo[0];
+        return along<Dim>().lo[0];
     }
     template <class Dim>
     static constexpr int hi(Dim) {
-        return along<Dim>.hi[0];
+        return along<Dim>().hi[0];
     }
 
     template <class... Dims>
     static constexpr domain<Dims...> around(domain<Dims...> const& where) {
         if (!is_read() || where.empty()) return {};
         using program = captured<Program, domain<Dims...>, Arguments>;
-        if constexpr (program::graph.is_anchored()) {
+        if constexpr (!is_accepted<verdict<Dims...>>) {
+            return domain<Dims...>(where.box.around(along<Dims...>()));
+        } else if constexpr (program::graph.is_anchored()) {
             frame<program> const known(where.whole().box, where.box, nullptr);
             return domain<Dims...>(anchored_regions<program>(known, where.box).needed(Argument));
         } else {
-            return domain<Dims...>(where.box.around(along<Dims...>));
+            return domain<Dims...>(where.box.around(along<Dims...>()));
         }
     }
 };

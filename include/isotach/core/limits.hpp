@@ -1,0 +1,19 @@
+// How large a program may be. Messages spell these numbers out, and docs/diagnostics.md lists them.
+#pragma once
+
+namespace isotach::detail {
+
+inline constexpr int most_dimensions = 8;
+
+/// Inputs and outputs have this many each.
+inline constexpr int most_arguments = 128;
+
+inline constexpr int most_stages = 256;
+
+/// Along each dimension, through all stages.
+inline constexpr int longest_reach = 1 << 20;
+
+// Offsets are checked stage by stage, so their sums fit an `int` even before those are checked.
+static_assert(4LL * most_stages * longest_reach <= 1 << 30);
+
+}  // namespace isotach::detail

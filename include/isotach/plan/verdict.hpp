@@ -1,0 +1,170 @@
+// Whether a program can be captured, and one short error if not. Tracing and capture only note a mistake. Compilers
+// list every call and every #include on the way to an error, so it is reported from this header alone, and by the
+// function that the user called: `if constexpr (is_accepted<verdict>) ... else verdict::report();`.
+#pragma once
+
+#include <isotach/core/limits.hpp>
+#include <isotach/language/capture.hpp>
+#include <isotach/language/std_choice.hpp>
+#include <isotach/plan/reach.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+struct accepted {};
+
+template <class Verdict>
+inline constexpr bool is_accepted = std::is_same_v<Verdict, accepted>;
+
+/// There has been an error, which another would only bury.
+struct reported {
+    /// Never defined, so that a call which was wrongly taken for an error cannot run as nothing.
+    static void report();
+};
+
+template <class Body, bool Matches>
+constexpr void report_stencil_inputs() {
+    if constexpr (requires { typename Body::is_scan; })
+        static_assert(Matches,
+                      "isotach: the scan does not take this number of inputs; its first body has an auto parameter "
+                      "for each, and its second body takes the previous state, then the same");
+    else
+        static_assert(Matches,
+                      "isotach: the stencil does not take this number of inputs; it needs an auto parameter for each");
+}
+
+template <class A>
+constexpr void report_arithmetic() {
+    static_assert(never<A>,
+                  "isotach: a program only applies stencils; do arithmetic and comparisons in an isotach::stencil, on "
+                  "u() and not u, and choose with isotach::where");
+}
+
+template <std::size_t Outputs, std::size_t Inputs>
+constexpr bool require_count() {
+    constexpr bool within = Outputs <= most_arguments && Inputs <= most_arguments;
+    static_assert(within, "isotach: a run has at most 128 inputs and 128 outputs; split it into several");
+    return within;
+}
+
+enum class flaw : std::uint8_t { inputs, results, stages, reach };
+
+template <auto const& Program, flaw Flaw>
+struct flawed {
+    static constexpr void report() {
+        if constexpr (Flaw == flaw::inputs)
+            static_assert(
+                never<flawed>,
+                "isotach: the program does not take this number of inputs; it needs an auto parameter for each");
+        else if constexpr (Flaw == flaw::results)
+            static_assert(never<flawed>, "isotach: a program returns a result or an isotach::tuple of results");
+        else if constexpr (Flaw == flaw::stages)
+            static_assert(never<flawed>, "isotach: a program has at most 256 stages; split it into several runs");
+        else
+            static_assert(never<flawed>,
+                          "isotach: a program reads at most 2^20 points away, through all its stages; for a larger "
+                          "shift, pass a view with other bounds");
+    }
+};
+
+/// Lives until the end of the expression that uses its probe.
+template <class Domain>
+struct probe_memory {
+    input_trace<Domain::rank> seen;
+    int cost = 0;
+
+    constexpr probe<Domain> get() { return {&seen, &cost}; }
+};
+
+/// These two run the culprit again, so that the compiler says where it stops.
+template <class Tracer>
+struct body_not_constant;
+
+template <class Body, class Domain, std::size_t... N>
+struct body_not_constant<tracer<Body, Domain, std::index_sequence<N...>, true>> {
+    static void report() {
+        static_assert(sizeof(Body) == 0,
+                      "isotach: a stencil's body must run at compile time, and the other error shows where it cannot. "
+                      "Data cannot steer control flow: use isotach::where, isotach::min or isotach::max. On data, "
+                      "call isotach's functions, such as isotach::exp for std::exp. Make helpers generic and "
+                      "constexpr, pass variables as arguments, and do not print");
+        [[maybe_unused]] constexpr auto traced = (Body{}(repeated<probe_memory<Domain>, N>{}.get()...), 0);
+    }
+};
+
+template <auto const& Program, class Domain, std::size_t... N>
+struct program_not_constant {
+    static constexpr int capture() {
+        recorder<Domain::rank> counter;
+        static_cast<void>(Program(wire<Domain>{&counter, int{N}}...));
+        return 0;
+    }
+
+    static void report() {
+        static_assert(sizeof(Domain) == 0,
+                      "isotach: a program has at most 256 stages and must run at compile time, and the other error "
+                      "shows where it cannot. Split a long program into several runs, make helpers constexpr, and "
+                      "pass variables as arguments");
+        [[maybe_unused]] constexpr int captured = capture();
+    }
+};
+
+template <class Graph>
+constexpr bool is_within_reach(reaches<Graph> const& reach) {
+    for (auto const& read : reach.read)
+        if (!is_within_reach(read)) return false;
+    return true;
+}
+
+template <auto const& Program, class Domain, std::size_t... N>
+struct first_pass {
+    static constexpr int run() { return measure<Program, Domain>(std::index_sequence<N...>{}).results; }
+};
+
+/// For a program whose first pass is constant.
+template <auto const& Program, class Domain, int Arguments>
+constexpr auto judge_graph() {
+    constexpr auto const& found = survey_of<Program, Domain, Arguments>.counted;
+    if constexpr (found.mistake == fault::none && found.stage_count <= most_stages)
+        return std::conditional_t<is_within_reach(reaches_of<captured<Program, Domain, Arguments>>), accepted,
+                                  flawed<Program, flaw::reach>>{};
+    else if constexpr (found.mistake == fault::not_constant)
+        return body_not_constant<culprit<found.faulty, Domain>>{};
+    else if constexpr (found.mistake == fault::too_far)
+        return flawed<Program, flaw::reach>{};
+    else if constexpr (found.mistake == fault::none)
+        return flawed<Program, flaw::stages>{};
+    else
+        return reported{};
+}
+
+/// nvcc takes a condition that rests on an earlier error as false, so all such paths end in `reported`.
+template <auto const& Program, class Domain, std::size_t... N>
+constexpr auto judge(std::index_sequence<N...>) {
+    if constexpr (requires {
+                      Program(repeated<wire<Domain>, N>{}...);
+                      Program(repeated<wire<Domain>, N>{}...);  // Twice, as in `takes_probes`.
+                  }) {
+        using result = decltype(Program(repeated<wire<Domain>, N>{}...));
+        if constexpr (std::is_void_v<result>) {
+            return flawed<Program, flaw::results>{};
+        } else if constexpr (sizeof(result) > 0) {
+            if constexpr (!is_constant<first_pass<Program, Domain, N...>>)
+                return program_not_constant<Program, Domain, N...>{};
+            else
+                return judge_graph<Program, Domain, sizeof...(N)>();
+        } else {
+            return reported{};
+        }
+    } else if constexpr (!has_parameters_for<std::remove_cvref_t<decltype(Program)>, repeated<wire<Domain>, N>...>()) {
+        return flawed<Program, flaw::inputs>{};
+    } else {
+        return reported{};
+    }
+}
+
+}  // namespace isotach::detail
