@@ -104,7 +104,6 @@ struct index_trail {
 /// It has the members of `column_accessor`, which has already refused their misuse.
 template <class Cursor, class... Axes>
 class watched_accessor<column_accessor<Cursor, Axes...>> {
-    static_assert(sizeof...(Axes) <= most_checked_axes, "isotach: a field has at most 8 dimensions");
     using plain_type = column_accessor<Cursor, Axes...>;
     using element = element_at<Cursor>;
     using first_dimension = mp::mp_first<mp::mp_list<typename Axes::dimension_type..., void>>;

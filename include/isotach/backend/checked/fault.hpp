@@ -3,6 +3,7 @@
 
 #include <isotach/core/box.hpp>
 #include <isotach/core/host_device.hpp>
+#include <isotach/core/limits.hpp>
 #include <isotach/core/number.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/storage/allocator.hpp>
@@ -12,12 +13,10 @@
 
 namespace isotach::detail {
 
-inline constexpr int most_checked_axes = 8;
-using any_point = point<most_checked_axes>;
+using any_point = point<most_dimensions>;
 
 template <class T, int Rank>
 constexpr any_point as_any_point(coordinates<T, Rank> const& given) {
-    static_assert(Rank <= most_checked_axes, "isotach: a field has at most 8 dimensions");
     any_point result;
     for (int axis = 0; axis != Rank; ++axis) result[axis] = given[axis];
     return result;
