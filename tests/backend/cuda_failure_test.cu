@@ -146,15 +146,14 @@ TEST_F(gpu_crash, of_other_code_is_not_blamed_on_a_stencil) {
 }
 
 inline constexpr double weights[] = {1, 2, 3};
-inline constexpr iso::stencil tabled = [](auto u) {
-    auto sum = 0 * u();
-    for (int n = 0; n < 3; ++n) sum += weights[n] * u();
-    return sum;
-};
+constexpr double weight_of(auto n) { return weights[n % 3]; }
+inline constexpr auto tabled = iso::column(k, [] ISOTACH_HOST_DEVICE(auto levels, auto out) {
+    for (int const n : levels) out[n] *= weight_of(n);
+});
 
 TEST_F(gpu_crash, by_a_namespace_scope_table_names_that_cause) {
-    auto const work = [](auto& out) { iso::run<tabled>(iso::cuda{}, domain_of(small), iso::into(out), out); };
-    EXPECT_EXIT(exit_with_refusal(work), testing::ExitedWithCode(0), "namespace-scope table.*a stencil at");
+    auto const work = [](auto& out) { iso::run<tabled>(iso::cuda{}, domain_of(small), iso::into(out)); };
+    EXPECT_EXIT(exit_with_refusal(work), testing::ExitedWithCode(0), "namespace-scope table.*a column kernel at");
 }
 
 [[gnu::noinline]] inline double only_on_the_host(double x) { return x + std::rand(); }

@@ -18,6 +18,12 @@ struct computed_side {
     point<Loop::rank> sizes;
     tuple<Field, Inputs...> members;
 
+    template <class Backend>
+    static void vet() {
+        vet_for<Backend,
+                typed<Captured, mp::mp_list<typename Field::element_type, typename Inputs::element_type...>>>();
+    }
+
     /// Widens a launch to the lines of this side.
     constexpr void enter(box<Loop::rank>& lines) const {
         for (int axis = 0; axis < Loop::rank && sizes[Axis] > 0; ++axis)
@@ -52,6 +58,11 @@ struct computed_sides {
     static constexpr bool is_idle = (Parts::is_idle && ...);
     tuple<Parts...> parts;
 
+    template <class Backend>
+    static void vet() {
+        (Parts::template vet<Backend>(), ...);
+    }
+
     template <class Box>
     constexpr void enter(Box& lines) const {
         parts.unpack([&](Parts const&... each) { (each.enter(lines), ...); });
@@ -80,6 +91,7 @@ template <class Loop, class Backend, class Sides>
 void fill_computed([[maybe_unused]] Backend const& executor, [[maybe_unused]] Sides const& visitor,
                    [[maybe_unused]] call_site site) {
     if constexpr (!Sides::is_idle) {
+        Sides::template vet<Backend>();
         Loop lines;
         visitor.enter(lines.box);
         if (!lines.empty()) for_each_on(executor, lines, visitor, site);

@@ -17,9 +17,10 @@ struct visit_nothing {
 ///   run(job)                      runs a whole job, where the default goes stage by stage through `for_each`
 ///   run_columns(job, site)        runs a column kernel, where the default goes batch by batch through `for_each`
 ///   reduce(job, reduction)        runs a reduction or a prefix, where the default takes each cell's points serially
+///   vet<Typed>()                  takes no backend, and fails to compile if `for_each` could not run these bodies
 ///   transfer<To, From>(composite, site)
 ///                                 copies between two memory spaces; the type `transfers` announces it
-/// A wrapper round another backend, its `inner()`, says so with the type `wraps`, and has in place of the first three:
+/// A wrapper round another backend, its `inner()`, names its type as `wraps`, and has in place of the first three:
 ///   inspect(job)                  sees the job of a run or a reduction before the inner backend does
 ///   wrap_columns(job, names, site, run)
 ///                                 calls `run` with a job that the inner backend takes in this one's stead
@@ -28,6 +29,14 @@ struct refinements {};
 
 template <class Backend>
 concept wrapper = requires { typename refinements<Backend>::wraps; };
+
+template <class Backend, class Typed>
+void vet_for() {
+    if constexpr (wrapper<Backend>)
+        vet_for<typename refinements<Backend>::wraps, Typed>();
+    else if constexpr (requires { refinements<Backend>::template vet<Typed>(); })
+        refinements<Backend>::template vet<Typed>();
+}
 
 /// These two pass the caller's place on to a backend that takes it.
 template <class Backend, class Domain, class Visit>

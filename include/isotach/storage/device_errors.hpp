@@ -89,7 +89,7 @@ inline char const* kernel_failure_hint(cudaError_t status) {
     switch (status) {
         case cudaErrorLaunchFailure:
         case cudaErrorIllegalInstruction:
-            return "A kernel traps if a body reads a namespace-scope table or binds a reference to a namespace-scope "
+            return "A kernel traps if a constexpr helper reads a namespace-scope table, or a reference to such a "
                    "constant: move it into the body, or pass it as an argument. Deep recursion needs more stack_bytes.";
         case cudaErrorIllegalAddress:
         case cudaErrorMisalignedAddress:

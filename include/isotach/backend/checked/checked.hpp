@@ -75,7 +75,7 @@ struct passed_transfers<Inner> {
 
 template <class Inner>
 struct refinements<checked<Inner>> : passed_transfers<Inner> {
-    using wraps = void;
+    using wraps = Inner;
 
     template <class Job>
     static void inspect(checked<Inner> const& executor, Job const& work) {

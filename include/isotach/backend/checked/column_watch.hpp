@@ -13,10 +13,10 @@ namespace isotach::detail {
 
 struct column_record {
     fault_rank least = no_fault;  // The number of the first faulty column.
-    fault found;
+    data_fault found;
     unsigned lock = 1;  // 0 while a thread writes `found`.
 
-    ISOTACH_HOST_DEVICE void report(fault_rank column, fault const& candidate) {
+    ISOTACH_HOST_DEVICE void report(fault_rank column, data_fault const& candidate) {
         if (lower_shared(least, column) < column) return;
         while (lower_shared(lock, 0U) == 0) {
         }
@@ -52,13 +52,13 @@ struct column_watch {
     any_point column;
     int faults = 0;
 
-    [[gnu::noinline]] ISOTACH_HOST_DEVICE void report(fault found) {
+    [[gnu::noinline]] ISOTACH_HOST_DEVICE void report(data_fault found) {
         found.computing = column;
         if (faults++ == 0) record->report(number, found);
     }
 
     /// From inside the body.
-    [[gnu::noinline]] ISOTACH_HOST_DEVICE void skip(fault const& found) {
+    [[gnu::noinline]] ISOTACH_HOST_DEVICE void skip(data_fault const& found) {
         report(found);
         if (faults <= most_faults) return;
 #ifdef __CUDA_ARCH__

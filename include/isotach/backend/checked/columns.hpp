@@ -114,8 +114,9 @@ inline constexpr char const* dropped_code_hint =
         : ". One cause is a constexpr helper that calls a function which only the host has: nvcc silently drops that "
           "code. Mark the helper ISOTACH_HOST_DEVICE instead, and nvcc names the call";
 
-[[noreturn, gnu::cold]] inline void refuse_column(fault const& found, label const& argument, char const* const* open,
-                                                  char const* const* across, char const* hint, call_site site) {
+[[noreturn, gnu::cold]] inline void refuse_column(data_fault const& found, label const& argument,
+                                                  char const* const* open, char const* const* across, char const* hint,
+                                                  call_site site) {
     std::string const start = "the column kernel, in the column at " + spell_point(found.computing, across) + ", ";
     std::string const element =
         argument.spelled().text + (*open == nullptr ? "" : " at " + spell_point(found.element, open));

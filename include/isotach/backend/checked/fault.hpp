@@ -31,7 +31,7 @@ enum class fault_kind : std::uint8_t {
     makes_non_finite,
 };
 
-struct fault {
+struct data_fault {
     fault_kind kind = fault_kind::none;
     int source = 0;        // The input, result or argument.
     any_point element{};   // The indices that were touched.

@@ -13,7 +13,7 @@ namespace isotach::detail {
 
 /// A fault in a stage, with the names that its message needs.
 struct stage_report {
-    fault found;
+    data_fault found;
     std::string stage, field;
     axis_set field_axes;
     char const* const* dimensions;

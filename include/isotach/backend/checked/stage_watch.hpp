@@ -17,7 +17,7 @@ inline constexpr int point_bits = 44;
 
 struct stage_record {
     fault_rank least = no_fault;
-    fault found;
+    data_fault found;
 };
 
 /// The least rank of the faults that each point of a node depends on. Only stages have them.
@@ -48,14 +48,14 @@ struct point_watch {
     fault_rank own = 0;
     fault_rank taint = no_fault;
 
-    [[gnu::noinline]] constexpr void note(fault found) {
+    [[gnu::noinline]] constexpr void note(data_fault found) {
         if (own == settings.wanted && settings.record->found.kind == fault_kind::none) {
             found.computing = as_any_point(at);
             settings.record->found = found;
         }
     }
 
-    [[gnu::noinline]] constexpr void fail(fault const& found) {
+    [[gnu::noinline]] constexpr void fail(data_fault const& found) {
         if (taint != no_fault) return;
         // A value that was not finite is no fault until the result is not.
         if (own == settings.wanted && found.kind != fault_kind::makes_non_finite) settings.record->found = {};

@@ -1,6 +1,7 @@
 // The GPU backend. It queues its work on the caller's stream and returns. Only nvcc compiles this folder.
 #pragma once
 
+#include <isotach/backend/cuda/canary.hpp>
 #include <isotach/backend/cuda/columns.hpp>
 #include <isotach/backend/cuda/padding.hpp>
 #include <isotach/backend/cuda/points.hpp>
@@ -108,13 +109,20 @@ template <>
 struct detail::refinements<cuda> {
     using transfers = void;
 
+    template <class Typed>
+    static void vet() {
+        require_device_code<Typed>();
+    }
+
     template <class Job>
     static void run(cuda const& executor, Job const& work) {
+        require_device_code<typename Job::program>();
         run_on_gpu({executor.settings_, work.site}, work);
     }
 
     template <class Job, class Reduction>
     static void reduce(cuda const& executor, Job const& work, Reduction const& task) {
+        require_device_code<typename Job::program>();
         reduce_on_gpu({executor.settings_, work.site}, work, task);
     }
 
