@@ -41,6 +41,11 @@ isotach_add_suite(reduction EVERYWHERE
     dispatch/exact_sum_test.cpp
     dispatch/prefix_test.cpp)
 
+isotach_add_suite(checked EVERYWHERE
+    backend/checked_test.cpp
+    backend/checked_column_test.cpp
+    select/with_backend_test.cpp)
+
 isotach_add_suite(runtime
     EVERYWHERE
     sid/user_sid_test.cpp
@@ -57,9 +62,6 @@ isotach_add_suite(runtime
     backend/dimension_test.cpp
     backend/layout_test.cpp
     backend/size_test.cpp
-    backend/checked_test.cpp
-    backend/checked_column_test.cpp
-    select/with_backend_test.cpp
     HOST backend/openmp_test.cpp
     CUDA backend/cuda_test.cu backend/cuda_launch_test.cu backend/cuda_failure_test.cu)
 # Its largest domains run three times as long at -O1.
