@@ -17,4 +17,4 @@ endif()
 add_test(NAME compile_fail_fast_math COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DISOTACH_REPRODUCIBLE
     -ffast-math -I${PROJECT_SOURCE_DIR}/include -x c++ ${PROJECT_SOURCE_DIR}/include/isotach/core/math.hpp)
 set_tests_properties(compile_fail_fast_math PROPERTIES
-    LABELS compile_fail PASS_REGULAR_EXPRESSION "isotach: -ffast-math[^\n]*add -fno-fast-math")
+    LABELS compile_fail PASS_REGULAR_EXPRESSION "isotach: -ffast-math[^\n]*leave them out")

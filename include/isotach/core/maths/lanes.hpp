@@ -20,7 +20,7 @@
 // g++ announces each of these separately, and clang++ only the first two.
 #if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
     defined(__NO_SIGNED_ZEROS__)
-#error "isotach: -ffast-math, -Ofast and their parts change results; add -fno-fast-math, or link isotach::isotach"
+#error "isotach: -ffast-math, -Ofast and their parts change results; leave them out, or link isotach::isotach"
 #endif
 #if __FLT_EVAL_METHOD__ == 2 || __FLT_EVAL_METHOD__ == -1
 #error "isotach: x87 arithmetic changes results; add -msse2 -mfpmath=sse, or link isotach::isotach"
