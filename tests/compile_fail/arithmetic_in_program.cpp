@@ -1,6 +1,8 @@
 // a program only applies stencils
 #include "misuse.hpp"
 
-inline constexpr auto wrong = [](auto u) { return twice(0.5 * u); };
+inline constexpr auto wrong = [](auto u) {
+    return twice(0.5 * u);  // <-
+};
 
-void misuse(double* to, double const* from) { run_on_row<wrong>(to, from); }
+void misuse(real_row& to, real_row const& from) { run_on_row<wrong>(to, from); }

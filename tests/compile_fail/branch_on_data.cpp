@@ -1,9 +1,10 @@
-// data cannot steer control flow
+// data cannot steer control flow; use isotach::where
+// Also under nvcc.
 #include "misuse.hpp"
 
 inline constexpr iso::stencil wrong = [](auto u) {
-    if (u() > 0) return u();
+    if (u() > 0) return u();  // <-
     return -u();
 };
 
-void misuse(double* to, double const* from) { run_on_row<wrong>(to, from); }
+void misuse(real_row& to, real_row const& from) { run_on_row<wrong>(to, from); }

@@ -3,7 +3,6 @@
 
 inline constexpr iso::stencil next = [](auto u) { return u(i + 1); };
 
-void misuse(double* data) {
-    iso::domain const row{i.range(0, 8)};
-    iso::fill_halo(iso::naive{}, row, iso::into(iso::view(data, row, {1})), iso::computed<next>(iso::upper(i)));
+void misuse(real_row& u) {
+    iso::fill_halo(backend{}, row, iso::into(u), iso::computed<next>(iso::upper(i)));  // <-
 }

@@ -1,4 +1,7 @@
 // an output must be writable
+// Also under nvcc.
 #include "misuse.hpp"
 
-void misuse(double const* to, double const* from) { run_on_row<twice>(to, from); }
+void misuse(real_row const& to, real_row const& from) {
+    iso::run<twice>(backend{}, row, iso::into(to), from);  // <-
+}

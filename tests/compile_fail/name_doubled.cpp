@@ -1,10 +1,10 @@
 // this named argument is given twice
 #include "misuse.hpp"
 
-inline constexpr iso::stencil scaled = [](auto u, auto dt) { return dt() * u(); };
-inline constexpr auto step = iso::named(iso::reads<"u", "dt">, scaled);
+using iso::arg;
 
-double misuse() {
-    return iso::reduce<step>(iso::naive{}, iso::domain{}, iso::op::sum, iso::arg<"u"> = 1.0, iso::arg<"dt"> = 2,
-                             iso::arg<"u"> = 3);
+inline constexpr auto step = iso::named(iso::reads<"u", "dt">, add);
+
+void misuse() {
+    iso::reduce<step>(backend{}, row, iso::op::sum, arg<"u"> = 1.0, arg<"dt"> = 2, arg<"u"> = 3);  // <-
 }

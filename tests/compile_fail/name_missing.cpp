@@ -1,7 +1,10 @@
 // this named argument is missing
 #include "misuse.hpp"
 
-inline constexpr iso::stencil scaled = [](auto u, auto dt) { return dt() * u(); };
-inline constexpr auto step = iso::named(iso::reads<"u", "dt">, scaled);
+using iso::arg;
 
-double misuse() { return iso::reduce<step>(iso::naive{}, iso::domain{}, iso::op::sum, iso::arg<"u"> = 1.0); }
+inline constexpr auto step = iso::named(iso::reads<"u", "dt">, add);
+
+void misuse() {
+    iso::reduce<step>(backend{}, row, iso::op::sum, arg<"u"> = 1.0);  // <-
+}

@@ -3,8 +3,8 @@
 
 inline constexpr iso::stencil wrong = [](auto u) {
     auto sum = 0.0;
-    sum += u();
+    sum += u();  // <-
     return sum;
 };
 
-void misuse(double* to, double const* from) { run_on_row<wrong>(to, from); }
+void misuse(real_row& to, real_row const& from) { run_on_row<wrong>(to, from); }

@@ -1,6 +1,7 @@
-// does not take this number of inputs
+// the stencil does not take this number of inputs
+// Also under nvcc.
 #include "misuse.hpp"
 
-inline constexpr iso::stencil wrong = [](auto a, auto b) { return a() + b(); };
-
-void misuse(double* to, double const* from) { run_on_row<wrong>(to, from); }
+void misuse(real_row& to, real_row const& from) {
+    iso::run<add>(backend{}, row, iso::into(to), from);  // <-
+}

@@ -3,4 +3,6 @@
 
 inline constexpr iso::stencil wrong = [](auto u) { return iso::tuple(u(), -u()); };
 
-void misuse(double* to, double const* from) { run_on_row<wrong>(to, from); }
+void misuse(real_row& to, real_row const& from) {
+    iso::run<wrong>(backend{}, row, iso::into(to), from);  // <-
+}

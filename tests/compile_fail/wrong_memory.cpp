@@ -1,4 +1,7 @@
-// not in the backend's memory space
+// not in the backend's memory space; make the field with this backend
+// Also under nvcc.
 #include "misuse.hpp"
 
-void misuse(double* to, double const* from) { run_on_row<twice, double, iso::device_memory>(to, from); }
+void misuse(real_row& to, double const* from) {
+    iso::run<twice>(backend{}, row, iso::into(to), iso::view<other_memory>(from, row, {1}));  // <-
+}

@@ -108,7 +108,7 @@ constexpr bool unknown_argument(Key) {
 template <class... Declared, class... Given>
 constexpr bool require_names(mp::mp_list<Declared...> declared, mp::mp_list<Given...> given) {
     using unknown = mp::mp_set_difference<mp::mp_unique<decltype(given)>, decltype(declared)>;
-    using missing = mp::mp_set_difference<decltype(declared), decltype(given)>;
+    using missing = mp::mp_set_difference<decltype(declared), mp::mp_unique<decltype(given)>>;
     using doubled = mp::mp_remove<
         mp::mp_list<std::conditional_t<(mp::mp_count<decltype(given), Given>::value > 1), Given, void>...>, void>;
     if constexpr ((std::is_void_v<Given> || ...))

@@ -52,10 +52,16 @@ struct node_element<Captured, Arguments, Node, node_kind::argument> {
     using type = mp::mp_at_c<Arguments, Node>;
 };
 
+/// Assertions stand in functions, because clang adds errors at each use of a class in which one fails.
+template <int Axis>
+constexpr bool require_position() {
+    static_assert(Axis >= 0, "isotach: the program takes a position along a dimension that the run's domain lacks");
+    return true;
+}
+
 template <class Captured, class Arguments, int Node>
 struct node_element<Captured, Arguments, Node, node_kind::position> {
-    static_assert(Captured::graph.nodes[Node].axis >= 0,
-                  "isotach: the program takes a position along a dimension that the run's domain lacks");
+    static_assert(require_position<Captured::graph.nodes[Node].axis>());
     using type = int;
 };
 
