@@ -72,6 +72,18 @@ struct symbol {
         if (std::is_same_v<T, long double>) throw error("isotach: on data, use isotach::exp for std::exp, and so on");
         throw error("isotach: convert data with isotach::cast<T>(x)");
     }
+
+    // So are these.
+    friend constexpr auto& operator+=(number auto& plain, symbol data) { return data.assigned_to(plain); }
+    friend constexpr auto& operator-=(number auto& plain, symbol data) { return data.assigned_to(plain); }
+    friend constexpr auto& operator*=(number auto& plain, symbol data) { return data.assigned_to(plain); }
+    friend constexpr auto& operator/=(number auto& plain, symbol data) { return data.assigned_to(plain); }
+
+private:
+    constexpr auto& assigned_to(auto& plain) const {
+        if (!std::is_constant_evaluated()) return plain;
+        throw error("isotach: a plain number cannot take data; start it from a field, as in auto sum = 0 * u();");
+    }
 };
 
 /// `element_type` is the operand's arithmetic type. `lanes` is `void` for a plain or deferred number.

@@ -4,9 +4,7 @@
 #include <isotach/core/error.hpp>
 #include <isotach/sid/concept.hpp>
 
-#include <boost/hana/at.hpp>
 #include <boost/hana/basic_tuple.hpp>
-#include <boost/hana/unpack.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -79,7 +77,9 @@ public:
     /// For the library: the same without the check, for outputs that may have a place or a name.
     template <class Function>
     void unpack_as_given(Function const& function) {
-        detail::hana::unpack(outputs_, [&](auto&... each) { function(site_, each.data...); });
+        [&]<std::size_t... N>(std::index_sequence<N...>) {
+            function(site_, output<N>()...);
+        }(std::index_sequence_for<Outputs...>{});
     }
 
     /// For the library.

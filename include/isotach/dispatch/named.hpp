@@ -7,7 +7,6 @@
 #include <isotach/kernel/backend.hpp>
 #include <isotach/language/stencil.hpp>
 
-#include <boost/hana/at.hpp>
 #include <boost/hana/basic_tuple.hpp>
 #include <boost/mp11/algorithm.hpp>
 #include <boost/mp11/set.hpp>
@@ -159,7 +158,7 @@ constexpr auto& without_name(Argument& argument) {
 /// The argument at a place that `order_of` gives.
 template <std::size_t N, class... Arguments>
 constexpr auto const& argument_at(Arguments const&... arguments) {
-    return without_name(*hana::at_c<N>(hana::make_basic_tuple(&arguments...)));
+    return without_name(*hana::at_c<N>(hana::basic_tuple<Arguments const*...>(&arguments...)));
 }
 
 template <auto const& Program, class Backend, class Domain, class Into, std::size_t... Out, std::size_t... In,

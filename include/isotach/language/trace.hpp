@@ -100,24 +100,6 @@ struct probe {
     }
 };
 
-constexpr void refuse_plain_variable() {
-    if (std::is_constant_evaluated())
-        throw error("isotach: a plain number cannot take data; start it from a field, as in auto sum = 0 * u();");
-}
-
-// Like a symbol's conversions, these compile and then stop the trace.
-#define ISOTACH_DETAIL_NO_ASSIGNMENT(sign)             \
-    template <class A>                                 \
-        requires number<A>                             \
-    constexpr A& operator sign(A & variable, symbol) { \
-        return refuse_plain_variable(), variable;      \
-    }
-ISOTACH_DETAIL_NO_ASSIGNMENT(+=)
-ISOTACH_DETAIL_NO_ASSIGNMENT(-=)
-ISOTACH_DETAIL_NO_ASSIGNMENT(*=)
-ISOTACH_DETAIL_NO_ASSIGNMENT(/=)
-#undef ISOTACH_DETAIL_NO_ASSIGNMENT
-
 template <class T, std::size_t>
 using repeated = T;
 

@@ -11,12 +11,19 @@
 
 namespace isotach::detail {
 
+/// Here, a wire's operators are candidates only for a wire, and cost other expressions no compile time.
+namespace wiring {
+
 /// A program's variable: a node of the graph that is being recorded.
 template <class Domain>
 struct wire {
     recorder<Domain::rank>* owner = nullptr;
     int node = 0;
 };
+
+}  // namespace wiring
+
+using wiring::wire;
 
 template <class T>
 inline constexpr bool is_wire = false;
@@ -35,6 +42,8 @@ constexpr auto first_wire(First const& first, Rest const&... rest) {
 template <class A>
 constexpr void report_arithmetic();
 
+namespace wiring {
+
 #define ISOTACH_DETAIL_NO_ARITHMETIC(sign, type, result)                       \
     template <class A, class B>                                                \
         requires(is_wire<A> || is_wire<B>)                                     \
@@ -52,6 +61,8 @@ ISOTACH_DETAIL_NO_ARITHMETIC(<=, bool, false)
 ISOTACH_DETAIL_NO_ARITHMETIC(>=, bool, false)
 ISOTACH_DETAIL_NO_ARITHMETIC(==, bool, false)
 #undef ISOTACH_DETAIL_NO_ARITHMETIC
+
+}  // namespace wiring
 
 /// A result of a stage without a wire among its inputs. It joins the graph where it is used.
 template <class Body, int Component, class... Inputs>
