@@ -104,7 +104,9 @@ def summarise(name: str, rounds: list[dict[str, Any]]) -> Timing:
     median = statistics.median(times)
     low, _, high = statistics.quantiles(times) if len(times) > 1 else (median,) * 3
     allocations = max(entry["allocations"] for entry in rounds)
-    return Timing(name, median, (high - low) / median, rounds[0]["bytes"], allocations, len(rounds), rounds[0].get("memory"))
+    return Timing(
+        name, median, (high - low) / median, rounds[0]["bytes"], allocations, len(rounds), rounds[0].get("memory")
+    )
 
 
 def parse(document: dict[str, Any]) -> Results:

@@ -55,11 +55,11 @@ void run(CLI::App& app, int argc, char const* const* argv) {
     app.add_flag("--json", as_json, "Print the report as one line of JSON");
     app.parse(argc, argv);
 
+    require_memory(chosen, backend);
     if (*dumps)
         prepare_dump(folder, {"pressure.bin", "temperature.bin", "target.bin", "water.bin", "ground.bin", "path.bin",
                               "layers.bin"});
     backend = choose_backend(backend);
-    require_memory(chosen, backend);
     outcome const result = simulate(backend, chosen);
     if (*dumps) dump(folder, result);
     print_report({{"backend", backend},

@@ -86,7 +86,7 @@ public:
     /// The water in each column's air, in kg/m^2.
     [[nodiscard]] auto water_path() const {
         auto path = make("path");
-        iso::reduce<product>(backend_, q.bounds(), iso::into(path), iso::op::sum, q, mass);
+        iso::reduce<product>(backend_, q.bounds(), iso::into(path), iso::op::exact_sum, q, mass);
         return path;
     }
 

@@ -19,8 +19,9 @@ int fail(char const* name, std::string cause) {
 }  // namespace
 
 void add_backend_option(CLI::App& app, std::string& backend) {
-    app.add_option("--backend", backend,
-                   "auto, cuda, openmp, naive, checked or checked-cuda (default: ISOTACH_BACKEND, or else auto)");
+    backend = "auto";
+    app.add_option("--backend", backend, "auto (default), cuda, openmp, naive, checked or checked-cuda")
+        ->envname("ISOTACH_BACKEND");
 }
 
 CLI::Validator whole_number(std::int64_t least, std::int64_t most) {

@@ -46,9 +46,9 @@ void run(CLI::App& app, int argc, char const* const* argv) {
     app.add_flag("--json", as_json, "Print the report as one line of JSON");
     app.parse(argc, argv);
 
+    require_memory(size, backend);
     if (*dumps) prepare_dump(folder, {"u.bin", "v.bin", "p.bin"});
     backend = choose_backend(backend);
-    require_memory(size, backend);
     auto const [fields, seconds_per_step] = simulate(backend, size, steps);
     if (*dumps) {
         dump(std::filesystem::path(folder) / "u.bin", fields.u);

@@ -45,7 +45,9 @@ def test_auto_says_once_why_it_passed_over_cuda(name, arguments):
 
 def test_the_option_comes_before_the_environment():
     assert json.loads(run("shallow_water", ISOTACH_BACKEND="naive").stdout)["backend"] == "naive"
-    assert json.loads(run("shallow_water", "--backend", "openmp", ISOTACH_BACKEND="naive").stdout)["backend"] == "openmp"
+    assert (
+        json.loads(run("shallow_water", "--backend", "openmp", ISOTACH_BACKEND="naive").stdout)["backend"] == "openmp"
+    )
 
 
 def test_a_misspelt_name_lists_the_valid_ones():

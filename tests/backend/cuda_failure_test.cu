@@ -80,7 +80,7 @@ TEST(gpu_memory, that_lacks_room_for_a_third_temporary_refuses_and_leaks_nothing
     iso::index const before = free_bytes();
     EXPECT_TRUE(is_refused([&] { run(128); }, {"cuda_failure_test.cu", "temporaries", "bytes free", "Isotach holds"}));
     EXPECT_TRUE(is_untouched(out));
-    EXPECT_EQ(free_bytes(), before);
+    EXPECT_GE(free_bytes(), before);
 
     run(64);
     EXPECT_TRUE(

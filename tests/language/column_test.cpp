@@ -183,7 +183,7 @@ inline constexpr auto mirror =
             for (int n : cells) parcels.at(i, n)[m] = {q.at(tracer, m)[n], x[n]};
         for (int m : q.indices(tracer))
             for (int n : cells) {
-                parcel const& from = parcels.at(tracer, m)[cells.lo() + cells.hi() - 1 - n];
+                parcel const from = parcels.at(tracer, m)[cells.lo() + cells.hi() - 1 - n];
                 int const place = iso::clamp(from.origin, table.indices(entry).lo(), table.indices(entry).hi() - 1);
                 bool const aligned = reinterpret_cast<std::uintptr_t>(&from) % alignof(parcel) == 0;
                 q.at(i, n).at(tracer, m)() = aligned ? from.amount + std::sqrt(table.at(tracer, m)[place]) + y() : -1;

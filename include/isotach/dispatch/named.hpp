@@ -7,7 +7,6 @@
 #include <isotach/kernel/backend.hpp>
 #include <isotach/language/stencil.hpp>
 
-#include <boost/hana/at.hpp>
 #include <boost/hana/basic_tuple.hpp>
 #include <boost/mp11/algorithm.hpp>
 #include <boost/mp11/set.hpp>
@@ -108,7 +107,7 @@ constexpr bool unknown_argument(Key) {
 template <class... Declared, class... Given>
 constexpr bool require_names(mp::mp_list<Declared...> declared, mp::mp_list<Given...> given) {
     using unknown = mp::mp_set_difference<mp::mp_unique<decltype(given)>, decltype(declared)>;
-    using missing = mp::mp_set_difference<decltype(declared), decltype(given)>;
+    using missing = mp::mp_set_difference<decltype(declared), mp::mp_unique<decltype(given)>>;
     using doubled = mp::mp_remove<
         mp::mp_list<std::conditional_t<(mp::mp_count<decltype(given), Given>::value > 1), Given, void>...>, void>;
     if constexpr ((std::is_void_v<Given> || ...))
@@ -159,7 +158,7 @@ constexpr auto& without_name(Argument& argument) {
 /// The argument at a place that `order_of` gives.
 template <std::size_t N, class... Arguments>
 constexpr auto const& argument_at(Arguments const&... arguments) {
-    return without_name(*hana::at_c<N>(hana::make_basic_tuple(&arguments...)));
+    return without_name(*hana::at_c<N>(hana::basic_tuple<Arguments const*...>(&arguments...)));
 }
 
 template <auto const& Program, class Backend, class Domain, class Into, std::size_t... Out, std::size_t... In,

@@ -2,7 +2,6 @@
 // hands the backend a job without outputs and the reduction that takes its results.
 #pragma once
 
-#include <isotach/dispatch/combiner.hpp>
 #include <isotach/dispatch/named.hpp>
 #include <isotach/dispatch/run.hpp>
 #include <isotach/kernel/reduction.hpp>
@@ -93,7 +92,6 @@ struct reducer_dispatch {
                     tuple<Outputs*...> const& outputs, Inputs const&... inputs) {
         using program = typed_program<Program, loop, Inputs...>;
         using space = typename Backend::memory_space;
-        if constexpr (std::is_same_v<space, device_memory> && keeps_order<Ops>) device_combiner<Ops>::require();
         constexpr int count = sizeof...(Outputs);
         loop const where = as_loop<loop>(given);
         using bound = decltype(compose<space>(where, detail::bind(where, std::declval<Outputs&>())...));

@@ -169,13 +169,14 @@ struct users_reducer : reducer_of<T> {
         return static_cast<To>(component<N>(so_far.any ? combined(initial, so_far.total) : initial));
     }
 
+    static constexpr T combined(T a, T b) { return as_state(std::remove_cvref_t<decltype(Combine)>{}(a, b)); }
+
 private:
     static constexpr T as_state(auto const& values) {
         return shaped_like<T>([&]<int N>(std::integral_constant<int, N>) {
             return static_cast<component_type<T, N>>(component<N>(values));
         });
     }
-    static constexpr T combined(T a, T b) { return as_state(std::remove_cvref_t<decltype(Combine)>{}(a, b)); }
 };
 
 template <class Accumulator, class Value>

@@ -83,7 +83,7 @@ concept viewable = sid<std::remove_reference_t<Data>> && std::is_pointer_v<curso
 /// `origin` is the element at the lower corner of `bounds`. Strides count elements, in the order of the dimensions.
 template <class Memory = host_memory, class T, class... Dims>
 auto view(T* origin, domain<Dims...> const& bounds, std::type_identity_t<detail::stride_list<sizeof...(Dims)>> strides,
-          std::string_view name = {}) {
+          std::string_view name = "") {
     static_assert(std::is_same_v<Memory, host_memory> || std::is_same_v<Memory, device_memory>,
                   "isotach: a view is of isotach::host_memory or isotach::device_memory");
     return detail::strided<T, Memory, domain<Dims...>, false>(origin, bounds, strides, name);

@@ -1,11 +1,13 @@
-// nvcc silently drops a kernel's code from where a stencil reads a namespace-scope table: the kernel then traps, or
-// writes nothing. So each program also gets a kernel that is never launched, in which every body stands between a
-// branch to a label and that label. If the label is dropped, ptxas refuses the branch, and quotes the label's name.
+// nvcc silently drops code after a read of a namespace-scope table, and on one side of a branch on the result of a
+// host-only call. A kernel then traps, or writes nothing. So each program and fold also gets a kernel that is never
+// launched, with a label in the code that would be dropped. ptxas refuses a branch to a missing label, and quotes it.
 #pragma once
 
+#include <isotach/kernel/reduction.hpp>
 #include <isotach/kernel/typed.hpp>
 #include <isotach/plan/reach.hpp>
 
+#include <type_traits>
 #include <utility>
 
 namespace isotach::detail {
@@ -25,17 +27,17 @@ struct opaque_accessor {
     }
 };
 
-#define ISOTACH_DETAIL_LABEL \
+#define ISOTACH_DETAIL_NEEDS(label) "{ .reg .pred never; setp.eq.u32 never, 0, 1; @never bra " label "; }"
+#define ISOTACH_DETAIL_TABLE \
     "isotach__the_stencil_defined_on_line_%0_reads_a_namespace_scope_table__move_the_table_into_its_body__%1"
+#define ISOTACH_DETAIL_FOLD "isotach_a_fold_makes_a_host_only_call__mark_its_combiner_and_helpers_ISOTACH_HOST_DEVICE"
 
 template <class Typed, int Stage, int... In, int... Out>
 __device__ __forceinline__ void watch_body(double volatile* memory, std::integer_sequence<int, In...>,
                                            std::integer_sequence<int, Out...>) {
     constexpr int conditions = Typed::graph.body(Stage).pieces.conditions();
     constexpr int line = Typed::graph.nodes[Stage].site.line;
-    asm volatile("{ .reg .pred never; setp.eq.u32 never, 0, 1; @never bra " ISOTACH_DETAIL_LABEL "; }" ::"n"(line),
-                 "n"(Stage)
-                 : "memory");
+    asm volatile(ISOTACH_DETAIL_NEEDS(ISOTACH_DETAIL_TABLE)::"n"(line), "n"(Stage) : "memory");
 #pragma unroll
     for (int piece = 0; piece <= conditions; ++piece) {
         auto const result = body_of<typename Typed::captured_type, Stage>{}(
@@ -43,10 +45,8 @@ __device__ __forceinline__ void watch_body(double volatile* memory, std::integer
                             (In < conditions)>{memory, In == piece}...);
         ((*memory = stored_as<double, one_lane>(component<Out>(result))), ...);
     }
-    asm volatile(ISOTACH_DETAIL_LABEL ":" ::"n"(line), "n"(Stage) : "memory");
+    asm volatile(ISOTACH_DETAIL_TABLE ":" ::"n"(line), "n"(Stage) : "memory");
 }
-
-#undef ISOTACH_DETAIL_LABEL
 
 template <class Typed, int Node>
 __device__ __forceinline__ void watch_node([[maybe_unused]] double volatile* memory) {
@@ -65,6 +65,33 @@ void require_device_code() {
     []<int... Node>(std::integer_sequence<int, Node...>) {
         [[maybe_unused]] auto* const instantiated = canary_kernel<Typed, Node...>;
     }(std::make_integer_sequence<int, Typed::graph.size>{});
+}
+
+template <class Reducer>
+__global__ void fold_canary_kernel(void const* memory, double other) {
+    asm volatile(ISOTACH_DETAIL_NEEDS(ISOTACH_DETAIL_FOLD));
+    asm volatile(ISOTACH_DETAIL_NEEDS(ISOTACH_DETAIL_FOLD "_"));
+    auto const* const operands = static_cast<decltype(Reducer::initial) const*>(memory);
+    auto const combined = Reducer::combined(operands[0], operands[1]);
+    double sum = 0;
+    shaped_like<decltype(Reducer::initial)>(
+        [&]<int N>(std::integral_constant<int, N>) { return sum += component<N>(combined); });
+    if (sum == other)
+        asm volatile(ISOTACH_DETAIL_FOLD ":");
+    else
+        asm volatile(ISOTACH_DETAIL_FOLD "_:");
+}
+
+#undef ISOTACH_DETAIL_FOLD
+#undef ISOTACH_DETAIL_TABLE
+#undef ISOTACH_DETAIL_NEEDS
+
+template <class Numbers, class... Wired>
+void require_device_code(reducer_list<Numbers, Wired...> const&) {
+    auto const require = []<class Reducer>(std::type_identity<Reducer>) {
+        if constexpr (Reducer::ordered) static_cast<void>(&fold_canary_kernel<Reducer>);
+    };
+    (require(std::type_identity<typename Wired::reducer_type>{}), ...);
 }
 
 }  // namespace isotach::detail

@@ -123,6 +123,7 @@ struct detail::refinements<cuda> {
     template <class Job, class Reduction>
     static void reduce(cuda const& executor, Job const& work, Reduction const& task) {
         require_device_code<typename Job::program>();
+        require_device_code(task.all);
         reduce_on_gpu({executor.settings_, work.site}, work, task);
     }
 
