@@ -95,7 +95,7 @@ void launch_reduction(gpu_call const& call, pass<Kernel, Arguments> const& work,
         check_cuda(cudaMemsetAsync(spilled, 0, spill_bytes, call.stream), "clear a sum", call.site);
 
     if (merges || !Reduction::is_prefix)
-        segment_task<shaped, lanes, false, layout_type, pass_type, Reduction>{layout, work, task, partials, spilled}
+        segment_task<shaped, lanes, false, layout_type, pass_type, Reduction>{.layout = layout, .work = work, .task = task, .partials = partials, .spilled = spilled}
             .launch(call, filling);
     if (merges) {
         using merge = merge_task<layout_type, Reduction>;
@@ -103,7 +103,7 @@ void launch_reduction(gpu_call const& call, pass<Kernel, Arguments> const& work,
         launcher<merge>(call, index{layout.cells.count} * threads, threads).run({layout, task, partials, spilled});
     }
     if constexpr (Reduction::is_prefix)
-        segment_task<shaped, lanes, true, layout_type, pass_type, Reduction>{layout, work, task, partials, spilled}
+        segment_task<shaped, lanes, true, layout_type, pass_type, Reduction>{.layout = layout, .work = work, .task = task, .partials = partials, .spilled = spilled}
             .launch(call, filling);
 }
 

@@ -43,13 +43,13 @@ struct segment_task {
     static constexpr int most_threads = preferred_block, least_blocks = 0;
     using state = typename Reduction::state;
 
+    index first_round = 0, end_round = largest_index;
+    state* paused = nullptr;
     Layout layout;
     Pass work;
     Reduction task;
     state* partials;
     std::int64_t* spilled;
-    index first_round = 0, end_round = layout.rounds;
-    state* paused = nullptr;
 
     /// `filling` is how many threads would fill the GPU.
     void launch(gpu_call const& call, index filling) {
