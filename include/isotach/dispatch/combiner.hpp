@@ -17,21 +17,14 @@ struct device_combiner {
 
 #ifdef __NVCC__
 
-template <auto const& Combine, class State>
-__device__ __forceinline__ double combined_sum(State const* operands) {
-    auto const combined = std::remove_cvref_t<decltype(Combine)>{}(operands[0], operands[1]);
-    double sum = 0;
-    shaped_like<State>([&]<int N>(std::integral_constant<int, N>) { return sum += component<N>(combined); });
-    return sum;
-}
-
 #define ISOTACH_DETAIL_LABEL "isotach_a_fold_makes_a_host_only_call__mark_its_combiner_and_helpers_ISOTACH_HOST_DEVICE"
 
-template <auto const& Combine, class State>
-__global__ void combiner_check(State const* operands, double other) {
+/// It names the combiner through a type, because nvcc misspells a reference among a kernel's own template arguments.
+template <class Combiner>
+__global__ void combiner_check(void const* operands, double other) {
     asm volatile("{ .reg .pred p; setp.eq.u32 p, 1, 0; @p bra " ISOTACH_DETAIL_LABEL "; }");
     asm volatile("{ .reg .pred p; setp.eq.u32 p, 1, 0; @p bra " ISOTACH_DETAIL_LABEL "_; }");
-    if (combined_sum<Combine>(operands) == other)
+    if (Combiner::combined_sum(operands) == other)
         asm volatile(ISOTACH_DETAIL_LABEL ":");
     else
         asm volatile(ISOTACH_DETAIL_LABEL "_:");
@@ -41,7 +34,15 @@ __global__ void combiner_check(State const* operands, double other) {
 
 template <auto const& Combine, class State>
 struct device_combiner<users_op<Combine, State>> {
-    static void require() { static_cast<void>(&combiner_check<Combine, State>); }
+    static void require() { static_cast<void>(&combiner_check<device_combiner>); }
+
+    static __device__ __forceinline__ double combined_sum(void const* memory) {
+        auto const* const operands = static_cast<State const*>(memory);
+        auto const combined = std::remove_cvref_t<decltype(Combine)>{}(operands[0], operands[1]);
+        double sum = 0;
+        shaped_like<State>([&]<int N>(std::integral_constant<int, N>) { return sum += component<N>(combined); });
+        return sum;
+    }
 };
 
 template <class... Ops>

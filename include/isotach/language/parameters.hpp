@@ -24,15 +24,17 @@ struct with_call {
 template <class Function>
 struct with_second_call : Function, with_call {};
 
+template <class Function>
+concept is_extensible_function =
+    std::is_class_v<Function> && !std::is_final_v<Function> && !requires { &with_second_call<Function>::operator(); };
+
 /// Another type than the one that failed, which clang would leave out of the choice.
 template <class Argument>
 struct stand_in : Argument {};
 
 template <class Function, class... Arguments>
 constexpr bool has_parameters_for() {
-    if constexpr (!std::is_class_v<Function> || std::is_final_v<Function>)
-        return false;
-    else if constexpr (requires { &with_second_call<Function>::operator(); })
+    if constexpr (!is_extensible_function<Function>)
         return false;
     else
         return !requires(rival<Function> both) {

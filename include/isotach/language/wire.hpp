@@ -44,22 +44,22 @@ constexpr void report_arithmetic();
 
 namespace wiring {
 
-#define ISOTACH_DETAIL_NO_ARITHMETIC(sign, type, result)                       \
+#define ISOTACH_DETAIL_NO_ARITHMETIC(sign, result)                             \
     template <class A, class B>                                                \
         requires(is_wire<A> || is_wire<B>)                                     \
-    constexpr type operator sign([[maybe_unused]] A a, [[maybe_unused]] B b) { \
+    constexpr auto operator sign([[maybe_unused]] A a, [[maybe_unused]] B b) { \
         report_arithmetic<A>();                                                \
         return result;                                                         \
     }
-ISOTACH_DETAIL_NO_ARITHMETIC(+, auto, first_wire(a, b))
-ISOTACH_DETAIL_NO_ARITHMETIC(-, auto, first_wire(a, b))
-ISOTACH_DETAIL_NO_ARITHMETIC(*, auto, first_wire(a, b))
-ISOTACH_DETAIL_NO_ARITHMETIC(/, auto, first_wire(a, b))
-ISOTACH_DETAIL_NO_ARITHMETIC(<, bool, false)
-ISOTACH_DETAIL_NO_ARITHMETIC(>, bool, false)
-ISOTACH_DETAIL_NO_ARITHMETIC(<=, bool, false)
-ISOTACH_DETAIL_NO_ARITHMETIC(>=, bool, false)
-ISOTACH_DETAIL_NO_ARITHMETIC(==, bool, false)
+ISOTACH_DETAIL_NO_ARITHMETIC(+, first_wire(a, b))
+ISOTACH_DETAIL_NO_ARITHMETIC(-, first_wire(a, b))
+ISOTACH_DETAIL_NO_ARITHMETIC(*, first_wire(a, b))
+ISOTACH_DETAIL_NO_ARITHMETIC(/, first_wire(a, b))
+ISOTACH_DETAIL_NO_ARITHMETIC(<, false)
+ISOTACH_DETAIL_NO_ARITHMETIC(>, false)
+ISOTACH_DETAIL_NO_ARITHMETIC(<=, false)
+ISOTACH_DETAIL_NO_ARITHMETIC(>=, false)
+ISOTACH_DETAIL_NO_ARITHMETIC(==, false)
 #undef ISOTACH_DETAIL_NO_ARITHMETIC
 
 }  // namespace wiring

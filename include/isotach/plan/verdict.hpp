@@ -153,7 +153,7 @@ constexpr auto judge(std::index_sequence<N...>) {
         using result = decltype(Program(repeated<wire<Domain>, N>{}...));
         if constexpr (std::is_void_v<result>) {
             return flawed<Program, flaw::results>{};
-        } else if constexpr (sizeof(result) > 0) {
+        } else if constexpr (alignof(result) > 0) {
             if constexpr (!is_constant<first_pass<Program, Domain, N...>>)
                 return program_not_constant<Program, Domain, N...>{};
             else
