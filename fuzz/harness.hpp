@@ -3,6 +3,7 @@
 #pragma once
 
 // Not isotach.hpp, whose other backends and operations cost nvcc seconds in every batch.
+#include <isotach/backend/checked/checked.hpp>
 #include <isotach/backend/naive/naive.hpp>
 #include <isotach/dispatch/make_field.hpp>
 #include <isotach/dispatch/run.hpp>
@@ -207,6 +208,9 @@ int serve(int count, char** arguments, Run const& run) {
             if (backend == "cuda") run(iso::cuda{}, given);
 #else
             if (backend == "naive") run(iso::naive{}, given);
+#ifdef FUZZ_CHECKED
+            if (backend == "checked") run(iso::checked<iso::naive>{}, given);
+#endif
 #ifdef _OPENMP
             if (backend == "openmp") run(iso::openmp{static_cast<int>(given.threads)}, given);
 #endif

@@ -31,7 +31,7 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--programs", type=positive, default=10, help="how many (default: %(default)s)")
     add("--seed", type=positive, default=1, help="of the first program; the others count up (default: %(default)s)")
-    add("--backends", nargs="+", choices=["openmp", "cuda"], default=["openmp"], help="(default: openmp)")
+    add("--backends", nargs="+", choices=["openmp", "checked", "cuda"], default=["openmp"], help="(default: openmp)")
     add("--jobs", type=positive, default=os.cpu_count(), help="batches at a time (default: one a core)")
     add("--batch-size", type=positive, default=5, help="programs in a source file (default: %(default)s)")
     add("--work", type=Path, default=HERE.parent / "build" / "fuzz", help="for records and failures (build/fuzz)")
@@ -49,7 +49,10 @@ def make_parser() -> argparse.ArgumentParser:
 def choose_tools(options: argparse.Namespace) -> Tools:
     common = ["-std=c++20", "-O1", "-w", "-DISOTACH_REPRODUCIBLE", f"-I{options.include.resolve()}", f"-I{HERE}"]
     openmp = ["-fopenmp"] if "openmp" in options.backends else []
-    compilers = {"host": [options.cxx, *common, "-march=native", "-ffp-contract=off", *openmp, *options.cxx_flags]}
+    checked = ["-DFUZZ_CHECKED"] if "checked" in options.backends else []
+    compilers = {
+        "host": [options.cxx, *common, "-march=native", "-ffp-contract=off", *openmp, *checked, *options.cxx_flags]
+    }
     if "cuda" in options.backends:
         cuda = ["-fmad=false", "-Xcompiler=-ffp-contract=off", "--expt-relaxed-constexpr", f"-arch={options.cuda_arch}"]
         compilers["cuda"] = [options.nvcc, *common, *cuda, *options.nvcc_flags]

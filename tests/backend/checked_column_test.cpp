@@ -20,8 +20,9 @@ enum class mistake : char {
 };
 
 /// Adds the level above to each level, and sums a column's two tracers. Columns from `first` on make the mistake.
-inline constexpr auto careless = iso::column(
-    k, [] ISOTACH_HOST_DEVICE(auto levels, auto out, auto total, auto q, auto x, auto first, auto which, auto sums) {
+inline constexpr auto careless =
+    iso::column(k, [] ISOTACH_HOST_DEVICE(auto levels, auto out, auto total, auto q, auto x, auto first, auto which,
+                                          auto sums) noexcept {
         auto const makes = [&](mistake kind) { return x() >= first() && which() == static_cast<int>(kind); };
         for (int m = 0; m < 2; ++m) {
             sums[m] = makes(mistake::stale_scratch) && m == 1 ? sums[m] : 0;

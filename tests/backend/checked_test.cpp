@@ -66,6 +66,31 @@ TEST(checked, ignores_corners_that_reach_no_result) {
     EXPECT_TRUE(holds(out, inner, ramp));
 }
 
+inline constexpr iso::stencil fluxes = [](auto u) { return iso::tuple(u(i + 1) * u(), u(j + 1) * u()); };
+inline constexpr iso::stencil divergence = [](auto x, auto y) { return x() - x(i - 1) + y() - y(j - 1); };
+inline constexpr auto flux_form = [](auto u) {
+    auto const [x, y] = fluxes(u);
+    return divergence(x, y);
+};
+
+TEST(checked, follows_each_result_of_a_stage_by_itself) {
+    auto u = partly_written(inner.grown(1, 1), inner.grown(1, 0), "u");
+    auto out = make(checked{}, inner);
+    auto const run = [&] { iso::run<flux_form>(checked{}, domain_of(inner), iso::into(out), u); };
+    EXPECT_TRUE(is_refused(run, {"stage 1", "\"u\" at i = -3, j = 1, k = 0"}));
+    elements_of(iso::view(u, domain_of(inner.grown(0, 1)))).fill(ramp);
+    run();
+    EXPECT_TRUE(holds(out, inner, [](int x, int y, int z) { return 202 * ramp(x, y, z); }));
+}
+
+TEST(checked, stops_at_an_infinity_that_a_store_makes) {
+    auto const u = make(checked{}, inner, but_at(4, 5, 1, 1e39));
+    auto out = make<float>(checked{}, inner);
+    EXPECT_TRUE(
+        is_refused([&] { iso::run<identity>(checked{}.stopping_at_nan(), domain_of(inner), iso::into(out), u); },
+                   {"at i = 4, j = 5, k = 1, makes an infinity"}));
+}
+
 TEST(checked, lets_a_copy_carry_unwritten_elements_along) {
     box const low{-3, 140, 2, 41, 0, 4};
     auto const u = partly_written(inner, low, "u");

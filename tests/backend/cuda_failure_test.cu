@@ -156,6 +156,13 @@ TEST_F(gpu_crash, by_a_namespace_scope_table_names_that_cause) {
     EXPECT_EXIT(exit_with_refusal(work), testing::ExitedWithCode(0), "namespace-scope table.*a column kernel at");
 }
 
+inline constexpr iso::stencil weighted = [](auto u) { return weights[1] * u(); };
+
+TEST_F(gpu_crash, by_one_entry_of_such_a_table_names_that_cause) {
+    auto const work = [](auto& out) { iso::run<weighted>(iso::cuda{}, domain_of(small), iso::into(out), out); };
+    EXPECT_EXIT(exit_with_refusal(work), testing::ExitedWithCode(0), "namespace-scope table.*a stencil at");
+}
+
 [[gnu::noinline]] inline double only_on_the_host(double x) { return x + std::rand(); }
 constexpr double unmarked_helper(auto x) { return only_on_the_host(x); }
 inline constexpr auto dropped = iso::column(k, [] ISOTACH_HOST_DEVICE(auto levels, auto out) {

@@ -55,6 +55,7 @@ TEST_F(with_backend, never_falls_back_from_a_name) {
 
 TEST_F(with_backend, keeps_to_the_listed_backends) {
     EXPECT_EQ((iso::with_backend<iso::naive, iso::openmp>(own_name)), "naive");
+    EXPECT_EQ(iso::with_backend<iso::checked<iso::naive>>(own_name), "checked");
     EXPECT_TRUE(is_refused([] { iso::with_backend<iso::naive>("openmp", own_name); }, {"are auto, naive"}));
 }
 

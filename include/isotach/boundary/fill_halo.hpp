@@ -2,6 +2,7 @@
 // that earlier ones filled, which gives the corners.
 #pragma once
 
+#include <isotach/boundary/binding.hpp>
 #include <isotach/boundary/built_in.hpp>
 #include <isotach/boundary/group.hpp>
 

@@ -59,7 +59,8 @@ using is_compiled = std::bool_constant<backend<Backend>>;
 template <class Model, class... Backends>
 decltype(auto) call_with_backend(mp::mp_list<Backends...> listed, std::string_view name, Model& model, call_site site) {
     using result = decltype(model(std::declval<mp::mp_first<mp::mp_filter<is_compiled, decltype(listed)>>&>()));
-    named_backend const all[] = {{candidate<Backends>::name, candidate<Backends>::is_automatic,
+    constexpr bool has_automatic = (candidate<Backends>::is_automatic || ...);
+    named_backend const all[] = {{candidate<Backends>::name, candidate<Backends>::is_automatic || !has_automatic,
                                   [] { return candidate<Backends>::obstacle(); }, &is_explained<Backends>}...};
     return mp::mp_with_index<sizeof...(Backends)>(
         choose_backend(name, all, sizeof...(Backends), site), [&](auto n) -> result {

@@ -12,20 +12,28 @@
 
 namespace isotach::detail {
 
-/// The library's last launches, from all threads.
+/// The places of the library's last launches, from all threads. A launch replaces the last one from its place.
 class launch_journal {
 public:
-    static constexpr int capacity = 16;
-
     static launch_journal& shared() {
         static constinit launch_journal journal;
         return journal;
     }
 
     void add(char const* what, call_site site, int device, cudaStream_t stream) {
+        entry added{what, site, device, key_of(stream), 0};
         std::lock_guard const lock(guard_);
-        entries_[count_ % capacity] = {what, site, device, stream, count_};
-        ++count_;
+        entry* place = entries_;
+        for (entry& each : entries_) {
+            if (each.is_like(added)) {
+                each.number = ++count_;
+                return;
+            }
+            if (each.number < place->number) place = &each;
+        }
+        has_forgotten_ |= place->number != 0;
+        added.number = ++count_;
+        *place = added;
     }
 
     std::uint64_t count() {
@@ -33,24 +41,27 @@ public:
         return count_;
     }
 
-    /// Notes that the launches on a stream that came before number `end` have succeeded.
-    void settle(int device, cudaStream_t stream, std::uint64_t end) {
+    /// Notes that the launches on a stream have succeeded, up to number `last`.
+    void settle(int device, cudaStream_t stream, std::uint64_t last) {
         std::lock_guard const lock(guard_);
         for (entry& each : entries_)
-            if (each.device == device && each.stream == stream && each.number < end) each.what = nullptr;
+            if (each.device == device && each.stream == key_of(stream) && each.number <= last) each = {};
     }
 
     /// Those that are not known to have succeeded, the newest first.
     std::string suspects() {
         std::lock_guard const lock(guard_);
         std::string all;
-        for (int age = 1; age <= capacity; ++age) {
-            entry const& each = entries_[(count_ - age) % capacity];
-            if (each.what == nullptr) continue;
-            auto const one = std::string(each.what) + " at " + each.site.file + ":" + std::to_string(each.site.line);
-            if ((all + ",").find(one + ",") == std::string::npos) all += (all.empty() ? "" : ", ") + one;
+        for (std::uint64_t before = UINT64_MAX;;) {
+            entry next{};
+            for (entry const& each : entries_)
+                if (each.number < before && each.number > next.number) next = each;
+            before = next.number;
+            if (before == 0 && !has_forgotten_) return all;
+            if (!all.empty()) all += ", ";
+            if (before == 0 || all.size() > 1000) return all + "earlier ones";
+            all += std::string(next.what) + " at " + next.site.file + ":" + std::to_string(next.site.line);
         }
-        return all;
     }
 
 private:
@@ -58,13 +69,25 @@ private:
         char const* what;
         call_site site;
         int device;
-        cudaStream_t stream;
-        std::uint64_t number;
+        void const* stream;
+        std::uint64_t number;  // 0 if the entry is free.
+
+        bool is_like(entry const& other) const {
+            return site.line == other.site.line && site.file == other.site.file && what == other.what &&
+                   stream == other.stream && device == other.device;
+        }
     };
 
+    /// One handle stands for another stream in each thread.
+    static void const* key_of(cudaStream_t stream) {
+        thread_local char const own = 0;
+        return stream == cudaStreamPerThread ? static_cast<void const*>(&own) : stream;
+    }
+
     std::mutex guard_;
-    entry entries_[capacity]{};
+    entry entries_[32]{};
     std::uint64_t count_ = 0;
+    bool has_forgotten_ = false;
 };
 
 /// CUDA's own words, except where they mislead.
@@ -96,7 +119,8 @@ inline char const* kernel_failure_hint(cudaError_t status) {
         case cudaErrorInvalidAddressSpace:
         case cudaErrorInvalidPc:
         case cudaErrorHardwareStackError:
-            return "The checked backend finds indices out of range. Deep recursion needs more stack_bytes.";
+            return "The checked backend finds indices out of range. A GPU cannot read a namespace-scope table: move it "
+                   "into the body, or pass it as an argument. Deep recursion needs more stack_bytes.";
         case cudaErrorLaunchTimeout:
             return "A smaller time_budget splits the work further.";
         case cudaErrorAssert:
@@ -114,7 +138,7 @@ inline char const* kernel_failure_hint(cudaError_t status) {
     if (suspects.empty())
         refuse(site,
                "cannot %s, because earlier work on the GPU has failed (%s), and CUDA is unusable until the process "
-               "restarts. None of Isotach's recent launches was still running, so look at other code's kernels.",
+               "restarts. None of Isotach's launches was still running, so look at other code's kernels.",
                action, cause_of(status));
     refuse(site,
            "cannot %s, because earlier work on the GPU has failed (%s), and CUDA is unusable until the process "

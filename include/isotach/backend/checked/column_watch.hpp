@@ -5,6 +5,7 @@
 #include <isotach/backend/checked/unwritten.hpp>
 #include <isotach/kernel/column_accessor.hpp>
 
+#include <csetjmp>
 #include <cstddef>
 #include <limits>
 #include <type_traits>
@@ -40,9 +41,6 @@ private:
     }
 };
 
-/// Thrown to leave a body on the host.
-struct column_abandoned {};
-
 struct column_watch {
     /// A search that has run off its column would never end on skipped reads.
     static constexpr int most_faults = 1000;
@@ -51,11 +49,24 @@ struct column_watch {
     fault_rank number;
     any_point column;
     int faults = 0;
+    void* way_out = nullptr;  // On the host, a `jmp_buf`. An exception could not leave a `noexcept` helper.
 
     [[gnu::noinline]] ISOTACH_HOST_DEVICE void report(data_fault found) {
         found.computing = column;
         if (faults++ == 0) record->report(number, found);
     }
+
+#ifndef __CUDA_ARCH__
+    /// Calls `body`, and returns whether it came to its end.
+    template <class Body>
+    [[gnu::noinline]] bool finishes(Body const& body) {
+        std::jmp_buf here;
+        way_out = &here;
+        if (setjmp(here) != 0) return false;
+        body();
+        return true;
+    }
+#endif
 
     /// From inside the body.
     [[gnu::noinline]] ISOTACH_HOST_DEVICE void skip(data_fault const& found) {
@@ -64,7 +75,7 @@ struct column_watch {
 #ifdef __CUDA_ARCH__
         asm volatile("exit;");
 #else
-        throw column_abandoned{};
+        std::longjmp(*static_cast<std::jmp_buf*>(way_out), 1);
 #endif
     }
 };
@@ -79,6 +90,7 @@ struct argument_watch {
 
     /// What a skipped access gets in the element's stead.
     ISOTACH_HOST_DEVICE T& stand_in() {
+        for (std::byte& each : spare) each = {};
         if constexpr (real<T>) *reinterpret_cast<T*>(spare) = std::numeric_limits<T>::quiet_NaN();
         return *reinterpret_cast<T*>(spare);
     }

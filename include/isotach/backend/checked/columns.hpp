@@ -16,7 +16,8 @@ template <int Arguments>
 struct columns_record : column_record {
     fault_rank finished = 0;
     struct {
-        unsigned never_named = 1, all_written = 1;
+        unsigned is_blank = 1;  // Whether no column has touched it, and it has no value anywhere.
+        unsigned is_empty = 1;  // Whether it has no element that could show that.
     } outputs[Arguments];
 };
 
@@ -59,11 +60,7 @@ private:
         this->call(accessors...);
         atomicAdd(&record->finished, 1);
 #else
-        try {
-            this->call(accessors...);
-        } catch (column_abandoned) {
-            return;
-        }
+        if (!item<0>(watches).column->finishes([&] { this->call(accessors...); })) return;
         __atomic_fetch_add(&record->finished, 1, __ATOMIC_RELAXED);
 #endif
         // Scratch comes first, since its marks may have been copied to an output.
@@ -71,20 +68,25 @@ private:
         ((is_column_scratch<Arguments> ? void() : examine<Arguments>(accessors, item<N>(watches))), ...);
     }
 
+    /// An output may hold the marks of a column that was abandoned.
     template <class Argument, class Accessor>
     ISOTACH_HOST_DEVICE static void prepare([[maybe_unused]] Accessor const& accessor) {
-        if constexpr (is_column_scratch<Argument>)
-            accessor.for_each_element([](auto* element, any_point const&) { put_mark(element, mark::unwritten); });
+        if constexpr (std::is_reference_v<reference<Argument>> && markable<element_type<Argument>>)
+            accessor.for_each_element([](auto* element, any_point const&) {
+                if (is_column_scratch<Argument> || mark_at(element) == mark::named) put_mark(element, mark::unwritten);
+            });
     }
 
     template <class Argument, class Accessor, class T>
     ISOTACH_HOST_DEVICE void examine([[maybe_unused]] Accessor const& accessor,
                                      [[maybe_unused]] argument_watch<T> const& watch) const {
         if constexpr (std::is_reference_v<reference<Argument>> && markable<T>) {
-            bool all_written = true;
+            bool has_element = false;
+            bool has_value = false;
             accessor.for_each_element([&](T* element, any_point const& at) {
                 mark const found = mark_at(element);
-                all_written &= found == mark::none;
+                has_element = true;
+                has_value |= found == mark::none;
                 if (found == mark::named) {
                     put_mark(element, mark::unwritten);
                     watch.column->report({fault_kind::left_unwritten, watch.number, at});
@@ -95,8 +97,8 @@ private:
                 }
             });
             if (is_column_scratch<Argument>) return;
-            if (watch.is_named) lower_shared(record->outputs[watch.number].never_named, 0U);
-            if (!all_written) lower_shared(record->outputs[watch.number].all_written, 0U);
+            if (watch.is_named || has_value) lower_shared(record->outputs[watch.number].is_blank, 0U);
+            if (has_element) lower_shared(record->outputs[watch.number].is_empty, 0U);
         }
     }
 };
@@ -148,7 +150,7 @@ template <class Backend, auto const& Kernel, class Memory, int Rank, class... Ar
         refuse(site, "the column kernel left its outputs unwritten: only %llu of %.0f columns came to their end%s",
                outcome.finished, work.columns.volume(), dropped_code_hint<Memory>);
     for (std::size_t n = 0; n < sizeof...(Arguments); ++n)
-        if (outcome.outputs[n].never_named != 0 && outcome.outputs[n].all_written == 0)
+        if (outcome.outputs[n].is_blank != 0 && outcome.outputs[n].is_empty == 0)
             refuse(site, "the column kernel left %s unwritten: no column touched it, and it had no values before%s",
                    names.arguments[n].spelled().text, dropped_code_hint<Memory>);
 }

@@ -108,7 +108,7 @@ private:
 [[gnu::cold]] inline std::string spell_point(any_point const& at, char const* const* dimensions, axis_set axes = ~0U) {
     std::string text;
     for (int axis = 0; dimensions[axis] != nullptr; ++axis)
-        if (has_axis(axes, axis) && dimensions[axis][0] >= ' ')
+        if (has_axis(axes, axis) && static_cast<unsigned char>(dimensions[axis][0]) >= ' ')
             text += (text.empty() ? "" : ", ") + std::string(dimensions[axis]) + " = " + std::to_string(at[axis]);
     return text.empty() ? "its only point" : text;
 }

@@ -46,7 +46,7 @@ public:
     [[gnu::cold]] void run(bool stops_at_nan) {
         stagewise const stages(work_);
         double bytes = static_cast<double>(stages.scratch_bytes());
-        for (int n = 0; n < graph.size; ++n) bytes += graph.is_stage(n) ? points_of(n) * sizeof(fault_rank) : 0;
+        for (int n = 0; n < graph.size; ++n) bytes += points_of(n) * sizeof(fault_rank);
         auto const scratch =
             allocator<Backend>::borrow(executor_, static_cast<index>(lesser<double>(bytes, largest_index)), work_.site);
         first_taint_ = reinterpret_cast<fault_rank*>(scratch.data() + stages.scratch_bytes());
@@ -64,16 +64,16 @@ public:
     /// To `stagewise`, this is the backend.
     template <int Stage, class Arguments>
     void for_each(domain_type const& where, stage_visitor<program, Stage, Arguments> const& plain) const {
-        watched_stage<program, Stage, Arguments> visitor{
-            {plain.arguments, settings_, Stage, {}}, plain.stored, taints_of(Stage)};
+        watched_stage<program, Stage, Arguments> visitor{{plain.arguments, settings_, Stage, {}}, plain.stored, {}};
+        for (int n = 0; n < graph.body(Stage).results; ++n) visitor.own[n] = taints_of(Stage + n);
         for (int n = 0; n < graph.body(Stage).arity; ++n) visitor.all.of_inputs[n] = taints_of(graph.input(Stage, n));
         for_each_on(executor_, where, visitor, work_.site);
     }
 
 private:
-    double points_of(int stage) const {
-        return reaches_of<typename program::captured_type>.computed[stage].any ? work_.regions.needed(stage).volume()
-                                                                               : 0;
+    /// Only the results of stages that run have taints.
+    double points_of(int node) const {
+        return reaches_of<typename program::captured_type>.computed[node].any ? work_.regions.needed(node).volume() : 0;
     }
 
     [[gnu::cold]] taints<rank> taints_of(int node) const {
@@ -86,8 +86,7 @@ private:
             result.strides[described.axis] = 0;
         } else if (described.kind == node_kind::stage) {
             result.first = first_taint_;
-            for (int n = 0; n < described.stage; ++n)
-                result.first += graph.is_stage(n) ? static_cast<index>(points_of(n)) : 0;
+            for (int n = 0; n < node; ++n) result.first += static_cast<index>(points_of(n));
             box<rank> const stored = work_.regions.needed(node);
             result.corner = stored.lo;
             for (int axis = 0; axis < rank; ++axis)
@@ -107,7 +106,12 @@ private:
 
     template <class Results>
     void watch_results(Results const& results) const {
-        watched_results<Results> visitor{{results, settings_, graph.size, {}}, {}};
+        watched_results<Results> visitor{{results, settings_, graph.size, {}}, {}, {}};
+        [&]<int... N>(std::integer_sequence<int, N...>) {
+            ((visitor.goes_to_float[N] =
+                  std::is_same_v<typename decltype(Job::arguments)::template member_type<N>::element_type, float>),
+             ...);
+        }(std::make_integer_sequence<int, Job::outputs>{});
         for (int n = 0; n < graph.result_count; ++n) {
             visitor.all.of_inputs[n] = taints_of(graph.results[n]);
             visitor.boxes[n] = work_.regions.output(n);
@@ -125,7 +129,7 @@ private:
     }
 
     [[gnu::cold]] stage_report report(stage_record const& outcome) const {
-        auto const stage = static_cast<int>(outcome.least >> point_bits);
+        auto const stage = static_cast<int>(outcome.least >> (point_bits + read_bits));
         stage_report result{outcome.found, spell_stage(stage), "a position or a number", ~0U,
                             dimension_names<domain_type>};
         if (result.found.kind == fault_kind::makes_non_finite) return result;

@@ -27,6 +27,10 @@ struct point_grid : cell_grid<Rank> {
 template <class Visit>
 inline constexpr bool visits_columns = requires { typename Visit::column_visitor; };
 
+/// Whether the time of one loop says nothing about the next, as when data decides how long a column takes.
+template <class Visit>
+inline constexpr bool has_unknown_cost = visits_columns<Visit> || requires { typename Visit::of_unknown_cost; };
+
 template <int Rank, class Visit>
 struct point_task {
     static constexpr char const* what = visits_columns<Visit> ? "a column kernel" : "a loop over points";
@@ -47,9 +51,8 @@ void launch_points(gpu_call const& call, box<Rank> const& bounds, Visit const& v
     if (bounds.empty()) return;
     for_each_part(bounds, call.most_points(), [&](box<Rank> const& part) {
         point_grid<Rank> const grid(part);
-        // The data decides how long a column takes.
         launcher<point_task<Rank, Visit>>(call, grid.count, visits_columns<Visit> ? call.block : 0)
-            .run({grid, visit}, visits_columns<Visit> ? 0 : 1);
+            .run({grid, visit}, has_unknown_cost<Visit> ? 0 : 1);
     });
 }
 

@@ -1,0 +1,147 @@
+// The accessors that a stencil gets on the checked backend, and what they find at one point.
+#pragma once
+
+#include <isotach/backend/checked/taint.hpp>
+#include <isotach/backend/checked/unwritten.hpp>
+#include <isotach/core/arithmetic.hpp>
+#include <isotach/kernel/points.hpp>
+#include <isotach/language/bounded.hpp>
+#include <isotach/sid/ruler.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+/// A fault's rank holds its stage, then its point, and then which of that point's reads it is.
+inline constexpr int point_bits = 38, read_bits = 10;
+
+struct stage_record {
+    fault_rank least = no_fault;
+    data_fault found;
+};
+
+struct watch_settings {
+    stage_record* record;
+    fault_rank wanted;  // The fault to describe in the record.
+    bool stops_at_nan;
+};
+
+/// The members that are not inlined here keep the checked backend quick to compile.
+template <int Rank>
+struct point_watch {
+    static constexpr int after_reads = (1 << read_bits) - 1;
+
+    watch_settings settings;
+    point<Rank> at{};
+    fault_rank own = 0;
+    int reads = 0;
+    fault_rank of_weak_inputs = no_fault;  // Their values cannot carry a taint, so every result gets it.
+
+    /// Returns the fault's rank. Of those that share one, the first is described.
+    [[gnu::noinline]] constexpr fault_rank fail(int when, data_fault found) const {
+        if (own + when == settings.wanted && settings.record->found.kind == fault_kind::none) {
+            found.computing = as_any_point(at);
+            settings.record->found = found;
+        }
+        return own + when;
+    }
+
+    constexpr fault_rank fail_read(data_fault const& found) { return fail(lesser(reads++, after_reads - 1), found); }
+
+    /// A result with its own taint, if it is the first that is not finite.
+    template <class Operand>
+    constexpr auto examined(int number, Operand const& result) const {
+        value<element_of<Operand>, tainted_lane> both(result);
+        both.data.taint = examined(number, static_cast<double>(both.data.plain), both.data.taint);
+        return both;
+    }
+
+private:
+    [[gnu::noinline]] constexpr fault_rank examined(int number, double plain, fault_rank taint) const {
+        taint = lesser(taint, of_weak_inputs);
+        if (taint != no_fault || !settings.stops_at_nan || !is_non_finite(plain)) return taint;
+        return fail(after_reads, {.kind = fault_kind::makes_non_finite, .source = number, .value = plain});
+    }
+};
+
+template <class Domain, class Member>
+struct watched_reader {
+    static constexpr int rank = Domain::rank;
+    using element = typename Member::element_type;
+    using result = value_for<element, tainted_lane>;
+
+    Member here;
+    point_watch<rank>* watch;
+    taints<rank> const* behind;
+    int input;
+
+    template <class... Shifts>
+    constexpr result operator()(Shifts... shifts) const {
+        auto const by = moved<Domain>({}, in_lane<tainted_lane>(shifts, 0)...);
+        fault_rank taint = no_fault;
+        ((taint = lesser(taint, taint_of(shifts, by))), ...);
+        return read(by, taint);
+    }
+
+    /// Lets a piecewise stage branch, so that a piece reads only where it applies.
+    constexpr bool holds_in_all_lanes() const
+        requires std::is_same_v<typename Member::cursor_type, ruler>
+    {
+        return *here.cursor;
+    }
+
+private:
+    constexpr point<rank> place_of(offset<rank> const& by) const {
+        point<rank> place = watch->at;
+        for (int axis = 0; axis < rank; ++axis) place[axis] += by[axis];
+        return place;
+    }
+
+    /// The read is skipped if its offset has a `taint`.
+    [[gnu::noinline]] constexpr result read(offset<rank> by, fault_rank taint) const {
+        point<rank> const place = place_of(by);
+        auto const cursor = here.cursor + here.distance(by);
+        if (taint == no_fault && behind->first != nullptr) taint = (*behind)[place];
+        if constexpr (!number<element>) {
+            watch->of_weak_inputs = lesser(watch->of_weak_inputs, taint);
+            return noted(*cursor, place);
+        } else {
+            if constexpr (std::is_pointer_v<typename Member::cursor_type>)
+                if (taint == no_fault && behind->of_argument && mark_at(cursor) != mark::none)
+                    taint = watch->fail_read({fault_kind::never_written, input, as_any_point(place)});
+            return {std::in_place,
+                    {taint == no_fault ? noted(read_element(cursor), place).data : widened<element>{}, taint}};
+        }
+    }
+
+    /// An input that is not finite is no fault until a result is not, but it is then the better explanation.
+    template <class Value>
+    constexpr Value noted(Value given, point<rank> const& place) const {
+        if (behind->of_argument && is_non_finite(given.data))
+            watch->fail(watch->after_reads, {.kind = fault_kind::reads_non_finite,
+                                             .source = input,
+                                             .element = as_any_point(place),
+                                             .value = static_cast<double>(given.data)});
+        return given;
+    }
+
+    /// `by` leads to the element that the other backends read.
+    template <class Shift>
+    constexpr fault_rank taint_of([[maybe_unused]] Shift const& given, [[maybe_unused]] offset<rank> const& by) const {
+        if constexpr (is_data_shift<Shift> && Domain::template has<typename Shift::dimension_type>) {
+            constexpr int axis = Domain::template axis<typename Shift::dimension_type>;
+            auto const [amount, taint] = stored_as<index, tainted_lane>(given.amount);
+            if (taint != no_fault || (amount >= Shift::lo && amount <= Shift::hi)) return taint;
+            point<rank> place = place_of(by);
+            index const start = place[axis] - (amount < Shift::lo ? Shift::lo : Shift::hi);
+            place[axis] = operations::add::on(start, amount);
+            return watch->fail_read(
+                {fault_kind::out_of_range, input, as_any_point(place), axis, start + Shift::lo, start + Shift::hi + 1});
+        } else {
+            return no_fault;
+        }
+    }
+};
+
+}  // namespace isotach::detail
