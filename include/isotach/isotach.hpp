@@ -1,6 +1,9 @@
 // All of Isotach. docs/reference.md lists what it offers.
 #pragma once
 
+// First, since its errors list every #include on the way to it.
+#include <isotach/plan/verdict.hpp>
+//
 #include <isotach/backend/checked/checked.hpp>
 #include <isotach/backend/naive/naive.hpp>
 #include <isotach/backend/openmp/openmp.hpp>

@@ -4,6 +4,7 @@
 #include <isotach/boundary/region.hpp>
 #include <isotach/core/tuple.hpp>
 #include <isotach/dispatch/into.hpp>
+#include <isotach/plan/verdict.hpp>
 #include <isotach/sid/scalar.hpp>
 
 #include <type_traits>
@@ -116,10 +117,16 @@ template <auto const& Stencil, class Sides, class... Inputs>
 constexpr auto computed(Sides, Inputs&&... inputs) {
     constexpr bool kept = ((std::is_lvalue_reference_v<Inputs> || std::is_copy_constructible_v<Inputs>) && ...);
     static_assert(kept, "isotach: computed cannot keep a temporary owning field; give the field a name");
-    if constexpr (kept)
+    using verdict = decltype(detail::judge<Stencil, domain<typename detail::sides_of<Sides>::along>>(
+        std::make_index_sequence<1 + sizeof...(Inputs)>{}));
+    if constexpr (!detail::is_accepted<verdict>) {
+        verdict::report();
+        return zero_gradient(Sides{});  // Which adds no error.
+    } else if constexpr (kept) {
         return detail::condition<Sides, detail::edge_rule::computed,
                                  detail::stencil_call<Stencil, detail::held_input<Inputs>...>>{
             {tuple<detail::held_input<Inputs>...>(detail::held_input<Inputs>{inputs}...)}};
+    }
 }
 
 /// Says that the fields lie on the faces between the cells along a dimension, and so have one more point.

@@ -7,7 +7,7 @@
 #include <isotach/dispatch/into.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/column.hpp>
-#include <isotach/plan/verdict.hpp>  // First included here, which keeps the #include lines of its errors few.
+#include <isotach/plan/verdict.hpp>
 #include <isotach/storage/allocator.hpp>
 
 #include <boost/mp11/algorithm.hpp>
