@@ -91,7 +91,8 @@ struct segment_task {
                      : Writes && partials != nullptr ? partials[team]
                                                      : reducers::start();
         index const first = team / layout.cells.count * layout.jump;
-        index const rounds = lesser(end_round, (layout.items - first + layout.stride - 1) / layout.stride);
+        index const rounds =
+            lesser(lesser(end_round, layout.rounds), (layout.items - first + layout.stride - 1) / layout.stride);
         index item = first + lane + first_round * layout.stride;
         auto position = layout.position_of(item);
         for (index round = first_round; round < rounds; round += in_flight) {
