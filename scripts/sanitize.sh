@@ -6,8 +6,9 @@ shift
 
 # These crash kernels, exhaust memory or hold a stream on purpose, which the tools report or cannot do.
 skipped='gpu_crash.*:gpu_memory.*:gpu_stack.*:*.queues_work_on_*:*.orders_two_streams_*'
-# And this takes too long.
+# And these take too long.
 skipped+=':*.over_two_to_the_31_points'
+[[ $tool != racecheck ]] || skipped+=':size/*:gpu_time_budget.*:gpu_scratch.*'
 # Tests provoke failing API calls, and copy arrays with their gaps.
 options=(--tool "$tool" --error-exitcode 1 --report-api-errors no)
 [[ $tool != initcheck ]] || options+=(--check-api-memory-access no)

@@ -37,7 +37,7 @@ def test_cpu_block_is_vectorised_inlined_and_shares_its_stages(processor, regist
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 def test_gpu_block_loads_vectors_before_it_stores_and_stays_in_registers():
     command = ["nvcc", "-x", "cu", "-ptx", "-arch=sm_90", "--expt-relaxed-constexpr"]
-    body = only_function(command, r"\.entry \w*block_kernel.*?^}")
+    body = only_function(command, r"\.entry \w*task_kernel.*?^}")
     accesses = re.findall(r"\b(?:ld|st)\.(?:global|local)\S*", body)
 
     assert set(accesses) == {"ld.global.v2.f64", "st.global.v2.f64", "st.global.f64"}

@@ -58,4 +58,27 @@ TYPED_TEST(own_domain, may_lie_apart_or_be_empty_and_then_needs_no_input) {
     }
 }
 
+template <auto Direction>
+inline constexpr auto sum_and_copy = [](auto u) {
+    return iso::tuple(iso::scan(Direction, identity, [](auto before, auto v) { return before + v(); })(u), u);
+};
+inline constexpr auto upwards = [](auto u) { return sum_and_copy<iso::forward(k)>(u); };
+inline constexpr auto downwards = [](auto u) { return sum_and_copy<iso::backward(k)>(u); };
+
+TYPED_TEST(own_domain, may_reach_past_the_start_of_a_scan_beside_it) {
+    box const cells{0, 37, 0, 3, 0, 40};
+    for (int const beyond : {1, 16, 19}) {
+        box const tall = cells.grown(0, 0, beyond);
+        auto const u = make(TypeParam{}, tall, ramp);
+        auto sums = make(TypeParam{}, tall);
+        auto copy = make(TypeParam{}, tall);
+        iso::run<upwards>(TypeParam{}, domain_of(cells), iso::into(sums, iso::on(domain_of(tall), copy)), u);
+        EXPECT_TRUE(holds(sums, cells, running_sum_of(ramp, 0)) && holds(copy, tall, ramp)) << beyond;
+        elements_of(copy).fill(sentinel);
+        iso::run<downwards>(TypeParam{}, domain_of(cells), iso::into(sums, iso::on(domain_of(tall), copy)), u);
+        auto const from_above = [](int x, int y, int z) { return running_sum_of(ramp, z)(x, y, 39); };
+        EXPECT_TRUE(holds(sums, cells, from_above) && holds(copy, tall, ramp)) << beyond;
+    }
+}
+
 }  // namespace tests::own_domains

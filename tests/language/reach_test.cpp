@@ -64,6 +64,15 @@ TEST(reach, of_a_variadic_stencil_takes_the_argument_count) {
     EXPECT_EQ(limits_of(iso::reach<total, 2, 3>), (limits{0, 0, 0, 0, 1, 1}));
 }
 
+inline constexpr iso::stencil here_after_a_jump = [](auto u, auto n) {
+    auto const there = u(i + 2, k + iso::bounded<-2, -1>(iso::cast<int>(n())));
+    return there + u();
+};
+
+TEST(reach, counts_a_read_that_follows_one_at_a_bounded_offset) {
+    EXPECT_EQ(limits_of(iso::reach<here_after_a_jump, 0>), (limits{0, 2, 0, 0, -2, 0}));
+}
+
 TEST(reach, gives_the_domain_that_a_run_needs) {
     EXPECT_TRUE((iso::reach<ahead, 0>.around(domain_of({0, 5, 0, 4, 0, 3})) == domain_of({2, 8, -4, 3, 0, 3})));
     EXPECT_TRUE((iso::reach<star, 0>.around(domain_of({0, 0, 0, 4, 0, 3})).empty()));

@@ -138,7 +138,7 @@ private:
         domain_type where(region(0));
         if constexpr (regions_type::anchored) {
             for (int n = 1; n < contents.targets.count; ++n) where.box.include(region(n));
-            where.box = part.from_start(where.box, contents.way);
+            where.box = part.in_blocks_from_start(where.box, contents.way);
         }
 
         return [&]<int... Out, int... In>(numbers<Out...>, numbers<In...>) {

@@ -28,11 +28,11 @@ struct input_trace {
     constexpr bool is_complete() const { return count <= capacity; }
 
     constexpr void record(offset<Rank> const& at) {
+        reach.include(extent<Rank>::of(at));
         for (int n = 0; n < count && n < capacity; ++n)
             if (offsets[n] == at) return;
         if (count < capacity) offsets[count] = at;
         ++count;
-        reach.include(extent<Rank>::of(at));
     }
 
     /// Data decides where in `range` the read falls, so its offsets cannot be listed.

@@ -7,6 +7,9 @@
 
 namespace isotach::detail {
 
+/// The rows of a block that scans divide this.
+inline constexpr int most_scanned_rows = 16;
+
 template <class Captured>
 struct uniform_regions {
     static constexpr int rank = Captured::rank;
@@ -98,6 +101,17 @@ public:
         if (way.direction > 0) points.lo[way.axis] = whole().lo[way.axis];
         if (way.direction < 0) points.hi[way.axis] = whole().hi[way.axis];
         return points;
+    }
+
+    /// The same for a kernel, which may also write other results beyond the scan's start. It then begins whole blocks
+    /// before the start, since a scan can start only in a block's first row.
+    constexpr box<rank> in_blocks_from_start(box<rank> const& points, course way) const {
+        if (points.empty() || way.direction == 0) return points;
+        box<rank> all = from_start(points, way);
+        index& start = way.direction > 0 ? all.lo[way.axis] : all.hi[way.axis];
+        index const beyond = way.direction > 0 ? start - points.lo[way.axis] : points.hi[way.axis] - start;
+        start -= way.direction * ceil_divide<index>(greater<index>(beyond, 0), most_scanned_rows) * most_scanned_rows;
+        return all;
     }
 
 private:

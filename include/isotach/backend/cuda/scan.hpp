@@ -7,6 +7,7 @@
 #include <isotach/backend/cuda/launch_plan.hpp>
 #include <isotach/kernel/block.hpp>
 #include <isotach/kernel/clearance.hpp>
+#include <isotach/plan/regions.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -17,7 +18,7 @@ namespace isotach::detail {
 
 /// Measured on an NVIDIA H200.
 struct scan_limits {
-    static constexpr int most_levels = 16;
+    static constexpr int most_levels = most_scanned_rows;
     static constexpr int block_words = 56;  // Of 32 bits, that a block loads from global memory.
     static constexpr int block_cost = 1000;
     static constexpr int blocks_ahead = 2;  // Between a prefetch and its load.
