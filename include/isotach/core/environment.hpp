@@ -16,7 +16,7 @@ inline std::string_view environment(char const* variable) {
 inline bool is_switched_on(char const* variable, call_site site) {
     std::string_view const text = environment(variable);
     if (!text.empty() && text != "0" && text != "1")
-        refuse(site, "%s must be 0 or 1; found \"%.100s\"", variable, text.data());
+        refuse(site, "%s must be 0 or 1; found \"%.100s\"", variable, std::getenv(variable));
     return text == "1";
 }
 

@@ -76,7 +76,7 @@ constexpr index lower_bound_or(Bounds const& bounds, index otherwise) {
 template <class Cursor>
 constexpr Cursor movable(Cursor origin) {
     if constexpr (std::is_pointer_v<Cursor>)
-        if (origin == nullptr) return __builtin_bit_cast(Cursor, std::uintptr_t{1} << (8 * sizeof origin - 2));
+        if (origin == nullptr) return __builtin_bit_cast(Cursor, std::uintptr_t{1} << (8 * sizeof(std::uintptr_t) - 2));
     return origin;
 }
 
