@@ -42,7 +42,7 @@ test:
 	cd "$(ROOT)" && ISOTACH_BUILD_DIR="$(BUILD)/default" "$(PYTHON)" -m pytest
 
 sanitize:
-	$(install) build
+	$(install) build clang sanitizers
 	$(call build,sanitize)
 	cd "$(ROOT)" && ctest --preset sanitize
 	nvidia-smi >/dev/null 2>&1 || { echo 'compute-sanitizer: skipped, as there is no GPU' >&2; exit 0; }; \

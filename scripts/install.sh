@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs whatever is missing from the named groups, and prints only to standard error.
-#   build, clang            Debian packages
-#   examples, dev, peers    the dependency groups of pyproject.toml, into .venv
+#   build, clang, sanitizers    Debian packages
+#   examples, dev, peers        the dependency groups of pyproject.toml, into .venv
 set -euo pipefail
 cd "$(dirname "$0")/.."
 exec >&2
@@ -69,6 +69,7 @@ for group in "$@"; do
         need_command clang-tidy-19 clang-tidy-19
         need_header omp.h libomp-19-dev clang++-19
         ;;
+    sanitizers) need_header sanitizer/asan_interface.h libclang-rt-19-dev clang++-19 ;;
     *) python_groups+=("$group") ;;
     esac
 done

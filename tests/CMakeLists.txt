@@ -65,7 +65,9 @@ isotach_add_suite(runtime
     HOST backend/openmp_test.cpp
     CUDA backend/cuda_test.cu backend/cuda_launch_test.cu backend/cuda_failure_test.cu)
 # Its largest domains run three times as long at -O1.
-target_compile_options(runtime_host PRIVATE -O3)
+if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+    target_compile_options(runtime_host PRIVATE -O3)
+endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # Unoptimised, so that the linker has the most functions to merge.

@@ -1,5 +1,4 @@
-// The array forms of new and delete call those replaced here. None is inlined, or g++ would report a mismatch between
-// new and free.
+// None of these replacements is inlined, or g++ would report a mismatch between new and free.
 #include "support/allocations.hpp"
 
 #include <algorithm>
@@ -22,7 +21,10 @@
     return block;
 }
 [[gnu::noinline]] void* operator new(std::size_t bytes) { return operator new(bytes, std::align_val_t{1}); }
+[[gnu::noinline]] void* operator new[](std::size_t bytes) { return operator new(bytes); }
 
+[[gnu::noinline]] void operator delete[](void* block) noexcept { std::free(block); }
+[[gnu::noinline]] void operator delete[](void* block, std::size_t) noexcept { std::free(block); }
 [[gnu::noinline]] void operator delete(void* block) noexcept { std::free(block); }
 [[gnu::noinline]] void operator delete(void* block, std::size_t) noexcept { std::free(block); }
 [[gnu::noinline]] void operator delete(void* block, std::align_val_t) noexcept { std::free(block); }

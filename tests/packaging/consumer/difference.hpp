@@ -6,7 +6,7 @@
 #ifndef _OPENMP
 #error "isotach::isotach must turn on OpenMP"
 #endif
-#if defined(LINKS_reproducible) != defined(ISOTACH_REPRODUCIBLE)
+#if defined(ISOTACH_REPRODUCIBLE) ? defined(LINKS_isotach) : defined(LINKS_reproducible)
 #error "isotach::reproducible, and only that target, must turn on the mode"
 #endif
 
