@@ -21,6 +21,7 @@ struct box {
     bool contains(int x, int y, int z) const { return x0 <= x && x < x1 && y0 <= y && y < y1 && z0 <= z && z < z1; }
 
     void for_each(auto visit) const {
+        if (empty()) return;
         for (int z = z0; z < z1; ++z)
             for (int y = y0; y < y1; ++y)
                 for (int x = x0; x < x1; ++x) visit(x, y, z);
