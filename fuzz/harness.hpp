@@ -192,8 +192,9 @@ constexpr int kernel_count(Backend const&, Domain const&, Leading const&) {
 #else
         using machine = iso::detail::cpu;
 #endif
-        using program = iso::detail::captured<Program, iso::detail::loop_domain<Domain, Leading>, Inputs>;
-        return iso::detail::planned<program, machine>::cuts.kernel_count;
+        using captured = iso::detail::captured<Program, iso::detail::loop_domain<Domain, Leading>, Inputs>;
+        using doubles = iso::detail::mp::mp_repeat_c<iso::detail::mp::mp_list<double>, Inputs>;
+        return iso::detail::planned<iso::detail::typed<captured, doubles>, machine>::cuts.kernel_count;
     }
 }
 

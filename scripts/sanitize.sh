@@ -8,7 +8,7 @@ shift
 skipped='gpu_crash.*:gpu_memory.*:gpu_stack.*:*.queues_work_on_*:*.orders_two_streams_*'
 # And these take too long.
 skipped+=':*.over_two_to_the_31_points'
-[[ $tool != racecheck ]] || skipped+=':size/*:gpu_time_budget.*:gpu_scratch.*'
+[[ $tool != racecheck ]] || skipped+=':size/*:gpu_time_budget.*:gpu_arguments.of_queued_*'
 # Tests provoke failing API calls, and copy arrays with their gaps.
 options=(--tool "$tool" --error-exitcode 1 --report-api-errors no)
 [[ $tool != initcheck ]] || options+=(--check-api-memory-access no)

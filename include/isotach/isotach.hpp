@@ -15,6 +15,7 @@
 #include <isotach/dispatch/named.hpp>
 #include <isotach/dispatch/reduce.hpp>
 #include <isotach/dispatch/run.hpp>
+#include <isotach/kernel/hinted.hpp>
 #include <isotach/language/level.hpp>
 #include <isotach/language/repeat.hpp>
 #include <isotach/language/scan.hpp>

@@ -19,9 +19,11 @@ constexpr auto const& graph_of = detail::captured<Program, decltype(domain_of({}
 constexpr detail::cost_model roomy{.columns = 2, .rows = 4, .store_cost = 80, .kernel_limit = 4000};
 constexpr detail::cost_model cheap_memory{.columns = 1, .rows = 1, .store_cost = 0, .kernel_limit = 4000};
 
-int kernels_in(auto const& graph, detail::cost_model model) {
-    return detail::partition(graph, detail::reaches(graph), model).kernel_count;
+auto cuts_of(auto const& graph, detail::cost_model model, bool slides = false) {
+    return detail::partition(graph, detail::reaches(graph), model, detail::plan_request(graph), slides);
 }
+
+int kernels_in(auto const& graph, detail::cost_model model) { return cuts_of(graph, model).kernel_count; }
 
 inline constexpr auto many_increments = [](auto u) { return iso::repeat<40>(increment, u); };
 inline constexpr iso::stencil far_apart = [](auto u) { return u(i - 500) + u(i + 500); };
@@ -53,7 +55,7 @@ TEST(partition, stores_stages_on_the_same_points_in_one_kernel) {
 
 TEST(partition, takes_rows_along_the_axis_of_the_widest_reads) {
     auto const& graph = graph_of<vertical, 1>;
-    EXPECT_EQ(detail::partition(graph, detail::reaches(graph), roomy).row_axis, 2);
+    EXPECT_EQ(cuts_of(graph, roomy).row_axis, 2);
 }
 
 inline constexpr auto sum_down = iso::scan(iso::backward(k), identity, [](auto above, auto u) { return above + u(); });
@@ -63,7 +65,7 @@ inline constexpr auto sweeps_apart = [](auto u) { return sum_down(average(runnin
 TEST(groups, join_the_sweeps_of_a_solver_unless_columns_need_each_other) {
     auto const count = [](auto const& graph) {
         detail::reaches const reach(graph);
-        detail::partition const cuts(graph, reach, roomy);
+        auto const cuts = cuts_of(graph, roomy);
         detail::groups const launches(graph, reach, cuts, true);
         return std::array{cuts.kernel_count, launches.count, detail::slots(graph, reach, cuts, launches).count};
     };
@@ -74,7 +76,7 @@ TEST(groups, join_the_sweeps_of_a_solver_unless_columns_need_each_other) {
 TEST(slots, of_a_chain_alternate) {
     auto const& graph = graph_of<deep_average, 1>;
     detail::reaches const reach(graph);
-    detail::partition const cuts(graph, reach, cheap_memory);
+    auto const cuts = cuts_of(graph, cheap_memory);
     EXPECT_EQ(detail::slots(graph, reach, cuts, detail::groups(graph, reach, cuts, false)).count, 2);
     EXPECT_EQ(detail::slots(graph, reach).count, depth);
 }
@@ -82,7 +84,7 @@ TEST(slots, of_a_chain_alternate) {
 /// Follows the kernels in order, tracking which node each slot holds.
 void expect_sound(auto const& graph, detail::cost_model model) {
     detail::reaches const reach(graph);
-    detail::partition const cuts(graph, reach, model);
+    auto const cuts = cuts_of(graph, model);
     detail::slots const slot(graph, reach, cuts, detail::groups(graph, reach, cuts, false));
     std::vector<int> holds(slot.count, -1);
     for (int kernel = 0; kernel < cuts.kernel_count; ++kernel) {

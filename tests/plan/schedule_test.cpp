@@ -20,7 +20,8 @@ template <auto const& Program, int Arguments>
 struct planned {
     static constexpr auto const& graph = detail::captured<Program, decltype(domain_of({})), Arguments>::graph;
     detail::reaches<std::remove_cvref_t<decltype(graph)>> reach{graph};
-    detail::partition<std::remove_cvref_t<decltype(graph)>> cuts{graph, reach, model};
+    detail::partition<std::remove_cvref_t<decltype(graph)>> cuts{graph, reach, model, detail::plan_request(graph),
+                                                                 false};
 
     auto order(int kernel, int columns, int rows, detail::schedule_options options = {}) const {
         return detail::schedule(graph, detail::kernel_contents(graph, reach, cuts, kernel),

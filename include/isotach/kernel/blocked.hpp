@@ -2,39 +2,18 @@
 #pragma once
 
 #include <isotach/kernel/typed.hpp>
+#include <isotach/plan/planned.hpp>
 #include <isotach/plan/schedule.hpp>
 #include <isotach/plan/slack.hpp>
-#include <isotach/plan/slots.hpp>
 
 #include <type_traits>
 
 namespace isotach::detail {
 
-/// `Machine::costs` is a `cost_model`.
-template <class Captured, class Machine>
-struct planned {
-    static constexpr partition cuts{Captured::graph, reaches_of<Captured>, Machine::costs};
-    static constexpr groups launches{Captured::graph, reaches_of<Captured>, cuts,
-                                     Machine::costs.private_stride > 0 && Captured::graph.is_anchored()};
-    static constexpr slots slot{Captured::graph, reaches_of<Captured>, cuts, launches};
-    template <int Kernel>
-    static constexpr kernel_contents contents{Captured::graph, reaches_of<Captured>, cuts, Kernel};
-};
-
-/// The machine for a job whose results are reduced. A reduction takes points in its own order, so scans come before.
-template <class Machine>
-struct reducing {
-    static constexpr cost_model costs = [] {
-        cost_model model = Machine::costs;
-        model.scans_last = false;
-        return model;
-    }();
-};
-
-template <class Typed, class Machine, int Number, axis_set Ragged = 0>
+template <class Plan, int Number, axis_set Ragged = 0>
 struct kernel {
-    using program = Typed;
-    using plan = planned<typename Typed::captured_type, Machine>;
+    using program = typename Plan::program;
+    using plan = Plan;
     static constexpr auto const& contents = plan::template contents<Number>;
     static constexpr bool is_last = contents.is_last;
     static constexpr int target_count = contents.targets.count;
@@ -42,9 +21,9 @@ struct kernel {
     static constexpr bool is_scan = direction != 0;
     static constexpr int row_axis = is_scan ? contents.way.axis : plan::cuts.row_axis;
 
-    using fenced_type = fenced_axes<std::remove_const_t<decltype(Typed::graph)>>;
+    using fenced_type = fenced_axes<std::remove_const_t<decltype(program::graph)>>;
     static constexpr fenced_type fenced =
-        Ragged != 0 || Typed::graph.is_anchored() ? fenced_type(Typed::graph, contents, Ragged) : fenced_type();
+        Ragged != 0 || program::graph.is_anchored() ? fenced_type(program::graph, contents, Ragged) : fenced_type();
     static constexpr int fence_count = fenced.any ? contents.targets.count + contents.loaded.count : 0;
 };
 

@@ -82,7 +82,7 @@ class fused {
     using numbers = std::integer_sequence<int, N...>;
 
 public:
-    using plan = planned<typename program::captured_type, Machine>;
+    using plan = planned<program, Machine, typename Job::hints>;
     static constexpr int group_count = plan::launches.count;
 
     /// Prepares to run parts of the job that are no larger than `largest`.
@@ -130,7 +130,7 @@ private:
 
     template <int Number>
     auto bind_kernel(regions_type const& part, std::byte* scratch) const {
-        using chosen = kernel<program, Machine, Number, regions_type::ragged>;
+        using chosen = kernel<plan, Number, regions_type::ragged>;
         constexpr auto const& contents = chosen::contents;
         auto const region = [&](int target) {
             return chosen::is_last ? part.output(target) : part.needed(contents.targets[target]);

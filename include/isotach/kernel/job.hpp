@@ -3,8 +3,8 @@
 #pragma once
 
 #include <isotach/kernel/typed.hpp>
+#include <isotach/plan/planned.hpp>
 #include <isotach/plan/regions.hpp>
-#include <isotach/plan/slots.hpp>
 #include <isotach/sid/composite.hpp>
 #include <isotach/sid/padded.hpp>
 #include <isotach/sid/position.hpp>
@@ -19,12 +19,14 @@ namespace isotach::detail {
 
 /// `Arguments` is a composite of the outputs and then the inputs, on the box around the outputs' points. That box has
 /// points and at least two axes. A job whose results are reduced has no outputs.
-template <class Typed, class Arguments, class Regions = uniform_regions<typename Typed::captured_type>>
+template <class Typed, class Arguments, class Regions = uniform_regions<typename Typed::captured_type>,
+          class Hints = hint_list<>>
 struct job {
     using program = Typed;
     using memory_space = typename Arguments::memory_space;
     using domain_type = typename Arguments::domain_type;
     using regions_type = Regions;
+    using hints = Hints;
     static constexpr int rank = domain_type::rank;
     static constexpr int outputs = Arguments::size - Typed::graph.arguments;
 
@@ -33,6 +35,7 @@ struct job {
     bool in_place;  // Whether an output is also an input.
     call_site site;
     char const* const* names = nullptr;  // Of the inputs.
+    tile_size tile{};
 
     constexpr box<rank> const& bounds() const { return arguments.where.box; }
 };

@@ -25,6 +25,8 @@ enum class anchor : std::uint8_t { zero, start, end };
 struct limit {
     anchor from = anchor::zero;
     int distance = 0;  // The node that holds it.
+
+    friend constexpr bool operator==(limit const&, limit const&) = default;
 };
 
 /// The axis of a scan, and its direction: 1, -1, or 0 for no scan.
@@ -46,7 +48,15 @@ struct node {
     int axis = -1;  // Below 0 if the domain lacks the node's dimension.
     limit lo{}, hi{};
     int source = 0;
-    call_site site{};  // Where a stage's stencil is defined.
+    call_site site{};       // Where a stage's stencil is defined.
+    char const* name = "";  // That the user gave a stage.
+
+    /// For nodes that are neither arguments nor stages.
+    constexpr bool is_same_field(node const& other) const {
+        return kind == other.kind && integer_value == other.integer_value && axis == other.axis &&
+               source == other.source && lo == other.lo && hi == other.hi &&
+               __builtin_bit_cast(std::uint64_t, real_value) == __builtin_bit_cast(std::uint64_t, other.real_value);
+    }
 
     /// Whether it is the range of a `first` or a `last` piece.
     constexpr bool is_end_piece(int along) const {
@@ -97,7 +107,14 @@ struct graph {
     }
 };
 
-/// Appends to a graph. A first pass only counts, to size the graph's arrays.
+/// Under its sanitizers, g++ does not take the comparison of two different addresses as a constant.
+template <class T>
+constexpr bool is_same_address(T const* a, T const* b) {
+    return __builtin_constant_p(a == b) && a == b;
+}
+
+/// Appends to a graph. A first pass only counts, to size the graph's arrays. A node that repeats an earlier one is
+/// appended too, but the earlier one is returned, so that nothing reads the repetition.
 template <int Rank>
 struct recorder {
     bool counting = true;
@@ -110,9 +127,12 @@ struct recorder {
     constexpr bool is_endless() const { return stage_count > 4 * most_stages; }
 
     constexpr int add(node<Rank> added) {
-        if (added.kind != node_kind::stage) added.stage = node_count;
-        if (!counting) nodes[node_count] = added;
-        return node_count++;
+        added.stage = node_count;
+        append(added);
+        if (!counting && added.kind != node_kind::argument)
+            for (int n = 0; n < added.stage; ++n)
+                if (nodes[n].kind == added.kind && nodes[n].is_same_field(added)) return n;
+        return added.stage;
     }
 
     constexpr int add_stage(body_trace<Rank> const* trace, int const* inputs, call_site site) {
@@ -121,10 +141,33 @@ struct recorder {
         if (trace->mistake != fault::none && (mistake == fault::none || trace->mistake == fault::reported))
             mistake = trace->mistake, faulty = trace;
         for (int n = 0; n < trace->results; ++n)
-            add({.kind = node_kind::stage, .stage = stage, .first_input = edge_count, .trace = trace, .site = site});
-        for (int n = 0; n < trace->arity; ++n, ++edge_count)
+            append({.kind = node_kind::stage, .stage = stage, .first_input = edge_count, .trace = trace, .site = site});
+        int latest = 0;
+        for (int n = 0; n < trace->arity; ++n, ++edge_count) {
             if (!counting) edges[edge_count] = inputs[n];
+            latest = greater(latest, inputs[n]);
+        }
+        for (int n = latest; n < stage && !counting; ++n)
+            if (nodes[n].kind == node_kind::stage && applies(nodes[n], trace, inputs)) return n;
         return stage;
+    }
+
+    /// Names the stage that `result` belongs to.
+    constexpr void name_stage(int result, char const* name) const {
+        if (!counting) nodes[nodes[result].stage].name = name;
+    }
+
+private:
+    constexpr void append(node<Rank> const& added) {
+        if (!counting) nodes[node_count] = added;
+        ++node_count;
+    }
+
+    constexpr bool applies(node<Rank> const& stage, body_trace<Rank> const* trace, int const* inputs) const {
+        if (!is_same_address(stage.trace, trace)) return false;
+        for (int n = 0; n < trace->arity; ++n)
+            if (edges[stage.first_input + n] != inputs[n]) return false;
+        return true;
     }
 };
 

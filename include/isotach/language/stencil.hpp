@@ -95,4 +95,18 @@ private:
     detail::call_site site_;
 };
 
+/// In a program: gives a name, for hints and for `explain`, to the stage that made `result`, and returns `result`.
+template <class Result>
+constexpr Result stage(char const* name, Result result) {
+    if constexpr (detail::is_tuple<Result>)
+        return result.unpack([name](auto... each) { return Result(isotach::stage(name, each)...); });
+    else if constexpr (detail::is_wire<Result>)
+        result.owner->name_stage(result.node, name);
+    else if constexpr (requires { typename Result::body; })
+        result.name = name;
+    else
+        static_assert(detail::never<Result>, "isotach: stage(name, result) takes the result of a stencil or a scan");
+    return result;
+}
+
 }  // namespace isotach

@@ -71,6 +71,7 @@ struct detached {
     static constexpr int component = Component;
     tuple<Inputs...> inputs;
     call_site site;
+    char const* name = "";
 };
 
 template <class Body, class Domain, class... Inputs>
@@ -82,9 +83,10 @@ constexpr int attach(recorder<Domain::rank>& owner, T const& input) {
     if constexpr (is_wire<T>) {
         return input.node;
     } else if constexpr (requires { typename T::body; }) {
-        return T::component + input.inputs.unpack([&](auto const&... each) {
-            return add_stage<typename T::body, Domain>(owner, input.site, each...);
-        });
+        int const stage = input.inputs.unpack(
+            [&](auto const&... each) { return add_stage<typename T::body, Domain>(owner, input.site, each...); });
+        if (*input.name != 0) owner.name_stage(stage, input.name);
+        return stage + T::component;
     } else if constexpr (requires { typename T::position_dimension; }) {
         return owner.add({.kind = node_kind::position, .axis = Domain::template axis<typename T::position_dimension>});
     } else if constexpr (requires { input.template add_to<Domain>(owner); }) {

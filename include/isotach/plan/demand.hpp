@@ -53,6 +53,12 @@ struct point_set {
     constexpr point_set() = default;
     constexpr explicit point_set(extent<Rank> const& box) : bounds(box), strides(dense_strides(box)) {}
 
+    static constexpr point_set filled(extent<Rank> const& box) {
+        point_set all(box);
+        for (int place = 0, end = static_cast<int>(box.volume()); place < end; ++place) all.insert(place);
+        return all;
+    }
+
     constexpr int place(offset<Rank> const& at) const { return dot(at - bounds.lo, strides); }
     constexpr bool has(int place) const { return (bits[place / 64] >> (place % 64) & 1) != 0; }
 
@@ -87,6 +93,8 @@ public:
     /// Says that the kernel writes `node`.
     constexpr void add_target(int node) { is_target_[graph_->nodes[node].stage] = true; }
     constexpr bool is_target(int source) const { return is_target_[source]; }
+
+    constexpr bool is_needed(int source) const { return is_target_[source] || read_[source].any; }
 
     /// Says that the kernel computes `stage` at `points`.
     constexpr void compute(int stage, point_set<rank> const& points) {
@@ -123,11 +131,8 @@ public:
 
     constexpr point_set<rank> points(int source) const {
         point_set<rank> all(bounds(source));
-        if (is_target_[source]) {
-            point_set<rank> block(block_);
-            for (int place = 0; place < block_.volume(); ++place) block.insert(place);
-            block.for_each([&](offset<rank> const& at) { all.insert(all.place(at)); });
-        }
+        if (is_target_[source])
+            point_set<rank>::filled(block_).for_each([&](offset<rank> const& at) { all.insert(all.place(at)); });
         for_each_reader(source, [&](int, point_set<rank> const& from, input_trace<rank> const& trace) {
             int distances[input_trace<rank>::capacity]{};
             for (int n = 0; n < trace.count; ++n) distances[n] = dot(trace.offsets[n] - trace.reach.lo, all.strides);

@@ -23,4 +23,9 @@ struct plain_allocator {
 template <class Backend>
 struct allocator : plain_allocator<Backend> {};
 
+/// One that is derived from another can name that as its `allocates_as`.
+template <class Backend>
+    requires requires { typename Backend::allocates_as; }
+struct allocator<Backend> : allocator<typename Backend::allocates_as> {};
+
 }  // namespace isotach::detail

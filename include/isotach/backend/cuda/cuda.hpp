@@ -107,6 +107,7 @@ struct detail::allocator<cuda> {
 
 template <>
 struct detail::refinements<cuda> {
+    using machine = gpu;
     using transfers = void;
 
     template <class Typed>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/backend/openmp/columns.hpp>
+#include <isotach/backend/openmp/machine.hpp>
 #include <isotach/backend/openmp/threads.hpp>
 #include <isotach/backend/openmp/tiling.hpp>
 #include <isotach/kernel/backend.hpp>
@@ -54,6 +55,8 @@ private:
 
 template <>
 struct detail::refinements<openmp> {
+    using machine = cpu;
+
     template <class Job>
     static void run([[maybe_unused]] openmp const& executor, [[maybe_unused]] Job const& work) {
 #ifndef __CUDA_ARCH__

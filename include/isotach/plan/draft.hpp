@@ -1,0 +1,232 @@
+// Planning one kernel. Going back from its targets, each stage that it needs is inlined, given a window, or left for an
+// earlier kernel to store. A stage is inlined while the arithmetic that this repeats costs less than the other two.
+// A scan joins the kernel if that reads only the point itself, follows no other course and has no windows.
+#pragma once
+
+#include <isotach/plan/cost_model.hpp>
+#include <isotach/plan/demand.hpp>
+
+#include <cstdint>
+
+namespace isotach::detail {
+
+template <int Size>
+struct node_set {
+    std::uint64_t bits[Size / 64 + 1]{};
+
+    constexpr void insert(int node) { bits[node / 64] |= std::uint64_t{1} << (node % 64); }
+    constexpr bool has(int node) const { return (bits[node / 64] >> (node % 64) & 1) != 0; }
+};
+
+/// In place of the number of the kernel that stores a stage.
+inline constexpr int not_stored = -1, waiting = -2;
+
+template <class Graph>
+struct planning_problem {
+    Graph const& graph;
+    reaches<Graph> const& reach;
+    plan_request<Graph> const& request;
+    cost_model model;
+    int row_axis;
+};
+
+template <class Graph>
+class kernel_draft {
+    static constexpr int rank = Graph::rank;
+
+public:
+    int kernel_of[Graph::size]{};  // Kernels count from the last, and stages wait for those that are not planned yet.
+    int next = -1;                 // The last stage that waits.
+    node_set<Graph::size> windows;
+    int window_count = 0;
+    workload work;
+    bool repeats = false;  // Whether neighbouring blocks compute the same point of a stage.
+
+    /// The kernel `number` ends with the node `last`. Only if it `slides` can it have windows.
+    constexpr kernel_draft(planning_problem<Graph> const& problem, int const* before, int number, int last, bool slides)
+        : graph_(problem.graph),
+          problem_(problem),
+          model_(problem.model),
+          number_(number),
+          last_(last),
+          slides_(slides),
+          shape_{model_.columns, slides ? 1 : model_.rows, problem.row_axis},
+          needs_(graph_, shape_) {
+        for (int node = 0; node < Graph::size; ++node) kernel_of[node] = before[node];
+        if (number == 0)
+            for (int const result : graph_.results) add_target(graph_.nodes[result].stage);
+        for (int node = last; node >= 0; --node) {
+            if (graph_.nodes[node].stage != node) continue;
+            bool const is_stage = graph_.nodes[node].kind == node_kind::stage;
+            if (is_stage && (kernel_of[node] == waiting || needs_.is_needed(node) || has_level_read_.has(node)))
+                visit(node);
+            if (needs_.is_needed(node) && (!is_stage || kernel_of[node] == waiting)) load(node);
+        }
+        work.arithmetic += 1.0 * total_ / shape_.volume();
+        if (window_count > 0 && model_.windows.in_lanes) add_halo_lanes();
+    }
+
+private:
+    /// A larger box would not stay in registers, nor fit a `point_set` once the block is wider.
+    static constexpr int largest_box = point_set<rank>::capacity / 4;
+
+    constexpr int limit() const { return slides_ ? model_.kernel_limit / 2 : model_.kernel_limit; }
+    constexpr int bytes(int source) const { return problem_.request.stage_bytes(graph_, source); }
+
+    constexpr void add_target(int source) {
+        needs_.add_target(source);
+        offsets_[source] = extent<rank>::of({});
+        (number_ == 0 ? work.argument_bytes : work.temporary_bytes) += bytes(source);
+    }
+
+    constexpr void load(int source) {
+        if (graph_.nodes[source].kind == node_kind::level)
+            return has_level_read_.insert(graph_.nodes[graph_.underlying(source)].stage);
+        (graph_.is_stage(source) ? work.temporary_bytes : work.argument_bytes) += bytes(source);
+        extent<rank> const box = needs_.bounds(source);
+        // Rows are shared within a block, and a cross has far fewer points than its box.
+        double const reads = lesser(box.volume(), 2.0 * (box.size(0) + box.size(shape_.row_axis)) * shape_.rows);
+        if (bytes(source) > 0) work.arithmetic += model_.read_cost * reads / shape_.volume();
+    }
+
+    constexpr void visit(int stage) {
+        course const own = graph_.course_of(stage);
+        bool const may_scan = followed_ == course{} && window_count == 0 && (number_ > 0 || !model_.reduces);
+        bool const on_course = own == course{} || own == followed_ || may_scan;
+        bool const is_needed = needs_.is_needed(stage);
+        bool const off_block = own != course{} && needs_.bounds(stage) != shape_.points<rank>();
+        if (has_level_read_.has(stage) || (is_needed && (off_block || !on_course))) {
+            kernel_of[stage] = waiting;
+        } else if (kernel_of[stage] == waiting) {
+            // Stages that are stored on the same points share a kernel, unless one has to run between them.
+            bool const joins = next < 0 && on_course && !is_needed &&
+                               problem_.reach.computed[stage] == problem_.reach.computed[last_] &&
+                               total_ + cost_of(stage) * shape_.volume() <= limit() / 2;
+            if (stage == last_ || joins) {
+                kernel_of[stage] = number_;
+                add_target(stage);
+            }
+        }
+        if (kernel_of[stage] != waiting && needs_.is_needed(stage)) {
+            if (!place(stage))
+                kernel_of[stage] = waiting;
+            else if (own != course{})
+                followed_ = own;
+        }
+        if (kernel_of[stage] == waiting && next < 0) next = stage;
+    }
+
+    constexpr int cost_of(int stage) const { return greater(graph_.body(stage).cost, 1); }
+
+    /// Returns whether this kernel computes the stage.
+    constexpr bool place(int stage) {
+        placement const wish = problem_.request.wishes[stage];
+        bool const listed = needs_.can_list(stage, largest_box);
+        auto const points = listed ? needs_.points(stage) : point_set<rank>{};
+        bool is_read = false;
+        needs_.for_each_reader(stage, [&](int reader, auto const&, auto const&) {
+            repeated_[stage] = greater(repeated_[stage], repeated_[reader]);
+            is_read = true;
+        });
+        if (!is_read) return compute(stage, points);
+        if (wish == placement::stored) return false;
+
+        int const extra = points.count - shape_.volume();
+        bool const wants_window =
+            slides_ && bytes(stage) > 0 &&
+            (wish == placement::windowed || (wish == placement::open && (!listed || window_pays(stage, points))));
+        if (wants_window && (listed || !model_.windows.in_lanes) && open_window(stage)) return true;
+
+        repeated_[stage] += cost_of(stage) * extra;
+        bool const fits = total_ + cost_of(stage) * points.count <= limit();
+        // Where the windows have run out, inlining only pays if it spares a kernel.
+        bool const pays = repeated_[stage] <= model_.store_cost * shape_.volume() * graph_.body(stage).results &&
+                          (!wants_window || reads_no_stage(stage));
+        bool const is_inlined =
+            (fits && (pays || wish == placement::inlined)) || (extra == 0 && needs_.is_target(stage));
+        return listed && is_inlined && compute(stage, points);
+    }
+
+    constexpr bool reads_no_stage(int stage) const {
+        for (int n = 0; n < graph_.body(stage).arity; ++n)
+            if (graph_.nodes[graph_.input(stage, n)].kind == node_kind::stage) return false;
+        return true;
+    }
+
+    /// The points that a window gains with each row. In memory they are a row ahead of their readers.
+    constexpr extent<rank> newest_row(int stage) const {
+        extent<rank> row = needs_.bounds(stage);
+        row.lo[0] = 0;
+        row.hi[0] = shape_.columns - 1;
+        row.lo[shape_.row_axis] = row.hi[shape_.row_axis] = row.hi[shape_.row_axis] + !model_.windows.in_lanes;
+        return row;
+    }
+
+    constexpr bool window_pays(int stage, point_set<rank> const& points) const {
+        double each = cost_of(stage);
+        for (int n = 0; n < graph_.body(stage).arity; ++n)
+            if (bytes(graph_.input(stage, n)) > 0) each += model_.read_cost * graph_.body(stage).inputs[n].count;
+        double const made = newest_row(stage).volume();
+        return each * (points.count - made) > model_.windows.cost * made * graph_.body(stage).results;
+    }
+
+    constexpr bool open_window(int stage) {
+        window_model const& room = model_.windows;
+        extent<rank> const row = newest_row(stage);
+        extent<rank> held = row;
+        held.lo[0] = held.hi[0] = 0;
+        held.lo[shape_.row_axis] = needs_.bounds(stage).lo[shape_.row_axis];
+        double const taken = window_bytes_ + held.volume() * bytes(stage);
+        extent<rank> halo = halo_;
+        halo.include(offsets_[stage]);
+        if (followed_ != course{} || graph_.course_of(stage) != course{} || window_count == room.most_stages ||
+            taken > room.most_bytes || row.volume() > largest_box || halo.size(0) - 1 > room.most_halo ||
+            total_ + cost_of(stage) * row.volume() > limit())
+            return false;
+
+        windows.insert(stage);
+        ++window_count;
+        window_bytes_ = taken;
+        halo_ = halo;
+        repeated_[stage] = 0;
+        work.arithmetic += room.cost * graph_.body(stage).results + model_.read_cost * (held.size(shape_.row_axis) - 1);
+        return compute(stage, point_set<rank>::filled(row));
+    }
+
+    constexpr bool compute(int stage, point_set<rank> const& points) {
+        needs_.compute(stage, points);
+        total_ += cost_of(stage) * points.count;
+        repeats |= points.count > shape_.volume();
+        auto const& body = graph_.body(stage);
+        for (int n = 0; n < body.arity && slides_; ++n)
+            offsets_[graph_.nodes[graph_.input(stage, n)].stage].include(offsets_[stage] + body.inputs[n].reach);
+        return true;
+    }
+
+    /// A warp's outer lanes and a strip's first rows only serve the others.
+    constexpr void add_halo_lanes() {
+        constexpr double lanes = 32;
+        constexpr double strip_rows = 48;
+        double const rows = 1 + (halo_.size(shape_.row_axis) + 1) / strip_rows;
+        work.arithmetic *= rows * lanes / (lanes - 1 - (halo_.size(0) - 1.0) / shape_.columns);
+        work.argument_bytes *= (1 + rows) / 2;
+        work.temporary_bytes *= (1 + rows) / 2;
+    }
+
+    Graph const& graph_;
+    planning_problem<Graph> const& problem_;
+    cost_model const& model_;
+    int number_, last_;
+    bool slides_;
+    block_shape shape_;
+    demand<Graph> needs_;
+    int repeated_[Graph::size]{};        // The arithmetic that a block repeats on the worst path to each stage.
+    extent<rank> offsets_[Graph::size];  // From a target to each source, through all stages.
+    node_set<Graph::size> has_level_read_;
+    course followed_;
+    int total_ = 0;  // A block's arithmetic.
+    double window_bytes_ = 0;
+    extent<rank> halo_ = extent<rank>::of({});
+};
+
+}  // namespace isotach::detail

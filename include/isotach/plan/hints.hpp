@@ -1,0 +1,87 @@
+// Hints: what a caller can say about a plan without touching the arithmetic.
+#pragma once
+
+#include <isotach/language/graph.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace isotach {
+namespace detail {
+
+/// Where a stage's values live between it and its readers.
+enum class placement : std::uint8_t {
+    open,      // As a wish: the planner decides.
+    inlined,   // Nowhere: each block computes the points that it needs.
+    windowed,  // In a window of a few rows, which slides along with its readers.
+    stored,    // In a temporary field, which an earlier kernel writes.
+};
+
+/// One step of the Fowler-Noll-Vo hash.
+constexpr std::uint64_t hashed(std::uint64_t before, std::uint64_t next) { return (before ^ next) * 0x100000001b3; }
+inline constexpr std::uint64_t empty_hash = 0xcbf29ce484222325;
+
+/// Which stages a hint is for, as a number, since nvcc cannot spell a string among a kernel's template arguments.
+struct stage_key {
+    static constexpr std::uint64_t all = ~std::uint64_t{0};
+    std::uint64_t code = all;
+
+    constexpr stage_key() = default;
+    template <class Integer>
+        requires std::is_integral_v<Integer>
+    constexpr stage_key(Integer number) : code(static_cast<std::uint64_t>(number)) {}
+    constexpr stage_key(char const* name) : code(empty_hash) {
+        for (; *name != 0; ++name) code = hashed(code, static_cast<unsigned char>(*name));
+    }
+};
+
+template <placement Wanted, std::uint64_t Key, bool Optional = false>
+struct hint {
+    static constexpr placement wanted = Wanted;
+
+    /// Notes the wish for each of its stages, and returns whether there is one.
+    template <class Graph>
+    static constexpr bool apply(Graph const& graph, placement* wishes) {
+        bool found = false;
+        for (int node = 0, number = 0; node < Graph::size; ++node) {
+            if (!graph.is_stage(node)) continue;
+            if (Key == stage_key::all || Key == stage_key(number).code ||
+                Key == stage_key(graph.nodes[node].name).code) {
+                wishes[node] = Wanted;
+                found = true;
+            }
+            ++number;
+        }
+        return found;
+    }
+
+    template <class Graph>
+    static constexpr bool is_for(Graph const& graph) {
+        placement ignored[Graph::size]{};
+        return Optional || Key == stage_key::all || apply(graph, ignored);
+    }
+};
+
+/// The same hint, for a backend that also runs programs without that stage.
+template <placement Wanted, std::uint64_t Key>
+constexpr hint<Wanted, Key, true> if_present(hint<Wanted, Key>) {
+    return {};
+}
+
+}  // namespace detail
+
+/// Each takes the name of a stage, its number as `explain` prints it, or nothing for all stages.
+template <detail::stage_key Stage = detail::stage_key{}>
+inline constexpr detail::hint<detail::placement::inlined, Stage.code> inlined{};
+template <detail::stage_key Stage = detail::stage_key{}>
+inline constexpr detail::hint<detail::placement::windowed, Stage.code> windowed{};
+template <detail::stage_key Stage = detail::stage_key{}>
+inline constexpr detail::hint<detail::placement::stored, Stage.code> stored{};
+
+/// The points that a thread or a thread block takes at a time. 0 leaves a size to the library.
+struct tile_size {
+    int columns = 0;
+    int rows = 0;
+};
+
+}  // namespace isotach
