@@ -20,7 +20,8 @@ struct visit_nothing {
 ///   vet<Typed>()                  takes no backend, and fails to compile if `for_each` could not run these bodies
 ///   transfer<To, From>(composite, site)
 ///                                 copies between two memory spaces; the type `transfers` announces it
-/// One that plans names its `machine`, which has a `cost_model`.
+/// One that plans names its `machine`, which has a `cost_model`, and has:
+///   temporary_bytes(job)          the scratch memory that `run` would take
 /// A wrapper round another backend, its `inner()`, names its type as `wraps`, and has in place of the first three:
 ///   inspect(job)                  sees the job of a run or a reduction before the inner backend does
 ///   wrap_columns(job, names, site, run)

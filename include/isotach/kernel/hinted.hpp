@@ -6,6 +6,7 @@
 #include <isotach/kernel/job.hpp>
 
 #include <boost/mp11/algorithm.hpp>
+#include <boost/mp11/utility.hpp>
 
 #include <type_traits>
 
@@ -16,20 +17,12 @@ constexpr tile_size filled_from(tile_size given, tile_size otherwise) {
     return {given.columns != 0 ? given.columns : otherwise.columns, given.rows != 0 ? given.rows : otherwise.rows};
 }
 
-template <class Backend, class Later>
-struct backend_hints {
-    using type = Later;
-};
-
-template <class Backend, class Later>
-    requires requires { typename refinements<Backend>::template hints<Later>; }
-struct backend_hints<Backend, Later> {
-    using type = typename refinements<Backend>::template hints<Later>;
-};
+template <class Backend>
+using own_hints = typename refinements<Backend>::hints;
 
 /// The placements that a backend asks for, and then `Later`.
-template <class Backend, class Later = hint_list<>>
-using hints_of = typename backend_hints<Backend, Later>::type;
+template <class Backend, class Later>
+using hints_of = mp::mp_append<mp::mp_eval_or<hint_list<>, own_hints, Backend>, Later>;
 
 template <class Backend>
 concept has_planner = requires { typename refinements<Backend>::machine; };
@@ -62,7 +55,7 @@ private:
             refuse(work.site, "a tile_size cannot be negative; found %d columns and %d rows", tile_.columns,
                    tile_.rows);
         constexpr bool has_stages = Typed::graph.size > Typed::graph.arguments;
-        using all = std::conditional_t<has_stages, typename Later::template after<Hints...>, Later>;
+        using all = std::conditional_t<has_stages, mp::mp_push_front<Later, Hints...>, Later>;
         return job<Typed, Arguments, Regions, all>{work.arguments, work.regions, work.in_place,
                                                    work.site,      work.names,   filled_from(work.tile, tile_)};
     }
@@ -81,9 +74,7 @@ struct hinted_wrapping<Backend, Hints...> : refinements<Backend> {
 template <class Backend, class... Hints>
 struct refinements<hinted_backend<Backend, Hints...>> : hinted_wrapping<Backend, Hints...> {
     using executor_type = hinted_backend<Backend, Hints...>;
-
-    template <class Later>
-    using hints = hints_of<Backend, typename Later::template after<Hints...>>;
+    using hints = hints_of<Backend, hint_list<Hints...>>;
 
     template <class Job>
     static void run(executor_type const& executor, Job const& work)
@@ -97,6 +88,11 @@ struct refinements<hinted_backend<Backend, Hints...>> : hinted_wrapping<Backend,
         requires requires(Backend const& plain) { refinements<Backend>::reduce(plain, work, task); }
     {
         refinements<Backend>::reduce(executor, executor.applied_to(work), task);
+    }
+
+    template <class Job>
+    static index temporary_bytes(executor_type const& executor, Job const& work) {
+        return refinements<Backend>::temporary_bytes(executor, executor.applied_to(work));
     }
 };
 

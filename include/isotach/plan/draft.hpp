@@ -62,9 +62,12 @@ public:
                 visit(node);
             if (needs_.is_needed(node) && (!is_stage || kernel_of[node] == waiting)) load(node);
         }
-        work.arithmetic += 1.0 * total_ / shape_.volume();
+        work.arithmetic += operations();
         if (window_count > 0 && model_.windows.in_lanes) add_halo_lanes();
     }
+
+    /// The stages' own arithmetic, for a point.
+    constexpr double operations() const { return 1.0 * total_ / shape_.volume(); }
 
 private:
     /// A larger box would not stay in registers, nor fit a `point_set` once the block is wider.

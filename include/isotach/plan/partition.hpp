@@ -61,6 +61,16 @@ struct partition {
         return !is_stored(stage) && windows_[kernel_count - 1 - kernel].has(stage);
     }
 
+    /// Of a stage that the kernel computes.
+    constexpr placement placement_of(int stage, int kernel) const {
+        return is_stored(stage)             ? placement::stored
+               : is_windowed(stage, kernel) ? placement::windowed
+                                            : placement::inlined;
+    }
+
+    /// The additions that a kernel spends on a point, in a typical block.
+    constexpr double arithmetic(int kernel) const { return arithmetic_[kernel_count - 1 - kernel]; }
+
     /// Equal for partitions of one graph that give the same kernels.
     constexpr std::uint64_t fingerprint() const {
         std::uint64_t code = empty_hash;
@@ -74,6 +84,7 @@ private:
     constexpr int adopt(kernel_draft<Graph> const& draft, cost_model const& model) {
         for (int node = 0; node < Graph::size; ++node) kernel_of[node] = draft.kernel_of[node];
         windows_[kernel_count] = draft.windows;
+        arithmetic_[kernel_count] = draft.operations();
         if (draft.window_count > 0) sliding_.insert(kernel_count);
         time += draft.work.time(model);
         is_at_floor = kernel_count == 0 && 2 * draft.work.arithmetic <= draft.work.traffic(model);
@@ -84,6 +95,7 @@ private:
     // From the last kernel to the first.
     node_set<Graph::size> windows_[Graph::size + 1];
     node_set<Graph::size + 1> sliding_;
+    double arithmetic_[Graph::size + 1]{};
 };
 
 }  // namespace isotach::detail

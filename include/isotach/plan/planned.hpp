@@ -16,9 +16,6 @@ constexpr bool require_stage() {
 /// Later hints win.
 template <class... Hints>
 struct hint_list {
-    template <class... Earlier>
-    using after = hint_list<Earlier..., Hints...>;
-
     template <class Typed>
     static constexpr auto request() {
         static_assert((require_stage<Hints::is_for(Typed::graph)>() && ...));

@@ -121,6 +121,11 @@ struct detail::refinements<cuda> {
         run_on_gpu({executor.settings_, work.site}, work);
     }
 
+    template <class Job>
+    static index temporary_bytes(cuda const&, Job const& work) {
+        return fused<Job, gpu>(work, work.bounds()).scratch_bytes();
+    }
+
     template <class Job, class Reduction>
     static void reduce(cuda const& executor, Job const& work, Reduction const& task) {
         require_device_code<typename Job::program>();

@@ -64,6 +64,15 @@ struct detail::refinements<openmp> {
 #endif
     }
 
+    template <class Job>
+    static index temporary_bytes([[maybe_unused]] openmp const& executor, [[maybe_unused]] Job const& work) {
+#ifdef __CUDA_ARCH__
+        return 0;
+#else
+        return threaded_job<Job>(work, executor.threads()).scratch_bytes();
+#endif
+    }
+
     template <class Job, class Reduction>
     static void reduce([[maybe_unused]] openmp const& executor, [[maybe_unused]] Job const& work,
                        [[maybe_unused]] Reduction const& task) {

@@ -55,7 +55,7 @@ public:
         states_ = scratch.data() + all.scratch_bytes();
         all.template for_each_group<kernels::group_count - 1>(
             work_.regions, scratch.data(),
-            [&](index, auto const& each) { sweep_in_parallel<Lanes>(each, threads_, false); });
+            [&](index, auto const& each) { sweep_in_parallel<Lanes>(each, threads_, false, work_.tile); });
 
         pass_type const last = all.last_pass(work_.regions, scratch.data());
         box<rank> const cells = Reduction::cells_in(work_.bounds());

@@ -18,9 +18,14 @@ using main_real = std::conditional_t<(mp::mp_count<typename Typed::elements, flo
                                       mp::mp_count<typename Typed::elements, double>::value),
                                      float, double>;
 
+/// Fixes a tile's size along one axis, if a caller has given it.
+constexpr void take_hint(int given, index& most, index& least) {
+    if (given > 0) most = least = given;
+}
+
 /// Runs one kernel on all threads. Tiles are long rows, and deep only along axes on which neighbours are read.
 template <class Lanes, class Kernel, class Arguments>
-void sweep_in_parallel(pass<Kernel, Arguments> const& work, int threads, bool stream) {
+void sweep_in_parallel(pass<Kernel, Arguments> const& work, int threads, bool stream, tile_size hint) {
     if (work.bounds().empty()) return;
     constexpr int rank = Arguments::rank;
     constexpr auto const& reach = reaches_of<typename Kernel::program::captured_type>;
@@ -34,6 +39,8 @@ void sweep_in_parallel(pass<Kernel, Arguments> const& work, int threads, bool st
     least[lane_axis] = Kernel::is_scan ? 2 * Lanes::width : cpu::least_columns;
     shape[Kernel::row_axis] = Kernel::is_scan ? work.bounds().size(Kernel::row_axis) : 32;
     least[Kernel::row_axis] = Kernel::is_scan ? shape[Kernel::row_axis] : most_rows<Lanes>;
+    take_hint(hint.columns, shape[lane_axis], least[lane_axis]);
+    if (!Kernel::is_scan) take_hint(hint.rows, shape[Kernel::row_axis], least[Kernel::row_axis]);
 
     tiling const tiles(work.bounds(), shape, least, threads);
     in_parallel(threads, [&](int thread, int count) {
@@ -70,23 +77,16 @@ public:
           stream_(!work.in_place && bytes_moved() > cpu::cache_bytes(threads)) {}
 
     void run() const {
-        if constexpr (plan::cuts.kernel_count > 1) {
-            constexpr double points = cpu::tile_bytes / plan::slot.count / sizeof(typename Lanes::real_type);
-            box<rank> const& whole = work_.bounds();
-            auto least = point<rank>::all(1);
-            least[0] = cpu::least_columns;
-            if (spanned == 0 || halo[row_axis] > 0) least[row_axis] = most_rows<Lanes>;
-            for (int axis = 0; axis < rank; ++axis)
-                if (has_axis(spanned, axis)) least[axis] = whole.size(axis);
-            if (has_axis(spanned, 0)) least[1] = greater<index>(least[1], Lanes::width);
-
-            tiling const tiles(whole, cache_tile(whole, least, halo, points), least, threads_);
-            // The kernels' halos shrink from the first to the last, so on average they are half the largest.
-            double const excess = redundancy(tiles.largest().hi, halo) / redundancy(whole.hi - whole.lo, halo);
-            if ((1 + excess) / 2 <= cpu::most_redundancy && (spanned == 0 || tiles.count() >= threads_))
-                return run_by_tiles(tiles);
-        }
+        if constexpr (plan::cuts.kernel_count > 1)
+            if (auto const tiles = cache_tiles(); pays(tiles)) return run_by_tiles(tiles);
         run_by_kernels();
+    }
+
+    index scratch_bytes() const {
+        if constexpr (plan::cuts.kernel_count > 1)
+            if (auto const tiles = cache_tiles(); pays(tiles))
+                return kernels(work_, tiles.largest()).scratch_bytes() * threads_;
+        return kernels(work_, work_.bounds()).scratch_bytes();
     }
 
 private:
@@ -109,6 +109,31 @@ private:
                     widest[axis] = greater<index>(widest[axis], reach.computed[n].size(axis) - 1);
         return widest;
     }();
+
+    /// Tiles whose temporaries stay in a thread's cache.
+    tiling<rank> cache_tiles() const {
+        constexpr double points = cpu::tile_bytes / plan::slot.count / sizeof(typename Lanes::real_type);
+        box<rank> const& whole = work_.bounds();
+        auto least = point<rank>::all(1);
+        least[0] = cpu::least_columns;
+        if (spanned == 0 || halo[row_axis] > 0) least[row_axis] = most_rows<Lanes>;
+        for (int axis = 0; axis < rank; ++axis)
+            if (has_axis(spanned, axis)) least[axis] = whole.size(axis);
+        if (has_axis(spanned, 0)) least[1] = greater<index>(least[1], Lanes::width);
+
+        point<rank> shape = cache_tile(whole, least, halo, points);
+        if (!has_axis(spanned, 0)) take_hint(work_.tile.columns, shape[0], least[0]);
+        if (!has_axis(spanned, row_axis)) take_hint(work_.tile.rows, shape[row_axis], least[row_axis]);
+        return {whole, shape, least, threads_};
+    }
+
+    bool pays(tiling<rank> const& tiles) const {
+        if (work_.tile.columns > 0 || work_.tile.rows > 0) return true;
+        // The kernels' halos shrink from the first to the last, so on average they are half the largest.
+        double const excess =
+            redundancy(tiles.largest().hi, halo) / redundancy(work_.bounds().hi - work_.bounds().lo, halo);
+        return (1 + excess) / 2 <= cpu::most_redundancy && (spanned == 0 || tiles.count() >= threads_);
+    }
 
     double bytes_moved() const {
         box<rank> const& whole = work_.bounds();
@@ -139,8 +164,9 @@ private:
     void run_by_kernels() const {
         kernels const all(work_, work_.bounds());
         scratch_memory const scratch(all.scratch_bytes(), work_.site);
-        all.for_each_group(work_.regions, scratch.data(),
-                           [&](index, auto const& work) { sweep_in_parallel<Lanes>(work, threads_, stream_); });
+        all.for_each_group(work_.regions, scratch.data(), [&](index, auto const& work) {
+            sweep_in_parallel<Lanes>(work, threads_, stream_, work_.tile);
+        });
     }
 
     Job const& work_;

@@ -1,0 +1,162 @@
+// An account of one run's plan, as plain values that no longer depend on the program's type.
+#pragma once
+
+#include <isotach/core/error.hpp>
+#include <isotach/kernel/hinted.hpp>
+#include <isotach/plan/planned.hpp>
+
+#include <cstddef>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace isotach::detail {
+
+struct plan_account {
+    /// The offsets along each axis, with both ends included. It is empty for what is never read.
+    using offsets = std::vector<interval<int>>;
+
+    struct input {
+        std::string name;
+        offsets reach;
+    };
+
+    struct stage {
+        std::string name;
+        call_site site;
+        int cost;
+        course way;
+        offsets reach;
+        std::vector<int> inputs, stages;  // That it reads.
+    };
+
+    struct placed {
+        int stage;
+        placement where;
+    };
+
+    struct kernel {
+        std::vector<placed> stages;
+        int launch;
+        int sliding_axis = -1;
+        course way;
+        double bytes = 0, arithmetic = 0;  // For a point.
+    };
+
+    /// An output is a stage's result, an input, or neither.
+    struct output {
+        int stage, input;
+    };
+
+    call_site site{};
+    std::vector<std::string> dimensions;
+    std::vector<index> sizes;
+    std::vector<input> inputs;
+    std::vector<stage> stages;  // In the program's order, with those that nothing reads.
+    std::vector<output> outputs;
+    std::vector<kernel> kernels;
+    double least_bytes = 0;  // For a point, if each argument moved once.
+    index temporary_bytes = 0;
+};
+
+/// Fills in an account from a graph.
+template <class Graph>
+class accountant {
+public:
+    accountant(Graph const& graph, reaches<Graph> const& reach, plan_request<Graph> const& request,
+               plan_account& account)
+        : graph_(graph), reach_(reach), request_(request), account_(account) {}
+
+    void add_program(char const* const* names) const {
+        for (int node = 0; node < Graph::size; ++node) {
+            if (node < Graph::arguments) {
+                account_.inputs.push_back({names[node] != nullptr ? names[node] : "", listed(reach_.read[node])});
+                if (reach_.read[node].any) account_.least_bytes += request_.bytes[node];
+            }
+            if (graph_.is_stage(node)) account_.stages.push_back(stage_at(node));
+        }
+        for (int const result : graph_.results) {
+            account_.outputs.push_back(source_of(result));
+            account_.least_bytes += request_.bytes[result];
+        }
+    }
+
+    void add_kernels(partition<Graph> const& cuts, groups<Graph> const& launches) const {
+        for (int number = 0; number < cuts.kernel_count; ++number) {
+            kernel_contents const contents(graph_, reach_, cuts, number);
+            plan_account::kernel added{
+                {}, launches.of[number],    cuts.slides(number) ? cuts.row_axis : -1, contents.way,
+                0,  cuts.arithmetic(number)};
+            for (int n = contents.computed.count - 1; n >= 0; --n)
+                if (int const node = contents.computed[n]; graph_.is_stage(node))
+                    added.stages.push_back({number_of(node), cuts.placement_of(node, number)});
+            auto const count = [&](int node) { added.bytes += launches.is_private[node] ? 0 : request_.bytes[node]; };
+            for (int n = 0; n < contents.targets.count; ++n) count(contents.targets[n]);
+            for (int n = 0; n < contents.loaded.count; ++n)
+                if (graph_.nodes[contents.loaded[n]].kind != node_kind::level) count(contents.loaded[n]);
+            account_.kernels.push_back(added);
+        }
+    }
+
+    /// For a backend that has no planner.
+    void add_kernel_for_each_stage() const {
+        for (int node = 0; node < Graph::size; ++node) {
+            if (!graph_.is_stage(node) || !reach_.computed[node].any) continue;
+            auto const& body = graph_.body(node);
+            double bytes = request_.stage_bytes(graph_, node);
+            for (int n = 0; n < body.arity; ++n)
+                if (body.inputs[n].reach.any) bytes += request_.bytes[graph_.input(node, n)];
+            add_launch({{number_of(node), placement::stored}}, graph_.course_of(node), bytes, body.cost);
+        }
+        double copied = 0;
+        for (int const result : graph_.results) copied += 2 * request_.bytes[result];
+        add_launch({}, {}, copied, 0);
+    }
+
+private:
+    static plan_account::offsets listed(extent<Graph::rank> const& box) {
+        plan_account::offsets all;
+        for (int axis = 0; axis < Graph::rank && box.any; ++axis) all.push_back({box.lo[axis], box.hi[axis]});
+        return all;
+    }
+
+    int number_of(int stage) const {
+        int number = 0;
+        for (int node = 0; node < stage; ++node) number += graph_.is_stage(node) ? 1 : 0;
+        return number;
+    }
+
+    plan_account::output source_of(int node) const {
+        auto const& source = graph_.nodes[graph_.underlying(node)];
+        return {source.kind == node_kind::stage ? number_of(source.stage) : -1,
+                source.kind == node_kind::argument ? source.stage : -1};
+    }
+
+    plan_account::stage stage_at(int node) const {
+        auto const& body = graph_.body(node);
+        plan_account::stage result{graph_.nodes[node].name,
+                                   graph_.nodes[node].site,
+                                   body.cost,
+                                   graph_.course_of(node),
+                                   listed(reach_.computed[node]),
+                                   {},
+                                   {}};
+        for (int n = 0; n < body.arity; ++n) {
+            auto const [stage, input] = source_of(graph_.input(node, n));
+            if (body.inputs[n].reach.any && stage >= 0) result.stages.push_back(stage);
+            if (body.inputs[n].reach.any && input >= 0) result.inputs.push_back(input);
+        }
+        return result;
+    }
+
+    void add_launch(std::vector<plan_account::placed> const& stages, course way, double bytes, double cost) const {
+        account_.kernels.push_back({stages, static_cast<int>(account_.kernels.size()), -1, way, bytes, cost});
+    }
+
+    Graph const& graph_;
+    reaches<Graph> const& reach_;
+    plan_request<Graph> const& request_;
+    plan_account& account_;
+};
+
+}  // namespace isotach::detail

@@ -1,0 +1,100 @@
+// `explain`: what `run` would do with the same arguments. It makes the same checks, but compiles and runs no kernel.
+// isotach.hpp leaves it out, to spare every model the standard streams.
+#pragma once
+
+#include <isotach/core/message.hpp>
+#include <isotach/dispatch/named.hpp>
+#include <isotach/dispatch/run.hpp>
+#include <isotach/explain/picture.hpp>
+#include <isotach/explain/text.hpp>
+
+#include <ostream>
+#include <string>
+#include <utility>
+
+namespace isotach {
+
+class explanation;
+
+namespace detail {
+
+inline std::string placements(explanation const& plan);
+
+/// Stands in for a backend, and takes down the account of the job that it gets.
+template <class Backend>
+struct describer {
+    using memory_space = typename Backend::memory_space;
+    Backend const& described;
+    plan_account& account;
+
+    void for_each(auto const&, auto const&) const {}
+    void wait() const {}
+};
+
+template <class Backend>
+struct refinements<describer<Backend>> {
+    using only_describes = void;
+
+    template <class Job>
+    static void run(describer<Backend> const& executor, Job const& work) {
+        using program = typename Job::program;
+        plan_account& account = executor.account;
+        if constexpr (wrapper<Backend>) {
+            execute(describer<typename refinements<Backend>::wraps>{executor.described.inner(), account}, work);
+        } else {
+            account.site = work.site;
+            for (int axis = 0; axis < Job::rank; ++axis) {
+                account.dimensions.emplace_back(dimension_names<typename Job::domain_type>[axis]);
+                if (!has_axis(axes_in<typename Job::domain_type, mp::mp_rename<filler_axes, domain>>, axis))
+                    account.sizes.push_back(work.bounds().size(axis));
+            }
+            static constexpr auto request = hint_list<>::request<program>();
+            accountant const books(program::graph, reaches_of<typename program::captured_type>, request, account);
+            books.add_program(work.names);
+            if constexpr (has_planner<Backend>) {
+                books.add_kernels(plan_for<Backend, Job>::cuts, plan_for<Backend, Job>::launches);
+                account.temporary_bytes = refinements<Backend>::temporary_bytes(executor.described, work);
+            } else {
+                books.add_kernel_for_each_stage();
+                account.temporary_bytes = stagewise(work).scratch_bytes();
+            }
+        }
+    }
+};
+
+}  // namespace detail
+
+/// docs/planner.md says how to read it. The wording is for people, and may change.
+class explanation {
+public:
+    explicit explanation(detail::plan_account account) : account_(std::move(account)) {}
+
+    std::string text() const { return detail::text_of(account_); }
+    std::string graphviz() const { return detail::plan_picture(account_).drawn(); }
+
+    friend std::ostream& operator<<(std::ostream& out, explanation const& plan) { return out << plan.text(); }
+
+private:
+    friend std::string detail::placements(explanation const& plan);
+
+    detail::plan_account account_;
+};
+
+/// A letter for each stage: `s` if it is stored, else `w` if any kernel has a window of it, else `i`; `-` if dropped.
+inline std::string detail::placements(explanation const& plan) {
+    std::string letters(plan.account_.stages.size(), '-');
+    for (auto const& one : plan.account_.kernels)
+        for (auto const& [stage, where] : one.stages)
+            if (letters[stage] != 'w') letters[stage] = plan_words::word_for(where)[0];
+    return letters;
+}
+
+template <auto const& Program, backend Backend, class... Dims, class... Outputs, class... Inputs>
+[[nodiscard]] explanation explain(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs,
+                                  Inputs const&... inputs) {
+    detail::plan_account account;
+    run<Program>(detail::describer<Backend>{executor, account}, where, std::move(outputs), inputs...);
+    return explanation(std::move(account));
+}
+
+}  // namespace isotach

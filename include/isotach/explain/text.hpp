@@ -1,0 +1,102 @@
+// A plan in words.
+#pragma once
+
+#include <isotach/explain/account.hpp>
+
+#include <cstddef>
+#include <filesystem>
+#include <iomanip>
+#include <locale>
+#include <sstream>
+#include <string>
+
+namespace isotach::detail {
+
+/// The phrases that the text and the picture share.
+struct plan_words {
+    plan_account const& plan;
+
+    static std::string named(std::string const& kind, std::size_t number, std::string const& name) {
+        return kind + ' ' + std::to_string(number) + (name.empty() ? "" : " \"" + name + '"');
+    }
+
+    static std::string place(call_site site) {
+        return std::filesystem::path(site.file).filename().string() + ':' + std::to_string(site.line);
+    }
+
+    static char const* word_for(placement where) {
+        return where == placement::stored ? "stored" : where == placement::windowed ? "windowed" : "inlined";
+    }
+
+    std::string stage(std::size_t number) const { return named("stage", number, plan.stages[number].name); }
+
+    /// Counted from 1, as in refusals.
+    std::string input(std::size_t number) const { return named("input", number + 1, plan.inputs[number].name); }
+
+    std::string reach(plan_account::offsets const& box) const {
+        if (box.empty()) return "never read";
+        std::string all;
+        for (std::size_t axis = 0; axis < box.size(); ++axis)
+            if (box[axis].lo != 0 || box[axis].hi != 0)
+                all += (all.empty() ? "" : ", ") + plan.dimensions[axis] + ' ' + std::to_string(box[axis].lo) + ".." +
+                       std::to_string(box[axis].hi);
+        return "reach " + (all.empty() ? "0" : all);
+    }
+
+    std::string kernel(std::size_t number) const {
+        plan_account::kernel const& one = plan.kernels[number];
+        std::string all = "kernel " + std::to_string(number + 1);
+        if (one.sliding_axis >= 0) all += ", sliding along " + plan.dimensions[one.sliding_axis];
+        if (one.way.direction != 0)
+            all += (one.way.direction > 0 ? ", forward along " : ", backward along ") + plan.dimensions[one.way.axis];
+        if (number > 0 && plan.kernels[number - 1].launch == one.launch) all += ", in the same launch";
+        return all;
+    }
+};
+
+inline void write_kernels(std::ostream& out, plan_account const& plan) {
+    plan_words const words{plan};
+    std::size_t width = 0;
+    for (std::size_t n = 0; n < plan.stages.size(); ++n) width = greater(width, words.stage(n).size());
+    for (std::size_t n = 0; n < plan.kernels.size(); ++n) {
+        plan_account::kernel const& one = plan.kernels[n];
+        out << words.kernel(n) << ": " << one.bytes << " bytes and cost " << one.arithmetic << " a point\n";
+        for (auto const& [number, where] : one.stages) {
+            plan_account::stage const& stage = plan.stages[number];
+            out << "  " << std::left << std::setw(static_cast<int>(width) + 2) << words.stage(number) << std::setw(10)
+                << plan_words::word_for(where) << (stage.way.direction != 0 ? "scan, " : "") << "cost " << stage.cost
+                << ", " << words.reach(stage.reach) << " (" << plan_words::place(stage.site) << ")\n";
+        }
+    }
+}
+
+inline std::string text_of(plan_account const& plan) {
+    if (plan.kernels.empty()) return "nothing to write\n";
+    plan_words const words{plan};
+    std::ostringstream out;
+    out.imbue(std::locale::classic());
+    out << std::fixed << std::setprecision(0) << "run at " << plan_words::place(plan.site) << " on";
+    for (std::size_t axis = 0; axis < plan.sizes.size(); ++axis)
+        out << (axis > 0 ? " x " : " ") << plan.sizes[axis] << ' ' << plan.dimensions[axis];
+    out << (plan.sizes.empty() ? " one point\n" : "\n");
+    for (std::size_t n = 0; n < plan.inputs.size(); ++n)
+        out << words.input(n) << ": " << words.reach(plan.inputs[n].reach) << '\n';
+    write_kernels(out, plan);
+
+    double least_arithmetic = 0;
+    for (std::size_t n = 0; n < plan.stages.size(); ++n) {
+        if (plan.stages[n].reach.empty())
+            out << words.stage(n) << ": dropped, as nothing reads it or it repeats another\n";
+        else
+            least_arithmetic += plan.stages[n].cost;
+    }
+    double bytes = 0;
+    double arithmetic = 0;
+    for (plan_account::kernel const& one : plan.kernels) bytes += one.bytes, arithmetic += one.arithmetic;
+    out << "a point: " << bytes << " bytes (at least " << plan.least_bytes << "), cost " << arithmetic << " (at least "
+        << least_arithmetic << ")\n"
+        << "temporary memory: " << plan.temporary_bytes << " bytes\n";
+    return out.str();
+}
+
+}  // namespace isotach::detail
