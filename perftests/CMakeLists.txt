@@ -7,7 +7,7 @@ find_package(benchmark REQUIRED)
 list(APPEND CMAKE_BUILD_RPATH $ORIGIN)
 
 # Each of openmp/, cuda/, library/ and peers/ has one source per kernel.
-set(kernels copy diffusion weno advection dot)
+set(kernels copy diffusion weno four_steps advection dot)
 set(devices cpu)
 if(ISOTACH_HAS_CUDA)
     list(APPEND devices gpu)
@@ -59,6 +59,10 @@ endforeach()
 # Their scripts build these with and without the reproducible mode. This target gives the linter their flags.
 add_library(perftests_maths OBJECT EXCLUDE_FROM_ALL accuracy/worst.cpp maths/speed.cpp)
 target_link_libraries(perftests_maths PRIVATE perftests_settings isotach::reproducible)
+
+# compile_time.py builds these. This target gives the linter their flags.
+add_library(perftests_stages OBJECT EXCLUDE_FROM_ALL stages/check.cpp stages/program.cpp)
+target_link_libraries(perftests_stages PRIVATE perftests_settings)
 
 set(gridtools_include "")
 if(ISOTACH_PEERS)

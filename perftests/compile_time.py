@@ -1,56 +1,116 @@
-"""Times the compilation of a minimal diffusion program in Isotach and in GridTools, with the same flags."""
+"""Times compilations: minimal diffusion in Isotach and in GridTools with the same flags, and long programs."""
 
+import argparse
 import json
 import os
 import statistics
 import sys
 import tempfile
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from results import Cost
+from toolchain import HERE, NO_DEVICE, BuildError, Compiler, Toolchain, execute
 
-HERE = Path(__file__).resolve().parent
-SOURCES = {"isotach": HERE / "library" / "minimal.cpp", "gridtools": HERE / "peers" / "minimal.cpp"}
-REPETITIONS = 3
-
-
-def measure(command: list[str]) -> Cost:
-    _, status, usage = os.wait4(os.posix_spawnp(command[0], command, os.environ), 0)
-    if status != 0:
-        raise SystemExit("failed: " + " ".join(command))
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+MINIMAL = {"isotach": HERE / "library" / "minimal.cpp", "gridtools": HERE / "peers" / "minimal.cpp"}
+FORMS = ["chain", "diamonds"]
 
 
-def compiler_command(compiler: str, toolchain: dict[str, str]) -> list[str]:
-    flags = ["-std=c++20", "-O3", "-DNDEBUG", "-c"]
-    host_flags = ["-fopenmp", *([f"-march={toolchain['arch']}"] if toolchain["arch"] else [])]
-    if compiler == "cxx":
-        return [toolchain["cxx"], *flags, *host_flags]
-    architecture = toolchain["cuda_architectures"].split(";")[0].split("-")[0]
-    if architecture[0].isdigit():
-        architecture = f"sm_{architecture}"
-    flags += ["-x", "cu", "--expt-relaxed-constexpr", f"-arch={architecture}"]
-    return [toolchain["nvcc"], *flags, "-w", *(f"-Xcompiler={flag}" for flag in host_flags)]
+def stage_count(text: str) -> int:
+    if int(text) not in range(4, 257, 4):
+        raise argparse.ArgumentTypeError(f"{text} is not a multiple of 4 from 4 to 256")
+    return int(text)
 
 
-def median_costs(compiler: str, toolchain: dict[str, str]) -> dict[str, Cost]:
-    samples: dict[str, list[Cost]] = {library: [] for library in SOURCES if toolchain[library]}
-    with tempfile.TemporaryDirectory() as folder:
-        for _ in range(REPETITIONS):
-            for library, costs in samples.items():
-                includes = [f"-I{path}" for path in [HERE, *toolchain[library].split(";")]]
-                files = [str(SOURCES[library]), "-o", f"{folder}/minimal.o"]
-                costs.append(measure([*compiler_command(compiler, toolchain), *includes, *files]))
-    return {library: Cost(*map(statistics.median, zip(*costs, strict=True))) for library, costs in samples.items()}
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the compile suite").add_argument
+    add("--form", nargs="+", choices=["minimal", *FORMS], default=["minimal", *FORMS], help="default: all")
+    add("--stages", nargs="+", type=stage_count, default=[24, 48, 96], metavar="N", help="default: 24 48 96")
+    add("--repeats", type=int, help="default: 3 for minimal, and 1 for the others")
 
 
-def time_compilers(toolchain_file: Path, output: Path) -> None:
-    """Saves the costs with each compiler that CMake named in `toolchain_file`."""
-    toolchain: dict[str, str] = json.loads(toolchain_file.read_text())
-    compilations = {}
-    for compiler in ("cxx", "nvcc"):
-        if toolchain[compiler]:
-            name = Path(toolchain[compiler]).name
-            print(f"Compiling with {name} into {output}", file=sys.stderr)
-            compilations[name] = {lib: cost._asdict() for lib, cost in median_costs(compiler, toolchain).items()}
-    output.write_text(json.dumps({"compilations": compilations}, indent=2) + "\n")
+@dataclass
+class Job:
+    compiler: Compiler
+    source: Path
+    flags: list[str]
+    repeats: int
+    output: Path
+    samples: list[Future[Cost]] = field(default_factory=list)
+
+    def start(self, pool: ThreadPoolExecutor, repeat: int) -> None:
+        if repeat < self.repeats:
+            output = self.output if repeat == 0 else self.output.with_suffix(f".{repeat}.o")
+            self.samples.append(pool.submit(self.compiler.compile, self.source, output, *self.flags))
+
+    def median(self) -> dict[str, float]:
+        return Cost(*map(statistics.median, zip(*(each.result() for each in self.samples), strict=True)))._asdict()
+
+
+def is_checked(program: Job, check: Job) -> bool:
+    """Runs what was compiled. False if that needs a GPU and there is none."""
+    check.median()
+    executable = program.output.with_suffix("")
+    program.compiler.link([program.output, check.output], executable)
+    # Threads that spin would slow down the compilations that are still running.
+    done = execute([executable], {"OMP_WAIT_POLICY": "passive"})
+    if done.returncode not in (0, NO_DEVICE):
+        raise BuildError(f"it exited with {done.returncode}: {done.stderr.strip()}")
+    return done.returncode == 0
+
+
+def time_compilers(toolchain: Toolchain, options: argparse.Namespace, output: Path) -> None:
+    print(f"Compiling into {output}", file=sys.stderr)
+    compilers = [each for device, each in toolchain.compilers().items() if device in (options.device or [device])]
+    ours = toolchain.includes("isotach")
+    saved: dict[str, Any] = {"compilations": {}, "stages": [], "errors": {}}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ThreadPoolExecutor(options.jobs or max(1, (os.cpu_count() or 1) // 2)) as pool,
+    ):
+        jobs: list[Job] = []
+
+        def job(compiler: Compiler, source: Path, flags: list[str], repeats: int) -> Job:
+            jobs.append(Job(compiler, source, flags, repeats, Path(folder) / f"{len(jobs)}.o"))
+            return jobs[-1]
+
+        # The slowest start first.
+        long = {
+            (compiler, form, count): job(
+                compiler,
+                HERE / "stages" / "program.cpp",
+                [*ours, f"-DSTAGES={count}", f"-DDIAMONDS={int(form == 'diamonds')}"],
+                options.repeats or 1,
+            )
+            for count in sorted(set(options.stages), reverse=True)
+            for compiler in reversed(compilers)
+            for form in FORMS
+            if form in options.form
+        }
+        checks = {compiler: job(compiler, HERE / "stages" / "check.cpp", ours, 1) for compiler in compilers if long}
+        minimal = {
+            (compiler, library): job(compiler, source, toolchain.includes(library), options.repeats or 3)
+            for compiler in compilers
+            for library, source in MINIMAL.items()
+            if "minimal" in options.form and toolchain.includes(library)
+        }
+        for repeat in range(max((each.repeats for each in jobs), default=0)):
+            for each in jobs:
+                each.start(pool, repeat)
+
+        for (compiler, library), each in minimal.items():
+            try:
+                saved["compilations"].setdefault(compiler.name, {})[library] = each.median()
+            except BuildError as error:
+                saved["errors"][f"{compiler.name}, minimal, {library}"] = str(error)
+        for (compiler, form, count), each in reversed(long.items()):
+            try:
+                entry = {"compiler": compiler.name, "form": form, "stages": count, **each.median(), "checked": False}
+                saved["stages"].append(entry)
+                entry["checked"] = is_checked(each, checks[compiler])
+            except BuildError as error:
+                saved["errors"][f"{compiler.name}, {form} of {count}"] = str(error)
+            output.write_text(json.dumps(saved, indent=2) + "\n")
+    output.write_text(json.dumps(saved, indent=2) + "\n")

@@ -29,7 +29,7 @@ def label(key: Key) -> str:
 
 
 def case_row(key: Key, case: Case) -> list[str]:
-    families = ("isotach", "isotach_foreign", "isotach_exact", "twin", "gridtools")
+    families = ("isotach", "isotach_foreign", "isotach_exact", "isotach_stepwise", "twin", "gridtools")
     return [
         label(key),
         microseconds(case.floor()),
@@ -40,7 +40,7 @@ def case_row(key: Key, case: Case) -> list[str]:
 
 
 def case_table(results: Results) -> str:
-    header = ["Microseconds", "Floor", "Isotach", "Foreign", "Exact sum", "Twin", "GridTools"]
+    header = ["Microseconds", "Floor", "Isotach", "Foreign", "Exact sum", "Four runs", "Twin", "GridTools"]
     header += ["Efficiency", "Over plain stores", "Over twin", "Over GridTools"]
     ordered = sorted(results.cases, key=lambda key: (key.kernel, key.precision))
     return table(header, (case_row(key, results.cases[key]) for key in ordered))
@@ -81,6 +81,10 @@ def figure_table(found: Iterable[Figure]) -> str:
     return table(["Figure", "Measured", "Required", "Goal", "Verdict"], rows)
 
 
+def error_list(errors: dict[str, str]) -> str:
+    return "\n".join(f"- ERROR {name}: {message}" for name, message in errors.items())
+
+
 def report(results: Results, with_variants: bool) -> str:
     peer = f"GridTools {results.gridtools}" if results.gridtools else "without GridTools"
     is_short = any(t.rounds < MINIMUM_ROUNDS for case in results.cases.values() for t in case.timings)
@@ -91,7 +95,7 @@ def report(results: Results, with_variants: bool) -> str:
         case_table(results),
         figure_table(figures(results)),
         f"Some medians are of fewer than {MINIMUM_ROUNDS} rounds." if is_short else "",
-        "\n".join(f"- ERROR {name}: {message}" for name, message in results.errors.items()),
+        error_list(results.errors),
     ]
     return "\n\n".join(part for part in parts if part) + "\n"
 
@@ -102,9 +106,17 @@ def compilation_report(compilations: Compilations) -> str:
         for compiler, costs in compilations.costs.items()
         for library, cost in costs.items()
     )
+    long_rows = (
+        [p.compiler, p.form, str(p.stages), f"{p.seconds:.1f}", f"{p.mebibytes:.0f}", "yes" if p.checked else "no"]
+        for p in sorted(compilations.long_programs)
+    )
+    lacks_peer = any("gridtools" not in costs for costs in compilations.costs.values())
     parts = [
-        "## Compiling the minimal diffusion program",
-        table(["Compiler", "Library", "CPU seconds", "Peak MiB"], rows),
-        figure_table(compilation_figures(compilations)) or "GridTools was not found, so there is no ratio.",
+        "## Compile time",
+        table(["Compiler", "Minimal diffusion in", "CPU seconds", "Peak MiB"], rows),
+        table(["Compiler", "Form", "Distinct stages", "CPU seconds", "Peak MiB", "Result checked"], long_rows),
+        figure_table(compilation_figures(compilations)),
+        "Without GridTools, the minimal program has no ratio." if lacks_peer else "",
+        error_list(compilations.errors),
     ]
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join(part for part in parts if part) + "\n"

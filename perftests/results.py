@@ -89,10 +89,22 @@ class Cost(NamedTuple):
     """The peak of the largest process."""
 
 
+class LongProgram(NamedTuple):
+    compiler: str
+    form: str
+    stages: int
+    seconds: float
+    mebibytes: float
+    checked: bool
+    """Whether it ran and agreed with plain loops."""
+
+
 @dataclass
 class Compilations:
     costs: dict[str, dict[str, Cost]]
-    """By compiler, then by library."""
+    """Of the minimal program: by compiler, then by library."""
+    long_programs: list[LongProgram]
+    errors: dict[str, str]
 
 
 def ratio(numerator: float | None, denominator: float | None) -> float | None:
@@ -144,6 +156,10 @@ def load(path: Path) -> Results | Compilations:
         if "compilations" not in document:
             return parse(document)
         saved = document["compilations"]
-        return Compilations({name: {lib: Cost(**cost) for lib, cost in saved[name].items()} for name in saved})
+        return Compilations(
+            {name: {lib: Cost(**cost) for lib, cost in saved[name].items()} for name in saved},
+            [LongProgram(**entry) for entry in document.get("stages", [])],
+            document.get("errors", {}),
+        )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise SystemExit(f"{path}: cannot read benchmark results: {type(error).__name__}: {error}") from error

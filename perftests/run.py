@@ -11,15 +11,15 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from compile_time import time_compilers
+import compile_time
 from report import compilation_report, report
 from results import Compilations, load
 from targets import AWKWARD_SIZE, LAUNCH, MAIN_SIZE, TENFOLD_SIZE
+from toolchain import NO_DEVICE, Toolchain, thread_settings
 
-KERNELS = ["copy", "diffusion", "weno", "advection", "dot", "launch"]
+KERNELS = ["copy", "diffusion", "weno", "four_steps", "advection", "dot", "launch"]
 USUAL_SIZES = {"main": MAIN_SIZE, "awkward": AWKWARD_SIZE, "small": "128x128x80", "large": "1024x1024x80"}
 SIZES = USUAL_SIZES | {"tenfold": TENFOLD_SIZE}
-NO_DEVICE = 77
 
 
 def parse_options() -> argparse.Namespace:
@@ -45,9 +45,17 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--threads", nargs="+", type=int, help="one CPU run for each count; default: all cores")
     parser.add_argument("--output", type=Path, help="the folder for the JSON files; default: BUILD/results")
     parser.add_argument("--variants", action="store_true", help="list every variant, not only each family's best")
+    parser.add_argument("--device", nargs="+", choices=["cpu", "gpu"], help="to compile for; default: both")
+    parser.add_argument("--jobs", type=int, help="compilations at a time; default: half the cores")
+    compile_time.add_options(parser)
     options = parser.parse_args()
-    if options.threads and min(options.threads) < 1:
-        parser.error("--threads must be positive")
+    for name, counts in {
+        "threads": options.threads or [],
+        "jobs": [options.jobs],
+        "repeats": [options.repeats],
+    }.items():
+        if any(count is not None and count < 1 for count in counts):
+            parser.error(f"--{name} must be positive")
     return options
 
 
@@ -84,19 +92,10 @@ def run(executable: Path, pattern: str, settings: dict[str, str], output: Path) 
     return process.returncode
 
 
-def thread_settings(threads: int | None) -> dict[str, str]:
-    """Pins the threads, unless the environment says how to."""
-    pinning = {"OMP_PROC_BIND": "spread", "OMP_PLACES": "threads"}
-    settings = {name: os.environ.get(name, value) for name, value in pinning.items()}
-    return {**settings, "OMP_NUM_THREADS": str(threads)} if threads else settings
-
-
 def show(path: Path, with_variants: bool) -> bool:
     results = load(path)
-    if isinstance(results, Compilations):
-        print(compilation_report(results), flush=True)
-        return True
-    print(report(results, with_variants), flush=True)
+    text = compilation_report(results) if isinstance(results, Compilations) else report(results, with_variants)
+    print(text, flush=True)
     return not results.errors
 
 
@@ -111,7 +110,7 @@ def run_suite(suite: str, options: argparse.Namespace) -> Iterator[bool]:
     folder: Path = options.output or options.build / "results"
     folder.mkdir(parents=True, exist_ok=True)
     if suite == "compile":
-        time_compilers(built, folder / "compile.json")
+        compile_time.time_compilers(Toolchain(built), options, folder / "compile.json")
         yield show(folder / "compile.json", options.variants)
         return
     for threads in options.threads if suite == "cpu" and options.threads else [None]:

@@ -65,6 +65,12 @@ def device_figures(results: Results, device: str, precision: str) -> Iterator[Fi
     yield figure("diffusion over GridTools' best", diffusion.speed_over("gridtools"), 1.10, 1.25)
     yield figure("advection over GridTools' best", advection.speed_over("gridtools"), 1.35, 1.8)
     yield figure("weno over the best twin", case("weno").speed_over("twin"), 0.95, 1.2)
+    steps = case("four_steps")
+    required = 2.7 if device == "gpu" else 2.6
+    yield figure("four steps over four runs of one", steps.speed_over("isotach_stepwise"), required, 4.0)
+    yield Figure(
+        f"the twin's four steps over those four runs, {precision}", steps.speed_over("isotach_stepwise", "twin")
+    )
     for kernel in dict.fromkeys(key.kernel for key in results.cases):
         awkward = ratio(case(kernel, AWKWARD_SIZE).efficiency("isotach"), case(kernel).efficiency("isotach"))
         yield figure(f"{kernel}, efficiency at the awkward over the main size", awkward, 0.85, 0.95)
@@ -74,7 +80,7 @@ def device_figures(results: Results, device: str, precision: str) -> Iterator[Fi
             memory = ratio(ratio(tenfold.memory, tenfold.bytes_moved), ratio(main.memory, main.bytes_moved))
             yield Figure(f"{kernel}, time {at}, {precision}", main.bandwidth / tenfold.bandwidth)
             yield Figure(f"{kernel}, memory {at}, {precision}", memory)
-    for kernel in ("diffusion", "advection"):
+    for kernel in ("diffusion", "four_steps", "advection"):
         foreign = case(kernel).speed_over("isotach", "isotach_foreign")
         yield figure(f"{kernel}, foreign arrays over owning fields", foreign, 0.85, 0.95)
 
@@ -96,6 +102,11 @@ def figures(results: Results) -> list[Figure]:
 
 def compilation_figures(compilations: Compilations) -> Iterator[Figure]:
     for compiler, costs in compilations.costs.items():
-        if "gridtools" in costs:
+        if "gridtools" in costs and "isotach" in costs:
             share = costs["isotach"].seconds / costs["gridtools"].seconds
             yield Figure(f"compile time over GridTools', {compiler}", share, 0.8, 0.4, lower_is_better=True)
+    for program in compilations.long_programs:
+        if program.stages == 96:
+            bounds = (75, 20) if program.compiler == "nvcc" else (35, 10)
+            name = f"seconds to compile 96 stages, {program.form}, {program.compiler}"
+            yield Figure(name, program.seconds, *bounds, lower_is_better=True)

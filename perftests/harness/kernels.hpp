@@ -45,6 +45,7 @@ inline constexpr std::array kernels{
     kernel<T>{"copy", 1, 0, 2, reference::at_each_point<T, reference::copy<T>>},
     kernel<T>{"diffusion", 2, 2, 3, reference::at_each_point<T, reference::diffusion<T>>},
     kernel<T>{"weno", 3, 3, 4, reference::at_each_point<T, reference::weno<T>>},
+    kernel<T>{"four_steps", 1, 4, 2, reference::four_steps<T>},
     // With |w| <= 1/16 the system is diagonally dominant, and a run multiplies `stage` by less than two.
     kernel<T>{"advection", 4, 1, 6, reference::advection<T>, output::in_place, {1, T{1} / 16, 1, 1}},
     kernel<T>{"dot", 2, 0, 2, reference::dot<T>, output::sum},

@@ -36,6 +36,7 @@ public:
         double const before = wrong_points_.contains(&candidate) ? 0 : target::memory_in_use();
         storage<T>& fields = fields_for(candidate);
         if (!wrong_points_.contains(&candidate)) {
+            reset_inputs(fields);
             reset_output(fields);
             candidate.run(fields);
             target::wait();
@@ -83,22 +84,24 @@ private:
         return target::upload(std::move(result), bytes);
     }
 
+    /// Another implementation may have filled their halos, which would hide a missing fill.
+    void reset_inputs(storage<T>& fields) const {
+        for (std::size_t n = 1; n <= kernel_->inputs; ++n) {
+            target::fill_random(fields.arrays[n], fields.size, static_cast<int>(n), kernel_->amplitudes.at(n - 1));
+        }
+    }
+
     void reset_output(storage<T>& fields) const {
         if (kernel_->result == output::in_place) {
-            target::fill_random(fields.arrays[0], size_, output_seed, T{1});
+            target::fill_random(fields.arrays[0], fields.size, output_seed, T{1});
         } else {
-            target::poison(fields.arrays[0], kernel_->result == output::sum ? written() : size_);
+            target::poison(fields.arrays[0], kernel_->result == output::sum ? written() : fields.size);
         }
     }
 
     storage<T>& fields_for(implementation<T> const& candidate) {
         auto& fields = storages_[candidate.storage_type];
-        if (!fields) {
-            fields = candidate.make_storage(size_, 1 + kernel_->inputs);
-            for (std::size_t n = 1; n <= kernel_->inputs; ++n) {
-                target::fill_random(fields->arrays[n], size_, static_cast<int>(n), kernel_->amplitudes.at(n - 1));
-            }
-        }
+        if (!fields) fields = candidate.make_storage(size_, 1 + kernel_->inputs);
         return *fields;
     }
 

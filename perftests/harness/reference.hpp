@@ -69,6 +69,33 @@ double weno(std::span<array_ref<T> const> in, int i, int j, int k) {
            flux(in[2], i, j, 0, 1);
 }
 
+/// Periodic in i and j, so the input's halo is not read.
+template <class T>
+void four_steps(array_ref<T> out, std::span<array_ref<T> const> in, shape size) {
+    constexpr double nu = 0.2;
+    int const ni = size.ni;
+    int const nj = size.nj;
+#pragma omp parallel for schedule(static)
+    for (int k = 0; k < size.nk; ++k) {
+        std::vector<double> levels(2 * static_cast<std::size_t>(ni) * nj);
+        array_ref<double> const u{levels.data(), ni, std::ptrdiff_t{ni} * nj};
+        auto const each_point = [&](auto const& visit) {
+            for (int j = 0; j < nj; ++j) {
+                for (int i = 0; i < ni; ++i) visit(i, j);
+            }
+        };
+        each_point([&](int i, int j) { u(i, j, 0) = static_cast<double>(in[0](i, j, k)); });
+        for (int const now : {0, 1, 0, 1}) {
+            each_point([&](int i, int j) {
+                double const along_i = u(i == 0 ? ni - 1 : i - 1, j, now) + u(i == ni - 1 ? 0 : i + 1, j, now);
+                double const along_j = u(i, j == 0 ? nj - 1 : j - 1, now) + u(i, j == nj - 1 ? 0 : j + 1, now);
+                u(i, j, 1 - now) = (1 - 4 * nu) * u(i, j, now) + nu * (along_i + along_j);
+            });
+        }
+        each_point([&](int i, int j) { out(i, j, k) = static_cast<T>(u(i, j, 0)); });
+    }
+}
+
 /// The inputs are `u`, `w`, `pos` and `tend`.
 template <class T>
 void advection(array_ref<T> stage, std::span<array_ref<T> const> in, shape size) {

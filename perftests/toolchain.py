@@ -1,0 +1,81 @@
+"""Calls the compilers that CMake names in toolchain.json, and the programs that they make."""
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from results import Cost
+
+HERE = Path(__file__).resolve().parent
+NO_DEVICE = 77
+
+
+class BuildError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Compiler:
+    name: str
+    command: tuple[str, ...]
+    """With the flags that every source and link takes."""
+    is_nvcc: bool
+
+    def compile(self, source: Path, output: Path, *flags: str) -> Cost:
+        language = ["-x", "cu"] if self.is_nvcc else []
+        return measure([*self.command, *flags, *language, "-c", str(source), "-o", str(output)])
+
+    def link(self, objects: Sequence[Path], output: Path) -> None:
+        measure([*self.command, *map(str, objects), "-o", str(output)])
+
+
+def measure(command: list[str]) -> Cost:
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        redirections = [(os.POSIX_SPAWN_DUP2, log.fileno(), stream) for stream in (1, 2)]
+        _, status, usage = os.wait4(os.posix_spawnp(command[0], command, os.environ, file_actions=redirections), 0)
+        if status != 0:
+            log.seek(0)
+            lines = log.read().splitlines()
+            causes = [line[:400] for line in lines if "error" in line] or lines
+            raise BuildError("\n".join([" ".join(command), *causes[:5]]))
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+class Toolchain:
+    def __init__(self, path: Path) -> None:
+        self.settings: dict[str, str] = json.loads(path.read_text())
+
+    def includes(self, library: str) -> list[str]:
+        """Empty if the library was not found."""
+        folders = [folder for folder in self.settings[library].split(";") if folder]
+        return [f"-I{folder}" for folder in (HERE, *folders)] if folders else []
+
+    def compilers(self) -> dict[str, Compiler]:
+        """By the device that each compiles for."""
+        cxx, nvcc, arch = (self.settings[name] for name in ("cxx", "nvcc", "arch"))
+        flags = ["-std=c++20", "-O3", "-DNDEBUG"]
+        host_flags = ["-fopenmp", *([f"-march={arch}"] if arch else [])]
+        found = {"cpu": Compiler(Path(cxx).name, (cxx, *flags, *host_flags), is_nvcc=False)}
+        if nvcc:
+            architecture = self.settings["cuda_architectures"].split(";")[0].split("-")[0]
+            if architecture[0].isdigit():
+                architecture = f"sm_{architecture}"
+            flags += ["--expt-relaxed-constexpr", f"-arch={architecture}", "-w"]
+            flags += [f"-Xcompiler={flag}" for flag in host_flags]
+            found["gpu"] = Compiler(Path(nvcc).name, (nvcc, *flags), is_nvcc=True)
+        return found
+
+
+def execute(command: Sequence[str | Path], settings: dict[str, str]) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(command, env={**os.environ, **settings}, capture_output=True, text=True, check=False)
+
+
+def thread_settings(threads: int | None) -> dict[str, str]:
+    """Pins the threads, unless the environment says how to."""
+    pinning = {"OMP_PROC_BIND": "spread", "OMP_PLACES": "threads"}
+    settings = {name: os.environ.get(name, value) for name, value in pinning.items()}
+    return {**settings, "OMP_NUM_THREADS": str(threads)} if threads else settings
