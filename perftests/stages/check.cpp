@@ -23,7 +23,7 @@ struct grid {
     double operator()(int x, int y, int z) const { return values[place(x, y, z)]; }
 };
 
-/// Leaves out the outermost `rim` points. What that spoils moves inwards no faster than the halo allows for.
+/// Leaves out the outermost `rim` points. That spoils one point more than the program reaches, so the halo has a spare.
 grid tabulate(shape size, int rim, auto const& value) {
     grid made{size};
     int const margin = size.halo - rim;
@@ -69,7 +69,7 @@ grid chain(grid u, grid const& c, int group) {
 
 int wrong_points() {
     description const program = describe();
-    shape const size{301, 157, 3, 2 * program.groups};
+    shape const size{301, 157, 3, 2 * program.groups + 1};
     box const cells{i.range(0, size.ni), j.range(0, size.nj), k.range(0, size.nk)};
     box const bounds = cells.grown(size.halo, i, j);
     auto const random = [&](int seed) {
