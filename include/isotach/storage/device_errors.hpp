@@ -102,6 +102,11 @@ inline char const* cause_of(cudaError_t status) {
             return "no device";
         case cudaErrorNoKernelImageForDevice:
             return "the program has no code for this GPU's architecture";
+        case cudaErrorStreamCaptureInvalidated:
+            return "other code has made a call that a capture forbids, such as a wait, a cudaMalloc or any use of the "
+                   "default stream";
+        case cudaErrorStreamCaptureUnjoined:
+            return "a stream that joined the capture has not rejoined; end with backend.after(that stream's backend)";
         default:
             return cudaGetErrorString(status);
     }

@@ -3,12 +3,15 @@
 
 #include <isotach/sid/concept.hpp>
 #include <isotach/storage/buffer.hpp>
+#include <isotach/storage/device_capture.hpp>
 #include <isotach/storage/device_errors.hpp>
 #include <isotach/storage/device_pool.hpp>
+#include <isotach/storage/device_scope.hpp>
 
 #include <cuda_runtime.h>
 
 #include <cstddef>
+#include <cstdint>
 
 namespace isotach::detail {
 
@@ -19,11 +22,13 @@ struct memory<device_memory> {
     /// If memory is short, it waits for `stream`, whose temporaries can then be given back.
     [[gnu::noinline]] static buffer allocate(index bytes, char const* purpose, call_site site,
                                              cudaStream_t stream = nullptr) {
-        device_pool& pool = device_pool::current(site);
-        void* block = nullptr;
-        pool.allocate(bytes, purpose, stream, site, [&](std::size_t size) { return cudaMalloc(&block, size); });
-        pool.count_fields(bytes);
-        return {block, static_cast<std::size_t>(bytes), 0, release};
+        detail::require_uncaptured(stream, "make_field", "make the field before the capture", site);
+        return allocate_for<holder::field>(bytes, purpose, stream, site);
+    }
+
+    /// For layers that cannot name CUDA's types.
+    static void require_uncaptured(cudaStream_t stream, char const* what, char const* way_out, call_site site) {
+        detail::require_uncaptured(stream, what, way_out, site);
     }
 
     static bool holds(void const* pointer) {
@@ -40,11 +45,23 @@ struct memory<device_memory> {
         return reinterpret_cast<T*>(pinned_page(site));
     }
 
-    /// The memory is valid for work that is queued on the stream while this lives.
+    static bool is_in_mailbox(void const* place) {
+        auto const start = reinterpret_cast<std::uintptr_t>(own_page().data());
+        return reinterpret_cast<std::uintptr_t>(place) - start < mailbox_bytes;
+    }
+
+    /// The memory is valid for work that is queued on the stream while this lives. A recording lends its graph's. In
+    /// other code's capture, CUDA turns the pool's calls into nodes of that graph.
     class scratch {
     public:
         [[gnu::noinline]] scratch(index bytes, cudaStream_t stream, call_site site) : stream_(stream) {
             if (bytes == 0) return;
+            if (recording::current != nullptr) {
+                lender_ = &recording::current->memory;
+                block_ = lender_->lend(bytes, stream,
+                                       [&] { return allocate_for<holder::graph>(bytes, "temporaries", stream, site); });
+                return;
+            }
             device_pool& pool = device_pool::current(site);
             device_ = pool.device;
             pool.allocate(bytes, "temporaries", stream, site, [&](std::size_t size) {
@@ -54,6 +71,7 @@ struct memory<device_memory> {
 
         /// For work on any stream, which must end before this does.
         scratch(index bytes, call_site site) : scratch(bytes, cudaStreamPerThread, site) {
+            detail::require_uncaptured(stream_, "a backend that waits for its stages", "use iso::cuda", site);
             wait_for_stream(stream_, site);
         }
 
@@ -61,12 +79,13 @@ struct memory<device_memory> {
         scratch& operator=(scratch const&) = delete;
         [[gnu::noinline]] ~scratch() {
             if (block_ == nullptr) return;
+            if (lender_ != nullptr) {
+                lender_->take_back(block_);
+                return;
+            }
             // A default stream's handle stands for that of the current device.
-            int current = device_;
-            check_release(cudaGetDevice(&current));
-            if (current != device_) check_release(cudaSetDevice(device_));
+            device_scope const scope(device_);
             check_release(cudaFreeAsync(block_, stream_));
-            if (current != device_) check_release(cudaSetDevice(current));
         }
 
         std::byte* data() const { return static_cast<std::byte*>(block_); }
@@ -75,22 +94,42 @@ struct memory<device_memory> {
         void* block_ = nullptr;
         cudaStream_t stream_;
         int device_ = 0;
+        graph_memory* lender_ = nullptr;
     };
 
 private:
     static constexpr std::size_t mailbox_bytes = 4096;
 
-    /// CUDA first finishes the work that may use the block.
+    template <holder Kind>
+    static buffer allocate_for(index bytes, char const* purpose, cudaStream_t stream, call_site site) {
+        device_pool& pool = device_pool::current(site);
+        relaxed_capture const allowed;
+        void* block = nullptr;
+        pool.allocate(bytes, purpose, stream, site, [&](std::size_t size) { return cudaMalloc(&block, size); });
+        pool.count(Kind, bytes);
+        return {block, static_cast<std::size_t>(bytes), 0, release<Kind>};
+    }
+
+    /// CUDA first finishes the work that may use the block. Recorded work has yet to run, so its graph keeps the block.
+    template <holder Kind>
     static void release(void* block, std::size_t size) {
+        if (recording::current != nullptr) return recording::current->memory.keep({block, size, 0, release<Kind>});
+        relaxed_capture const allowed;
         cudaPointerAttributes found{};
         if (cudaPointerGetAttributes(&found, block) == cudaSuccess)
-            device_pool::of(found.device).count_fields(-static_cast<index>(size));
+            device_pool::of(found.device).count(Kind, -static_cast<index>(size));
         check_release(cudaFree(block));
     }
 
-    static std::byte* pinned_page(call_site site) {
+    static buffer& own_page() {
         thread_local buffer page;
+        return page;
+    }
+
+    static std::byte* pinned_page(call_site site) {
+        buffer& page = own_page();
         if (page.data() == nullptr) {
+            relaxed_capture const allowed;
             void* block = nullptr;
             check_cuda(cudaHostAlloc(&block, mailbox_bytes, cudaHostAllocPortable | cudaHostAllocMapped),
                        "allocate pinned memory", site);

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <isotach/core/dimension.hpp>
+#include <isotach/storage/device_capture.hpp>
 #include <isotach/storage/device_errors.hpp>
+#include <isotach/storage/device_scope.hpp>
 
 #include <cuda_runtime.h>
 
@@ -12,6 +14,9 @@
 #include <mutex>
 
 namespace isotach::detail {
+
+/// What holds a block that is not from the pool of temporaries.
+enum class holder : std::uint8_t { field, graph };
 
 class device_pool {
 public:
@@ -29,16 +34,17 @@ public:
 
     static device_pool& current(call_site site) { return of(current_device(site)); }
 
-    /// Returns the bytes in fields, after adding `change` to them.
-    index count_fields(index change) {
+    /// Returns the bytes that such holders have, after adding `change` to them.
+    index count(holder kind, index change = 0) {
         std::lock_guard const lock(guard_);
-        return field_bytes_ += change;
+        return (kind == holder::field ? field_bytes_ : graph_bytes_) += change;
     }
 
     /// The pool is the library's own, because it must keep its memory and the device's default pool is the model's.
     cudaMemPool_t handle(call_site site) {
         std::lock_guard const lock(guard_);
         if (handle_ == nullptr) {
+            relaxed_capture const allowed;
             cudaMemPoolProps properties{};
             properties.allocType = cudaMemAllocationTypePinned;
             properties.location = {cudaMemLocationTypeDevice, device};
@@ -65,13 +71,15 @@ private:
     /// Memory that a stream has freed counts as used until the host has seen that stream pass the point.
     [[gnu::cold]] void trim(cudaStream_t stream, call_site site) {
         cudaGetLastError();
-        wait_for_stream(stream, site);
+        relaxed_capture const allowed;
+        if (!is_capturing(stream, site)) wait_for_stream(stream, site);
         check_cuda(cudaMemPoolTrimTo(handle(site), 0), "trim a pool", site);
     }
 
     [[noreturn, gnu::cold]] void refuse_allocation(index bytes, char const* purpose, cudaStream_t stream,
                                                    call_site site) {
         trim(stream, site);
+        relaxed_capture const allowed;
         std::size_t free = 0;
         std::size_t total = 0;
         std::uint64_t pooled = 0;
@@ -82,12 +90,13 @@ private:
                               "cannot allocate %lld bytes of device memory for %s: GPU %d has %zu bytes free of %zu, "
                               "and Isotach holds %lld bytes in fields and %lld in temporaries",
                               static_cast<long long>(bytes), purpose, device, free, total,
-                              static_cast<long long>(count_fields(0)), static_cast<long long>(pooled));
+                              static_cast<long long>(count(holder::field)),
+                              static_cast<long long>(pooled) + count(holder::graph));
     }
 
     std::mutex guard_;
     cudaMemPool_t handle_ = nullptr;
-    index field_bytes_ = 0;
+    index field_bytes_ = 0, graph_bytes_ = 0;
 };
 
 }  // namespace isotach::detail

@@ -79,13 +79,23 @@ struct refinements<checked<Inner>> : passed_transfers<Inner> {
 
     template <class Job>
     static void inspect(checked<Inner> const& executor, Job const& work) {
+        require_direct(executor.inner(), work.site);
         inspection<Job, Inner>(executor.inner(), work).run(executor.stops_at_nan_);
     }
 
     template <class Job, class Run>
     static void wrap_columns(checked<Inner> const& executor, Job const& work, column_names const& names, call_site site,
                              Run const& run) {
+        require_direct(executor.inner(), site);
         watch_columns(executor.inner(), work, names, executor.stops_at_nan_, site, run);
+    }
+
+private:
+    /// The host reads the findings of each run, which no replay of a graph would do.
+    static void require_direct([[maybe_unused]] Inner const& inner, [[maybe_unused]] call_site site) {
+        using space = memory<typename Inner::memory_space>;
+        if constexpr (requires { space::require_uncaptured(inner.stream(), "", "", site); })
+            space::require_uncaptured(inner.stream(), "the checked backend", "check direct steps instead", site);
     }
 };
 

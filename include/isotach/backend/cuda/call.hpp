@@ -7,6 +7,8 @@
 
 #include <cuda_runtime.h>
 
+#include <limits>
+
 namespace isotach::detail {
 
 [[gnu::cold]] inline device_description describe_device(int device, call_site site) {
@@ -27,29 +29,25 @@ namespace isotach::detail {
             .has_watchdog = attribute(cudaDevAttrKernelExecTimeout) != 0};
 }
 
+inline device_description const& remembered_description(int device, call_site site) {
+    thread_local int described = -1;
+    thread_local device_description description;
+    if (described != device) description = describe_device(device, site);
+    described = device;
+    return description;
+}
+
 struct gpu_settings {
     cudaStream_t stream = nullptr;
     int device = -1;    // Below 0 for the thread's current one.
     int block = 0;      // 0 for the library's choice.
     double budget = 0;  // Seconds for a launch; 0 for no limit but a watchdog's.
-};
 
-/// Makes a device current for its lifetime.
-class device_scope {
-public:
-    device_scope(int wanted, call_site site) : before_(current_device(site)), device_(wanted < 0 ? before_ : wanted) {
-        if (device_ != before_) check_cuda(cudaSetDevice(device_), "select the backend's device", site);
+    /// 0 for no limit.
+    double budget_on(device_description const& limits) const {
+        if (budget == 0) return limits.has_watchdog ? watchdog_budget : 0;
+        return budget < std::numeric_limits<double>::max() ? budget : 0;
     }
-    device_scope(device_scope const&) = delete;
-    device_scope& operator=(device_scope const&) = delete;
-    ~device_scope() {
-        if (device_ != before_) check_release(cudaSetDevice(before_));
-    }
-
-    int device() const { return device_; }
-
-private:
-    int before_, device_;
 };
 
 struct gpu_call : device_scope {
@@ -63,23 +61,31 @@ struct gpu_call : device_scope {
         : device_scope(settings.device, caller),
           stream(settings.stream),
           site(caller),
-          limits(remembered_description()),
+          limits(remembered_description(device(), site)),
           block(settings.block),
-          budget(settings.budget == 0 && limits.has_watchdog ? watchdog_budget : settings.budget) {}
+          budget(settings.budget_on(limits)) {
+        if (recording::current != nullptr) enter_recording();
+    }
 
     memory<device_memory>::scratch borrow(index bytes) const { return {bytes, stream, site}; }
-    void wait() const { wait_for_stream(stream, site); }
+
+    void wait() const {
+        require_uncaptured(stream, "wait()", "wait after a replay instead", site);
+        wait_for_stream(stream, site);
+    }
 
     /// The most points in one launch. A thread's number then has 32 bits, even with halo lanes.
     double most_points() const { return lesser(limits.most_blocks, 1 << 28); }
 
 private:
-    device_description const& remembered_description() const {
-        thread_local int described = -1;
-        thread_local device_description description;
-        if (described != device()) description = describe_device(device(), site);
-        described = device();
-        return description;
+    /// Work on any other stream would run once, now, and be missing from the replays.
+    [[gnu::cold]] void enter_recording() {
+        stream = recording::stream_for(stream, device(), site);
+        if (device() != recording::current->device)
+            refuse_capture("work on a second device", "give each device a graph of its own", site);
+        if (capture_of(stream, site) != capture_of(recording::current->stream, site))
+            refuse_capture("work on a stream that is not part of the capture",
+                           "bring that stream in with other.after(backend) first", site);
     }
 };
 
@@ -103,5 +109,19 @@ private:
 
     cudaEvent_t handle_ = nullptr;
 };
+
+/// Makes the work on `later` wait for what `earlier` has queued so far. If that is being captured, `later` joins it.
+inline void order_streams(gpu_settings const& later, gpu_settings const& earlier, call_site site) {
+    cudaStream_t const waiting = recording::stream_for(later.stream, later.device, site);
+    capture_id const source = capture_of(recording::stream_for(earlier.stream, earlier.device, site), site);
+    if (capture_id const own = capture_of(waiting, site); own && own != source)
+        refuse_capture("after() of a stream that is not part of the capture", "order the streams before each replay",
+                       site);
+    if (source && is_legacy(waiting))
+        refuse_capture("after() on the default stream", "give that backend a stream of its own", site);
+    gpu_event const queued({earlier, site}, cudaEventDisableTiming);
+    device_scope const scope(later.device, site);
+    check_cuda(cudaStreamWaitEvent(waiting, queued.get()), "order two streams", site);
+}
 
 }  // namespace isotach::detail

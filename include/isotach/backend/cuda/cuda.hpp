@@ -3,6 +3,7 @@
 
 #include <isotach/backend/cuda/canary.hpp>
 #include <isotach/backend/cuda/columns.hpp>
+#include <isotach/backend/cuda/graph.hpp>
 #include <isotach/backend/cuda/padding.hpp>
 #include <isotach/backend/cuda/points.hpp>
 #include <isotach/backend/cuda/reduce.hpp>
@@ -16,6 +17,7 @@
 #include <cstddef>
 #include <optional>
 #include <type_traits>
+#include <utility>
 
 #ifndef __CUDACC_RELAXED_CONSTEXPR__
 #error "isotach: nvcc needs --expt-relaxed-constexpr; linking isotach::isotach adds it"
@@ -44,13 +46,17 @@ public:
         if (options.time_budget && !(settings_.budget > 0))
             detail::refuse(site, "time_budget must be a positive number of seconds; found %g", settings_.budget);
         if (options.device) require_device(*options.device, site);
-        detail::gpu_call const call(settings_, site);
+        detail::device_scope const scope(settings_.device, site);
+        auto const& limits = detail::remembered_description(scope.device(), site);
         if (auto const& block = options.block)
-            settings_.block = detail::count_threads(call.limits, {block->x, block->y, block->z}, site);
+            settings_.block = detail::count_threads(limits, {block->x, block->y, block->z}, site);
         if (options.stack_bytes > 0) reserve_stack(options.stack_bytes, site);
     }
 
-    cudaStream_t stream() const { return settings_.stream; }
+    /// While the default stream is being captured, this is the stream that stands in for it.
+    cudaStream_t stream() const {
+        return detail::recording::stream_for(settings_.stream, settings_.device, detail::call_site::here());
+    }
 
     template <class... Dims, class Visit>
     void for_each(domain<Dims...> const& where, Visit const& visit,
@@ -62,9 +68,16 @@ public:
 
     /// Makes this backend's later work wait for all that `other` has queued so far. The host does not wait.
     void after(cuda const& other, detail::call_site site = detail::call_site::here()) const {
-        detail::gpu_event const queued({other.settings_, site}, cudaEventDisableTiming);
-        detail::gpu_call const call(settings_, site);
-        detail::check_cuda(cudaStreamWaitEvent(call.stream, queued.get()), "order two streams", site);
+        detail::order_streams(settings_, other.settings_, site);
+    }
+
+    /// Calls `step()`, and records the work that it gives this backend's stream without running any.
+    template <class Step>
+    [[nodiscard]] cuda_graph capture(Step&& step, detail::call_site site = detail::call_site::here()) const {
+        static_assert(std::is_invocable_v<Step>, "isotach: capture takes a function without parameters");
+        detail::graph_recorder recorder(settings_, site);
+        if constexpr (std::is_invocable_v<Step>) std::forward<Step>(step)();
+        return recorder.finish();
     }
 
 private:
@@ -78,7 +91,8 @@ private:
             detail::refuse(site, "device must be from 0 to %d on this machine; found %d", count - 1, device);
     }
 
-    static void reserve_stack(std::size_t bytes, detail::call_site site) {
+    void reserve_stack(std::size_t bytes, detail::call_site site) const {
+        detail::require_uncaptured(settings_.stream, "stack_bytes", "make that backend before the capture", site);
         std::size_t present = 0;
         detail::check_cuda(cudaDeviceGetLimit(&present, cudaLimitStackSize), "read the stack size", site);
         cudaError_t const status = present < bytes ? cudaDeviceSetLimit(cudaLimitStackSize, bytes) : cudaSuccess;
@@ -90,6 +104,20 @@ private:
 
     detail::gpu_settings settings_;
 };
+
+namespace detail {
+
+/// Whether the backend's work would now go into a graph, the library's or other code's, and not run.
+inline bool is_capturing(cuda const& executor, call_site site = call_site::here()) {
+    return is_capturing(executor.stream(), site);
+}
+
+/// `what` ends the sentence "a CUDA graph cannot capture ...".
+inline void require_uncaptured(cuda const& executor, char const* what, call_site site) {
+    require_uncaptured(executor.stream(), what, "do that outside the capture", site);
+}
+
+}  // namespace detail
 
 template <>
 struct detail::allocator<cuda> {
@@ -124,6 +152,9 @@ struct detail::refinements<cuda> {
     static void reduce(cuda const& executor, Job const& work, Reduction const& task) {
         require_device_code<typename Job::program>();
         require_device_code(task.all);
+        if (memory<device_memory>::is_in_mailbox(item<0>(task.outputs.members).cursor))
+            require_uncaptured(executor.stream(), "a reduction that returns its value to the host",
+                               "reduce into a field on iso::domain{}", work.site);
         reduce_on_gpu({executor.settings_, work.site}, work, task);
     }
 
@@ -142,6 +173,7 @@ struct detail::refinements<cuda> {
         } else if constexpr (std::is_same_v<From, device_memory>) {
             detail::transfer<false>(call, arguments.where, to, from);
         } else {
+            require_uncaptured(call.stream, "a copy within host memory", "copy between the replays", site);
             call.wait();
             visit_points(arguments.where.box, assignment{arguments});
         }

@@ -44,6 +44,7 @@ struct kernel_entry {
 /// Asks CUDA about a kernel, and plans its launch.
 [[gnu::cold]] inline launch_plan plan_for_kernel(gpu_call const& call, void const* kernel, int preferred_block,
                                                  scratch_need scratch, int given_block) {
+    relaxed_capture const allowed;
     cudaFuncAttributes found{};
     check_cuda(cudaFuncGetAttributes(&found, kernel), "load a kernel", call.site);
     int const fixed = static_cast<int>(found.sharedSizeBytes);
@@ -73,11 +74,16 @@ public:
     /// Calls `enqueue(first, count)` on all units of the work, in parts that keep within the call's budget.
     template <class Enqueue>
     [[gnu::cold]] void in_parts(paced_work work, Enqueue const& enqueue) const {
-        cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-        check_cuda(cudaStreamIsCapturing(call_.stream, &capture), "query the stream", call_.site);
         auto const whole = [&] { enqueue(0, work.units); };
-        if (capture != cudaStreamCaptureStatusNone) return whole();
+        bool const is_captured = is_capturing(call_.stream, call_.site);
+        double const seconds_a_unit = entry_.notes.rate * work.weight;
         pace(work, call_.budget, entry_.notes.rate, whole, [&](index first, index count) {
+            // A graph cannot time its parts, so they follow the times of direct calls.
+            if (is_captured) {
+                if (seconds_a_unit == 0) refuse_untimed(work);
+                enqueue(first, count);
+                return seconds_a_unit * static_cast<double>(count);
+            }
             gpu_event const start(call_);
             enqueue(first, count);
             gpu_event const stop(call_);
@@ -123,10 +129,20 @@ protected:
             std::byte* const whole = held.data();
             start(entry_.kernel, count, plan_, &first, &whole);
         }
-        launch_journal::shared().add(entry_.what, call_.site, call_.device(), call_.stream);
+        if (recording::current == nullptr)
+            launch_journal::shared().add(entry_.what, call_.site, call_.device(), call_.stream);
     }
 
 private:
+    [[noreturn, gnu::cold]] void refuse_untimed(paced_work work) const {
+        refuse(
+            call_.site,
+            "a CUDA graph cannot capture %s within the time budget of %g s, since %s; a time_budget of infinity lifts "
+            "the limit, also on a GPU with a watchdog",
+            entry_.what, call_.budget,
+            work.weight > 0 ? "no direct call on this thread has timed it yet" : "its data decides its time");
+    }
+
     void start(void const* kernel, index blocks, launch_plan const& plan, void const* a, void const* b) const {
         void* parameters[] = {const_cast<void*>(a), const_cast<void*>(b)};
         check_cuda(cudaLaunchKernel(kernel, static_cast<unsigned>(blocks), plan.block, parameters,

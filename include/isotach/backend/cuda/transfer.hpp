@@ -25,6 +25,15 @@ auto with_strides(Cursor cursor, point<Rank> const& strides) {
     return with_strides(cursor, strides, std::make_integer_sequence<int, Rank>{});
 }
 
+/// A replay repeats only the GPU's part of a copy, so the GPU must reach the host's elements where they are.
+[[gnu::cold]] inline void require_replayable(void const* dense_elements, call_site site) {
+    char const* const way_out = "use a dense array from cudaMallocHost, or copy between the replays";
+    if (dense_elements == nullptr) refuse_capture("a copy that the host must pack or unpack", way_out, site);
+    cudaPointerAttributes found{};
+    check_cuda(cudaPointerGetAttributes(&found, dense_elements), "look up a host array", site);
+    if (found.type == cudaMemoryTypeUnregistered) refuse_capture("a copy to or from pageable memory", way_out, site);
+}
+
 /// Moves the elements of `where` between two members that are at its lower corner.
 template <bool ToDevice, class Domain, class Host, class Device>
 void transfer_chunk(gpu_call const& call, Domain const& where, Host const& host, Device const& device) {
@@ -39,12 +48,13 @@ void transfer_chunk(gpu_call const& call, Domain const& where, Host const& host,
     }
     index const bytes = count * index{sizeof(element)};
     memory<host_memory>::scratch const host_scratch(direct ? 0 : bytes, call.site);
-    auto const device_scratch = call.borrow(bytes);
     auto const packed = with_strides(reinterpret_cast<element*>(host_scratch.data()), dense);
-    auto const staged = with_strides(reinterpret_cast<element*>(device_scratch.data()), dense);
     std::conditional_t<ToDevice, element const*, element*> on_host = packed.cursor;
     if constexpr (std::is_pointer_v<typename Host::cursor_type>)
         if (direct) on_host = host.cursor;
+    if (is_capturing(call.stream, call.site)) require_replayable(direct ? on_host : nullptr, call.site);
+    auto const device_scratch = call.borrow(bytes);
+    auto const staged = with_strides(reinterpret_cast<element*>(device_scratch.data()), dense);
 
     auto const move = [&](void* to, void const* from) {
         check_cuda(cudaMemcpyAsync(to, from, static_cast<std::size_t>(bytes), cudaMemcpyDefault, call.stream),

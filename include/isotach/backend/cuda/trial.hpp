@@ -25,6 +25,7 @@ std::string gpu_obstacle() {
     Word received = 0;
     void* parameters[] = {&place, &sent};
     cudaError_t status = cudaGetDeviceCount(&devices);
+    relaxed_capture const allowed;
     auto const then = [&](auto const& step) { status = status == cudaSuccess ? step() : status; };
     then([&] { return cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking); });
     then([&] { return cudaMallocAsync(&place, sizeof sent, stream); });
