@@ -33,6 +33,7 @@ if(ISOTACH_HAS_CUDA)
     target_link_options(perftests_gpu PRIVATE
         LINKER:--wrap=cudaMalloc,--wrap=cudaMallocAsync,--wrap=cudaMallocFromPoolAsync)
     set_target_properties(perftests_gpu PROPERTIES CUDA_RUNTIME_LIBRARY Static)
+    add_subdirectory(graph)
 endif()
 
 # Adds FOLDER/KERNEL.cpp to a device's executable as perftests_FOLDER_DEVICE. nvcc gets it through a one-line source.
