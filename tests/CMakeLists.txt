@@ -36,6 +36,11 @@ isotach_add_suite(vertical EVERYWHERE
     dispatch/own_domain_test.cpp
     dispatch/named_test.cpp)
 
+isotach_add_suite(plan EVERYWHERE
+    plan/window_test.cpp
+    plan/hints_test.cpp
+    explain/explain_test.cpp)
+
 isotach_add_suite(reduction EVERYWHERE
     dispatch/reduce_test.cpp
     dispatch/exact_sum_test.cpp

@@ -23,6 +23,7 @@ void execute(Backend const& executor, Job const& work, Reduction const& task) {
     } else if constexpr (requires { refinements<Backend>::reduce(executor, work, task); }) {
         refinements<Backend>::reduce(executor, work, task);
     } else {
+        vet_for<Backend, typename Job::program>();
         stagewise const stages(work);
         auto const scratch = allocator<Backend>::borrow(executor, stages.scratch_bytes(), work.site);
         auto results = stages.compute(executor, scratch.data());

@@ -27,6 +27,7 @@ void execute(Backend const& executor, Job const& work) {
     } else if constexpr (requires { refinements<Backend>::run(executor, work); }) {
         refinements<Backend>::run(executor, work);
     } else {
+        vet_for<Backend, typename Job::program>();
         stagewise const stages(work);
         auto const scratch = allocator<Backend>::borrow(executor, stages.scratch_bytes(), work.site);
         stages.run(executor, scratch.data());

@@ -84,9 +84,8 @@ public:
     void add_kernels(partition<Graph> const& cuts, groups<Graph> const& launches) const {
         for (int number = 0; number < cuts.kernel_count; ++number) {
             kernel_contents const contents(graph_, reach_, cuts, number);
-            plan_account::kernel added{
-                {}, launches.of[number],    cuts.slides(number) ? cuts.row_axis : -1, contents.way,
-                0,  cuts.arithmetic(number)};
+            plan_account::kernel added{{}, launches.of[number],    contents.slides ? cuts.row_axis : -1, contents.way,
+                                       0,  cuts.arithmetic(number)};
             for (int n = contents.computed.count - 1; n >= 0; --n)
                 if (int const node = contents.computed[n]; graph_.is_stage(node))
                     added.stages.push_back({number_of(node), cuts.placement_of(node, number)});

@@ -15,6 +15,7 @@
 #include <isotach/kernel/fused.hpp>
 #include <isotach/kernel/locals.hpp>
 #include <isotach/kernel/reader.hpp>
+#include <isotach/kernel/strip.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -26,7 +27,8 @@ template <class Blocked, class Arguments, class Access, bool Tested = true>
 struct block {
     using lanes = typename Access::lanes;
     using cursor_type = typename Arguments::cursor_type;
-    using placing_type = placing<Arguments::rank, Blocked::fence_count>;
+    using placing_type = std::conditional_t<Blocked::slides, strip_placing<Arguments::rank, Blocked::fence_count>,
+                                            placing<Arguments::rank, Blocked::fence_count>>;
 
     Arguments const& arguments;
     cursor_type const& cursor;  // At the block's first point.
@@ -45,7 +47,7 @@ struct block {
         self.store();
     }
 
-    /// Takes the steps that load, those that compute, or both.
+    /// Takes the steps that carry and load, those that compute, or both.
     template <bool Loads, bool Computes>
     [[gnu::always_inline]] constexpr void perform() const {
         perform<Loads, Computes>(std::make_integer_sequence<int, Blocked::order.step_count>{});
@@ -77,9 +79,12 @@ private:
     static constexpr step_list<Arguments::rank, Blocked::order.step_count> list{Blocked::order};
 
     template <int M, bool IsArray = true>
-    using fence_for = std::conditional_t<Tested && IsArray && Blocked::fenced.of[M] != 0,
+    using fence_for = std::conditional_t < Blocked::slides &&IsArray,
+          strip_fence<Blocked, placing_type, M, Blocked::fenced.of[M],
+                      M<targets || Arguments::template member_type<M>::roomy>,
+                      std::conditional_t<Tested && IsArray && Blocked::fenced.of[M] != 0,
                                          fence_of<placing_type, M, Blocked::fenced.of[M]>,
-                                         no_fence<only_axis(Blocked::contents.way.axis)>>;
+                                         no_fence<only_axis(Blocked::contents.way.axis)>>>;
 
     template <int Node>
     [[gnu::always_inline]] constexpr auto loader(offset_type const& at) const {
@@ -105,29 +110,39 @@ private:
         }
     }
 
-    template <int Node>
-    [[gnu::always_inline]] constexpr void load([[maybe_unused]] offset_type const& at) const {
-        if constexpr (Blocked::held.find(Node) >= 0) {
+    /// Any step but one that computes.
+    template <action What, int Node>
+    [[gnu::always_inline]] constexpr void fetch([[maybe_unused]] offset_type const& at) const {
+        if constexpr (Blocked::held.find(Node) < 0) {
+            return;
+        } else if constexpr (What == action::load) {
             auto const from = loader<Node>(at);
             if constexpr (is_fence<decltype(from.limits)>)
                 access.load_columns(from.data, from.row_of(at), at.along[0], &held.template of<Node>(at),
                                     from.limits.template open_at<Access::lane_axis>(at));
             else
                 access.load_columns(from.data, from.row_of(at), at.along[0], &held.template of<Node>(at));
-        }
-    }
-
-    template <int Step, int Source, int... In, int... Out>
-    [[gnu::always_inline]] constexpr void perform(offset_type const& at, numbers<In...>, numbers<Out...>) const {
-        using body = body_of<captured_type, Source>;
-        if constexpr (list.steps[Step].what == action::load) {
-            (load<Source + Out>(at), ...);
-        } else if constexpr (list.steps[Step].what == action::exchange) {
+        } else if constexpr (What == action::carry) {
+            offset_type further = at;
+            further.along[Access::row_axis] += Blocked::rows;
+            for (int n = 0; n < columns; ++n) (&held.template of<Node>(at))[n] = (&held.template of<Node>(further))[n];
+        } else {
             int const lane = floor_divide(at.along[0], columns);
             offset_type own = at;
             own.along[0] -= lane * columns;
-            ((held.template of<Source + Out>(at) = access.exchange(held.template of<Source + Out>(own), lane)), ...);
-        } else if constexpr (constexpr int scan = Blocked::contents.scans.find(Source); scan >= 0) {
+            held.template of<Node>(at) = access.exchange(held.template of<Node>(own), lane);
+        }
+    }
+
+    template <action What, int Source, int... Out>
+    [[gnu::always_inline]] constexpr void fetch_all(offset_type const& at, numbers<Out...>) const {
+        (fetch<What, Source + Out>(at), ...);
+    }
+
+    template <int Step, int Source, int... In, int... Out>
+    [[gnu::always_inline]] constexpr void compute(offset_type const& at, numbers<In...>, numbers<Out...>) const {
+        using body = body_of<captured_type, Source>;
+        if constexpr (constexpr int scan = Blocked::contents.scans.find(Source); scan >= 0) {
             constexpr bool may_start = Blocked::order.ordinal(list.steps[Step].at) == 0;
             auto& state = item<scan>(states);
             state = body::template step<may_start>(state, reader<program::graph.input(Source, In)>(at)...);
@@ -141,13 +156,15 @@ private:
     template <int Step, bool Loads, bool Computes>
     [[gnu::always_inline]] constexpr void perform_one() const {
         constexpr auto next = list.steps[Step];
-        if constexpr (next.what == action::load ? !Loads : !Computes)
+        if constexpr (next.what == action::load || next.what == action::carry ? !Loads : !Computes)
             return;
-        else if constexpr (program::graph.is_stage(next.source))
-            perform<Step, next.source>(next.at, inputs_of<captured_type, next.source>{},
+        else if constexpr (next.what == action::compute)
+            compute<Step, next.source>(next.at, inputs_of<captured_type, next.source>{},
                                        results_of<captured_type, next.source>{});
+        else if constexpr (program::graph.is_stage(next.source))
+            fetch_all<next.what, next.source>(next.at, results_of<captured_type, next.source>{});
         else
-            load<next.source>(next.at);
+            fetch<next.what, next.source>(next.at);
     }
 
     template <bool Loads, bool Computes, int... Step>

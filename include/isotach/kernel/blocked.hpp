@@ -19,6 +19,7 @@ struct kernel {
     static constexpr int target_count = contents.targets.count;
     static constexpr int direction = contents.way.direction;  // Of its scans, which run along its rows.
     static constexpr bool is_scan = direction != 0;
+    static constexpr bool slides = contents.slides;
     static constexpr int row_axis = is_scan ? contents.way.axis : plan::cuts.row_axis;
 
     using fenced_type = fenced_axes<std::remove_const_t<decltype(program::graph)>>;
@@ -28,8 +29,8 @@ struct kernel {
 };
 
 /// The nodes whose values a block keeps.
-template <class Graph>
-constexpr auto held_nodes(Graph const& graph, kernel_contents<Graph> const& contents, schedule<Graph> const& order,
+template <class Graph, class Schedule>
+constexpr auto held_nodes(Graph const& graph, kernel_contents<Graph> const& contents, Schedule const& order,
                           bool const* is_weak) {
     auto nodes = contents.computed;
     for (int n = 0; n < contents.loaded.count; ++n)
@@ -42,9 +43,11 @@ template <class Kernel, int Columns, int Rows, int ShareCost = 0, int LoadAhead 
 struct blocked : Kernel {
     static constexpr int columns = Columns;
     static constexpr int rows = Rows;
-    static constexpr schedule order{Kernel::program::graph, Kernel::contents,
-                                    block_shape{Columns, Rows, Kernel::row_axis, Kernel::direction < 0},
-                                    schedule_options{ShareCost, LoadAhead}};
+    static constexpr schedule<std::remove_const_t<decltype(Kernel::program::graph)>,
+                              Kernel::contents.computed.count + Kernel::contents.loaded.count>
+        order{Kernel::program::graph, Kernel::contents,
+              block_shape{Columns, Rows, Kernel::row_axis, Kernel::direction < 0},
+              schedule_options{ShareCost, LoadAhead, Kernel::plan::request.bytes}};
 
     static constexpr auto held = held_nodes(Kernel::program::graph, Kernel::contents, order, Kernel::program::is_weak);
 };

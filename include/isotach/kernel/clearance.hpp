@@ -40,7 +40,7 @@ public:
         if constexpr (M < Blocked::target_count)
             return Blocked::order.shape.template points<Arguments::rank>();
         else
-            return Blocked::order.bounds[Blocked::program::graph.nodes[node_of(M)].stage];
+            return Blocked::order.bounds(Blocked::program::graph.nodes[node_of(M)].stage);
     }
 
 private:

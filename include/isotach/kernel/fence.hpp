@@ -25,6 +25,8 @@ struct opening {
     bool on_row;
     std::uint32_t at, size;  // Lane 0's place in the fence along the lanes' axis, and the fence's length.
 
+    static constexpr opening everywhere() { return {true, most_anchored_points, 2 * most_anchored_points - 1}; }
+
     constexpr bool admits(int lane) const { return on_row & (at + lane < size); }
     constexpr bool admits_any(int width) const { return on_row & (at + width - 1 < size + width - 1); }
     constexpr bool admits_all(int width) const { return admits(0) && admits(width - 1); }
@@ -45,7 +47,7 @@ struct fence {
     /// For the lanes that start at `corner + by`. Only `Axes` are tested.
     template <axis_set Axes, int LaneAxis = 0>
     [[gnu::always_inline]] constexpr opening open_at(short_point<Rank> const& corner, offset<Rank> const& by) const {
-        opening result{true, most_anchored_points, 2 * most_anchored_points - 1};
+        opening result = opening::everywhere();
         for (int axis = 0; axis < Rank; ++axis) {
             if (!has_axis(Axes, axis)) continue;
             std::uint32_t const at = corner.along[axis] - lo.along[axis] + by.along[axis];

@@ -76,6 +76,12 @@ struct refinements<hinted_backend<Backend, Hints...>> : hinted_wrapping<Backend,
     using executor_type = hinted_backend<Backend, Hints...>;
     using hints = hints_of<Backend, hint_list<Hints...>>;
 
+    template <class Typed>
+    static void vet() {
+        static_assert((require_stage<Hints::is_for(Typed::graph)>() && ...));
+        vet_for<Backend, Typed>();
+    }
+
     template <class Job>
     static void run(executor_type const& executor, Job const& work)
         requires requires(Backend const& plain) { refinements<Backend>::run(plain, work); }

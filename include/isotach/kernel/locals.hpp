@@ -18,7 +18,7 @@ template <class Blocked, class Lanes, int Node>
 using node_value = value_for<typename Blocked::program::template element<Node>, Lanes>;
 
 template <class Blocked, int Node>
-inline constexpr auto held_bounds = Blocked::order.bounds[Blocked::program::graph.nodes[Node].stage];
+inline constexpr auto held_bounds = Blocked::order.bounds(Blocked::program::graph.nodes[Node].stage);
 
 template <class Blocked, class Lanes, class Held = std::make_index_sequence<Blocked::held.count>>
 struct locals;

@@ -29,7 +29,9 @@ struct kernel_contents {
     node_list<Graph::size> loaded;                         // The other nodes that it reads.
     node_list<Graph::size> scans;                          // The stages that carry a state from level to level.
     course way;                                            // Theirs.
-    bool is_last;
+    bool is_last = false;
+    bool slides = false;
+    node_set<Graph::size> windows;  // The stages that have one.
 
     constexpr kernel_contents(Graph const& graph, reaches<Graph> const& reach, partition<Graph> const& cuts, int kernel)
         : is_last(kernel == cuts.kernel_count - 1) {
@@ -37,13 +39,31 @@ struct kernel_contents {
             for (int const result : graph.results) targets.add(result);
         for (int node = 0; node < Graph::size; ++node)
             if (cuts.kernel_of[graph.nodes[node].stage] == kernel && reach.read[node].any) targets.add(node);
+        follow(graph, [&](int stage) { return !cuts.is_stored(stage) || cuts.kernel_of[stage] == kernel; });
+        for (int n = 0; n < computed.count; ++n)
+            if (cuts.is_windowed(computed[n], kernel)) windows.insert(computed[n]), slides = true;
+    }
 
+    /// The part of `whole` that fills the window of `stage`, or with -1 the one that writes its targets. A part loads
+    /// the other windows.
+    constexpr kernel_contents(Graph const& graph, kernel_contents const& whole, int stage) {
+        if (stage < 0) targets = whole.targets;
+        for (int n = 0; stage >= 0 && n < graph.body(stage).results; ++n) targets.add(stage + n);
+        follow(graph, [&](int other) {
+            return other == stage || (whole.computed.find(other) >= 0 && !whole.windows.has(other));
+        });
+    }
+
+private:
+    /// Goes back from the targets, through the stages that it `computes`.
+    template <class Test>
+    constexpr void follow(Graph const& graph, Test const& computes) {
         bool needed[Graph::size]{};
         for (int n = 0; n < targets.count; ++n) needed[targets[n]] = true;
         for (int node = Graph::size - 1; node >= 0; --node) {
             if (!needed[node]) continue;
             int const stage = graph.nodes[node].stage;
-            if (!graph.is_stage(stage) || (cuts.is_stored(stage) && cuts.kernel_of[stage] != kernel)) {
+            if (!graph.is_stage(stage) || !computes(stage)) {
                 loaded.add(node);
                 continue;
             }

@@ -82,8 +82,8 @@ struct point_set {
 };
 
 /// Stages are added from the last to the first, so all of a stage's readers are known when it is asked about.
-/// A `source` is a stage, or a node of another kind.
-template <class Graph>
+/// A `source` is a stage, or a node of another kind. At most `Capacity` stages are computed.
+template <class Graph, int Capacity = Graph::size>
 class demand {
     static constexpr int rank = Graph::rank;
 
@@ -151,8 +151,8 @@ private:
     extent<rank> block_;
     extent<rank> read_[Graph::size];
     bool is_target_[Graph::size]{};
-    int stages_[Graph::size]{};
-    point_set<rank> points_[Graph::size];
+    int stages_[Capacity + 1]{};
+    point_set<rank> points_[Capacity + 1];
     int count_ = 0;
 };
 

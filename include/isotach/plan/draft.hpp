@@ -136,7 +136,7 @@ private:
 
         int const extra = points.count - shape_.volume();
         bool const wants_window =
-            slides_ && bytes(stage) > 0 &&
+            slides_ && varies(stage) &&
             (wish == placement::windowed || (wish == placement::open && (!listed || window_pays(stage, points))));
         if (wants_window && (listed || !model_.windows.in_lanes) && open_window(stage)) return true;
 
@@ -148,6 +148,13 @@ private:
         bool const is_inlined =
             (fits && (pays || wish == placement::inlined)) || (extra == 0 && needs_.is_target(stage));
         return listed && is_inlined && compute(stage, points);
+    }
+
+    /// Whether none of its results is the same everywhere.
+    constexpr bool varies(int stage) const {
+        for (int n = 0; n < graph_.body(stage).results; ++n)
+            if (problem_.request.bytes[stage + n] == 0) return false;
+        return true;
     }
 
     constexpr bool reads_no_stage(int stage) const {

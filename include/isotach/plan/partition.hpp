@@ -54,9 +54,6 @@ struct partition {
 
     constexpr bool is_stored(int stage) const { return kernel_of[stage] != not_stored; }
 
-    /// Whether a kernel slides along its rows. It may, if its windows have all become stored, have none.
-    constexpr bool slides(int kernel) const { return sliding_.has(kernel_count - 1 - kernel); }
-
     constexpr bool is_windowed(int stage, int kernel) const {
         return !is_stored(stage) && windows_[kernel_count - 1 - kernel].has(stage);
     }
@@ -85,7 +82,6 @@ private:
         for (int node = 0; node < Graph::size; ++node) kernel_of[node] = draft.kernel_of[node];
         windows_[kernel_count] = draft.windows;
         arithmetic_[kernel_count] = draft.operations();
-        if (draft.window_count > 0) sliding_.insert(kernel_count);
         time += draft.work.time(model);
         is_at_floor = kernel_count == 0 && 2 * draft.work.arithmetic <= draft.work.traffic(model);
         repeats_nothing = kernel_count == 0 && !draft.repeats;
@@ -94,7 +90,6 @@ private:
 
     // From the last kernel to the first.
     node_set<Graph::size> windows_[Graph::size + 1];
-    node_set<Graph::size + 1> sliding_;
     double arithmetic_[Graph::size + 1]{};
 };
 

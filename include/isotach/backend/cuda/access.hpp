@@ -44,7 +44,7 @@ template <class Memory, class Domain, class... Members>
 inline constexpr int widest_element<composite<Memory, Domain, Members...>> =
     ((number<typename Members::element_type> && sizeof(typename Members::element_type) == 8) || ...) ? 8 : 4;
 
-/// The `Access` of kernel/block.hpp. Several columns need padded arguments, and start at an aligned index.
+/// The `Access` of kernel/block.hpp. Several columns start at an aligned index, and need padding or a fence.
 /// Its functions are also host functions only so that `constexpr` code may call them.
 template <int Columns, int RowAxis>
 struct thread_access {
@@ -53,8 +53,9 @@ struct thread_access {
     static constexpr int lane_axis = 0;
     template <class Member>
     static constexpr bool is_vector =
-        Columns > 1 && real<typename Member::element_type>&& std::is_pointer_v<typename Member::cursor_type>&&
-                           std::is_same_v<typename Member::first_stride, unit_stride>;
+        Columns > 1 &&
+        Member::roomy&& real<typename Member::element_type>&& std::is_pointer_v<typename Member::cursor_type>&&
+            std::is_same_v<typename Member::first_stride, unit_stride>;
 
     int rows;
     int first, last;  // The columns to store.
@@ -76,7 +77,12 @@ struct thread_access {
     __host__ __device__ __forceinline__ void load_columns(Member const& data, Cursor const& row, int column,
                                                           value<T, one_lane>* values, opening open) const {
         for (int n = 0; n < Columns; ++n) values[n].data = {};
-        if (open.admits_any(Columns)) load_columns(data, row, column, values);
+        if constexpr (Member::roomy) {
+            if (open.admits_any(Columns)) load_columns(data, row, column, values);
+        } else {
+            for (int n = 0; n < Columns; ++n)
+                if (open.admits(n)) values[n].data = load(data, row, column + n);
+        }
     }
 
     template <class Member, class Cursor, class T>

@@ -85,11 +85,11 @@ struct block_task {
 };
 
 template <class Blocked, int Stack, int Resident, class Pass>
-void launch_blocks(gpu_call const& call, Pass const& work) {
+void launch_blocks(gpu_call const& call, Pass const& work, tile_size tile) {
     constexpr int rank = Pass::arguments_type::rank;
     for_each_part(work.bounds(), call.most_points(), [&](box<rank> const& part) {
         block_grid<Blocked, Stack, rank> const grid(part);
-        launcher<block_task<Blocked, Stack, Resident, Pass>>(call, grid.threads(), call.block)
+        launcher<block_task<Blocked, Stack, Resident, Pass>>(call, grid.threads(), block_for(call, tile, Resident))
             .run({grid, work.on(part)});
     });
 }

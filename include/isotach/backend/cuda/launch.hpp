@@ -6,6 +6,7 @@
 #pragma once
 
 #include <isotach/backend/cuda/kernel_launch.hpp>
+#include <isotach/plan/hints.hpp>
 
 #include <cuda_runtime.h>
 
@@ -49,6 +50,11 @@ struct warp_scratch {
                                  : on_chip + bytes * (threadIdx.x / warp_lanes);
     }
 };
+
+/// The threads of a block, or 0 for the library's choice. Unlike the backend's own block, a hint is made to fit.
+inline int block_for(gpu_call const& call, tile_size tile, int most_threads) {
+    return tile.columns > 0 ? ceil_divide(lesser(tile.columns, most_threads), warp_lanes) * warp_lanes : call.block;
+}
 
 template <class Task>
 class launcher : public kernel_launch {

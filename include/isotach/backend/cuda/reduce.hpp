@@ -114,7 +114,8 @@ void reduce_on_gpu(gpu_call const& call, Job const& work, Reduction const& task)
     using kernels_type = fused<Job, reducing<gpu>>;
     kernels_type const kernels(work, work.bounds());
     gpu_temporaries const scratch(call, kernels);
-    kernels.template for_each_group<kernels_type::group_count - 1>(work.regions, scratch.data(), group_launcher{call});
+    kernels.template for_each_group<kernels_type::group_count - 1>(work.regions, scratch.data(),
+                                                                   group_launcher{call, work.tile});
     auto const last = kernels.last_pass(work.regions, scratch.data());
     // This bounds the threads of a launch, and the memory of exact sums.
     constexpr double most_cells = Reduction::reducers::spill_words > 0 ? 1 << 16 : 1 << 24;

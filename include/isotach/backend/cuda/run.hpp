@@ -4,6 +4,7 @@
 #include <isotach/backend/cuda/blocks.hpp>
 #include <isotach/backend/cuda/padding.hpp>
 #include <isotach/backend/cuda/scan_group.hpp>
+#include <isotach/backend/cuda/strips.hpp>
 #include <isotach/sid/contiguous.hpp>
 
 #include <type_traits>
@@ -13,11 +14,20 @@ namespace isotach::detail {
 /// Measured on an NVIDIA H200.
 struct gpu {
     static constexpr cost_model costs{
-        .columns = 2, .rows = 4, .store_cost = 80, .kernel_limit = 4000, .private_stride = warp_lanes};
+        .columns = 2,
+        .rows = 4,
+        .store_cost = 80,
+        .kernel_limit = 4000,
+        .private_stride = warp_lanes,
+        .byte_cost = 5,
+        .read_cost = 2,
+        .windows = {.in_lanes = true, .cost = 3, .most_stages = 16, .most_bytes = 128, .most_halo = 12}};
     static constexpr int share_cost = 24;
     static constexpr int load_ahead = 1;
     static constexpr int block_cost = 2000;  // Longer straight code outgrows the instruction cache.
     static constexpr int block_words = 256;  // Of 32 bits, that a block loads.
+    static constexpr int sliding_cost = 800;
+    static constexpr int sliding_bytes = 320;  // That a block of several rows carries.
 };
 
 /// The tallest blocks, of at most `MostRows` rows, that fit a thread.
@@ -40,7 +50,7 @@ struct tallest_blocks {
 };
 
 template <int Columns, int MostRows, int ShareCost, class Kernel, class Arguments>
-void launch_shaped(gpu_call const& call, pass<Kernel, Arguments> const& work) {
+void launch_shaped(gpu_call const& call, pass<Kernel, Arguments> const& work, tile_size tile) {
     constexpr int words = widest_element<Arguments> / 4;
     using tallest = tallest_blocks<Kernel, Columns, MostRows, words, ShareCost>;
     using shaped = typename tallest::template with<tallest::count_rows()>;
@@ -51,34 +61,50 @@ void launch_shaped(gpu_call const& call, pass<Kernel, Arguments> const& work) {
         constexpr int resident = words * shaped::order.loads > 160         ? 384
                                  : Columns > 1 || shaped::order.cost > 400 ? 512
                                                                            : 640;
-        launch_blocks<shaped, stack, resident>(call, work);
+        launch_blocks<shaped, stack, resident>(call, work, tile);
     } else {
         // The partition guarantees room only for blocks that share nothing.
-        launch_shaped<Columns, MostRows, 0>(call, work);
+        launch_shaped<Columns, MostRows, 0>(call, work, tile);
     }
 }
 
-template <class Kernel, class Arguments>
-void launch_kernel(gpu_call const& call, pass<Kernel, Arguments> const& work) {
-    if (work.bounds().empty()) return;
-    if constexpr (Arguments::roomy)
-        launch_shaped<vector_bytes / widest_element<Arguments>, 6, gpu::share_cost>(call, work);
-    else if (is_contiguous(work.arguments))
-        launch_shaped<1, 8, 0>(call, work.with(as_contiguous(work.arguments)));
+/// Slides the tallest blocks, of at most `Rows` rows, whose windows and loads fit a thread's registers.
+template <int Columns, int Rows, class Kernel, class Arguments>
+void launch_sliding(gpu_call const& call, pass<Kernel, Arguments> const& work, tile_size tile) {
+    using shaped = blocked<Kernel, Columns, Rows, 0, 0>;
+    constexpr auto const& order = shaped::order;
+    if constexpr (Rows > 1 && (!order.fits || !order.carries_all || order.carried_bytes > gpu::sliding_bytes ||
+                               order.cost > gpu::sliding_cost))
+        launch_sliding<Columns, Rows / 2>(call, work, tile);
     else
-        launch_shaped<1, 1, 0>(call, work);
+        launch_strips<shaped, ISO_RES>(call, work, tile);
+}
+
+template <class Kernel, class Arguments>
+void launch_kernel(gpu_call const& call, pass<Kernel, Arguments> const& work, tile_size tile) {
+    if (work.bounds().empty()) return;
+    constexpr int columns = vector_bytes / widest_element<Arguments>;
+    if constexpr (Kernel::slides)
+        launch_sliding<columns, ISO_R>(call, work, tile);
+    else if constexpr (Arguments::roomy)
+        launch_shaped<columns, 6, gpu::share_cost>(call, work, tile);
+    else if (is_contiguous(work.arguments))
+        launch_shaped<1, 8, 0>(call, work.with(as_contiguous(work.arguments)), tile);
+    else
+        launch_shaped<1, 1, 0>(call, work, tile);
 }
 
 /// Launches the groups that `fused::for_each_group` gives.
 struct group_launcher {
     gpu_call const& call;
+    tile_size tile;
 
     template <class First, class... Rest>
     void operator()(index private_bytes, First const& first, Rest const&... rest) const {
         if constexpr (First::kernel_type::is_scan)
-            launch_scans(call, private_bytes, first, rest...);
+            launch_scans(call, tile, private_bytes, first, rest...);
         else
-            launch_kernel(call, first);
+            launch_kernel(call, first, tile);
     }
 };
 
@@ -86,7 +112,7 @@ template <class Job>
 void run_on_gpu(gpu_call const& call, Job const& work) {
     fused<Job, gpu> const kernels(work, work.bounds());
     gpu_temporaries const scratch(call, kernels);
-    kernels.for_each_group(work.regions, scratch.data(), group_launcher{call});
+    kernels.for_each_group(work.regions, scratch.data(), group_launcher{call, work.tile});
 }
 
 }  // namespace isotach::detail

@@ -35,9 +35,10 @@ struct scan_task {
 };
 
 template <class First, class... Rest>
-void launch_scans(gpu_call const& call, index private_bytes, First const& first, Rest const&... rest) {
+void launch_scans(gpu_call const& call, tile_size tile, index private_bytes, First const& first, Rest const&... rest) {
     constexpr int rank = First::arguments_type::rank;
     constexpr int axis = First::kernel_type::row_axis;
+    using task = scan_task<rank, First, Rest...>;
     box<rank> columns = first.bounds();
     (columns.include(rest.bounds()), ...);
     if (columns.empty()) return;
@@ -46,8 +47,8 @@ void launch_scans(gpu_call const& call, index private_bytes, First const& first,
 
     for_each_part(columns, call.most_points(), [&](box<rank> const& part) {
         point_grid<rank> const grid(part);
-        launcher<scan_task<rank, First, Rest...>> const launch(call, grid.count, call.block,
-                                                               {private_bytes, least_scanning_warps});
+        launcher<task> const launch(call, grid.count, block_for(call, tile, task::most_threads),
+                                    {private_bytes, least_scanning_warps});
         auto const global = call.borrow(launch.scratch_bytes());
         launch.run({grid, {global.data(), launch.plan().warp_bytes}, {first, rest...}}, levels);
     });

@@ -7,7 +7,14 @@ namespace isotach::detail {
 
 /// Measured on AMD Zen 3 (AVX2) and an Intel Xeon (AVX-512).
 struct cpu {
-    static constexpr cost_model costs{.columns = 1, .rows = 4, .store_cost = 30, .kernel_limit = 2000};
+    static constexpr cost_model costs{
+        .columns = 1,
+        .rows = 4,
+        .store_cost = 30,
+        .kernel_limit = 2000,
+        .byte_cost = 4,
+        .read_cost = 1,
+        .windows = {.in_lanes = false, .cost = 6, .most_stages = 12, .most_bytes = 768, .most_halo = 32}};
     static constexpr double tile_bytes = 256 << 10;  // Of temporaries: half of the smallest L2 cache.
     static constexpr double most_redundancy = 1.5;
     static constexpr index least_columns = 128;

@@ -18,7 +18,8 @@ template <class Blocked, int Distance, int Loaded, class Arguments>
     if constexpr (Blocked::program::graph.nodes[node].kind == node_kind::argument &&
                   std::is_pointer_v<typename data::cursor_type> &&
                   std::is_same_v<typename data::first_stride, unit_stride>) {
-        auto at = Distance > 0 ? Blocked::order.bounds[node].hi : Blocked::order.bounds[node].lo;
+        constexpr auto read = Blocked::order.bounds(node);
+        auto at = Distance > 0 ? read.hi : read.lo;
         at[0] = 0;
         at[Blocked::row_axis] += Distance > 0 ? Distance - Blocked::rows : Distance - 1;
         for (int row = 0; row < Blocked::rows; ++row) {

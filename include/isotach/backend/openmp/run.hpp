@@ -39,6 +39,8 @@ void sweep_in_parallel(pass<Kernel, Arguments> const& work, int threads, bool st
     least[lane_axis] = Kernel::is_scan ? 2 * Lanes::width : cpu::least_columns;
     shape[Kernel::row_axis] = Kernel::is_scan ? work.bounds().size(Kernel::row_axis) : 32;
     least[Kernel::row_axis] = Kernel::is_scan ? shape[Kernel::row_axis] : most_rows<Lanes>;
+    // Each tile fills its windows afresh, so it is tall, unless the next level reads its rows again.
+    if (Kernel::slides && box<rank>{{}, shape}.volume() == 4096 * 32) shape[Kernel::row_axis] = 1024;
     take_hint(hint.columns, shape[lane_axis], least[lane_axis]);
     if (!Kernel::is_scan) take_hint(hint.rows, shape[Kernel::row_axis], least[Kernel::row_axis]);
 

@@ -4,6 +4,7 @@
 #include <isotach/backend/openmp/access.hpp>
 #include <isotach/backend/openmp/prefetch.hpp>
 #include <isotach/backend/openmp/scan.hpp>
+#include <isotach/backend/openmp/slide.hpp>
 #include <isotach/backend/openmp/tiling.hpp>
 #include <isotach/kernel/block.hpp>
 #include <isotach/kernel/points.hpp>
@@ -105,6 +106,8 @@ template <class Lanes, bool Gather, class Kernel, class Arguments>
 void sweep_as(pass<Kernel, Arguments> const& work, bool stream) {
     if constexpr (Kernel::is_scan) {
         scan_strips<blocked<Kernel, 1, 1>, Lanes, Gather>(work, stream);
+    } else if constexpr (Kernel::slides) {
+        slide_strips<Lanes, Gather>(work, stream);
     } else if constexpr (Gather) {
         sweep_blocks<blocked<Kernel, 1, 1>, Lanes, true>(work, false);
     } else {

@@ -1,0 +1,94 @@
+// Hints change where stages live, and never a result.
+#include <isotach/explain/explain.hpp>
+#include <string>
+
+#include "support/programs.hpp"
+#include "support/random_program.hpp"
+#include "support/refusal.hpp"
+
+namespace tests::hints {
+
+namespace detail = iso::detail;
+
+inline constexpr auto three_averages = [](auto u) { return average(average(iso::stage("inner", average(u)))); };
+inline constexpr auto scanned = [](auto u) { return star(iso::stage("sum", running_sum<k>(average(u)))); };
+
+template <auto const& Program>
+std::string placements_on(auto const& backend) {
+    box const inner{0, 8, 0, 8, 0, 4};
+    auto const in = make(backend, inner.grown(3, 3, 1));
+    auto out = make(backend, inner);
+    auto const where = domain_of(inner).within(domain_of(inner.grown(0, 0, 1)));
+    return detail::placements(iso::explain<Program>(backend, where, iso::into(out), in));
+}
+
+TEST(hint, places_all_stages_or_one_by_name_or_number) {
+    tuned_backend const plain;
+    EXPECT_EQ(placements_on<three_averages>(iso::hinted(plain, iso::inlined<>)), "iii");
+    EXPECT_EQ(placements_on<three_averages>(iso::hinted(plain, iso::windowed<>)), "wwi");
+    EXPECT_EQ(placements_on<three_averages>(iso::hinted(plain, iso::stored<>)), "ssi");
+    EXPECT_EQ(placements_on<three_averages>(iso::hinted(plain, iso::stored<"inner">, iso::windowed<1>)), "swi");
+}
+
+TEST(hint, gives_way_to_a_later_one_also_through_other_wrappers) {
+    auto const first = iso::hinted(tuned_backend{}, iso::stored<>, iso::inlined<1>);
+    EXPECT_EQ(placements_on<three_averages>(first), "sii");
+    EXPECT_EQ(placements_on<three_averages>(iso::hinted(first, iso::inlined<"inner">, iso::stored<1>)), "isi");
+    EXPECT_EQ(placements_on<three_averages>(iso::checked(first)), "sii");
+    EXPECT_EQ(placements_on<three_averages>(iso::hinted(iso::checked(first), iso::stored<1>)), "ssi");
+}
+
+TEST(hint, that_cannot_be_met_falls_back) {
+    EXPECT_EQ(placements_on<scanned>(iso::hinted(tuned_backend{}, iso::inlined<>, iso::windowed<"sum">)), "isi");
+}
+
+TEST(hint, of_a_negative_tile_is_refused_before_anything_is_written) {
+    box const inner{0, 8, 0, 8, 0, 1};
+    auto const in = make(tuned_backend{}, inner.grown(2, 2));
+    auto out = make(tuned_backend{}, inner);
+    auto const backend = iso::hinted(tuned_backend{}, iso::tile_size{.rows = -4});
+    auto const run = [&] { iso::run<two_averages>(backend, domain_of(inner), iso::into(out), in); };
+    EXPECT_TRUE(is_refused(run, {"tile_size", "-4 rows", previous_line()}));
+    EXPECT_TRUE(is_untouched(out));
+}
+
+TEST(hint, reaches_a_reduction) {
+    box const inner{-3, 40, 0, 21, 0, 2};
+    auto const in = make(tuned_backend{}, inner.grown(3, 3), ramp);
+    number expected = 0;
+    inner.for_each([&](int x, int y, int z) { expected += ramp(x, y, z); });
+    auto const backend = iso::hinted(tuned_backend{}, iso::windowed<"inner">, iso::stored<1>, iso::tile_size{32, 3});
+    EXPECT_EQ(iso::reduce<three_averages>(backend, domain_of(inner), iso::op::sum, in), expected);
+}
+
+template <auto const& Program>
+void expect_as_naive(auto const&... hints) {
+    box const inner{-3, 70, 1, 24, 0, 3};
+    box const all = inner.grown(24, 24, 8);
+    auto const results_on = [&](auto const& backend) {
+        auto const u = make(backend, all, whole_numbers(1));
+        auto const v = make(backend, all, whole_numbers(2));
+        auto a = make(backend, inner.grown(1, 1));
+        auto b = make(backend, inner.grown(1, 1));
+        iso::run<Program>(backend, domain_of(inner), iso::into(a, b), u, v);
+        backend.wait();
+        return std::pair(std::move(a), std::move(b));
+    };
+    auto const [a, b] = results_on(iso::naive{});
+    auto const expect = [&](auto const& backend) {
+        auto const [first, second] = results_on(backend);
+        EXPECT_TRUE(holds(first, inner, elements_of(a).read()));
+        EXPECT_TRUE(holds(second, inner, elements_of(b).read()));
+    };
+    for (iso::tile_size const tile : {iso::tile_size{}, {19, 5}})
+        (expect(iso::hinted(tuned_backend{}, hints, tile)), ...);
+}
+
+#ifndef SEED
+#define SEED 4
+#endif
+TEST(hint, never_changes_the_result_of_a_random_program) {
+    expect_as_naive<random_programs::random_program<SEED, 8>>(iso::inlined<>, iso::windowed<>, iso::stored<>);
+}
+
+}  // namespace tests::hints
