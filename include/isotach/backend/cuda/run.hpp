@@ -27,7 +27,7 @@ struct gpu {
     static constexpr int block_cost = 2000;  // Longer straight code outgrows the instruction cache.
     static constexpr int block_words = 256;  // Of 32 bits, that a block loads.
     static constexpr int sliding_cost = 800;
-    static constexpr int sliding_bytes = 320;  // That a block of several rows carries.
+    static constexpr int sliding_bytes = ISO_BYTES;  // That a block of several rows carries.
 };
 
 /// The tallest blocks, of at most `MostRows` rows, that fit a thread.

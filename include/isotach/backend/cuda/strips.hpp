@@ -14,6 +14,9 @@
 #ifndef ISO_H
 #define ISO_H 2
 #endif
+#ifndef ISO_BYTES
+#define ISO_BYTES 320
+#endif
 #ifndef ISO_R
 #define ISO_R 4
 #endif

@@ -11,6 +11,15 @@
 #include <type_traits>
 #include <utility>
 
+#ifndef ISO_RING
+#define ISO_RING 64
+#endif
+#ifndef ISO_AHEAD
+#define ISO_AHEAD 4
+#endif
+#ifndef ISO_STREAM
+#define ISO_STREAM true
+#endif
 namespace isotach::detail {
 
 template <class Kernel>
@@ -37,7 +46,7 @@ class ring_memory {
     static constexpr auto const& plan = rings_of<Kernel>;
     static constexpr int rank = program::rank;
     static constexpr int row_axis = Kernel::row_axis;
-    static constexpr index wanted_bytes = 64 << 10;
+    static constexpr index wanted_bytes = ISO_RING << 10;
 
     static constexpr int stage_of(int node) { return program::graph.nodes[node].stage; }
     static constexpr extent<rank> region(int node) { return plan.region(stage_of(node)); }

@@ -14,7 +14,7 @@
 namespace isotach::detail {
 
 /// Rows between a prefetch and its use (Intel Xeon).
-inline constexpr int rows_ahead = 4;
+inline constexpr int rows_ahead = ISO_AHEAD;
 
 /// A part of a kernel (plan/rings.hpp), as a kernel of its own. It keeps the whole's fences, and rings have none.
 template <class Kernel, int Stage>
@@ -112,7 +112,7 @@ public:
         carried<part, Lanes> none;
         do {
             auto const cursor = moved(by, typename Arguments::domain_type{});
-            if constexpr (!Gather) (prefetch<M>(cursor), ...);
+            if constexpr (!Gather && rows_ahead > 0) (prefetch<M>(cursor), ...);
             block<part, arguments_type, access>::run(arguments_, cursor, pack,
                                                      {fences_, arguments_.where.box.lo + first_ + by}, none);
         } while (is_thick && advance_in(lines, by, 1, row_axis));
@@ -177,7 +177,7 @@ void slide_strips(pass<Kernel, Arguments> const& work, bool stream) {
         for (index n = 0; n < strips; ++n) {
             strip.lo[0] = whole.lo[0] + n * (length / strips) + lesser(n, length % strips);
             strip.hi[0] = strip.lo[0] + length / strips + (n < length % strips ? 1 : 0);
-            slide_down<Lanes, Gather>(work.on(strip), stream,
+            slide_down<Lanes, Gather>(work.on(strip), stream && ISO_STREAM,
                                       std::make_integer_sequence<int, rings_of<Kernel>.stages.count>{});
         }
     } while (advance_in(whole, corner, 1, Kernel::row_axis));
