@@ -11,6 +11,9 @@ find_path(ISOTACH_BOOST_INCLUDE_DIR boost/mp11.hpp
     HINTS ${Boost_INCLUDE_DIRS} ${Boost_ROOT} ${BOOST_ROOT} ENV Boost_ROOT ENV BOOST_ROOT PATH_SUFFIXES include)
 find_path(ISOTACH_XSIMD_INCLUDE_DIR xsimd/xsimd.hpp
     HINTS ${xsimd_INCLUDE_DIRS} ${xsimd_ROOT} ENV xsimd_ROOT PATH_SUFFIXES include)
+# Optional: only the tuner and the profiler include it.
+find_path(ISOTACH_JSON_INCLUDE_DIR nlohmann/json.hpp
+    HINTS ${nlohmann_json_ROOT} ENV nlohmann_json_ROOT PATH_SUFFIXES include)
 if(NOT ISOTACH_BOOST_INCLUDE_DIR)
     string(APPEND isotach_missing "Isotach needs Boost's headers: install libboost1.81-dev or set Boost_ROOT.\n")
 endif()
@@ -31,6 +34,9 @@ endif()
 
 add_library(isotach::requirements INTERFACE IMPORTED)
 target_include_directories(isotach::requirements INTERFACE ${ISOTACH_BOOST_INCLUDE_DIR} ${ISOTACH_XSIMD_INCLUDE_DIR})
+if(ISOTACH_JSON_INCLUDE_DIR)
+    target_include_directories(isotach::requirements INTERFACE ${ISOTACH_JSON_INCLUDE_DIR})
+endif()
 target_compile_options(isotach::requirements INTERFACE
     "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr;--extended-lambda;-Xcompiler=-fopenmp>")
 

@@ -1,6 +1,9 @@
 # The functions that make test executables.
 
 find_package(GTest CONFIG REQUIRED)
+if(NOT ISOTACH_JSON_INCLUDE_DIR)
+    message(FATAL_ERROR "Isotach's tests need nlohmann/json: install nlohmann-json3-dev or set nlohmann_json_ROOT.")
+endif()
 
 # isotach_add_test(NAME host|cuda SOURCES...): a GoogleTest executable in <build>/bin, and its CTest entry.
 function(isotach_add_test name platform)
