@@ -1,7 +1,7 @@
 # The target headers_alone, which compiles each header by itself. It is not part of the default build.
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include include/*.hpp)
-set(needs_nvcc "^isotach/(backend/cuda/|storage/device_)")
+set(needs_nvcc "^isotach/(backend/cuda/|storage/device_|tuning/gpu_)")
 
 add_library(headers_alone OBJECT EXCLUDE_FROM_ALL)
 target_link_libraries(headers_alone PRIVATE isotach_development)

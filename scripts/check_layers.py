@@ -21,6 +21,7 @@ LAYERS = {
     "dispatch": ["kernel", "storage", "boost/hana"],
     "boundary": ["dispatch"],
     "select": ["dispatch", "backend/naive", "backend/openmp", "backend/cuda", "backend/checked"],
+    "tuning": ["select", "nlohmann/json.hpp", "fcntl.h"],
     "isotach.hpp": ["boundary", "select"],
 }
 

@@ -77,6 +77,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 add_subdirectory(reproducible)
+add_subdirectory(tuning)
 if(ISOTACH_HAS_CUDA)
     add_subdirectory(select)
 endif()

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 #include <isotach/select/logger.hpp>
+#include <isotach/tuning/format.hpp>
 #include <iterator>
 #include <string>
 #include <utility>
@@ -22,6 +23,12 @@ inline std::string text_of(std::string const& path) {
 }
 
 inline void write(std::string const& path, std::string const& text) { std::ofstream(path, std::ios::binary) << text; }
+
+inline std::string as_on_windows(std::string const& text) {
+    std::string saved = "\xEF\xBB\xBF";
+    for (char const letter : text) saved += letter == '\n' ? "\r\n" : std::string(1, letter);
+    return saved;
+}
 
 /// Throws if `text` lacks `old`.
 inline std::string replaced(std::string text, std::string const& old, std::string const& with) {
@@ -43,6 +50,10 @@ struct with_tuning_file : testing::Test {
         isotach::set_logger(nullptr);
         fs::remove_all(folder);
         for (std::string const& line : std::exchange(remarks, {})) ADD_FAILURE() << "unexpected remark: " << line;
+    }
+
+    std::vector<isotach::detail::tuning_entry> entries() const {
+        return isotach::detail::tuning_document(text_of(path)).entries();
     }
 
     /// Whether there has been one remark since the last call, which names `file` and `cause`.

@@ -16,7 +16,6 @@ using isotach::detail::tuning_document, isotach::detail::tuning_entry, isotach::
 struct store : with_tuning_file {
     std::string const sample = text_of(ISOTACH_TUNING_SAMPLE);
 
-    std::vector<tuning_entry> entries() const { return tuning_document(text_of(path)).entries(); }
     long files() const { return std::distance(fs::directory_iterator(folder), {}); }
 };
 
@@ -45,9 +44,7 @@ bool succeeds(pid_t child) {
 }
 
 TEST_F(store, opens_all_of_version_1) {
-    std::string as_on_windows = "\xEF\xBB\xBF";
-    for (char const letter : sample) as_on_windows += letter == '\n' ? "\r\n" : std::string(1, letter);
-    for (std::string const& text : {sample, as_on_windows}) {
+    for (std::string const& text : {sample, as_on_windows(sample)}) {
         write(path, text);
         EXPECT_EQ(entries(), in_sample());
         for (tuning_entry const& each : in_sample()) EXPECT_EQ(tuning_store(path).find(each.key), each);
@@ -64,13 +61,15 @@ TEST_F(store, matches_program_device_and_size_together) {
     EXPECT_FALSE(tuning_store(path).find({0x0123456789abcdef, "NVIDIA H200", {7, 5, 1}}));
 }
 
-TEST_F(store, starts_from_no_file_or_an_empty_one) {
+TEST_F(store, starts_from_no_file_or_a_blank_one) {
     EXPECT_FALSE(tuning_store(path).find(numbered(1).key));
     EXPECT_EQ(files(), 0);
-    for (int round = 0; round < 2; ++round) {
-        tuning_store(path).add(numbered(1), {"name", 1, 2});
-        EXPECT_EQ(entries(), std::vector{numbered(1)});
-        write(path, "");
+    tuning_store(path).add(numbered(1), {"name", 1, 2});
+    EXPECT_EQ(entries(), std::vector{numbered(1)});
+    for (char const* blank : {"", "\n", "\xEF\xBB\xBF", "\xEF\xBB\xBF\r\n"}) {
+        write(path, blank);
+        tuning_store(path).add(numbered(2), {});
+        EXPECT_EQ(entries(), std::vector{numbered(2)});
     }
 }
 
@@ -105,6 +104,7 @@ TEST_F(store, warns_once_of_damage_and_leaves_the_file_alone) {
     };
     for (std::size_t length = 1; length + 1 < sample.size(); length += 7)
         check(sample.substr(0, length), "ends too early");
+    check({"\xFF\xFE{\0}\0", 6}, "UTF-16");
     check("{]", "not JSON at byte 2");
     check(sample + "more", "not JSON at byte");
     check(sample + '\0' + "more", "not JSON at byte");

@@ -54,9 +54,9 @@ public:
     static constexpr int version = 1;
     static constexpr std::size_t most_bytes = std::size_t{4} << 20;
 
-    /// An empty text is a file without entries. Throws `file_fault` unless all of the text is understood.
+    /// A blank text is a file without entries. Throws `file_fault` unless all of the text is understood.
     explicit tuning_document(std::string const& text) {
-        if (text.empty()) {
+        if (text.find_first_not_of(" \t\r\n", text.starts_with("\xEF\xBB\xBF") ? 3 : 0) == std::string::npos) {
             root_ = {{"format", format}, {"version", version}, {"entries", json::array()}};
             return;
         }
@@ -110,6 +110,8 @@ private:
             return file_fault(byte > text.size() ? "its JSON ends too early"
                                                  : "it is not JSON at byte " + std::to_string(byte));
         };
+        if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+            throw file_fault("it is saved as UTF-16, and must be UTF-8");
         // The parser would take a null character for the end.
         if (std::size_t const null = text.find('\0'); null != std::string::npos) throw damaged_at(null + 1);
         try {
