@@ -20,13 +20,13 @@ namespace isotach::detail {
 template <std::size_t Placement, class Backend>
 auto candidate_backend(Backend const& executor, tile_size tile) {
     if constexpr (Placement == 0)
-        return hinted(executor, tile);
+        return isotach::hinted(executor, tile);
     else if constexpr (Placement == 1)
-        return hinted(executor, windowed<>, tile);
+        return isotach::hinted(executor, isotach::windowed<>, tile);
     else if constexpr (Placement == 2)
-        return hinted(executor, inlined<>, tile);
+        return isotach::hinted(executor, isotach::inlined<>, tile);
     else
-        return hinted(executor, stored<>, tile);
+        return isotach::hinted(executor, isotach::stored<>, tile);
 }
 
 template <class Backend, class Job, std::size_t... Placement>
