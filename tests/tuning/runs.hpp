@@ -11,6 +11,10 @@ namespace tests {
 inline constexpr iso::stencil add_slope = [](auto u, auto v) { return u() + (v(j + 1) - v()); };
 inline constexpr auto climb = [](auto u, auto v) { return add_slope(u, average(v)); };
 
+inline formula plus(formula const& u, int more) {
+    return [u, more](int x, int y, int z) { return u(x, y, z) + more; };
+}
+
 /// Each step adds exactly 100 to `u`, so its values tell how many have run.
 struct climber {
     box where;
@@ -24,8 +28,7 @@ struct climber {
     void step(auto const& backend) { iso::run<climb>(backend, domain_of(where), iso::into(u), u, v); }
 
     testing::AssertionResult has_taken(int steps) const {
-        formula const start = whole_numbers(1);
-        return elements_of(u).holds(where, [&](int x, int y, int z) { return start(x, y, z) + 100 * steps; }, 0, start);
+        return elements_of(u).holds(where, plus(whole_numbers(1), 100 * steps), 0, whole_numbers(1));
     }
 };
 

@@ -122,16 +122,18 @@ TEST_F(tuned, has_an_entry_for_each_size_and_for_an_update_in_place) {
     climber const model(where);
     auto out = make(backend, where.grown(1, 1));
     iso::run<climb>(backend, domain_of(where), iso::into(out), model.v, model.v);
-    EXPECT_TRUE(holds(out, where, [](int x, int y, int z) { return ramp(x, y, z) + 100; }));
+    EXPECT_TRUE(holds(out, where, plus(ramp, 100)));
     EXPECT_EQ(entries().size(), 3U);
 }
 
 inline constexpr iso::stencil count_and_flip = [](auto count, auto flag) { return iso::tuple(count() + 1, !flag()); };
 
+inline number odd(int x, int y, int z) { return (x + y + z) & 1; }
+inline number even(int x, int y, int z) { return 1 - odd(x, y, z); }
+
 TEST_F(tuned, restores_outputs_of_any_type_and_layout_on_their_own_domains) {
     box const all{-2, 19, 0, 7, 1, 4};
     box const part{1, 12, 2, 7, 2, 3};
-    formula const odd = [](int x, int y, int z) { return (x + y + z) & 1; };
     for (layout const& shape : foreign_layouts()) {
         for (box const counted : {part, box{}}) {
             foreign<int> const count(all, shape, ramp);
@@ -140,11 +142,8 @@ TEST_F(tuned, restores_outputs_of_any_type_and_layout_on_their_own_domains) {
             iso::run<count_and_flip>(anew(), domain_of(all),
                                      iso::into(iso::on(domain_of(counted), count.view), flag.view), count.view,
                                      flag.view);
-            EXPECT_TRUE(elements_of(count.view)
-                            .holds(
-                                counted, [](int x, int y, int z) { return ramp(x, y, z) + 1; }, 0, ramp))
-                << shape.name;
-            EXPECT_TRUE(holds(flag.view, all, [&](int x, int y, int z) { return 1 - odd(x, y, z); })) << shape.name;
+            EXPECT_TRUE(elements_of(count.view).holds(counted, plus(ramp, 1), 0, ramp)) << shape.name;
+            EXPECT_TRUE(holds(flag.view, all, even)) << shape.name;
             EXPECT_TRUE(count.gaps_are_untouched() && flag.gaps_are_untouched()) << shape.name;
             EXPECT_EQ(entries().size(), 1U);
         }

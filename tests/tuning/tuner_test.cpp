@@ -1,5 +1,6 @@
 // The tuner and its trials, on made-up plans and winners.
 #include <isotach/tuning/cpu_target.hpp>
+#include <isotach/tuning/program_key.hpp>
 #include <isotach/tuning/trials.hpp>
 #include <isotach/tuning/tuner.hpp>
 
@@ -122,6 +123,13 @@ TEST(trials, restore_the_outputs_if_the_default_is_refused) {
     update steps{0};
     EXPECT_TRUE(is_refused([&] { steps.hold(); }, {"cannot launch"}));
     EXPECT_EQ(steps.value, 0);
+}
+
+TEST(program_name, lacks_scopes_and_template_arguments) {
+    EXPECT_EQ(program_in("f() [Program = step_2]"), "step_2");
+    EXPECT_EQ(program_in("f() [with const auto& Program = {anonymous}::a<b>::step<c::d<4> >]"), "step");
+    EXPECT_EQ(program_in("f() [with const auto& Program = unnamed<a::step<4> >]"), "step");
+    EXPECT_EQ(program_in("f() [Program = isotach::detail::without_names<a::step>::program]"), "step");
 }
 
 TEST(cpu_model, comes_from_the_first_processor) {

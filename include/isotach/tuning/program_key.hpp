@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <string_view>
 #include <type_traits>
 
@@ -45,10 +46,15 @@ constexpr std::string_view last_identifier(std::string_view signature) {
         depth += signature[end - 1] == '>' ? 1 : signature[end - 1] == '<' ? -1 : 0;
     std::size_t start = end;
     while (start > 0 && is_letter(start - 1)) --start;
-    std::string_view const name = signature.substr(start, end - start);
-    // dispatch/named.hpp runs `unnamed<program>` in a program's stead.
-    bool const stands_in = name == "unnamed" && signature.substr(end).starts_with('<');
-    return stands_in ? last_identifier(signature.substr(0, signature.rfind('>'))) : name;
+    return signature.substr(start, end - start);
+}
+
+/// The same, but a stand-in that dispatch/named.hpp runs for a program has the name of its template argument.
+constexpr std::string_view program_in(std::string_view signature) {
+    for (std::string_view const stand_in : {"unnamed<", "without_names<"})
+        if (signature.find(stand_in) != signature.npos)
+            return last_identifier(signature.substr(0, signature.rfind('>')));
+    return last_identifier(signature);
 }
 
 template <auto const& Program>
@@ -58,7 +64,7 @@ char const* signature_with() {
 
 template <auto const& Program, class Domain, int Arguments>
 std::string_view name_of_program(captured<Program, Domain, Arguments> const*) {
-    return last_identifier(signature_with<Program>());
+    return program_in(signature_with<Program>());
 }
 
 /// Without its namespaces and template arguments.
