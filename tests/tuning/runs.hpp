@@ -11,9 +11,13 @@ namespace tests {
 inline constexpr iso::stencil add_slope = [](auto u, auto v) { return u() + (v(j + 1) - v()); };
 inline constexpr auto climb = [](auto u, auto v) { return add_slope(u, average(v)); };
 
-inline formula plus(formula const& u, int more) {
-    return [u, more](int x, int y, int z) { return u(x, y, z) + more; };
-}
+/// No lambda, which nvcc would take for device code, and warn of its `long double`.
+struct plus {
+    formula u;
+    int more;
+
+    number operator()(int x, int y, int z) const { return u(x, y, z) + more; }
+};
 
 /// Each step adds exactly 100 to `u`, so its values tell how many have run.
 struct climber {
@@ -22,13 +26,13 @@ struct climber {
 
     explicit climber(box points = {-3, 150, 1, 40, 0, 2})
         : where(points),
-          u(make(tuned_backend{}, where.grown(2, 1), whole_numbers(1))),
+          u(make(tuned_backend{}, where.grown(2, 1), noise(1))),
           v(make(tuned_backend{}, where.grown(1, 2), ramp)) {}
 
     void step(auto const& backend) { iso::run<climb>(backend, domain_of(where), iso::into(u), u, v); }
 
     testing::AssertionResult has_taken(int steps) const {
-        return elements_of(u).holds(where, plus(whole_numbers(1), 100 * steps), 0, whole_numbers(1));
+        return elements_of(u).holds(where, plus{noise(1), 100 * steps}, 0, noise(1));
     }
 };
 

@@ -122,7 +122,7 @@ TEST_F(tuned, has_an_entry_for_each_size_and_for_an_update_in_place) {
     climber const model(where);
     auto out = make(backend, where.grown(1, 1));
     iso::run<climb>(backend, domain_of(where), iso::into(out), model.v, model.v);
-    EXPECT_TRUE(holds(out, where, plus(ramp, 100)));
+    EXPECT_TRUE(holds(out, where, plus{ramp, 100}));
     EXPECT_EQ(entries().size(), 3U);
 }
 
@@ -142,7 +142,7 @@ TEST_F(tuned, restores_outputs_of_any_type_and_layout_on_their_own_domains) {
             iso::run<count_and_flip>(anew(), domain_of(all),
                                      iso::into(iso::on(domain_of(counted), count.view), flag.view), count.view,
                                      flag.view);
-            EXPECT_TRUE(elements_of(count.view).holds(counted, plus(ramp, 1), 0, ramp)) << shape.name;
+            EXPECT_TRUE(elements_of(count.view).holds(counted, plus{ramp, 1}, 0, ramp)) << shape.name;
             EXPECT_TRUE(holds(flag.view, all, even)) << shape.name;
             EXPECT_TRUE(count.gaps_are_untouched() && flag.gaps_are_untouched()) << shape.name;
             EXPECT_EQ(entries().size(), 1U);
