@@ -22,6 +22,7 @@ LAYERS = {
     "boundary": ["dispatch"],
     "explain": ["dispatch"],
     "select": ["dispatch", "backend/naive", "backend/openmp", "backend/cuda", "backend/checked"],
+    "tuning": ["select", "nlohmann/json.hpp", "fcntl.h"],
     "isotach.hpp": ["boundary", "select"],
 }
 

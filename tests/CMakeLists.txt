@@ -83,6 +83,7 @@ endif()
 
 add_subdirectory(graph)
 add_subdirectory(reproducible)
+add_subdirectory(tuning)
 if(ISOTACH_HAS_CUDA)
     add_subdirectory(select)
 endif()
