@@ -5,6 +5,7 @@
 #include <isotach/boundary/binding.hpp>
 #include <isotach/boundary/built_in.hpp>
 #include <isotach/boundary/group.hpp>
+#include <isotach/dispatch/observation.hpp>
 
 #include <utility>
 
@@ -38,6 +39,13 @@ template <class Loop, class Field>
     erased = {start.cursor, start.stride_values(), 0, sizeof(element_in<Field>), real<element_in<Field>>};
 }
 
+template <int Rank>
+[[gnu::cold, gnu::noinline]] index filled_bytes(fill_frame<Rank> const& frame, halo_region<Rank> const* regions, erased_field<Rank> const* fields, int count) {
+    index total = 0;
+    for (int n = 0; n < count; ++n) total += regions[n].elements_moved(frame) * fields[n].element_bytes;
+    return total;
+}
+
 template <class Backend, class... Dims, class... Groups>
 void fill_groups(Backend const& executor, domain<Dims...> const& interior, Groups const&... groups) {
     using field_types = mp::mp_append<typename Groups::field_types...>;
@@ -66,6 +74,9 @@ void fill_groups(Backend const& executor, domain<Dims...> const& interior, Group
 
     fill_context<rank> const call{frame, checked, count, sites[0]};
     [&](auto const&... stencils) {
+        observation seen;
+        if (is_observed())
+            seen.begin(executor, {call_kind::fill_halo, nullptr, call.site, filled_bytes(frame, regions, fields, count)});
         ((fill_built_in(executor, frame, loop::template axis<Dims>, regions, fields, types{}, call.site),
           fill_computed<loop>(executor, stencils, call.site)),
          ...);

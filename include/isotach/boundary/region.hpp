@@ -114,6 +114,21 @@ struct halo_region {
         }
         return known;
     }
+
+    /// The elements that a fill moves: a write for each halo point, and a read unless it gets a constant.
+    [[gnu::cold]] index elements_moved(fill_frame<Rank> const& frame) const {
+        index total = 0;
+        for (int axis = 0; axis < Rank; ++axis) {
+            box<Rank> const known = known_before(axis, frame);
+            halo_line const& line = along[axis].line;
+            index moved = 0;
+            for (int side = 0; side < 2; ++side)
+                moved += width(axis, side) * (line.rules[side] == edge_rule::constant ? 1 : 2) + index{line.is_pinned(side)};
+            for (int other = 0; other < Rank; ++other) moved *= other == axis ? 1 : known.size(other);
+            total += moved;
+        }
+        return total;
+    }
 };
 
 }  // namespace isotach::detail

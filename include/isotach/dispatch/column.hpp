@@ -5,6 +5,7 @@
 #include <isotach/dispatch/arguments.hpp>
 #include <isotach/dispatch/column_arguments.hpp>
 #include <isotach/dispatch/into.hpp>
+#include <isotach/dispatch/observation.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/column.hpp>
 #include <isotach/plan/verdict.hpp>
@@ -103,6 +104,9 @@ void run_column_kernel(Backend const& executor, Domain const& where, call_site s
         binder.check_overlaps();
         label const labels[] = {binder.template called<N>(
             is_scratch_request<std::remove_const_t<Arguments>> ? "scratch" : name_of(arguments))...};
+        observation seen;
+        if (is_observed())
+            seen.begin(executor, {call_kind::column_kernel, spelling_of<Kernel>(), site, touched_bytes(binder.checked(), sizeof...(N))});
         execute_columns(executor, work, {labels, dimension_names<across>}, site);
     }
 }

@@ -66,6 +66,7 @@ public:
     }
 
     index scratch_bytes() const { return scratch_bytes_; }
+    checked_argument<All::rank> const* checked() const { return checked_; }
 
     /// A body reads and writes in any order, so even an input that is the very same points as an output is refused.
     void check_overlaps() const {

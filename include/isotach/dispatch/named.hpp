@@ -80,11 +80,17 @@ struct named_program {
 template <class Program>
 concept has_names = requires { typename std::remove_cvref_t<Program>::input_names; };
 
+/// A class and not a variable template, whose arguments clang++ would leave out of the name that the profiler shows.
+template <auto const& Program>
+struct without_names {
+    static constexpr auto program = Program.program;
+};
+
 template <auto const& Program>
 inline constexpr auto const& unnamed = Program;
 template <auto const& Program>
     requires has_names<decltype(Program)>
-inline constexpr auto unnamed<Program> = Program.program;
+inline constexpr auto const& unnamed<Program> = without_names<Program>::program;
 
 // The compiler's first lines name the argument, as the template argument of one of these.
 template <class Key>

@@ -87,9 +87,10 @@ struct reducer_dispatch {
         return make_reducers<typed_program<Program, loop, Inputs...>>(ops, Reduced(overlaid<Reduced>({}, where)));
     }
 
+    /// `crosses` says that a device writes the outputs into the host's memory.
     template <yield Yield, class Backend, class Reducers, class... Outputs>
     static void run(Backend const& executor, Domain const& given, call_site site, Reducers const& all,
-                    tuple<Outputs*...> const& outputs, Inputs const&... inputs) {
+                    tuple<Outputs*...> const& outputs, bool crosses, Inputs const&... inputs) {
         using program = typed_program<Program, loop, Inputs...>;
         using space = typename Backend::memory_space;
         constexpr int count = sizeof...(Outputs);
@@ -106,8 +107,11 @@ struct reducer_dispatch {
             return task_type{all, compose<space>(where, detail::bind(where, *each)...),
                              weights(given, Reduced{}, site)};
         });
+        constexpr call_kind kind = Yield == yield::total ? call_kind::reduction : call_kind::prefix;
+        observation seen;
         if (where.empty()) {
             check_overlap(checked, count, count, site);
+            if (is_observed()) seen.begin(executor, {kind, spelling_of<Program>(), site, touched_bytes(checked, count)});
             if constexpr (Yield == yield::total)
                 for_each_on(executor, loop(written), cell_visitor<task_type>{task, {}}, site);
             return;
@@ -121,6 +125,8 @@ struct reducer_dispatch {
             bool const in_place = check_overlap(checked, count, n, site);
             auto arguments = compose<space>(where, detail::bind(where, inputs)...);
             char const* const names[] = {name_of(inputs)..., nullptr};
+            if (is_observed())
+                seen.begin(executor, {kind, spelling_of<Program>(), site, touched_bytes(checked, n), 0, crosses ? touched_bytes(checked, count) : 0});
             execute(executor, job<program, decltype(arguments), Regions>{arguments, regions, in_place, site, names},
                     task);
         };
@@ -182,7 +188,7 @@ void reduce_into(Backend const& executor, Domain const& where, call_site site, O
     using reducers = std::remove_const_t<decltype(all)>;
     static_assert(Yield == yield::total || reducers::spill_words == 0, "isotach: a prefix cannot use exact_sum");
     if constexpr (require_parts<typename reducers::part_types, Outputs...>(std::index_sequence_for<Outputs...>{}))
-        chosen::template run<Yield>(executor, where, site, all, outputs, inputs...);
+        chosen::template run<Yield>(executor, where, site, all, outputs, false, inputs...);
 }
 
 }  // namespace isotach::detail

@@ -6,6 +6,7 @@
 #include <isotach/dispatch/arguments.hpp>
 #include <isotach/dispatch/checks.hpp>
 #include <isotach/dispatch/into.hpp>
+#include <isotach/dispatch/observation.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/stagewise.hpp>
 #include <isotach/plan/variation.hpp>
@@ -76,6 +77,9 @@ struct runner<Typed, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std:
             auto arguments = compose<typename Backend::memory_space>(
                 where, detail::bind(where, without_place(outputs))..., detail::bind(where, inputs)...);
             char const* const names[] = {name_of(inputs)..., nullptr};
+            observation seen;
+            if (is_observed())
+                seen.begin(executor, {call_kind::run, captured_type::spelling(), site, touched_bytes(checked, count + n)});
             execute(executor, job<Typed, decltype(arguments), Regions>{arguments, regions, in_place, site, names});
         };
         with_regions<captured_type, ragged>(where, as_loop<Loop>(given.whole()).box, boxes, site, start, inputs...);
