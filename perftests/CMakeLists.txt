@@ -60,6 +60,8 @@ endforeach()
 add_library(perftests_maths OBJECT EXCLUDE_FROM_ALL accuracy/worst.cpp maths/speed.cpp)
 target_link_libraries(perftests_maths PRIVATE perftests_settings isotach::reproducible)
 
+add_subdirectory(profile)
+
 set(gridtools_include "")
 if(ISOTACH_PEERS)
     add_subdirectory(peers)

@@ -20,6 +20,7 @@ LAYERS = {
     "backend/checked": ["kernel", "storage"],
     "dispatch": ["kernel", "storage", "boost/hana"],
     "boundary": ["dispatch"],
+    "profile": ["dispatch", "backend/openmp", "nlohmann/json.hpp", "nvtx3"],
     "select": ["dispatch", "backend/naive", "backend/openmp", "backend/cuda", "backend/checked"],
     "isotach.hpp": ["boundary", "select"],
 }

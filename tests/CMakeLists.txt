@@ -76,6 +76,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_source_files_properties(backend/baseline_set_test.cpp PROPERTIES COMPILE_OPTIONS -march=x86-64)
 endif()
 
+add_subdirectory(profile)
 add_subdirectory(reproducible)
 if(ISOTACH_HAS_CUDA)
     add_subdirectory(select)

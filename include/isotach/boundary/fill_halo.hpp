@@ -5,7 +5,7 @@
 #include <isotach/boundary/binding.hpp>
 #include <isotach/boundary/built_in.hpp>
 #include <isotach/boundary/group.hpp>
-#include <isotach/dispatch/observation.hpp>
+#include <isotach/kernel/observer.hpp>
 
 #include <utility>
 
@@ -40,7 +40,8 @@ template <class Loop, class Field>
 }
 
 template <int Rank>
-[[gnu::cold, gnu::noinline]] index filled_bytes(fill_frame<Rank> const& frame, halo_region<Rank> const* regions, erased_field<Rank> const* fields, int count) {
+[[gnu::cold, gnu::noinline]] index filled_bytes(fill_frame<Rank> const& frame, halo_region<Rank> const* regions,
+                                                erased_field<Rank> const* fields, int count) {
     index total = 0;
     for (int n = 0; n < count; ++n) total += regions[n].elements_moved(frame) * fields[n].element_bytes;
     return total;
@@ -76,7 +77,8 @@ void fill_groups(Backend const& executor, domain<Dims...> const& interior, Group
     [&](auto const&... stencils) {
         observation seen;
         if (is_observed())
-            seen.begin(executor, {call_kind::fill_halo, nullptr, call.site, filled_bytes(frame, regions, fields, count)});
+            seen.begin(executor,
+                       {call_kind::fill_halo, nullptr, call.site, filled_bytes(frame, regions, fields, count)});
         ((fill_built_in(executor, frame, loop::template axis<Dims>, regions, fields, types{}, call.site),
           fill_computed<loop>(executor, stencils, call.site)),
          ...);

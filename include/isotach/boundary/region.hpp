@@ -123,7 +123,8 @@ struct halo_region {
             halo_line const& line = along[axis].line;
             index moved = 0;
             for (int side = 0; side < 2; ++side)
-                moved += width(axis, side) * (line.rules[side] == edge_rule::constant ? 1 : 2) + index{line.is_pinned(side)};
+                moved +=
+                    width(axis, side) * (line.rules[side] == edge_rule::constant ? 1 : 2) + index{line.is_pinned(side)};
             for (int other = 0; other < Rank; ++other) moved *= other == axis ? 1 : known.size(other);
             total += moved;
         }

@@ -5,9 +5,10 @@
 #include <isotach/dispatch/arguments.hpp>
 #include <isotach/dispatch/column_arguments.hpp>
 #include <isotach/dispatch/into.hpp>
-#include <isotach/dispatch/observation.hpp>
+#include <isotach/dispatch/traffic.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/column.hpp>
+#include <isotach/kernel/observer.hpp>
 #include <isotach/plan/verdict.hpp>
 #include <isotach/storage/allocator.hpp>
 
@@ -106,7 +107,8 @@ void run_column_kernel(Backend const& executor, Domain const& where, call_site s
             is_scratch_request<std::remove_const_t<Arguments>> ? "scratch" : name_of(arguments))...};
         observation seen;
         if (is_observed())
-            seen.begin(executor, {call_kind::column_kernel, spelling_of<Kernel>(), site, touched_bytes(binder.checked(), sizeof...(N))});
+            seen.begin(executor, {call_kind::column_kernel, spelling_of<Kernel>(), site,
+                                  touched_bytes(binder.checked(), Outputs, sizeof...(N))});
         execute_columns(executor, work, {labels, dimension_names<across>}, site);
     }
 }

@@ -21,7 +21,8 @@ inline constexpr identity_program identity;
 
 /// Shows a copy that the backend's `transfer` makes. A value crosses for each point, in the host's element type.
 template <class To, class From, class Backend>
-[[gnu::cold]] void begin_transfer(observation& seen, Backend const& executor, call_site site, index points, index touched) {
+[[gnu::cold]] void begin_transfer(observation& seen, Backend const& executor, call_site site, index points,
+                                  index touched) {
     if constexpr (!std::is_same_v<memory_of<To>, host_memory>) {
         index const bytes = points * index{sizeof(element_at<cursor_of<From>>)};
         seen.begin(executor, {call_kind::copy_to_device, nullptr, site, bytes, bytes, 0});
@@ -29,7 +30,7 @@ template <class To, class From, class Backend>
         index const bytes = points * index{sizeof(element_at<cursor_of<To>>)};
         seen.begin(executor, {call_kind::copy_to_host, nullptr, site, bytes, 0, bytes});
     } else {
-        seen.begin({call_kind::copy, nullptr, site, touched});
+        seen.begin<true>(executor, {call_kind::copy, nullptr, site, touched});
     }
 }
 
@@ -50,12 +51,13 @@ void copy_sid(Backend const& executor, Domain const& where, call_site site, To& 
         observation seen;
         if constexpr (!(is_readable_in<To, space> && is_readable_in<From, space>) &&
                       requires { typename refinements<Backend>::transfers; }) {
-            if (is_observed()) begin_transfer<To, From const>(seen, executor, site, points.size(site), touched_bytes(checked, 2));
+            if (is_observed())
+                begin_transfer<To, From const>(seen, executor, site, points.size(site), touched_bytes(checked, 1, 2));
             refinements<Backend>::template transfer<memory_of<To>, memory_of<From>>(executor, arguments, site);
         } else if constexpr (require_memory<Backend, To, From>()) {
             using program = typed<captured<identity, loop, 1>, mp::mp_list<element_at<cursor_of<From const>>>>;
             job<program, arguments_type> const work{arguments, {points.box}, in_place, site};
-            if (is_observed()) seen.begin(executor, {call_kind::copy, nullptr, site, touched_bytes(checked, 2)});
+            if (is_observed()) seen.begin(executor, {call_kind::copy, nullptr, site, touched_bytes(checked, 1, 2)});
             // Other layouts gain little from a tuned kernel, and would compile several.
             if constexpr (arguments_type::roomy && requires { refinements<Backend>::run(executor, work); })
                 refinements<Backend>::run(executor, work);

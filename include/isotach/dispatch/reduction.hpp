@@ -111,7 +111,8 @@ struct reducer_dispatch {
         observation seen;
         if (where.empty()) {
             check_overlap(checked, count, count, site);
-            if (is_observed()) seen.begin(executor, {kind, spelling_of<Program>(), site, touched_bytes(checked, count)});
+            if (is_observed())
+                seen.begin(executor, {kind, spelling_of<Program>(), site, touched_bytes(checked, count, count)});
             if constexpr (Yield == yield::total)
                 for_each_on(executor, loop(written), cell_visitor<task_type>{task, {}}, site);
             return;
@@ -126,7 +127,8 @@ struct reducer_dispatch {
             auto arguments = compose<space>(where, detail::bind(where, inputs)...);
             char const* const names[] = {name_of(inputs)..., nullptr};
             if (is_observed())
-                seen.begin(executor, {kind, spelling_of<Program>(), site, touched_bytes(checked, n), 0, crosses ? touched_bytes(checked, count) : 0});
+                seen.begin(executor, {kind, spelling_of<Program>(), site, touched_bytes(checked, count, n), 0,
+                                      crosses ? touched_bytes(checked, count, count) : 0});
             execute(executor, job<program, decltype(arguments), Regions>{arguments, regions, in_place, site, names},
                     task);
         };

@@ -6,8 +6,9 @@
 #include <isotach/dispatch/arguments.hpp>
 #include <isotach/dispatch/checks.hpp>
 #include <isotach/dispatch/into.hpp>
-#include <isotach/dispatch/observation.hpp>
+#include <isotach/dispatch/traffic.hpp>
 #include <isotach/kernel/backend.hpp>
+#include <isotach/kernel/observer.hpp>
 #include <isotach/kernel/stagewise.hpp>
 #include <isotach/plan/variation.hpp>
 #include <isotach/plan/verdict.hpp>
@@ -55,8 +56,8 @@ struct runner<Typed, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std:
     }
 
     template <class Backend, class Domain>
-    static void run(Backend const& executor, Domain const& given, call_site site, Outputs&... outputs,
-                    Inputs const&... inputs) {
+    static void run(Backend const& executor, Domain const& given, call_site site, char const* spelling,
+                    Outputs&... outputs, Inputs const&... inputs) {
         // An output's own domain can be empty, which only a test of every axis finds.
         constexpr axis_set ragged = (is_placed<std::remove_const_t<Outputs>> || ...)
                                         ? only_axis(rank) - 1
@@ -79,7 +80,7 @@ struct runner<Typed, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std:
             char const* const names[] = {name_of(inputs)..., nullptr};
             observation seen;
             if (is_observed())
-                seen.begin(executor, {call_kind::run, captured_type::spelling(), site, touched_bytes(checked, count + n)});
+                seen.begin(executor, {call_kind::run, spelling, site, touched_bytes(checked, count, count + n)});
             execute(executor, job<Typed, decltype(arguments), Regions>{arguments, regions, in_place, site, names});
         };
         with_regions<captured_type, ragged>(where, as_loop<Loop>(given.whole()).box, boxes, site, start, inputs...);
@@ -152,7 +153,8 @@ void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...>
                                               mp_list<input_sid<Inputs>...>>;
                 if constexpr (runner::stores_results())
                     outputs.unpack_as_given([&](detail::call_site site, auto&... each) {
-                        runner::run(executor, where, site, each..., detail::as_sid(inputs)...);
+                        runner::run(executor, where, site, detail::spelling_of<Program>(), each...,
+                                    detail::as_sid(inputs)...);
                     });
             }
         } else {

@@ -1,26 +1,24 @@
-// The hook through which a profiler sees the operations of every source in a process. It holds only plain data and
-// function pointers, so that the profiler, a model and the GPU's side can each come from another compiler.
+// The hook through which a profiler sees the operations of every source in a process. Without one, an operation loads
+// one pointer and tests it. Only plain data and function pointers pass, so each side can come from another compiler.
 #pragma once
 
 #include <isotach/core/dimension.hpp>
 #include <isotach/core/error.hpp>
+#include <isotach/kernel/backend.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 namespace isotach::detail {
 
-/// How the work of an asynchronous backend is timed. None of these waits for the device, except `bandwidth`.
+enum class event_state : std::uint8_t { pending, timed, failed };
+
+/// How the work of an asynchronous backend is timed. None of these waits for the device or throws.
 struct device_clock {
-    void* (*create_event)(int device, call_site site);
-    void (*destroy_event)(void* event);
-    /// The event gets its time when the stream has done all that is queued so far.
-    void (*record)(void* event, int device, void* stream, call_site site);
-    /// The event gets its time at once, whatever is queued.
-    void (*record_now)(void* event, int device, call_site site);
-    /// Returns false while one of the two has no time yet.
-    bool (*elapsed)(void* from, void* to, int device, double& seconds, call_site site);
-    /// Measures the bytes a second that the device's memory allows.
-    double (*bandwidth)(int device, call_site site);
+    /// The event gets its time when the stream has done all that is queued so far. A null event is created first.
+    bool (*mark)(void*& event, int device, void* stream);
+    event_state (*elapsed)(void* from, void* to, int device, double& seconds);
+    void (*destroy)(void* event, int device);
 };
 
 /// Where an operation's work runs. Without a clock, it is done when the operation returns.
@@ -39,10 +37,11 @@ enum class call_kind : std::uint8_t {
     column_kernel,
     reduction,
     prefix,
+    fill_halo,
     copy,
     copy_to_device,
     copy_to_host,
-    fill_halo
+    replay
 };
 
 /// An operation that has passed its checks.
@@ -50,7 +49,7 @@ struct observed_call {
     call_kind kind;
     char const* program;  // What `spelling_of` gives, or null.
     call_site site;
-    index bytes;  // That it must read and write.
+    index bytes = 0;  // That it must read and write.
     index bytes_to_device = 0, bytes_to_host = 0;
     work_queue queue{};
 };
@@ -66,8 +65,43 @@ struct observer_notes {
     virtual ~observer_notes() = default;
 };
 
-/// Null while no profiler lives. It returns null for an operation that it ignores. It can still be called just after
-/// it was taken away. Shared libraries that hide their symbols share it too.
+/// Null while no profiler lives. It can still be called just after it was taken away, and then returns null.
+/// Shared libraries that hide their symbols share it too.
 [[gnu::visibility("default")]] inline observer_notes* (*observer)(observed_call const&) = nullptr;
+
+inline bool is_observed() { return __builtin_expect(__atomic_load_n(&observer, __ATOMIC_RELAXED) != nullptr, 0); }
+
+/// Lives while an operation's work is done or queued. `begin` is for when `is_observed()`, and is compiled once for
+/// each backend, not for each program.
+class observation {
+public:
+    observation() = default;
+    observation(observation const&) = delete;
+    observation& operator=(observation const&) = delete;
+    ~observation() { delete notes_; }
+
+    void begin(observed_call const& call) {
+        if (auto* const open = __atomic_load_n(&observer, __ATOMIC_ACQUIRE)) notes_ = open(call);
+    }
+
+    /// With `ByHost`, the calling thread does the work itself, whatever the backend.
+    template <bool ByHost = false, class Backend>
+    [[gnu::cold, gnu::noinline]] void begin([[maybe_unused]] Backend const& executor,
+                                            [[maybe_unused]] observed_call call) {
+        if constexpr (requires { typename refinements<Backend>::only_describes; }) {
+            return;
+        } else if constexpr (wrapper<Backend>) {
+            begin<ByHost>(executor.inner(), call);
+        } else {
+            call.queue.on_device = !ByHost && std::is_same_v<typename Backend::memory_space, device_memory>;
+            if constexpr (!ByHost && requires { locate_work(call.queue, executor, call.site); })
+                if (!locate_work(call.queue, executor, call.site)) return;
+            begin(call);
+        }
+    }
+
+private:
+    observer_notes* notes_ = nullptr;
+};
 
 }  // namespace isotach::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/backend/cuda/call.hpp>
+#include <isotach/backend/cuda/timing.hpp>
 
 #include <cuda_runtime.h>
 
@@ -37,6 +38,8 @@ public:
         if (executable_ == nullptr) detail::refuse(site, "cannot replay a graph that is empty or has been moved from");
         detail::device_scope const scope(device_, site);
         detail::require_uncaptured(stream_, "the replay of a graph", "call the work that it captured instead", site);
+        detail::observation seen;
+        if (detail::is_observed()) detail::begin_replay(seen, device_, stream_, site);
         detail::check_cuda(cudaGraphLaunch(executable_.get(), stream_), "replay a graph", site);
         auto& journal = detail::launch_journal::shared();
         journal.add("a graph captured", captured_at_, device_, stream_);
