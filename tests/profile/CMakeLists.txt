@@ -4,7 +4,7 @@ isotach_add_suite(profile
     CUDA cuda_test.cu)
 
 # These tests look at the profiler and not at the kernels, and most of their time is compile time.
-target_compile_options(profile_host PRIVATE -O0)
+target_compile_options(profile_host PRIVATE -Og)
 # For NVTX, which needs no GPU.
 target_include_directories(profile_host SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 target_link_libraries(profile_host PRIVATE ${CMAKE_DL_LIBS})

@@ -84,7 +84,7 @@ public:
             bracket& next = pending_.front();
             event_state const state = next.stop.since(next.start, next.call.device_seconds);
             if (state == event_state::pending) return;
-            if (state == event_state::timed && next.line.place(next)) use(next.call);
+            if (state == event_state::timed) use(next.line.place(next));
             next.line.spare.splice(next.line.spare.begin(), pending_, pending_.begin());
         }
     }
@@ -94,9 +94,9 @@ private:
         explicit timeline(work_queue const& queue) : reference(queue) {}
 
         /// CUDA gives intervals in single precision. To resolve a microsecond, the reference has to stay close.
-        bool place(bracket& ended) {
+        span const& place(bracket& ended) {
             double distance = 0;
-            if (reference.is_marked() && ended.start.since(reference, distance) != event_state::timed) return false;
+            if (reference.is_marked() && ended.start.since(reference, distance) != event_state::timed) distance = 0;
             span& call = ended.call;
             call.device_begin = reference_time + distance;
             call.offset = &offset;
@@ -105,7 +105,7 @@ private:
                 reference.trade(ended.start);
                 reference_time = call.device_begin;
             }
-            return true;
+            return call;
         }
 
         device_event reference;

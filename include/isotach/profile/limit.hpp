@@ -13,6 +13,10 @@
 #include <chrono>
 #include <type_traits>
 
+namespace isotach {
+class cuda;
+}  // namespace isotach
+
 namespace isotach::detail {
 
 inline constexpr stencil sum_of_two = [](auto a, auto b) { return a() + b(); };
@@ -40,13 +44,13 @@ double time_sums(Backend const& executor, int batch, call_site site) {
     return 3 * sizeof(double) * points.box.volume() / seconds[seconds.size() / 2];
 }
 
-/// A slow backend does not lower the machine's limit, so `openmp` measures for all on the host.
+/// A slow backend or a hint does not lower the machine's limit, so plain `openmp` or `cuda` measures where it can.
 template <class Backend>
 double measure_limit([[maybe_unused]] Backend const& executor, call_site site) {
     if constexpr (wrapper<Backend>)
         return measure_limit(executor.inner(), site);
     else if constexpr (std::is_same_v<typename Backend::memory_space, device_memory>)
-        return time_sums(executor, 32, site);
+        return time_sums<std::conditional_t<std::is_base_of_v<cuda, Backend>, cuda, Backend>>(executor, 32, site);
     else if constexpr (std::is_base_of_v<openmp, Backend>)
         return time_sums<openmp>(executor, 1, site);
     else

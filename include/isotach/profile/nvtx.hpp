@@ -13,11 +13,14 @@ struct range_marker {
     int (*pop)();
 };
 
-/// Each source has its own, since only some sources of a model may find the header.
+/// Each source has its own, since only some sources of a model may find the header. It is no constant, which nvcc
+/// would take into the device code of `std::optional::emplace`.
+static inline range_marker nvtx_marker() {
 #if __has_include(<nvtx3/nvToolsExt.h>)
-constexpr range_marker nvtx_marker{nvtxRangePushA, nvtxRangePop};
+    return {nvtxRangePushA, nvtxRangePop};
 #else
-constexpr range_marker nvtx_marker{[](char const*) { return 0; }, [] { return 0; }};
+    return {[](char const*) { return 0; }, [] { return 0; }};
 #endif
+}
 
 }  // namespace isotach::detail

@@ -30,14 +30,14 @@ class profiler {
 public:
     /// Knows only the limits that `options` gives.
     explicit profiler(profile_options const& options = {}, detail::call_site site = detail::call_site::here(),
-                      detail::range_marker ranges = detail::nvtx_marker)
+                      detail::range_marker ranges = detail::nvtx_marker())
         : attached_(open_ledger(options, site), ranges, site) {}
 
     /// First measures the limit of the backend's memory, unless `options` gives it.
     template <backend Backend>
     explicit profiler(Backend const& executor, profile_options const& options = {},
                       detail::call_site site = detail::call_site::here(),
-                      detail::range_marker ranges = detail::nvtx_marker)
+                      detail::range_marker ranges = detail::nvtx_marker())
         : profiler(with_limit(executor, options, site), site, ranges) {}
 
     /// The longest first. This and the next two wait for the work of the calls so far.
