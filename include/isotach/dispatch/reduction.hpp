@@ -124,11 +124,11 @@ struct reducer_dispatch {
         auto const start = [&]<class Regions>(Regions const& regions) {
             ((checked[n] = check_input<typename program::captured_type>(inputs, regions, n - count, site), ++n), ...);
             bool const in_place = check_overlap(checked, count, n, site);
-            auto arguments = compose<space>(where, detail::bind(where, inputs)...);
-            char const* const names[] = {name_of(inputs)..., nullptr};
             if (is_observed())
                 seen.begin(executor, {kind, spelling_of<Program>(), site, touched_bytes(checked, count, n), 0,
                                       crosses ? touched_bytes(checked, count, count) : 0});
+            auto arguments = compose<space>(where, detail::bind(where, inputs)...);
+            char const* const names[] = {name_of(inputs)..., nullptr};
             execute(executor, job<program, decltype(arguments), Regions>{arguments, regions, in_place, site, names},
                     task);
         };

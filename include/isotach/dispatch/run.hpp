@@ -75,12 +75,12 @@ struct runner<Typed, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std:
                 check_on<Loop>(without_place(outputs), boxes[Out], "output", Out + 1, site)...,
                 check_input<captured_type>(inputs, regions, n++, site)...};
             bool const in_place = check_overlap(checked, count, count + n, site);
-            auto arguments = compose<typename Backend::memory_space>(
-                where, detail::bind(where, without_place(outputs))..., detail::bind(where, inputs)...);
-            char const* const names[] = {name_of(inputs)..., nullptr};
             observation seen;
             if (is_observed())
                 seen.begin(executor, {call_kind::run, spelling, site, touched_bytes(checked, count, count + n)});
+            auto arguments = compose<typename Backend::memory_space>(
+                where, detail::bind(where, without_place(outputs))..., detail::bind(where, inputs)...);
+            char const* const names[] = {name_of(inputs)..., nullptr};
             execute(executor, job<Typed, decltype(arguments), Regions>{arguments, regions, in_place, site, names});
         };
         with_regions<captured_type, ragged>(where, as_loop<Loop>(given.whole()).box, boxes, site, start, inputs...);
