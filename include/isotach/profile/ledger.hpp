@@ -66,7 +66,7 @@ public:
             if (auto const& limit = row.on_device ? limits_.device : limits_.host)
                 row.share_of_limit = *row.bandwidth / *limit;
         }
-        std::stable_sort(all.begin(), all.end(), [](auto const& a, auto const& b) { return a.seconds > b.seconds; });
+        std::sort(all.begin(), all.end(), [](auto const& a, auto const& b) { return a.seconds > b.seconds; });
         return all;
     }
 
