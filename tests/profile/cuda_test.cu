@@ -72,7 +72,7 @@ TEST(cuda_profiler, counts_replays_and_not_the_captured_calls) {
         EXPECT_GT(replays.seconds, 0);
         EXPECT_FALSE(replays.bandwidth.has_value());
         EXPECT_EQ(row_of(profiler, "tests::increment").calls, 1);
-        EXPECT_TRUE(holds(u, cells, [](int x, int y, int z) { return ramp(x, y, z) + 7; }));
+        EXPECT_TRUE(holds(u, cells, ramp_plus(7)));
     }
 }
 

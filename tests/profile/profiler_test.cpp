@@ -39,7 +39,7 @@ TEST(profiler, starts_empty_and_records_only_while_it_lives) {
         EXPECT_EQ(row_of(profiler, "tests::increment").calls, calls);
     }
     EXPECT_EQ(allocations_in([&] { add_one(tuned_backend{}, u); }), 0);
-    EXPECT_TRUE(holds(u, cells, [](int x, int y, int z) { return ramp(x, y, z) + 6; }));
+    EXPECT_TRUE(holds(u, cells, ramp_plus(6)));
 }
 
 TEST(profiler, gives_each_program_its_calls_bytes_and_share) {

@@ -21,6 +21,10 @@ inline constexpr iso::index points = 240, field_bytes = 8 * points;
 
 void add_one(auto const& backend, auto& u) { iso::run<increment>(backend, domain_of(cells), iso::into(u), u); }
 
+inline formula ramp_plus(int added) {
+    return [added](int x, int y, int z) { return ramp(x, y, z) + added; };
+}
+
 /// A row without calls if there is none.
 inline iso::profile_row row_of(iso::profiler const& profiler, std::string const& program,
                                std::string const& operation = "run") {
