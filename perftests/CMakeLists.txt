@@ -64,6 +64,7 @@ target_link_libraries(perftests_maths PRIVATE perftests_settings isotach::reprod
 # compile_time.py builds these. This target gives the linter their flags.
 add_library(perftests_stages OBJECT EXCLUDE_FROM_ALL stages/check.cpp stages/program.cpp)
 target_link_libraries(perftests_stages PRIVATE perftests_settings)
+add_subdirectory(profile)
 
 set(gridtools_include "")
 if(ISOTACH_PEERS)

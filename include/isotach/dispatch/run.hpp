@@ -6,7 +6,9 @@
 #include <isotach/dispatch/arguments.hpp>
 #include <isotach/dispatch/checks.hpp>
 #include <isotach/dispatch/into.hpp>
+#include <isotach/dispatch/traffic.hpp>
 #include <isotach/kernel/backend.hpp>
+#include <isotach/kernel/observer.hpp>
 #include <isotach/kernel/stagewise.hpp>
 #include <isotach/plan/variation.hpp>
 #include <isotach/plan/verdict.hpp>
@@ -55,8 +57,8 @@ struct runner<Typed, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std:
     }
 
     template <class Backend, class Domain>
-    static void run(Backend const& executor, Domain const& given, call_site site, Outputs&... outputs,
-                    Inputs const&... inputs) {
+    static void run(Backend const& executor, Domain const& given, call_site site, char const* spelling,
+                    Outputs&... outputs, Inputs const&... inputs) {
         // An output's own domain can be empty, which only a test of every axis finds.
         constexpr axis_set ragged = (is_placed<std::remove_const_t<Outputs>> || ...)
                                         ? only_axis(rank) - 1
@@ -74,6 +76,9 @@ struct runner<Typed, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std:
                 check_on<Loop>(without_place(outputs), boxes[Out], "output", Out + 1, site)...,
                 check_input<captured_type>(inputs, regions, n++, site)...};
             bool const in_place = check_overlap(checked, count, count + n, site);
+            observation seen;
+            if (is_observed())
+                seen.begin(executor, {call_kind::run, spelling, site, touched_bytes(checked, count, count + n)});
             auto arguments = compose<typename Backend::memory_space>(
                 where, detail::bind(where, without_place(outputs))..., detail::bind(where, inputs)...);
             char const* const names[] = {name_of(inputs)..., nullptr};
@@ -149,7 +154,8 @@ void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...>
                                               mp_list<input_sid<Inputs>...>>;
                 if constexpr (runner::stores_results())
                     outputs.unpack_as_given([&](detail::call_site site, auto&... each) {
-                        runner::run(executor, where, site, each..., detail::as_sid(inputs)...);
+                        runner::run(executor, where, site, detail::spelling_of<Program>(), each...,
+                                    detail::as_sid(inputs)...);
                     });
             }
         } else {
