@@ -19,8 +19,9 @@ constexpr auto const& graph_of = detail::captured<Program, decltype(domain_of({}
 constexpr detail::cost_model roomy{.columns = 2, .rows = 4, .store_cost = 80, .kernel_limit = 4000};
 constexpr detail::cost_model cheap_memory{.columns = 1, .rows = 1, .store_cost = 0, .kernel_limit = 4000};
 
-auto cuts_of(auto const& graph, detail::cost_model model, bool slides = false) {
-    return detail::partition(graph, detail::reaches(graph), model, detail::plan_request(graph), slides);
+auto cuts_of(auto const& graph, detail::cost_model model, detail::strategy way = {}) {
+    detail::reaches const reach(graph);
+    return detail::partition(graph, reach).extended(graph, reach, model, detail::plan_request(graph), way);
 }
 
 int kernels_in(auto const& graph, detail::cost_model model) { return cuts_of(graph, model).kernel_count; }

@@ -20,8 +20,8 @@ template <auto const& Program, int Arguments>
 struct planned {
     static constexpr auto const& graph = detail::captured<Program, decltype(domain_of({})), Arguments>::graph;
     detail::reaches<std::remove_cvref_t<decltype(graph)>> reach{graph};
-    detail::partition<std::remove_cvref_t<decltype(graph)>> cuts{graph, reach, model, detail::plan_request(graph),
-                                                                 false};
+    detail::partition<std::remove_cvref_t<decltype(graph)>> cuts =
+        detail::partition(graph, reach).extended(graph, reach, model, detail::plan_request(graph), {});
 
     auto order(int kernel, int columns, int rows, detail::schedule_options options = {}) const {
         return detail::schedule(graph, detail::kernel_contents(graph, reach, cuts, kernel),

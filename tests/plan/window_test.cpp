@@ -99,8 +99,8 @@ TEST(window, takes_several_steps_of_a_tuple) {
         iso::run<three_waves>(sliding(n), where, iso::into(h_out, u_out), h_in, u_in);
         EXPECT_TRUE(holds(h_out, inner, h));
         EXPECT_TRUE(holds(u_out, inner, u));
-        EXPECT_EQ(detail::placements(iso::explain<three_waves>(sliding(n), where, iso::into(h_out, u_out), h_in, u_in)),
-                  "wwi");
+        auto const plan = iso::explain<three_waves>(sliding(n), where, iso::into(h_out, u_out), h_in, u_in);
+        EXPECT_TRUE(detail::placements(plan).ends_with("wi")) << plan;
     }
 }
 

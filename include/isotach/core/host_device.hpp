@@ -7,3 +7,11 @@
 #else
 #define ISOTACH_HOST_DEVICE
 #endif
+
+// For the large pieces of a kernel, whose outermost function is `flatten`. g++ inlines nothing ordinary into an
+// `always_inline` function, so it would simplify them only once they are all together, and take twice as long.
+#if defined(__clang__) || defined(__CUDA_ARCH__)
+#define ISOTACH_DETAIL_PIECE [[gnu::always_inline]]
+#else
+#define ISOTACH_DETAIL_PIECE [[gnu::flatten]]
+#endif

@@ -48,8 +48,8 @@ struct refinements<describer<Backend>> {
                 if (!has_axis(axes_in<typename Job::domain_type, mp::mp_rename<filler_axes, domain>>, axis))
                     account.sizes.push_back(work.bounds().size(axis));
             }
-            static constexpr auto request = hint_list<>::request<program>();
-            accountant const books(program::graph, reaches_of<typename program::captured_type>, request, account);
+            accountant const books(program::graph, reaches_of<typename program::captured_type>,
+                                   request_of<program, hint_list<>>, account);
             books.add_program(work.names);
             if constexpr (has_planner<Backend>) {
                 books.add_kernels(plan_for<Backend, Job>::cuts, plan_for<Backend, Job>::launches);

@@ -12,6 +12,7 @@
 // For a member with a fence, the loads and the store also get an `opening`.
 #pragma once
 
+#include <isotach/core/host_device.hpp>
 #include <isotach/kernel/fused.hpp>
 #include <isotach/kernel/locals.hpp>
 #include <isotach/kernel/reader.hpp>
@@ -23,8 +24,12 @@
 namespace isotach::detail {
 
 /// Without `Tested`, the caller knows that the block is clear of fences and end pieces (kernel/clearance.hpp).
-template <class Blocked, class Arguments, class Access, bool Tested = true>
-struct block {
+template <class Blocked, class Arguments, class Access, bool Tested = true,
+          class Steps = std::make_integer_sequence<int, Blocked::order.step_count>>
+struct block;
+
+template <class Blocked, class Arguments, class Access, bool Tested, int... Step>
+struct block<Blocked, Arguments, Access, Tested, std::integer_sequence<int, Step...>> {
     using lanes = typename Access::lanes;
     using cursor_type = typename Arguments::cursor_type;
     using placing_type = std::conditional_t<Blocked::slides, strip_placing<Arguments::rank, Blocked::fence_count>,
@@ -38,19 +43,21 @@ struct block {
     carried<Blocked, lanes>& states;
 
     /// Computes and stores a block.
-    [[gnu::always_inline]] static constexpr void run(Arguments const& arguments, cursor_type const& cursor,
-                                                     Access const& access, placing_type const& place,
-                                                     carried<Blocked, lanes>& states) {
+    ISOTACH_DETAIL_PIECE static constexpr void run(Arguments const& arguments, cursor_type const& cursor,
+                                                   Access const& access, placing_type const& place,
+                                                   carried<Blocked, lanes>& states) {
         locals<Blocked, lanes> held;
-        block const self{arguments, cursor, access, place, held, states};
-        self.template perform<true, true>();
-        self.store();
+        // Lists, since clang limits the length of a fold.
+        [[maybe_unused]] int const in_order[] = {
+            (take_step<Step, true, true>(arguments, cursor, access, place, held, states), 0)..., 0};
+        store_from(arguments, cursor, access, place, held, states);
     }
 
     /// Takes the steps that carry and load, those that compute, or both.
     template <bool Loads, bool Computes>
     [[gnu::always_inline]] constexpr void perform() const {
-        perform<Loads, Computes>(std::make_integer_sequence<int, Blocked::order.step_count>{});
+        [[maybe_unused]] int const in_order[] = {
+            (take_step<Step, Loads, Computes>(arguments, cursor, access, place, held, states), 0)..., 0};
     }
 
     /// A target's values, with the columns fastest.
@@ -79,12 +86,19 @@ private:
     static constexpr step_list<Arguments::rank, Blocked::order.step_count> list{Blocked::order};
 
     template <int M, bool IsArray = true>
-    using fence_for = std::conditional_t < Blocked::slides &&IsArray,
-          strip_fence<Blocked, placing_type, M, Blocked::fenced.of[M],
-                      M<targets || Arguments::template member_type<M>::roomy>,
-                      std::conditional_t<Tested && IsArray && Blocked::fenced.of[M] != 0,
-                                         fence_of<placing_type, M, Blocked::fenced.of[M]>,
-                                         no_fence<only_axis(Blocked::contents.way.axis)>>>;
+    static constexpr auto choose_fence() {
+        constexpr axis_set axes = Blocked::fenced.of[M];
+        constexpr bool roomy = targets > M || Arguments::template member_type<M>::roomy;
+        if constexpr (IsArray && Blocked::slides)
+            return std::type_identity<strip_fence<Blocked, placing_type, M, axes, roomy>>{};
+        else if constexpr (IsArray && Tested && axes != 0)
+            return std::type_identity<fence_of<placing_type, M, axes>>{};
+        else
+            return std::type_identity<no_fence<only_axis(Blocked::contents.way.axis)>>{};
+    }
+
+    template <int M, bool IsArray = true>
+    using fence_for = typename decltype(choose_fence<M, IsArray>())::type;
 
     template <int Node>
     [[gnu::always_inline]] constexpr auto loader(offset_type const& at) const {
@@ -139,13 +153,12 @@ private:
         (fetch<What, Source + Out>(at), ...);
     }
 
-    template <int Step, int Source, int... In, int... Out>
+    template <bool MayStart, int Source, int... In, int... Out>
     [[gnu::always_inline]] constexpr void compute(offset_type const& at, numbers<In...>, numbers<Out...>) const {
         using body = body_of<captured_type, Source>;
         if constexpr (constexpr int scan = Blocked::contents.scans.find(Source); scan >= 0) {
-            constexpr bool may_start = Blocked::order.ordinal(list.steps[Step].at) == 0;
             auto& state = item<scan>(states);
-            state = body::template step<may_start>(state, reader<program::graph.input(Source, In)>(at)...);
+            state = body::template step<MayStart>(state, reader<program::graph.input(Source, In)>(at)...);
             ((held.template of<Source + Out>(at) = component<Out>(state)), ...);
         } else {
             auto const values = inlined(body{}, reader<program::graph.input(Source, In)>(at)...);
@@ -153,25 +166,25 @@ private:
         }
     }
 
-    template <int Step, bool Loads, bool Computes>
-    [[gnu::always_inline]] constexpr void perform_one() const {
-        constexpr auto next = list.steps[Step];
+    /// These two take the members one by one. Through `this`, g++ finds out late that `held` can be registers, and
+    /// takes twice as long.
+    template <int Number, bool Loads, bool Computes>
+    ISOTACH_DETAIL_PIECE static constexpr void take_step(auto&... members) {
+        constexpr auto next = list.steps[Number];
+        constexpr bool may_start = Blocked::is_scan && Blocked::order.ordinal(next.at) == 0;
+        [[maybe_unused]] block const self{members...};
         if constexpr (next.what == action::load || next.what == action::carry ? !Loads : !Computes)
             return;
         else if constexpr (next.what == action::compute)
-            compute<Step, next.source>(next.at, inputs_of<captured_type, next.source>{},
-                                       results_of<captured_type, next.source>{});
+            self.template compute<may_start, next.source>(next.at, inputs_of<captured_type, next.source>{},
+                                                          results_of<captured_type, next.source>{});
         else if constexpr (program::graph.is_stage(next.source))
-            fetch_all<next.what, next.source>(next.at, results_of<captured_type, next.source>{});
+            self.template fetch_all<next.what, next.source>(next.at, results_of<captured_type, next.source>{});
         else
-            fetch<next.what, next.source>(next.at);
+            self.template fetch<next.what, next.source>(next.at);
     }
 
-    template <bool Loads, bool Computes, int... Step>
-    [[gnu::always_inline]] constexpr void perform(numbers<Step...>) const {
-        // A list, since clang limits the length of a fold.
-        [[maybe_unused]] int const in_order[] = {(perform_one<Step, Loads, Computes>(), 0)..., 0};
-    }
+    ISOTACH_DETAIL_PIECE static constexpr void store_from(auto&... members) { block{members...}.store(); }
 
     [[gnu::always_inline]] static constexpr offset_type point_at(int column, int row) {
         offset_type at{{column}};

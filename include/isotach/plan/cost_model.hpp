@@ -12,8 +12,9 @@ struct window_model {
     bool in_lanes = false;  // Whether they are a thread's registers, which its neighbours read by shuffle, or memory.
     int cost = 0;           // Of passing a point through one.
     int most_stages = 0;
-    int most_bytes = 0;  // For one column.
-    int most_halo = 0;   // The columns that they add to a strip.
+    int most_bytes = 0;   // For one column.
+    int most_halo = 0;    // The columns that they add to a strip.
+    double slowdown = 1;  // Of a kernel that has any, beside one in blocks with the same work.
 };
 
 /// What a backend tells the planner.
@@ -25,6 +26,7 @@ struct cost_model {
     bool reduces = false;    // Whether a reduction takes the last kernel's points, in an order of its own.
     double byte_cost = 1;    // Of moving a byte of an argument.
     double read_cost = 0;    // Of reading a value that is not in a register, but near.
+    int share_cost = 0;      // Above 0, the lanes of a block share the stages that cost this much.
     window_model windows{};
 };
 

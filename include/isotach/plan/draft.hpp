@@ -16,6 +16,8 @@ struct node_set {
 
     constexpr void insert(int node) { bits[node / 64] |= std::uint64_t{1} << (node % 64); }
     constexpr bool has(int node) const { return (bits[node / 64] >> (node % 64) & 1) != 0; }
+
+    friend constexpr bool operator==(node_set const&, node_set const&) = default;
 };
 
 /// In place of the number of the kernel that stores a stage.
@@ -37,37 +39,43 @@ class kernel_draft {
 public:
     int kernel_of[Graph::size]{};  // Kernels count from the last, and stages wait for those that are not planned yet.
     int next = -1;                 // The last stage that waits.
-    node_set<Graph::size> windows;
+    node_set<Graph::size> computed, windows;
     int window_count = 0;
-    workload work;
+    bool has_wished_window = false;
     bool repeats = false;  // Whether neighbouring blocks compute the same point of a stage.
 
-    /// The kernel `number` ends with the node `last`. Only if it `slides` can it have windows.
-    constexpr kernel_draft(planning_problem<Graph> const& problem, int const* before, int number, int last, bool slides)
+    /// The kernel `number` ends with the last of `nodes`, and computes none before them unless a hint says so. Only if
+    /// it `slides` can it have windows.
+    constexpr kernel_draft(planning_problem<Graph> const& problem, int const* before, int number, interval<int> nodes,
+                           bool slides)
         : graph_(problem.graph),
           problem_(problem),
           model_(problem.model),
           number_(number),
-          last_(last),
+          first_(nodes.lo),
+          last_(nodes.hi - 1),
           slides_(slides),
           shape_{model_.columns, slides ? 1 : model_.rows, problem.row_axis},
           needs_(graph_, shape_) {
         for (int node = 0; node < Graph::size; ++node) kernel_of[node] = before[node];
         if (number == 0)
             for (int const result : graph_.results) add_target(graph_.nodes[result].stage);
-        for (int node = last; node >= 0; --node) {
+        for (int node = last_; node >= 0; --node) {
             if (graph_.nodes[node].stage != node) continue;
             bool const is_stage = graph_.nodes[node].kind == node_kind::stage;
             if (is_stage && (kernel_of[node] == waiting || needs_.is_needed(node) || has_level_read_.has(node)))
                 visit(node);
             if (needs_.is_needed(node) && (!is_stage || kernel_of[node] == waiting)) load(node);
         }
-        work.arithmetic += operations();
+        work_.arithmetic += operations();
         if (window_count > 0 && model_.windows.in_lanes) add_halo_lanes();
     }
 
     /// The stages' own arithmetic, for a point.
-    constexpr double operations() const { return 1.0 * total_ / shape_.volume(); }
+    constexpr double operations() const { return (total_ - shared_) / shape_.volume(); }
+
+    constexpr double time() const { return work_.time(model_) * (window_count > 0 ? model_.windows.slowdown : 1); }
+    constexpr bool is_bound_by_memory() const { return 2 * work_.arithmetic <= work_.traffic(model_); }
 
 private:
     /// A larger box would not stay in registers, nor fit a `point_set` once the block is wider.
@@ -79,17 +87,17 @@ private:
     constexpr void add_target(int source) {
         needs_.add_target(source);
         offsets_[source] = extent<rank>::of({});
-        (number_ == 0 ? work.argument_bytes : work.temporary_bytes) += bytes(source);
+        (number_ == 0 ? work_.argument_bytes : work_.temporary_bytes) += bytes(source);
     }
 
     constexpr void load(int source) {
         if (graph_.nodes[source].kind == node_kind::level)
             return has_level_read_.insert(graph_.nodes[graph_.underlying(source)].stage);
-        (graph_.is_stage(source) ? work.temporary_bytes : work.argument_bytes) += bytes(source);
+        (graph_.is_stage(source) ? work_.temporary_bytes : work_.argument_bytes) += bytes(source);
         extent<rank> const box = needs_.bounds(source);
         // Rows are shared within a block, and a cross has far fewer points than its box.
         double const reads = lesser(box.volume(), 2.0 * (box.size(0) + box.size(shape_.row_axis)) * shape_.rows);
-        if (bytes(source) > 0) work.arithmetic += model_.read_cost * reads / shape_.volume();
+        if (bytes(source) > 0) work_.arithmetic += model_.read_cost * reads / shape_.volume();
     }
 
     constexpr void visit(int stage) {
@@ -132,7 +140,7 @@ private:
             is_read = true;
         });
         if (!is_read) return compute(stage, points);
-        if (wish == placement::stored) return false;
+        if (wish == placement::stored || (wish == placement::open && stage < first_)) return false;
 
         int const extra = points.count - shape_.volume();
         bool const wants_window =
@@ -195,16 +203,21 @@ private:
             return false;
 
         windows.insert(stage);
+        has_wished_window |= problem_.request.wishes[stage] == placement::windowed;
         ++window_count;
         window_bytes_ = taken;
         halo_ = halo;
         repeated_[stage] = 0;
-        work.arithmetic += room.cost * graph_.body(stage).results + model_.read_cost * (held.size(shape_.row_axis) - 1);
+        work_.arithmetic +=
+            room.cost * graph_.body(stage).results + model_.read_cost * (held.size(shape_.row_axis) - 1);
         return compute(stage, point_set<rank>::filled(row));
     }
 
     constexpr bool compute(int stage, point_set<rank> const& points) {
         needs_.compute(stage, points);
+        computed.insert(stage);
+        if (!slides_ && model_.share_cost > 0 && cost_of(stage) >= model_.share_cost)
+            shared_ += cost_of(stage) * points.count * greater(1 - 1.0 * shape_.columns / points.bounds.size(0), 0.0);
         total_ += cost_of(stage) * points.count;
         repeats |= points.count > shape_.volume();
         auto const& body = graph_.body(stage);
@@ -218,15 +231,15 @@ private:
         constexpr double lanes = 32;
         constexpr double strip_rows = 48;
         double const rows = 1 + (halo_.size(shape_.row_axis) + 1) / strip_rows;
-        work.arithmetic *= rows * lanes / (lanes - 1 - (halo_.size(0) - 1.0) / shape_.columns);
-        work.argument_bytes *= (1 + rows) / 2;
-        work.temporary_bytes *= (1 + rows) / 2;
+        work_.arithmetic *= rows * lanes / (lanes - 1 - (halo_.size(0) - 1.0) / shape_.columns);
+        work_.argument_bytes *= (1 + rows) / 2;
+        work_.temporary_bytes *= (1 + rows) / 2;
     }
 
     Graph const& graph_;
     planning_problem<Graph> const& problem_;
     cost_model const& model_;
-    int number_, last_;
+    int number_, first_, last_;
     bool slides_;
     block_shape shape_;
     demand<Graph> needs_;
@@ -234,7 +247,9 @@ private:
     extent<rank> offsets_[Graph::size];  // From a target to each source, through all stages.
     node_set<Graph::size> has_level_read_;
     course followed_;
-    int total_ = 0;  // A block's arithmetic.
+    workload work_;
+    int total_ = 0;      // A block's arithmetic,
+    double shared_ = 0;  // and the part of it that neighbouring lanes do.
     double window_bytes_ = 0;
     extent<rank> halo_ = extent<rank>::of({});
 };

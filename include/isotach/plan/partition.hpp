@@ -3,6 +3,7 @@
 #pragma once
 
 #include <isotach/plan/draft.hpp>
+#include <isotach/plan/waist.hpp>
 
 #include <cstdint>
 
@@ -24,33 +25,39 @@ constexpr int choose_row_axis(Graph const& graph, reaches<Graph> const& reach) {
     return best;
 }
 
+/// One of the ways to go about a partition. The planner tries those that could differ, and takes the fastest.
+struct strategy {
+    bool slides = false;  // Whether kernels can have windows.
+    bool ends_at_waists = false;
+};
+
 template <class Graph>
 struct partition {
     int row_axis;
     int kernel_count = 0;
     int kernel_of[Graph::size]{};  // For each stage, the kernel that stores it, in order of execution.
     double time = 0;               // For a point, by the cost model.
-    bool is_at_floor = false;      // Whether it is one kernel that is bound by memory, which no plan can beat.
-    bool repeats_nothing = false;  // Whether it is one kernel that computes no point twice.
+    bool is_final = false;   // Whether it is one kernel that is bound by memory or repeats nothing, as no other beats.
+    bool has_waist = false;  // Whether a kernel could end at one.
 
-    /// Without `slides`, no kernel has windows.
-    constexpr partition(Graph const& graph, reaches<Graph> const& reach, cost_model model,
-                        plan_request<Graph> const& request, bool slides)
-        : row_axis(choose_row_axis(graph, reach)) {
-        planning_problem<Graph> const problem{graph, reach, request, model, row_axis};
+    /// No kernel is planned yet.
+    constexpr partition(Graph const& graph, reaches<Graph> const& reach) : row_axis(choose_row_axis(graph, reach)) {
         for (int& kernel : kernel_of) kernel = not_stored;
-        for (int last = Graph::size - 1; last >= 0; ++kernel_count) {
-            if (slides && (kernel_count > 0 || !model.reduces)) {
-                if (kernel_draft const draft(problem, kernel_of, kernel_count, last, true); draft.window_count > 0) {
-                    last = adopt(draft, model);
-                    continue;
-                }
-            }
-            last = adopt(kernel_draft(problem, kernel_of, kernel_count, last, false), model);
-        }
-        for (int& kernel : kernel_of)
-            if (kernel != not_stored) kernel = kernel_count - 1 - kernel;
     }
+
+    /// With more kernels, until these have passed as many `nodes`. Only a complete partition can be asked about them.
+    constexpr partition extended(Graph const& graph, reaches<Graph> const& reach, cost_model model,
+                                 plan_request<Graph> const& request, strategy way, int nodes = Graph::size) const {
+        planning_problem<Graph> const problem{graph, reach, request, model, row_axis};
+        partition next = *this;
+        for (; !next.is_complete() && next.last_ > last_ - nodes; ++next.kernel_count)
+            next.last_ = next.add_kernel(problem, way);
+        for (int& kernel : next.kernel_of)
+            if (kernel >= 0 && next.is_complete()) kernel = next.kernel_count - 1 - kernel;
+        return next;
+    }
+
+    constexpr bool is_complete() const { return last_ < 0; }
 
     constexpr bool is_stored(int stage) const { return kernel_of[stage] != not_stored; }
 
@@ -78,16 +85,32 @@ struct partition {
     }
 
 private:
-    constexpr int adopt(kernel_draft<Graph> const& draft, cost_model const& model) {
+    /// Plans the next kernel, and returns the last stage that it leaves for earlier ones.
+    constexpr int add_kernel(planning_problem<Graph> const& problem, strategy way, int first = 0) {
+        way.slides &= kernel_count > 0 || !problem.model.reduces;
+        kernel_draft const draft(problem, kernel_of, kernel_count, {first, last_ + 1}, way.slides);
+        if (way.slides && draft.window_count == 0) return add_kernel(problem, {false, way.ends_at_waists}, first);
+        if (int const waist = first == 0 ? waist_of(problem, draft) : 0; waist > 0) {
+            has_waist = true;
+            if (way.ends_at_waists) return add_kernel(problem, way, waist);
+        }
+        if (way.slides && !draft.has_wished_window) {
+            kernel_draft const in_blocks(problem, kernel_of, kernel_count, {first, last_ + 1}, false);
+            if (in_blocks.computed == draft.computed && in_blocks.time() <= draft.time()) return adopt(in_blocks);
+        }
+        return adopt(draft);
+    }
+
+    constexpr int adopt(kernel_draft<Graph> const& draft) {
         for (int node = 0; node < Graph::size; ++node) kernel_of[node] = draft.kernel_of[node];
         windows_[kernel_count] = draft.windows;
         arithmetic_[kernel_count] = draft.operations();
-        time += draft.work.time(model);
-        is_at_floor = kernel_count == 0 && 2 * draft.work.arithmetic <= draft.work.traffic(model);
-        repeats_nothing = kernel_count == 0 && !draft.repeats;
+        time += draft.time();
+        is_final = kernel_count == 0 && (!draft.repeats || draft.is_bound_by_memory());
         return draft.next;
     }
 
+    int last_ = Graph::size - 1;  // The node with which the next kernel ends.
     // From the last kernel to the first.
     node_set<Graph::size> windows_[Graph::size + 1];
     double arithmetic_[Graph::size + 1]{};

@@ -27,31 +27,62 @@ struct hint_list {
     }
 };
 
+template <class Typed, class Hints>
+inline constexpr auto request_of = Hints::template request<Typed>();
+
+/// A partition grows by a few kernels at a time, since compilers limit the steps of one constant evaluation.
+template <class Typed, class Machine, class Hints, bool Slides, bool EndsAtWaists, int Round>
+struct planning_round {
+    static constexpr auto cuts = planning_round<Typed, Machine, Hints, Slides, EndsAtWaists, Round - 1>::cuts.extended(
+        Typed::graph, reaches_of<typename Typed::captured_type>, Machine::costs, request_of<Typed, Hints>,
+        {Slides, EndsAtWaists}, 8 + Typed::graph.size / 40);
+};
+
+template <class Typed, class Machine, class Hints, bool Slides, bool EndsAtWaists>
+struct planning_round<Typed, Machine, Hints, Slides, EndsAtWaists, 0> {
+    static constexpr partition cuts{Typed::graph, reaches_of<typename Typed::captured_type>};
+};
+
 /// `Machine::costs` is a `cost_model`.
 template <class Typed, class Machine, class Hints = hint_list<>>
 struct planned {
     using program = Typed;
     using machine = Machine;
     static constexpr auto const& reach = reaches_of<typename Typed::captured_type>;
-    static constexpr auto request = Hints::template request<Typed>();
+    static constexpr auto const& request = request_of<Typed, Hints>;
 
 private:
-    // Each is a constant of its own, since compilers limit the steps of one evaluation.
-    template <bool Slides>
-    static constexpr partition drafted{Typed::graph, reach, Machine::costs, request, Slides};
-
-    template <bool Wished = request.wishes_for(placement::windowed)>
-    static constexpr bool slides() {
-        if constexpr (Wished)
-            return true;
-        else if constexpr (drafted<false>.is_at_floor || drafted<false>.repeats_nothing)
-            return false;
+    template <bool Slides, bool EndsAtWaists, int Round = 1>
+    static constexpr auto const& drafted() {
+        constexpr auto const& so_far = planning_round<Typed, Machine, Hints, Slides, EndsAtWaists, Round>::cuts;
+        if constexpr (so_far.is_complete())
+            return so_far;
         else
-            return drafted<true>.time < drafted<false>.time;
+            return drafted<Slides, EndsAtWaists, Round + 1>();
     }
 
+    template <bool Slides>
+    static constexpr auto const& best_ending() {
+        if constexpr (!drafted<Slides, false>().has_waist)
+            return drafted<Slides, false>();
+        else
+            return faster(drafted<Slides, false>(), drafted<Slides, true>());
+    }
+
+    template <bool Wished = request.wishes_for(placement::windowed)>
+    static constexpr auto const& best() {
+        if constexpr (Wished)
+            return best_ending<true>();
+        else if constexpr (drafted<false, false>().is_final)
+            return drafted<false, false>();
+        else
+            return faster(best_ending<false>(), best_ending<true>());
+    }
+
+    static constexpr auto const& faster(auto const& a, auto const& b) { return b.time < a.time ? b : a; }
+
 public:
-    static constexpr auto const& cuts = drafted<slides()>;
+    static constexpr auto const& cuts = best();
     static constexpr groups launches{Typed::graph, reach, cuts,
                                      Machine::costs.private_stride > 0 && Typed::graph.is_anchored()};
     static constexpr slots slot{Typed::graph, reach, cuts, launches};

@@ -21,8 +21,9 @@ struct gpu {
         .private_stride = warp_lanes,
         .byte_cost = 5,
         .read_cost = 2,
-        .windows = {.in_lanes = true, .cost = 3, .most_stages = 16, .most_bytes = 128, .most_halo = 12}};
-    static constexpr int share_cost = 24;
+        .share_cost = 24,
+        .windows = {
+            .in_lanes = true, .cost = 3, .most_stages = 16, .most_bytes = 128, .most_halo = 12, .slowdown = 1.05}};
     static constexpr int load_ahead = 1;
     static constexpr int block_cost = 2000;  // Longer straight code outgrows the instruction cache.
     static constexpr int block_words = 256;  // Of 32 bits, that a block loads.
@@ -87,7 +88,7 @@ void launch_kernel(gpu_call const& call, pass<Kernel, Arguments> const& work, ti
     if constexpr (Kernel::slides)
         launch_sliding<columns, ISO_R>(call, work, tile);
     else if constexpr (Arguments::roomy)
-        launch_shaped<columns, 6, gpu::share_cost>(call, work, tile);
+        launch_shaped<columns, 6, gpu::costs.share_cost>(call, work, tile);
     else if (is_contiguous(work.arguments))
         launch_shaped<1, 8, 0>(call, work.with(as_contiguous(work.arguments)), tile);
     else

@@ -99,7 +99,7 @@ public:
     }
 
     /// Computes the pack that lies `x` columns after the row's first, on each line of the part's region.
-    [[gnu::always_inline]] void take_pack(index x, bool stream) const {
+    ISOTACH_DETAIL_PIECE void take_pack(index x, bool stream) const {
         if (x >= end_) return;
         index const column = x - skew_;
         point<rank> by{{access::template start_of<arguments_type>(column, length_)}};
@@ -146,7 +146,7 @@ private:
 };
 
 template <class... Parts>
-[[gnu::always_inline]] inline void slide_parts(index first_row, index rows, index width, bool stream, Parts... parts) {
+ISOTACH_DETAIL_PIECE inline void slide_parts(index first_row, index rows, index width, bool stream, Parts... parts) {
     for (index row = first_row; row < rows; ++row) {
         index end = 0;
         ((end = greater(end, parts.start_row(row))), ...);
