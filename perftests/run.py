@@ -4,6 +4,7 @@ Exits with 1 if an implementation fails or gives a wrong result. A missed target
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -110,7 +111,7 @@ def run_suite(suite: str, options: argparse.Namespace) -> Iterator[bool]:
     folder: Path = options.output or options.build / "results"
     folder.mkdir(parents=True, exist_ok=True)
     if suite == "compile":
-        compile_time.time_compilers(Toolchain(built), options, folder / "compile.json")
+        compile_time.time_compilers(Toolchain(json.loads(built.read_text())), options, folder / "compile.json")
         yield show(folder / "compile.json", options.variants)
         return
     for threads in options.threads if suite == "cpu" and options.threads else [None]:

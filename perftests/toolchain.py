@@ -1,6 +1,5 @@
-"""Calls the compilers that CMake names in toolchain.json, and the programs that they make."""
+"""Calls the compilers, and the programs that they make."""
 
-import json
 import os
 import subprocess
 import tempfile
@@ -45,9 +44,10 @@ def measure(command: list[str]) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
+@dataclass(frozen=True)
 class Toolchain:
-    def __init__(self, path: Path) -> None:
-        self.settings: dict[str, str] = json.loads(path.read_text())
+    settings: dict[str, str]
+    """As in the toolchain.json that CMake writes."""
 
     def includes(self, library: str) -> list[str]:
         """Empty if the library was not found."""

@@ -44,4 +44,9 @@ constexpr bool is_close(T a, T b, T tolerance) {
     return a - b <= tolerance && b - a <= tolerance;
 }
 
+template <class T>
+constexpr bool is_same_value(T a, T b) {
+    return a == b || (a != a && b != b);
+}
+
 }  // namespace perftests

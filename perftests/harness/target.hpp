@@ -35,8 +35,18 @@ void poison(array_ref<T> array, shape size);
 template <class T>
 std::size_t mismatches(array_ref<T> found, array_ref<T> expected, shape size, T tolerance);
 
+/// Counts the interior points that are neither equal nor both NaN.
+template <class T>
+std::size_t differences(array_ref<T> found, array_ref<T> expected, shape size);
+
+template <class T>
+void copy(array_ref<T> to, array_ref<T> from, shape size);
+
 /// Returns when all queued work is done, and throws if any of it failed.
 void wait();
+
+/// A job of this many points leaves nothing in a cache for the next run, so its samples take the fewest runs.
+inline constexpr std::ptrdiff_t beyond_any_cache = 80'000'000;
 
 /// One sample of the seconds that the device spends on `run`, a job of `points` points.
 double seconds_per_run(std::function<void()> const& run, std::ptrdiff_t points);

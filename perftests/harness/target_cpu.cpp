@@ -16,6 +16,21 @@
 #include "openmp/pack.hpp"
 
 namespace perftests::target {
+namespace {
+
+template <class T>
+std::size_t count_unless(array_ref<T> found, array_ref<T> expected, shape size, auto const& agree) {
+    size.halo = 0;
+    std::atomic<std::size_t> total = 0;
+    host::for_each_row(found, size, [&](int j, int k) {
+        std::size_t count = 0;
+        for (int i = 0; i < size.ni; ++i) count += agree(found(i, j, k), expected(i, j, k)) ? 0U : 1U;
+        if (count != 0) total += count;
+    });
+    return total;
+}
+
+}  // namespace
 
 std::string name() { return "cpu"; }
 
@@ -54,14 +69,19 @@ void poison(array_ref<T> array, shape size) {
 
 template <class T>
 std::size_t mismatches(array_ref<T> found, array_ref<T> expected, shape size, T tolerance) {
-    size.halo = 0;
-    std::atomic<std::size_t> total = 0;
-    host::for_each_row(found, size, [&](int j, int k) {
-        std::size_t count = 0;
-        for (int i = 0; i < size.ni; ++i) count += is_close(found(i, j, k), expected(i, j, k), tolerance) ? 0U : 1U;
-        if (count != 0) total += count;
+    return count_unless(found, expected, size, [=](T a, T b) { return is_close(a, b, tolerance); });
+}
+
+template <class T>
+std::size_t differences(array_ref<T> found, array_ref<T> expected, shape size) {
+    return count_unless(found, expected, size, [](T a, T b) { return is_same_value(a, b); });
+}
+
+template <class T>
+void copy(array_ref<T> to, array_ref<T> from, shape size) {
+    host::for_each_row(to, size, [=](int j, int k) {
+        std::copy_n(&from(-size.halo, j, k), size.ni + 2 * size.halo, &to(-size.halo, j, k));
     });
-    return total;
 }
 
 void wait() {}
@@ -69,7 +89,6 @@ void wait() {}
 double seconds_per_run(std::function<void()> const& run, std::ptrdiff_t points) {
     // The previous sample belongs to another implementation, and its data is in the cache. A large last-level cache
     // takes several passes to settle on new data. That stops mattering once a single field outgrows it.
-    constexpr std::ptrdiff_t beyond_any_cache = 80'000'000;
     constexpr int warm_up_runs = 4;
     for (int n = 0; n < warm_up_runs && points < beyond_any_cache; ++n) run();
 
@@ -85,5 +104,9 @@ template void poison(array_ref<float>, shape);
 template void poison(array_ref<double>, shape);
 template std::size_t mismatches(array_ref<float>, array_ref<float>, shape, float);
 template std::size_t mismatches(array_ref<double>, array_ref<double>, shape, double);
+template std::size_t differences(array_ref<float>, array_ref<float>, shape);
+template std::size_t differences(array_ref<double>, array_ref<double>, shape);
+template void copy(array_ref<float>, array_ref<float>, shape);
+template void copy(array_ref<double>, array_ref<double>, shape);
 
 }  // namespace perftests::target

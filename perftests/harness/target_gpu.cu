@@ -46,15 +46,45 @@ struct set_value {
 };
 
 template <class T>
+struct set_from {
+    array_ref<T> to;
+    array_ref<T> from;
+    __device__ void operator()(int i, int j, int k) const { to(i, j, k) = from(i, j, k); }
+};
+
+template <class T>
+struct within {
+    T tolerance;
+    __device__ bool operator()(T a, T b) const { return is_close(a, b, tolerance); }
+};
+
+template <class T>
+struct same_value {
+    __device__ bool operator()(T a, T b) const { return is_same_value(a, b); }
+};
+
+template <class T, class Agree>
 struct count_mismatch {
     array_ref<T> found;
     array_ref<T> expected;
-    T tolerance;
+    Agree agree;
     unsigned long long* count;
     __device__ void operator()(int i, int j, int k) const {
-        if (!is_close(found(i, j, k), expected(i, j, k), tolerance)) atomicAdd(count, 1ULL);
+        if (!agree(found(i, j, k), expected(i, j, k))) atomicAdd(count, 1ULL);
     }
 };
+
+template <class T, class Agree>
+std::size_t count_unless(array_ref<T> found, array_ref<T> expected, shape size, Agree agree) {
+    size.halo = 0;
+    unsigned long long count = 0;
+    buffer const counter = allocate(sizeof count);
+    check(cudaMemset(counter.get(), 0, sizeof count));
+    for_each_point(size,
+                   count_mismatch<T, Agree>{found, expected, agree, static_cast<unsigned long long*>(counter.get())});
+    check(cudaMemcpy(&count, counter.get(), sizeof count, cudaMemcpyDeviceToHost));
+    return count;
+}
 
 __global__ void idle(long long cycles) {
     long long const start = clock64();
@@ -106,14 +136,17 @@ void poison(array_ref<T> array, shape size) {
 
 template <class T>
 std::size_t mismatches(array_ref<T> found, array_ref<T> expected, shape size, T tolerance) {
-    size.halo = 0;
-    unsigned long long count = 0;
-    buffer const counter = allocate(sizeof count);
-    check(cudaMemset(counter.get(), 0, sizeof count));
-    for_each_point(size,
-                   count_mismatch<T>{found, expected, tolerance, static_cast<unsigned long long*>(counter.get())});
-    check(cudaMemcpy(&count, counter.get(), sizeof count, cudaMemcpyDeviceToHost));
-    return count;
+    return count_unless(found, expected, size, within<T>{tolerance});
+}
+
+template <class T>
+std::size_t differences(array_ref<T> found, array_ref<T> expected, shape size) {
+    return count_unless(found, expected, size, same_value<T>{});
+}
+
+template <class T>
+void copy(array_ref<T> to, array_ref<T> from, shape size) {
+    for_each_point(size, set_from<T>{to, from});
 }
 
 double memory_in_use() {
@@ -154,5 +187,9 @@ template void poison(array_ref<float>, shape);
 template void poison(array_ref<double>, shape);
 template std::size_t mismatches(array_ref<float>, array_ref<float>, shape, float);
 template std::size_t mismatches(array_ref<double>, array_ref<double>, shape, double);
+template std::size_t differences(array_ref<float>, array_ref<float>, shape);
+template std::size_t differences(array_ref<double>, array_ref<double>, shape);
+template void copy(array_ref<float>, array_ref<float>, shape);
+template void copy(array_ref<double>, array_ref<double>, shape);
 
 }  // namespace perftests::target
