@@ -107,6 +107,7 @@ struct detail::allocator<cuda> {
 
 template <>
 struct detail::refinements<cuda> {
+    using machine = gpu;
     using transfers = void;
 
     template <class Typed>
@@ -118,6 +119,11 @@ struct detail::refinements<cuda> {
     static void run(cuda const& executor, Job const& work) {
         require_device_code<typename Job::program>();
         run_on_gpu({executor.settings_, work.site}, work);
+    }
+
+    template <class Job>
+    static index temporary_bytes(cuda const&, Job const& work) {
+        return fused<Job, gpu>(work, work.bounds()).scratch_bytes();
     }
 
     template <class Job, class Reduction>
