@@ -20,8 +20,10 @@ class Plan(TypedDict):
     hints: list[str]
     """All that give this plan: default, or i, w or s, for all stages or with a stage's number."""
     placements: str
-    kernels: int
     predicted_cost: float
+    """This and the lists, which have an entry for each kernel, are the planner's figures for a point of one run."""
+    kernel_bytes: list[float]
+    kernel_arithmetic: list[float]
 
 
 @dataclass
@@ -49,8 +51,15 @@ def digest(texts: Iterable[str]) -> str:
 
 def distinct_plans(survey: str) -> list[Plan]:
     plans: dict[str, Plan] = {}
-    for hint, fingerprint, placements, kernels, cost in map(str.split, survey.splitlines()):
-        new = Plan(hints=[], placements=placements, kernels=int(kernels), predicted_cost=float(cost))
+    for hint, fingerprint, placements, *numbers in map(str.split, survey.splitlines()):
+        cost, *kernels = map(float, numbers)
+        new = Plan(
+            hints=[],
+            placements=placements,
+            predicted_cost=cost,
+            kernel_bytes=kernels[::2],
+            kernel_arithmetic=kernels[1::2],
+        )
         plans.setdefault(fingerprint, new)["hints"].append(hint)
     return list(plans.values())
 
@@ -60,16 +69,17 @@ def plans_source(problem: Problem, plans: Sequence[Plan]) -> str:
         return "by_default" if hint == "default" else f"forced<'{hint[0]}'{', ' if hint[1:] else ''}{hint[1:]}>"
 
     arguments = ", ".join(["program", *(spelled(plan["hints"][0]) for plan in plans)])
-    return source(problem, f"template void compile_plans<problem, {arguments}>(problem<collecting<{arguments}>>&);")
+    instance = f"template void compile_plans<problem, {arguments}>(problem<collecting<{arguments}>>&);"
+    return source("collecting", problem, instance)
 
 
 def set_up_source(problem: Problem) -> str:
     signature = "std::function<void()> set_up(shape size, run_handler const& handler)"
-    return source(problem, f"{signature} {{ return steered_step<problem, program>(size, handler); }}")
+    return source("steered", problem, f"{signature} {{ return steered_step<problem, program>(size, handler); }}")
 
 
-def source(problem: Problem, definition: str) -> str:
-    return f'#include "plans/steering.hpp"\n{problem.header}namespace perftests::plans {{\n{definition}\n}}\n'
+def source(header: str, problem: Problem, definition: str) -> str:
+    return f'#include "plans/{header}.hpp"\n{problem.header}namespace perftests::plans {{\n{definition}\n}}\n'
 
 
 class Builder:

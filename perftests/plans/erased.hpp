@@ -34,12 +34,18 @@ inline std::map<std::string, plan>& compiled_plans() {
     return all;
 }
 
+/// Costs are the planner's, for one point.
 struct surveyed_plan {
+    struct kernel {
+        double bytes;
+        double arithmetic;
+    };
+
     std::string hint;
     std::uint64_t fingerprint;
     std::string placements;
-    int kernels;
     double predicted_cost;
+    std::vector<kernel> kernels;
 };
 
 /// What every hint would give. It is filled before `main` starts, and needs neither a kernel nor a device.

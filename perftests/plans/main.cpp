@@ -109,8 +109,9 @@ void serve(std::vector<std::string> const& words) {
 
 void print_survey() {
     for (surveyed_plan const& each : survey()) {
-        std::cout << each.hint << ' ' << each.fingerprint << ' ' << each.placements << ' ' << each.kernels << ' '
-                  << each.predicted_cost << '\n';
+        std::cout << each.hint << ' ' << each.fingerprint << ' ' << each.placements << ' ' << each.predicted_cost;
+        for (auto const [bytes, arithmetic] : each.kernels) std::cout << ' ' << bytes << ' ' << arithmetic;
+        std::cout << '\n';
     }
 }
 

@@ -14,7 +14,7 @@ Shape = tuple[int, int, int]
 class Problem:
     name: str
     header: str
-    """C++ that defines `program` and `problem`, as steering.hpp describes."""
+    """C++ that defines `program` and `problem`, as library.hpp describes."""
     bytes_a_point: int
     """Of the fields that a step uses."""
     shape_for: Callable[[float], Shape]

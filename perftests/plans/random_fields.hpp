@@ -6,7 +6,7 @@
 
 #include "harness/array.hpp"
 #include "harness/target.hpp"
-#include "plans/hints.hpp"
+#include "plans/library.hpp"
 
 namespace perftests::plans {
 

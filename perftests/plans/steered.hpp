@@ -1,40 +1,22 @@
-// Two backends by which one instance of an unchanged model runs its program under many plans, each compiled apart.
-// A problem is a class template on the backend, with a constructor from a backend and a shape, and `step()`.
+// A backend by which one instance of an unchanged model runs its program under plans that were compiled elsewhere.
 #pragma once
 
 #include <functional>
-#include <isotach/isotach.hpp>
 #include <memory>
 #include <utility>
 
 #include "harness/array.hpp"
 #include "plans/erased.hpp"
-#include "plans/hints.hpp"
+#include "plans/library.hpp"
+#include "plans/survey.hpp"
 
 namespace perftests::plans {
-
-template <auto const& Program, class Captured>
-inline constexpr bool captures = false;
-
-template <auto const& Program, class Domain, int Arguments>
-inline constexpr bool captures<Program, iso::detail::captured<Program, Domain, Arguments>> = true;
-
-template <auto const& Program, class Job>
-concept job_of = captures<Program, typename Job::program::captured_type>;
 
 /// Hands the runs of `Program` to a handler, and does all else as the backend does.
 template <auto const& Program>
 struct steered : backend {
     using allocates_as = backend;
     run_handler const* handler;
-};
-
-/// It never runs. A step that is instantiated with it compiles `Program` under each hint, and no other kernel.
-template <auto const& Program, class... Hints>
-struct collecting {
-    using memory_space = backend::memory_space;
-    void for_each(auto const& /*where*/, auto const& /*visit*/) const {}
-    void wait() const {}
 };
 
 template <class Job, int... Output>
@@ -55,12 +37,6 @@ std::function<void()> steered_step(shape size, run_handler const& handler) {
     return [state] { state->step(); };
 }
 
-/// Instantiate this explicitly.
-template <template <class> class Problem, auto const& Program, class... Hints>
-void compile_plans(Problem<collecting<Program, Hints...>>& state) {
-    state.step();
-}
-
 }  // namespace perftests::plans
 
 template <auto const& Program>
@@ -72,16 +48,6 @@ struct isotach::detail::refinements<perftests::plans::steered<Program>> : refine
             (*executor.handler)(perftests::plans::erase(work, std::make_integer_sequence<int, Job::outputs>{}));
         } else {
             refinements<perftests::plans::backend>::run(executor, work);
-        }
-    }
-};
-
-template <auto const& Program, class... Hints>
-struct isotach::detail::refinements<perftests::plans::collecting<Program, Hints...>> {
-    template <class Job>
-    static void run(perftests::plans::collecting<Program, Hints...> const& /*executor*/, Job const& /*work*/) {
-        if constexpr (perftests::plans::job_of<Program, Job>) {
-            (static_cast<void>(&perftests::plans::is_compiled<Job, Hints>), ...);
         }
     }
 };
