@@ -11,10 +11,11 @@ from pathlib import Path
 
 import emit
 import numpy as np
+import plans
 from cases import Case, draw, initial_data
 from compare import first_difference
 from evaluate import evaluate
-from features import case_features, program_features
+from features import case_features, plan_features, program_features
 from programs import Program
 
 HANG_SECONDS = 900
@@ -27,6 +28,12 @@ class Tools:
     backends: tuple[str, ...]  # Besides naive.
     compilers: dict[str, list[str]]  # For "host", and for "cuda" if that is chosen.
     launcher: list[str]
+    with_plans: bool = False
+
+    def runs(self) -> list[str]:
+        """The backends, naive first, and those that have a planner again under each forced plan."""
+        forced = [run for backend in self.backends for run in plans.forced_runs(backend) if self.with_plans]
+        return ["naive", *self.backends, *forced]
 
 
 @dataclass
@@ -82,13 +89,13 @@ class Batch:
         """After a compile error, tries each program alone."""
         executable = self.folder / f"{target}-{seeds[0]}-{seeds[-1]}"
         source = executable.with_suffix(".cu" if target == "cuda" else ".cpp")
-        source.write_text(emit.source([self.drawn[seed][0] for seed in seeds]))
+        source.write_text(emit.source([self.drawn[seed][0] for seed in seeds], self.tools.with_plans))
         start = child_milliseconds()
         error = complaint([*self.tools.compilers[target], source, "-o", executable])
         self.outcome.totals[f"{target} compile ms"] += child_milliseconds() - start
         if error is None:
-            for backend in ("naive", *self.tools.backends):
-                if (backend == "cuda") == (target == "cuda"):
+            for backend in self.tools.runs():
+                if backend.startswith("cuda") == (target == "cuda"):
                     self.execute(executable, seeds, backend)
         elif len(seeds) == 1:
             self.outcome.failures.append((seeds[0], f"{source} does not compile: {error}"))
@@ -118,33 +125,34 @@ class Batch:
             self.blame(seeds, before, message)
 
     def compare(self, program: Program, case: Case, n: int) -> tuple[set[str], list[str]]:
-        """Returns the backends that cut the program, and the differences. A missing reply is a failure already."""
+        """Returns the features of the plans, and the differences. A missing reply is a failure already."""
         expected, written = evaluate(program, case, initial_data(program, case))
         self.outcome.totals.update(
             values=sum(each.size for each in written), finite=sum(int(np.isfinite(each).sum()) for each in written)
         )
         references = {"NumPy": expected}
-        cut, differences = set(), []
-        for backend in ("naive", *self.tools.backends):
+        features: set[str] = set()
+        differences = []
+        for backend in self.tools.runs():
             if not (reply := self.reply(program.seed, n, backend)).exists():
                 continue
-            kernels, found = emit.parse_reply(program, case, reply.read_bytes())
-            self.outcome.totals[f"{backend} cases"] += 1
+            facts, found = emit.parse_reply(program, case, reply.read_bytes())
+            plain, _, plan = backend.partition("-")
+            self.outcome.totals[f"{plain} forced cases" if plan else f"{plain} cases"] += 1
             for name, wanted in references.items():
                 if difference := first_difference(program, case, found, wanted):
-                    differences.append(f"{backend} against {name}: {difference}")
+                    differences.append(f"{plans.describe(backend, program, case)} against {name}: {difference}")
             if backend == "naive":
                 references[backend] = found
-            if kernels > 1:
-                cut.add(backend)
-        return cut, differences
+            features |= plan_features(plain, facts, is_forced=bool(plan))
+        return features, differences
 
     def check(self, program: Program, cases: list[Case]) -> None:
         features = program_features(program, cases)
         failed = []
         for n, case in enumerate(cases):
-            cut, differences = self.compare(program, case, n)
-            features |= {f"plan: several kernels on {backend}" for backend in cut}
+            of_plans, differences = self.compare(program, case, n)
+            features |= of_plans
             self.outcome.cases_with.update(case_features(program, case))
             if differences:
                 place = f"case {n} on {describe(case.part)} within {describe(case.frame.whole)}, {case.threads} threads"

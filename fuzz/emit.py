@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
+import plans
 from cases import Array, Case
 from programs import (
     AXES,
@@ -149,12 +151,17 @@ def call_lines(program: Program) -> Iterable[str]:
         yield f"    auto {name} = given.{'field' if field.owning else 'view'}<{ELEMENTS[field.element]}>({arguments});"
     inputs = [f"v{n}" for n in program.arguments()]
     yield f"    iso::run<program>(backend, where, iso::into({listed(outputs)}), {listed(inputs)});"
-    leading = max([*map(program.target, range(len(outputs))), *fields], key=lambda name: len(fields[name].axes))
-    yield f"    given.finish(backend, fuzz::kernel_count<program, {len(inputs)}>(backend, where, {leading}));"
+    yield "    given.finish(backend);"
     yield "}"
 
 
-def source(programs: Sequence[Program]) -> str:
+def dispatch_line(program: Program, with_plans: bool) -> str:
+    forced = [f"fuzz::plan<{listed(f'iso::{hint}' for hint in hints)}>" for hints in plans.hints(program) if with_plans]
+    backend = f"fuzz::under(backend, fuzz::plan_list<{listed(forced)}>{{}}, given.choice, given.facts)"
+    return f"        if (given.seed == {program.seed}) seed_{program.seed}::run({backend}, given);"
+
+
+def source(programs: Sequence[Program], with_plans: bool = False) -> str:
     """The same text serves every backend."""
     lines = ['#include "harness.hpp"']
     for program in programs:
@@ -164,7 +171,7 @@ def source(programs: Sequence[Program]) -> str:
         "",
         "int main(int count, char** arguments) {",
         "    return fuzz::serve(count, arguments, [](auto const& backend, fuzz::trial& given) {",
-        *(f"        if (given.seed == {each.seed}) seed_{each.seed}::run(backend, given);" for each in programs),
+        *(dispatch_line(program, with_plans) for program in programs),
         "    });",
         "}",
     ]
@@ -184,7 +191,7 @@ def request(program: Program, case: Case, data: dict[str, Array]) -> bytes:
         return words(*(end for axis in axes for end in (box[axis].start, box[axis].stop)))
 
     own = [box for box, output in zip(case.written, program.outputs, strict=True) if output.own_domain]
-    parts = [words(program.seed, case.threads)]
+    parts = [words(program.seed, case.threads, plans.COUNT), *(words(*tile) for tile in plans.tiles(case))]
     parts += [bounds(box, program.axes) for box in (case.frame.whole, case.part, *own)]
     for n, node in program.arguments().items():
         if isinstance(node, Number):
@@ -198,9 +205,18 @@ def request(program: Program, case: Case, data: dict[str, Array]) -> bytes:
     return b"".join(parts)
 
 
-def parse_reply(program: Program, case: Case, reply: bytes) -> tuple[int, dict[str, Array]]:
-    """The number of kernels that the backend ran, and every field after the run."""
-    place = 8
+class PlanFacts(NamedTuple):
+    """The head of a reply. A backend without a planner leaves zeros."""
+
+    kernels: int
+    has_windows: int
+    differs_from_default: int
+
+
+def parse_reply(program: Program, case: Case, reply: bytes) -> tuple[PlanFacts, dict[str, Array]]:
+    """Gives every field after the run."""
+    head = np.frombuffer(reply, "int64", len(PlanFacts._fields))
+    place = head.nbytes
     fields = {}
     for name, field in program.fields().items():
         order = file_order(field, len(program.axes))
@@ -208,4 +224,4 @@ def parse_reply(program: Program, case: Case, reply: bytes) -> tuple[int, dict[s
         stored: Array = np.ndarray(shape, field.element, reply, place)
         fields[name] = stored.transpose(np.argsort(order))
         place += stored.nbytes
-    return int(np.frombuffer(reply, "int64", 1)[0]), fields
+    return PlanFacts(*map(int, head)), fields

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from cases import STREAMED_BYTES, Case, volume
+from emit import PlanFacts
 from programs import AXES, INTEGERS, REALS, Apply, Field, Level, Number, Position, Program, Read, Stage, Wire, walk
 from regions import regions
 
@@ -53,6 +54,16 @@ def program_features(program: Program, cases: list[Case]) -> set[str]:
         "output: fewer dimensions": any(len(output.field.axes) < rank for output in program.outputs),
     }
     return {name for name in has if has[name]}.union(*map(stage_features, stages))
+
+
+def plan_features(backend: str, facts: PlanFacts, is_forced: bool) -> set[str]:
+    kind = "forced plan" if is_forced else "plan"
+    has = {
+        f"{kind}: several kernels on {backend}": facts.kernels > 1,
+        f"{kind}: windows on {backend}": facts.has_windows,
+        f"{kind}: unlike the default on {backend}": facts.differs_from_default,
+    }
+    return {name for name in has if has[name]}
 
 
 def case_features(program: Program, case: Case) -> set[str]:

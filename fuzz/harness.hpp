@@ -1,5 +1,6 @@
 // Runs generated programs: `executable BACKEND REQUEST...` leaves each reply in REQUEST.BACKEND. emit.py writes the
 // requests and reads the replies. Data moves without the library's `copy`, so that cannot hide or fake a fault.
+// A BACKEND such as openmp-3 runs under the forced plan of that number.
 #pragma once
 
 // Not isotach.hpp, whose other backends and operations cost nvcc seconds in every batch.
@@ -25,9 +26,9 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
-#include <type_traits>
 #include <vector>
 
+#include "forced.hpp"
 #include "memory.hpp"
 
 namespace iso = isotach;
@@ -109,9 +110,18 @@ class trial {
 public:
     iso::index const seed = next<iso::index>();
     iso::index const threads = next<iso::index>();
+    plan_choice choice;
+    plan_facts facts;
 
     trial(std::string const& path, std::string const& backend)
-        : reply_(path + "." + backend), request_(open_file(path, "rb")) {}
+        : reply_(path + "." + backend), request_(open_file(path, "rb")) {
+        if (auto const dash = backend.find('-'); dash != std::string::npos)
+            choice.number = std::stoi(backend.substr(dash + 1));
+        for (iso::index plan = 0, plans = next<iso::index>(); plan < plans; ++plan) {
+            iso::tile_size const tile{static_cast<int>(next<iso::index>()), static_cast<int>(next<iso::index>())};
+            if (plan == choice.number) choice.tile = tile;
+        }
+    }
 
     template <class T>
     [[gnu::noinline]] T next() {
@@ -146,11 +156,11 @@ public:
 
     /// The reply appears only once it is complete.
     template <class Backend>
-    [[gnu::noinline]] void finish(Backend const& backend, iso::index kernels) const {
+    [[gnu::noinline]] void finish(Backend const& backend) const {
         backend.wait();
         std::string const partial = reply_ + ".partial";
         file const reply = open_file(partial, "wb");
-        std::fwrite(&kernels, sizeof kernels, 1, reply.get());
+        std::fwrite(&facts, sizeof facts, 1, reply.get());
         for (array const& each : arrays_) each.save(reply.get());
         if (std::fflush(reply.get()) != 0 || std::ferror(reply.get()) != 0 ||
             std::rename(partial.c_str(), reply_.c_str()) != 0)
@@ -181,30 +191,13 @@ private:
     }
 };
 
-/// The kernels that a fast backend cuts a program into, when its loops follow `Leading`. Only the summary uses this.
-template <auto const& Program, int Inputs, class Backend, class Domain, class Leading>
-constexpr int kernel_count(Backend const&, Domain const&, Leading const&) {
-    if constexpr (std::is_same_v<Backend, iso::naive>) {
-        return 0;
-    } else {
-#ifdef __NVCC__
-        using machine = iso::detail::gpu;
-#else
-        using machine = iso::detail::cpu;
-#endif
-        using captured = iso::detail::captured<Program, iso::detail::loop_domain<Domain, Leading>, Inputs>;
-        using doubles = iso::detail::mp::mp_repeat_c<iso::detail::mp::mp_list<double>, Inputs>;
-        return iso::detail::planned<iso::detail::typed<captured, doubles>, machine>::cuts.kernel_count;
-    }
-}
-
 /// Calls `run(backend, trial)` for each request, and stops at the first error.
 template <class Run>
 int serve(int count, char** arguments, Run const& run) {
     try {
         for (int n = 2; n < count; ++n) {
-            std::string const backend = arguments[1];
-            trial given(arguments[n], backend);
+            std::string const backend(arguments[1], std::strcspn(arguments[1], "-"));
+            trial given(arguments[n], arguments[1]);
 #ifdef __NVCC__
             if (backend == "cuda") run(iso::cuda{}, given);
 #else

@@ -14,6 +14,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 
+import plans
 import records
 from batch import Outcome, Tools, run_batch
 
@@ -32,6 +33,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--programs", type=positive, default=10, help="how many (default: %(default)s)")
     add("--seed", type=positive, default=1, help="of the first program; the others count up (default: %(default)s)")
     add("--backends", nargs="+", choices=["openmp", "checked", "cuda"], default=["openmp"], help="(default: openmp)")
+    add("--plans", action="store_true", help="also run openmp and cuda under forced placements and odd tile sizes")
     add("--jobs", type=positive, default=os.cpu_count(), help="batches at a time (default: one a core)")
     add("--batch-size", type=positive, default=5, help="programs in a source file (default: %(default)s)")
     add("--work", type=Path, default=HERE.parent / "build" / "fuzz", help="for records and failures (build/fuzz)")
@@ -56,7 +58,7 @@ def choose_tools(options: argparse.Namespace) -> Tools:
     if "cuda" in options.backends:
         cuda = ["-fmad=false", "-Xcompiler=-ffp-contract=off", "--expt-relaxed-constexpr", f"-arch={options.cuda_arch}"]
         compilers["cuda"] = [options.nvcc, *common, *cuda, *options.nvcc_flags]
-    return Tools(tuple(sorted(set(options.backends))), compilers, options.launcher)
+    return Tools(tuple(sorted(set(options.backends))), compilers, options.launcher, options.plans)
 
 
 def has_gpu() -> bool:
@@ -68,6 +70,7 @@ def has_gpu() -> bool:
 
 def repeat_command(options: argparse.Namespace, seed: int) -> str:
     words = [sys.executable, str(HERE / "run.py"), f"--seed={seed}", "--programs=1", "--backends", *options.backends]
+    words += ["--plans"] if options.plans else []
     defaults = make_parser()
     for name in ("work", "include", "cxx", "nvcc", "cuda_arch", "cxx_flags", "nvcc_flags", "launcher"):
         if (value := getattr(options, name)) != defaults.get_default(name):
@@ -91,7 +94,8 @@ def summary(outcomes: list[Outcome], tools: Tools) -> str:
     ):
         lines += [title, *(f"{count:7}  {name}" for name, count in sorted(counts.items()))]
     seconds = (f"{name} {totals[f'{name} compile ms'] / 1000 / totals['programs']:.1f}" for name in tools.compilers)
-    compared = (f"{name} {totals[f'{name} cases']}" for name in ("naive", *tools.backends))
+    forced = [f"{name} forced" for name in tools.backends if tools.with_plans and name in plans.PLANNERS]
+    compared = (f"{name} {totals[f'{name} cases']}" for name in ("naive", *tools.backends, *forced))
     failed = {seed for outcome in outcomes for seed, _ in outcome.failures}
     lines += [
         f"CPU seconds to compile a program: {', '.join(seconds)}",
@@ -112,6 +116,8 @@ def main(arguments: list[str] | None = None) -> int:
             parser.error(f"cannot find {command[0]}")
     if not (options.include / "isotach").is_dir():
         parser.error(f"{options.include} has no folder isotach")
+    if options.plans and set(tools.backends).isdisjoint(plans.PLANNERS):
+        parser.error(f"--plans needs a backend with a planner: {' or '.join(plans.PLANNERS)}")
     if "cuda" in tools.backends and not has_gpu():
         parser.error("the cuda backend needs a GPU and its driver, and none answers")
 

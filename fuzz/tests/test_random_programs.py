@@ -1,6 +1,7 @@
 """A few random programs on the real backends, and the tool's own checks, which need no compiler."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -19,7 +20,7 @@ from cases import SENTINEL, draw, initial_data  # noqa: E402
 from compare import differing  # noqa: E402
 from evaluate import evaluate  # noqa: E402
 
-FEW = ["--seed=219", "--programs=3"]
+FEW = ["--seed=219", "--programs=3", "--plans"]
 
 
 def run(work, *arguments):
@@ -36,10 +37,11 @@ def finished(tmp_path_factory):
 def test_openmp_and_naive_agree_with_numpy(finished):
     _, done = finished
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Cases compared: naive 24, openmp 24" in done.stdout
+    assert "Cases compared: naive 24, openmp 24, openmp forced 144" in done.stdout
     # After a change to the generator, choose seeds that still have these.
     for feature in ("several kernels", "forward", "backward", "piecewise", "level", "in place", "views", "owning"):
         assert feature in done.stdout
+    assert "forced plan: unlike the default on openmp" in done.stdout
 
 
 def test_cuda_agrees_with_naive_and_numpy(tmp_path):
@@ -60,6 +62,7 @@ def test_resuming_keeps_finished_batches_and_counts_the_rest(finished):
     assert longer.returncode == 3
     assert "left 1 of 2 batches" in longer.stdout
     assert run(work, *FEW, "--cxx-flags=-O2", "--time-limit=0").returncode == 3
+    assert run(work, *FEW[:-1], "--time-limit=0").returncode == 3
 
 
 @pytest.mark.parametrize("changed", ["include/isotach/core/box.hpp", "fuzz/generate.py", "fuzz/harness.hpp"])
@@ -92,28 +95,31 @@ def test_bits_count_but_not_those_of_a_nan():
 
 
 @pytest.mark.parametrize("fault", [None, "last bit", "nan", "outside"])
-def test_one_wrong_point_in_a_reply_fails(tmp_path, fault):
-    batch = Batch(range(1, 2), Tools(("openmp",), {}, []), tmp_path)
+@pytest.mark.parametrize(
+    ("faulty", "label"), [("openmp", "openmp"), ("openmp-3", r"openmp with stored<>, tile_size{\d+, \d+}")]
+)
+def test_one_wrong_point_in_a_reply_fails(tmp_path, fault, faulty, label):
+    batch = Batch(range(1, 2), Tools(("openmp",), {}, [], with_plans=True), tmp_path)
     program, cases = batch.drawn[1]
     case = cases[2]
     fields, _ = evaluate(program, case, initial_data(program, case))
 
     def reply(backend):
         arrays = (fields[name].transpose(emit.file_order(f, len(program.axes))) for name, f in program.fields().items())
-        batch.reply(1, 0, backend).write_bytes(bytes(8) + b"".join(each.tobytes() for each in arrays))
+        batch.reply(1, 0, backend).write_bytes(bytes(24) + b"".join(each.tobytes() for each in arrays))
 
     reply("naive")
     output = fields["out0"]
     at = tuple(np.argwhere((output == SENTINEL) == (fault == "outside"))[-1])
     output[at] = {None: output[at], "nan": np.nan}.get(fault, np.nextafter(output[at], np.inf))
-    reply("openmp")
+    reply(faulty)
     batch.check(program, [case])
 
     assert len(batch.outcome.failures) == (fault is not None)
     for _, message in batch.outcome.failures:
         i, j = (indices[n] for indices, n in zip(case.layouts["out0"].bounds, at, strict=True))
         for reference in ("NumPy", "naive"):
-            assert f"openmp against {reference}: out0(i={i}, j={j}) is" in message
+            assert re.search(rf"{label} against {reference}: out0\(i={i}, j={j}\) is", message)
 
 
 @pytest.mark.parametrize(
@@ -143,3 +149,9 @@ def test_an_absent_backend_is_an_error(tmp_path):
     done = run(tmp_path, "--backends", "cuda", f"--nvcc={tmp_path / 'nvcc'}")
     assert done.returncode == 2
     assert "cannot find" in done.stderr
+
+
+def test_forced_plans_need_a_planner(tmp_path):
+    done = run(tmp_path, "--plans", "--backends", "checked")
+    assert done.returncode == 2
+    assert "needs a backend with a planner" in done.stderr

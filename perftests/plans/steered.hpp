@@ -8,7 +8,11 @@
 #include "harness/array.hpp"
 #include "plans/erased.hpp"
 #include "plans/library.hpp"
+
+// nvcc's device pass would work out every plan a second time.
+#ifndef __CUDA_ARCH__
 #include "plans/survey.hpp"
+#endif
 
 namespace perftests::plans {
 
@@ -44,7 +48,9 @@ struct isotach::detail::refinements<perftests::plans::steered<Program>> : refine
     template <class Job>
     static void run(perftests::plans::steered<Program> const& executor, Job const& work) {
         if constexpr (perftests::plans::job_of<Program, Job>) {
+#ifndef __CUDA_ARCH__
             static_cast<void>(&perftests::plans::is_surveyed<Job>);
+#endif
             (*executor.handler)(perftests::plans::erase(work, std::make_integer_sequence<int, Job::outputs>{}));
         } else {
             refinements<perftests::plans::backend>::run(executor, work);

@@ -1,0 +1,88 @@
+// Running a program under one of several forced plans, chosen at run time. Hints that give equal plans share kernels.
+#pragma once
+
+#include <isotach/dispatch/run.hpp>
+#include <isotach/kernel/hinted.hpp>
+
+#include <boost/mp11/algorithm.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace fuzz {
+
+template <auto... Hints>
+struct plan {
+    template <class Backend>
+    static auto applied_to(Backend const& backend, isotach::tile_size tile) {
+        return isotach::hinted(backend, Hints..., tile);
+    }
+};
+
+template <class... Plans>
+struct plan_list {};
+
+struct plan_choice {
+    int number = -1;  // Below 0, the backend runs without hints.
+    isotach::tile_size tile;
+};
+
+/// What the plan turned out to be, for the summary.
+struct plan_facts {
+    isotach::index kernels = 0, has_windows = 0, differs_from_default = 0;
+};
+
+template <class Backend, class... Plans>
+struct forced : Backend {
+    using allocates_as = Backend;
+    plan_choice choice;
+    plan_facts* facts;
+};
+
+/// A backend without a planner stays as it is.
+template <class Backend, class... Plans>
+auto under(Backend const& backend, plan_list<Plans...>, plan_choice choice, plan_facts& facts) {
+    if constexpr (isotach::detail::has_planner<Backend>)
+        return forced<Backend, Plans...>{backend, choice, &facts};
+    else
+        return backend;
+}
+
+}  // namespace fuzz
+
+template <class Backend, class... Plans>
+struct isotach::detail::refinements<fuzz::forced<Backend, Plans...>> : refinements<Backend> {
+    template <class Job>
+    static void run(fuzz::forced<Backend, Plans...> const& executor, Job const& work) {
+        Backend const& plain = executor;
+        if (executor.choice.number < 0) return run_and_note(plain, work, *executor.facts);
+        if constexpr (sizeof...(Plans) > 0) {
+            mp::mp_with_index<sizeof...(Plans)>(static_cast<std::size_t>(executor.choice.number), [&](auto number) {
+                using chosen = mp::mp_at_c<mp::mp_list<Plans...>, first_equal<Job>(decltype(number)::value)>;
+                run_and_note(chosen::applied_to(plain, executor.choice.tile), work, *executor.facts);
+            });
+        }
+    }
+
+private:
+    template <class Hinted, class Job>
+    static void run_and_note(Hinted const& executor, Job const& work, fuzz::plan_facts& facts) {
+        auto const& cuts = plan_for<Hinted, Job>::cuts;
+        facts.kernels = cuts.kernel_count;
+        for (int kernel = 0; kernel < cuts.kernel_count; ++kernel) facts.has_windows |= cuts.slides(kernel);
+        facts.differs_from_default = cuts.fingerprint() != plan_for<Backend, Job>::cuts.fingerprint();
+        execute(executor, work);
+    }
+
+    template <class Job, class Plan>
+    using planned_as = plan_for<decltype(Plan::applied_to(std::declval<Backend const&>(), {})), Job>;
+
+    template <class Job>
+    static constexpr std::size_t first_equal(std::size_t number) {
+        std::uint64_t const fingerprints[] = {planned_as<Job, Plans>::cuts.fingerprint()...};
+        std::size_t first = 0;
+        while (fingerprints[first] != fingerprints[number]) ++first;
+        return first;
+    }
+};
