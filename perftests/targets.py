@@ -1,7 +1,9 @@
 """The figures that Isotach must reach, and the goals beyond them."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from results import Case, Compilations, Key, Results, ratio
 
@@ -110,3 +112,9 @@ def compilation_figures(compilations: Compilations) -> Iterator[Figure]:
             bounds = (75, 20) if program.compiler == "nvcc" else (35, 10)
             name = f"seconds to compile 96 stages, {program.form}, {program.compiler}"
             yield Figure(name, program.seconds, *bounds, lower_is_better=True)
+    # A polynomial's exponent stays below its degree as the programs grow. An exponential's doubles with their length.
+    for short, long in pairwise(sorted(compilations.long_programs)):
+        if (short.compiler, short.form) == (long.compiler, long.form):
+            span = f"from {short.stages} to {long.stages} stages, {long.form}, {long.compiler}"
+            for what, growth in (("time", long.seconds / short.seconds), ("memory", long.mebibytes / short.mebibytes)):
+                yield Figure(f"exponent of {what} {span}", math.log(growth, long.stages / short.stages))

@@ -21,6 +21,7 @@ from compare import differing  # noqa: E402
 from evaluate import evaluate  # noqa: E402
 
 FEW = ["--seed=219", "--programs=3", "--plans"]
+FEW_BY_DEFAULT = FEW[:-1]
 
 
 def run(work, *arguments):
@@ -45,7 +46,7 @@ def test_openmp_and_naive_agree_with_numpy(finished):
 
 
 def test_cuda_agrees_with_naive_and_numpy(tmp_path):
-    done = run(tmp_path, *FEW, "--backends", "cuda")
+    done = run(tmp_path, *FEW_BY_DEFAULT, "--backends", "cuda")
     if "cannot find nvcc" in done.stderr or "needs a GPU" in done.stderr:
         assert done.returncode == 2
         pytest.skip("needs nvcc and a GPU")
@@ -62,7 +63,7 @@ def test_resuming_keeps_finished_batches_and_counts_the_rest(finished):
     assert longer.returncode == 3
     assert "left 1 of 2 batches" in longer.stdout
     assert run(work, *FEW, "--cxx-flags=-O2", "--time-limit=0").returncode == 3
-    assert run(work, *FEW[:-1], "--time-limit=0").returncode == 3
+    assert run(work, *FEW_BY_DEFAULT, "--time-limit=0").returncode == 3
 
 
 @pytest.mark.parametrize("changed", ["include/isotach/core/box.hpp", "fuzz/generate.py", "fuzz/harness.hpp"])

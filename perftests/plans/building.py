@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypedDict
 
-from problems import ROOT, Problem
+from catalogue import ROOT, Problem
 from toolchain import HERE, BuildError, Compiler, execute
 
 PLANS_IN_A_FILE = 4

@@ -6,8 +6,8 @@ from random import Random
 
 import emit
 import numpy as np
+from catalogue import Problem, grid
 from generate import Axes, Generator, Room, Value
-from problems import Problem, grid
 from programs import AXES, REALS, Expression, Field, Number, Output, Program, Read, Stage, Type, walk
 from regions import Box, Frame, RefusedError, regions
 

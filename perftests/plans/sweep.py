@@ -18,7 +18,7 @@ from pathlib import Path
 sys.path.extend(str(Path(__file__).resolve().parents[2] / folder) for folder in ("perftests", "fuzz"))
 
 from building import Builder, Built
-from problems import MODELS, ROOT, Problem
+from catalogue import MODELS, ROOT, Problem
 from random_problems import random_problem
 from summary import Outcome, Sweep, row, summary
 from timing import ROUNDS, SCREENING_MARGIN, SCREENING_ROUNDS, NoDeviceError, RunError, Tile, measure

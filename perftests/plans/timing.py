@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from building import Plan
-from problems import Shape
+from catalogue import Shape
 from toolchain import NO_DEVICE
 
 ROUNDS = 11

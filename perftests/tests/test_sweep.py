@@ -1,0 +1,88 @@
+"""The sweep's own checks and statistics, on plans of plain loops that take no time to compile."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PERFTESTS = Path(__file__).resolve().parents[1]
+sys.path.extend(str(folder) for folder in (PERFTESTS / "plans", PERFTESTS, PERFTESTS.parent / "fuzz"))
+
+from building import distinct_plans  # noqa: E402
+from programs import Stage  # noqa: E402
+from random_problems import draw  # noqa: E402
+from summary import compare  # noqa: E402
+from timing import ROUNDS, RunError, contenders, measure  # noqa: E402
+
+# A run writes 1, 2, 3 and so on, or adds those to the field if it has more than one level.
+LOOPS = """
+#include <cstdlib>
+#include "plans/erased.hpp"
+namespace perftests::plans {
+std::vector<double> values;
+bool in_place;
+template <int Skipped, int Wrong> void loop(void const*, tile size) {
+    if (size.columns == 666) std::abort();
+    for (int n = Skipped; n < static_cast<int>(values.size()); ++n)
+        values[n] = (in_place ? values[n] : 0) + n + 1 + (n < Wrong ? 1e-12 : 0);
+}
+auto const& enrolled =
+    compiled_plans() = {{"default", loop<0, 0>}, {"s", loop<0, 0>}, {"i", loop<2, 0>}, {"w", loop<0, 3>}};
+std::function<void()> set_up(shape size, run_handler const& handler) {
+    values.resize(size.points());
+    in_place = size.nk > 1;
+    array_ref<double> const output{values.data(), size.ni, size.ni * size.nj};
+    return [=, &handler] { handler({nullptr, size, in_place, {output}}); };
+}
+}
+"""
+PLANS = distinct_plans("default 1 ii 9 16 4\ns 2 si 9 8 2 8 2\ni 3 ii 9 16 4\nw 4 wi 9 16 4\ns0 2 si 9 8 2 8 2\n")
+ONE_THREAD = {"OMP_NUM_THREADS": "1"}
+
+
+@pytest.fixture(scope="module")
+def executable(tmp_path_factory):
+    path = tmp_path_factory.mktemp("sweep") / "loops"
+    sources = "".join(f'#include "{name}.cpp"\n' for name in ("plans/main", "harness/target_cpu", "harness/host"))
+    command = ["g++", "-std=c++20", "-fopenmp", f"-I{PERFTESTS}", "-x", "c++", "-", "-o", path]
+    subprocess.run(command, input=sources + LOOPS, text=True, check=True)
+    return path
+
+
+def test_hints_with_one_fingerprint_are_one_plan():
+    assert [plan["hints"] for plan in PLANS] == [["default"], ["s", "s0"], ["i"], ["w"]]
+    assert (PLANS[1]["kernel_bytes"], PLANS[1]["kernel_arithmetic"]) == ([8, 8], [2, 2])
+
+
+@pytest.mark.parametrize("levels", [1, 2], ids=["apart", "in place"])
+def test_a_plan_that_skips_or_changes_points_is_not_timed(executable, levels):
+    _, trials = measure(executable, (5, 4, levels), PLANS, [], ONE_THREAD, screens=False)
+    assert [trial["wrong_points"] for trial in trials] == [0, 0, 2, 3]
+    assert [len(trial["samples"]) for trial in trials] == [ROUNDS, ROUNDS, 0, 0]
+
+
+def test_a_crash_is_an_error(executable):
+    with pytest.raises(RunError, match="exit status -6"):
+        measure(executable, (5, 4, 1), PLANS, [(666, 1)], ONE_THREAD, screens=False)
+
+
+def trial(hint, *samples):
+    return {"hints": [hint], "samples": list(samples), "microseconds": sorted(samples)[len(samples) // 2]}
+
+
+def test_screening_keeps_the_default_the_best_of_all_stored_and_the_close_ones():
+    trials = [trial("default", 50), trial("s", 90), trial("s", 40), trial("i", 10), trial("w", 99, 12), trial("w0", 13)]
+    assert contenders(trials) == [trials[n] for n in (0, 2, 3, 4)]
+
+
+def test_ratios_are_of_medians_over_every_round():
+    trials = [trial("default", 12, 1, 13), trial("s", 30, 30, 30), trial("i", 10, 10, 99), trial("w", 2)]
+    assert compare(trials) == (12, trials[2], 1.2, 2.5)
+
+
+def test_the_random_programs_are_modest_and_every_third_has_a_scan():
+    for seed in range(1, 7):
+        stages = [node for node in draw(seed)[0].nodes if isinstance(node, Stage)]
+        assert 4 <= len(stages) <= 8
+        assert any(stage.direction for stage in stages) == (seed % 3 == 0)
