@@ -37,7 +37,8 @@ bound_run erase(Job const& work, std::integer_sequence<int, Output...> /*outputs
 
 template <template <class> class Problem, auto const& Program>
 std::function<void()> steered_step(shape size, run_handler const& handler) {
-    auto const state = std::make_shared<Problem<steered<Program>>>(steered<Program>{{}, &handler}, size);
+    // Under std::make_shared, nvcc 13.0 fails to parse the run in the density current's constructor.
+    std::shared_ptr const state = std::make_unique<Problem<steered<Program>>>(steered<Program>{{}, &handler}, size);
     return [state] { state->step(); };
 }
 

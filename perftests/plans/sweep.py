@@ -119,8 +119,7 @@ def run(problem: Problem, built: Built, sweep: Sweep, options: argparse.Namespac
     return outcome
 
 
-def show(sweep: Sweep) -> bool:
-    print(summary(sweep), flush=True)
+def has_passed(sweep: Sweep) -> bool:
     return not any(outcome["errors"] for outcome in sweep["outcomes"])
 
 
@@ -138,7 +137,8 @@ def sweep_backend(backend: str, chosen: list[Problem], options: argparse.Namespa
         output.with_suffix(".partial").write_text(json.dumps(sweep) + "\n")
         output.with_suffix(".partial").replace(output)
         print(f"{time.monotonic() - start:4.0f} s ", *row(sweep["outcomes"][-1]), file=sys.stderr)
-    return show(sweep)
+    print(summary(sweep), flush=True)
+    return has_passed(sweep)
 
 
 def main() -> int:
@@ -146,10 +146,12 @@ def main() -> int:
     options = parser.parse_args()
     if options.report:
         try:
-            passed = [show(json.loads(path.read_text())) for path in options.report]
+            saved = [json.loads(path.read_text()) for path in options.report]
+            text = "\n".join(map(summary, saved))
         except (OSError, ValueError, KeyError, TypeError) as error:
             parser.error(f"cannot read a sweep: {type(error).__name__}: {error}")
-        return 0 if all(passed) else 1
+        print(text)
+        return 0 if all(map(has_passed, saved)) else 1
     for backend in options.backends:
         if not shutil.which(compiler := options.nvcc if backend == "cuda" else options.cxx):
             parser.error(f"cannot find {compiler}")
