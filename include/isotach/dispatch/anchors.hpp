@@ -76,7 +76,8 @@ void check_positions(Regions const& regions, domain<Dims...> const&, call_site s
         for (auto const& node : graph.nodes) found |= node.kind == node_kind::position;
         return found;
     }();
-    if constexpr (any)
+    // nvcc 13.0 can fail to parse this without the braces.
+    if constexpr (any) {
         for (int n = 0; n < graph.size; ++n) {
             if (graph.nodes[n].kind != node_kind::position || !reaches_of<Captured>.read[n].any) continue;
             domain<Dims...> const read(regions.needed(n));
@@ -85,6 +86,7 @@ void check_positions(Regions const& regions, domain<Dims...> const&, call_site s
                   : void()),
              ...);
         }
+    }
 }
 
 /// Calls `action(regions)` once they are checked. `where` is the box around `outputs`, whose boxes may differ along the

@@ -69,9 +69,8 @@ private:
             return faster(drafted<Slides, false>(), drafted<Slides, true>());
     }
 
-    template <bool Wished = request.wishes_for(placement::windowed)>
     static constexpr auto const& best() {
-        if constexpr (Wished)
+        if constexpr (request_of<Typed, Hints>.wishes_for(placement::windowed))
             return best_ending<true>();
         else if constexpr (drafted<false, false>().is_final)
             return drafted<false, false>();

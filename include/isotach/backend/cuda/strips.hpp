@@ -11,24 +11,17 @@
 #include <cmath>
 #include <cstdint>
 
-#ifndef ISO_H
-#define ISO_H 2
-#endif
 #ifndef ISO_BYTES
 #define ISO_BYTES 320
 #endif
 #ifndef ISO_R
 #define ISO_R 4
 #endif
-#ifndef ISO_UNROLL
-#define ISO_UNROLL 1
-#endif
 #ifndef ISO_RES
 #define ISO_RES (order.carried_bytes <= 288 ? 512 : order.carried_bytes <= 416 ? 384 : 256)
 #endif
 
 namespace isotach::detail {
-inline constexpr int iso_unroll = ISO_UNROLL;
 
 /// How a box is dealt to threads. A cell is one thread's strip; each row of cells starts and ends with the halo lanes'.
 template <class Blocked, int Rank>
@@ -54,10 +47,13 @@ struct strip_grid {
     index threads() const { return ceil_divide<index>(cells.count - before - after, useful_lanes) * warp_lanes; }
 
 private:
-    /// Each strip repeats its warm-up, and the last ones leave the GPU half empty for as long as one takes.
+    /// Each strip repeats its warm-up, which costs most where arithmetic is the limit. But short strips share more in
+    /// the L2 cache, and the last ones leave the GPU half empty for as long as one takes (NVIDIA H100).
     int best_height(box<Rank> const& bounds, int resident_warps) const {
+        constexpr double point_cost = 1.0 * Blocked::order.cost / Blocked::order.shape.volume();
+        constexpr double tallest = greater((warm_up + 2) * (1 + point_cost / 16), 12.0);
         double const rows_a_warp = bounds.volume() / (Blocked::columns * useful_lanes * resident_warps);
-        int const wanted = static_cast<int>(std::sqrt(ISO_H * (warm_up + 2) * rows_a_warp)) + 1;
+        int const wanted = static_cast<int>(lesser(std::sqrt(2 * (warm_up + 2) * rows_a_warp), tallest)) + 1;
         int const even = ceil_divide(height, ceil_divide(height, wanted));
         return lesser(ceil_divide(even + warm_up, Blocked::rows) * Blocked::rows - warm_up, height);
     }
@@ -85,6 +81,7 @@ struct strip_task {
         using dimension = mp::mp_at_c<typename Arguments::domain_type, Blocked::row_axis>;
         constexpr int axis = Blocked::row_axis;
         constexpr int rows = Blocked::rows;
+        constexpr int unrolled = Blocked::order.cost <= 256 ? 2 : 1;  // Which spares the moves that carry rows.
         constexpr int computes_from = -grid_type::warm_up;
         constexpr int start =
             computes_from - rows * ceil_divide(greater(Blocked::order.load_warm_up + computes_from, 0), rows);
@@ -111,7 +108,7 @@ struct strip_task {
         locals<Blocked, one_lane> held{};
         carried<Blocked, one_lane> none;
         // Shuffles need every lane, so all go as far as the tallest strip.
-#pragma unroll iso_unroll
+#pragma unroll unrolled
         for (; place.row < grid.strip_height; place.row += rows) {
             one_block const current{work.arguments, cursor, thread, place, held, none};
             current.template perform<true, false>();
