@@ -61,9 +61,6 @@ endforeach()
 add_library(perftests_maths OBJECT EXCLUDE_FROM_ALL accuracy/worst.cpp maths/speed.cpp)
 target_link_libraries(perftests_maths PRIVATE perftests_settings isotach::reproducible)
 
-# compile_time.py builds these. This target gives the linter their flags.
-add_library(perftests_stages OBJECT EXCLUDE_FROM_ALL stages/check.cpp stages/program.cpp)
-target_link_libraries(perftests_stages PRIVATE perftests_settings)
 add_subdirectory(profile)
 # compile_time.py and plans/sweep.py build these. This target gives the linter their flags.
 add_library(perftests_scripted OBJECT EXCLUDE_FROM_ALL plans/main.cpp stages/check.cpp stages/program.cpp)

@@ -42,6 +42,25 @@ TEST(hint, that_cannot_be_met_falls_back) {
     EXPECT_EQ(placements_on<scanned>(iso::hinted(tuned_backend{}, iso::inlined<>, iso::windowed<"sum">)), "isi");
 }
 
+inline constexpr iso::stencil across_levels = [](auto sum, auto u) { return sum(k + 1) - 2 * sum(k - 1) + u(); };
+inline constexpr auto after_scan = [](auto u) { return across_levels(running_sum<k>(u), u); };
+
+TEST(plan, of_a_stencil_that_follows_a_scan_in_its_column_is_right) {
+    box const whole{-3, 40, 0, 5, -2, 37};
+    box const inner = whole.grown(0, 0, -1);
+    auto const u = make(tuned_backend{}, whole, whole_numbers(1));
+    auto out = make(tuned_backend{}, whole);
+    auto const where = domain_of(inner).within(domain_of(whole));
+    iso::run<after_scan>(tuned_backend{}, where, iso::into(out), u);
+    formula const sum = running_sum_of(whole_numbers(1), whole.z0);
+    EXPECT_TRUE(holds(out, inner, [&](int x, int y, int z) {
+        return sum(x, y, z + 1) - 2 * sum(x, y, z - 1) + whole_numbers(1)(x, y, z);
+    }));
+    std::string const text = iso::explain<after_scan>(tuned_backend{}, where, iso::into(out), u).text();
+    EXPECT_EQ(text.find("in the same launch") != std::string::npos,
+              (std::is_same_v<tested_memory, iso::device_memory>));
+}
+
 TEST(hint, of_a_negative_tile_is_refused_before_anything_is_written) {
     box const inner{0, 8, 0, 8, 0, 1};
     auto const in = make(tuned_backend{}, inner.grown(2, 2));
@@ -84,11 +103,8 @@ void expect_as_naive(auto const&... hints) {
         (expect(iso::hinted(tuned_backend{}, hints, tile)), ...);
 }
 
-#ifndef SEED
-#define SEED 4
-#endif
 TEST(hint, never_changes_the_result_of_a_random_program) {
-    expect_as_naive<random_programs::random_program<SEED, 8>>(iso::inlined<>, iso::windowed<>, iso::stored<>);
+    expect_as_naive<random_programs::random_program<4, 8>>(iso::inlined<>, iso::windowed<>, iso::stored<>);
 }
 
 }  // namespace tests::hints

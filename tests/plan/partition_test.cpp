@@ -3,7 +3,9 @@
 
 #include <isotach/plan/slots.hpp>
 
+#include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "support/programs.hpp"
@@ -54,6 +56,37 @@ TEST(partition, stores_stages_on_the_same_points_in_one_kernel) {
     EXPECT_EQ(kernels_in(graph_of<two_chains, 2>, cheap_memory), 2);
 }
 
+constexpr detail::cost_model with_windows(int most_stages) {
+    detail::cost_model model = roomy;
+    model.byte_cost = 5;
+    model.windows = {.in_lanes = true, .cost = 1, .most_stages = most_stages, .most_bytes = 1000, .most_halo = 16};
+    return model;
+}
+
+TEST(partition, gives_a_chain_windows_until_they_run_out) {
+    auto const& graph = graph_of<deep_average, 1>;
+    auto const sliding = cuts_of(graph, with_windows(depth), {.slides = true});
+    EXPECT_EQ(sliding.kernel_count, 1);
+    EXPECT_EQ(sliding.arithmetic(0), depth * graph.body(1).cost);
+    EXPECT_LT(sliding.time, cuts_of(graph, with_windows(depth)).time);
+    EXPECT_EQ(cuts_of(graph, with_windows(depth / 2 - 1), {.slides = true}).kernel_count, 2);
+}
+
+inline constexpr auto diamonds = [](auto u) {
+    return iso::repeat<4>([](auto v) { return product(two_averages(v), average(increment(v))); }, u);
+};
+
+TEST(partition, stores_fewer_stages_at_the_waists_of_diamonds) {
+    auto const& graph = graph_of<diamonds, 1>;
+    auto const stored_stages = [&](bool at_waists) {
+        auto const cuts = cuts_of(graph, with_windows(5), {.slides = true, .ends_at_waists = at_waists});
+        return std::pair(std::ranges::count_if(cuts.kernel_of, [](int kernel) { return kernel >= 0; }),
+                         cuts.kernel_count);
+    };
+    EXPECT_GE(stored_stages(false).first, stored_stages(false).second);
+    EXPECT_EQ(stored_stages(true).first, stored_stages(true).second - 1);
+}
+
 TEST(partition, takes_rows_along_the_axis_of_the_widest_reads) {
     auto const& graph = graph_of<vertical, 1>;
     EXPECT_EQ(cuts_of(graph, roomy).row_axis, 2);
@@ -62,23 +95,30 @@ TEST(partition, takes_rows_along_the_axis_of_the_widest_reads) {
 inline constexpr auto sum_down = iso::scan(iso::backward(k), identity, [](auto above, auto u) { return above + u(); });
 inline constexpr auto two_sweeps = [](auto u) { return increment(sum_down(running_sum<k>(average(u)))); };
 inline constexpr auto sweeps_apart = [](auto u) { return sum_down(average(running_sum<k>(u))); };
+inline constexpr iso::stencil from_below = [](auto u) { return u() - u(k - 1); };
+inline constexpr auto stencil_in_column = [](auto u) { return from_below(running_sum<k>(average(u))); };
+inline constexpr auto stencil_across_columns = [](auto u) { return product(stencil_in_column(u), average(u)); };
 
 TEST(groups, join_the_sweeps_of_a_solver_unless_columns_need_each_other) {
     auto const count = [](auto const& graph) {
+        detail::cost_model joining = roomy;
+        joining.private_stride = 32;
         detail::reaches const reach(graph);
         auto const cuts = cuts_of(graph, roomy);
-        detail::groups const launches(graph, reach, cuts, true);
+        detail::groups const launches(graph, reach, cuts, joining);
         return std::array{cuts.kernel_count, launches.count, detail::slots(graph, reach, cuts, launches).count};
     };
     EXPECT_EQ(count(graph_of<two_sweeps, 1>), (std::array{2, 1, 0}));
     EXPECT_EQ(count(graph_of<sweeps_apart, 1>), (std::array{2, 2, 1}));
+    EXPECT_EQ(count(graph_of<stencil_in_column, 1>), (std::array{2, 1, 0}));
+    EXPECT_EQ(count(graph_of<stencil_across_columns, 1>), (std::array{2, 2, 1}));
 }
 
 TEST(slots, of_a_chain_alternate) {
     auto const& graph = graph_of<deep_average, 1>;
     detail::reaches const reach(graph);
     auto const cuts = cuts_of(graph, cheap_memory);
-    EXPECT_EQ(detail::slots(graph, reach, cuts, detail::groups(graph, reach, cuts, false)).count, 2);
+    EXPECT_EQ(detail::slots(graph, reach, cuts, detail::groups(graph, reach, cuts, cheap_memory)).count, 2);
     EXPECT_EQ(detail::slots(graph, reach).count, depth);
 }
 
@@ -86,7 +126,7 @@ TEST(slots, of_a_chain_alternate) {
 void expect_sound(auto const& graph, detail::cost_model model) {
     detail::reaches const reach(graph);
     auto const cuts = cuts_of(graph, model);
-    detail::slots const slot(graph, reach, cuts, detail::groups(graph, reach, cuts, false));
+    detail::slots const slot(graph, reach, cuts, detail::groups(graph, reach, cuts, model));
     std::vector<int> holds(slot.count, -1);
     for (int kernel = 0; kernel < cuts.kernel_count; ++kernel) {
         detail::kernel_contents const contents(graph, reach, cuts, kernel);

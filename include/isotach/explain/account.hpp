@@ -83,7 +83,7 @@ public:
 
     void add_kernels(partition<Graph> const& cuts, groups<Graph> const& launches) const {
         for (int number = 0; number < cuts.kernel_count; ++number) {
-            kernel_contents const contents(graph_, reach_, cuts, number);
+            auto const contents = launches.contents_of(graph_, reach_, cuts, number);
             plan_account::kernel added{{}, launches.of[number],    contents.slides ? cuts.row_axis : -1, contents.way,
                                        0,  cuts.arithmetic(number)};
             for (int n = contents.computed.count - 1; n >= 0; --n)

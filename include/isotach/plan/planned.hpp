@@ -82,11 +82,10 @@ private:
 
 public:
     static constexpr auto const& cuts = best();
-    static constexpr groups launches{Typed::graph, reach, cuts,
-                                     Machine::costs.private_stride > 0 && Typed::graph.is_anchored()};
+    static constexpr groups launches{Typed::graph, reach, cuts, Machine::costs};
     static constexpr slots slot{Typed::graph, reach, cuts, launches};
     template <int Kernel>
-    static constexpr kernel_contents contents{Typed::graph, reach, cuts, Kernel};
+    static constexpr auto contents = launches.contents_of(Typed::graph, reach, cuts, Kernel);
 };
 
 /// The machine for a job whose results are reduced.

@@ -28,7 +28,7 @@ struct gpu {
     static constexpr int block_cost = 2000;  // Longer straight code outgrows the instruction cache.
     static constexpr int block_words = 256;  // Of 32 bits, that a block loads.
     static constexpr int sliding_cost = 800;
-    static constexpr int sliding_bytes = ISO_BYTES;  // That a block of several rows carries.
+    static constexpr int sliding_bytes = 320;  // That a block of several rows carries.
 };
 
 /// The tallest blocks, of at most `MostRows` rows, that fit a thread.
@@ -74,11 +74,13 @@ template <int Columns, int Rows, class Kernel, class Arguments>
 void launch_sliding(gpu_call const& call, pass<Kernel, Arguments> const& work, tile_size tile) {
     using shaped = blocked<Kernel, Columns, Rows, 0, 0>;
     constexpr auto const& order = shaped::order;
+    // The threads that a multiprocessor must hold, which sets the registers a thread: 128, 168 or 255.
+    constexpr int resident = order.carried_bytes <= 288 ? 512 : order.carried_bytes <= 416 ? 384 : 256;
     if constexpr (Rows > 1 && (!order.fits || !order.carries_all || order.carried_bytes > gpu::sliding_bytes ||
                                order.cost > gpu::sliding_cost))
         launch_sliding<Columns, Rows / 2>(call, work, tile);
     else
-        launch_strips<shaped, ISO_RES>(call, work, tile);
+        launch_strips<shaped, resident>(call, work, tile);
 }
 
 template <class Kernel, class Arguments>
@@ -86,7 +88,7 @@ void launch_kernel(gpu_call const& call, pass<Kernel, Arguments> const& work, ti
     if (work.bounds().empty()) return;
     constexpr int columns = vector_bytes / widest_element<Arguments>;
     if constexpr (Kernel::slides)
-        launch_sliding<columns, ISO_R>(call, work, tile);
+        launch_sliding<columns, 4>(call, work, tile);
     else if constexpr (Arguments::roomy)
         launch_shaped<columns, 6, gpu::costs.share_cost>(call, work, tile);
     else if (is_contiguous(work.arguments))

@@ -11,16 +11,6 @@
 #include <cmath>
 #include <cstdint>
 
-#ifndef ISO_BYTES
-#define ISO_BYTES 320
-#endif
-#ifndef ISO_R
-#define ISO_R 4
-#endif
-#ifndef ISO_RES
-#define ISO_RES (order.carried_bytes <= 288 ? 512 : order.carried_bytes <= 416 ? 384 : 256)
-#endif
-
 namespace isotach::detail {
 
 /// How a box is dealt to threads. A cell is one thread's strip; each row of cells starts and ends with the halo lanes'.

@@ -2,6 +2,7 @@
 // A pack at the end of a row is computed whole, and only its lanes inside the domain are stored.
 #pragma once
 
+#include <isotach/backend/openmp/splice.hpp>
 #include <isotach/backend/openmp/stream.hpp>
 #include <isotach/core/pack.hpp>
 #include <isotach/kernel/fence.hpp>
@@ -13,8 +14,9 @@
 namespace isotach::detail {
 
 /// The `Access` of kernel/block.hpp. With `Gather`, lanes beyond the row repeat its last point, so any stride and any
-/// length of row is safe. Lanes lie along axis 0, unless a scan does.
-template <class Lanes, int RowAxis, bool Gather>
+/// length of row is safe. Lanes lie along axis 0, unless a scan does. With `Splices`, a shifted pack is made from two
+/// that are not.
+template <class Lanes, int RowAxis, bool Gather, bool Splices = false>
 struct pack_access {
     using lanes = Lanes;
     static constexpr int row_axis = RowAxis;
@@ -56,6 +58,9 @@ struct pack_access {
         if constexpr (is_native<Member> && !Gather) {
             // Hidden, so that g++ keeps one pointer a row; else it keeps one for every shift, and spills them.
             asm("" : "+r"(row));
+            if constexpr (Splices && Member::roomy)
+                if (int const lane = floor_modulo(shift, width); lane != 0)
+                    return spliced<typename lanes::batch>(row + (shift - lane), lane);
             return lanes::batch::load_unaligned(row + shift);
         } else {
             Cursor const from = row + index{item<0>(data.strides)} * shift;

@@ -11,15 +11,6 @@
 #include <type_traits>
 #include <utility>
 
-#ifndef ISO_RING
-#define ISO_RING 64
-#endif
-#ifndef ISO_AHEAD
-#define ISO_AHEAD 4
-#endif
-#ifndef ISO_STREAM
-#define ISO_STREAM true
-#endif
 namespace isotach::detail {
 
 template <class Kernel>
@@ -46,7 +37,7 @@ class ring_memory {
     static constexpr auto const& plan = rings_of<Kernel>;
     static constexpr int rank = program::rank;
     static constexpr int row_axis = Kernel::row_axis;
-    static constexpr index wanted_bytes = ISO_RING << 10;
+    static constexpr index wanted_bytes = 64 << 10;
 
     static constexpr int stage_of(int node) { return program::graph.nodes[node].stage; }
     static constexpr extent<rank> region(int node) { return plan.region(stage_of(node)); }
@@ -94,8 +85,8 @@ private:
     template <int Node>
     using element = typename program::template element<Node>;
 
-    /// Packs reach up to one width beyond a part's columns.
-    static constexpr index margin(int columns) { return (ceil_divide(greater(columns, 0), Width) + 1) * index{Width}; }
+    /// Loads reach up to two widths beyond a part's columns.
+    static constexpr index margin(int columns) { return (ceil_divide(greater(columns, 0), Width) + 2) * index{Width}; }
     static constexpr index pitch(int node) {
         return margin(-region(node).lo[0]) + Width + most_columns + margin(region(node).hi[0]);
     }

@@ -14,7 +14,7 @@
 namespace isotach::detail {
 
 /// Rows between a prefetch and its use (Intel Xeon).
-inline constexpr int rows_ahead = ISO_AHEAD;
+inline constexpr int rows_ahead = 4;
 
 /// A part of a kernel (plan/rings.hpp), as a kernel of its own. It keeps the whole's fences, and rings have none.
 template <class Kernel, int Stage>
@@ -55,7 +55,7 @@ class part_sweep<Kernel, Arguments, Lanes, Gather, Stage, std::integer_sequence<
     using part = blocked<kernel_part<Kernel, Stage>, 1, 1>;
     using whole_pass = pass<Kernel, Arguments>;
     using memory_type = ring_memory<Kernel, Lanes::width>;
-    using access = pack_access<Lanes, Kernel::row_axis, Gather>;
+    using access = pack_access<Lanes, Kernel::row_axis, Gather, gains_by_splicing<part, Lanes>>;
     static constexpr int rank = Arguments::rank;
     static constexpr int row_axis = Kernel::row_axis;
     static constexpr index width = Lanes::width;
@@ -112,7 +112,7 @@ public:
         carried<part, Lanes> none;
         do {
             auto const cursor = moved(by, typename Arguments::domain_type{});
-            if constexpr (!Gather && rows_ahead > 0) (prefetch<M>(cursor), ...);
+            if constexpr (!Gather) (prefetch<M>(cursor), ...);
             block<part, arguments_type, access>::run(arguments_, cursor, pack,
                                                      {fences_, arguments_.where.box.lo + first_ + by}, none);
         } while (is_thick && advance_in(lines, by, 1, row_axis));
@@ -177,7 +177,7 @@ void slide_strips(pass<Kernel, Arguments> const& work, bool stream) {
         for (index n = 0; n < strips; ++n) {
             strip.lo[0] = whole.lo[0] + n * (length / strips) + lesser(n, length % strips);
             strip.hi[0] = strip.lo[0] + length / strips + (n < length % strips ? 1 : 0);
-            slide_down<Lanes, Gather>(work.on(strip), stream && ISO_STREAM,
+            slide_down<Lanes, Gather>(work.on(strip), stream,
                                       std::make_integer_sequence<int, rings_of<Kernel>.stages.count>{});
         }
     } while (advance_in(whole, corner, 1, Kernel::row_axis));

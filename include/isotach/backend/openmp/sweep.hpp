@@ -37,7 +37,7 @@ constexpr int rows_that_pay() {
 template <class Blocked, class Lanes, bool Gather, class Kernel, class Arguments>
 [[gnu::noinline, gnu::flatten]] void sweep_blocks(pass<Kernel, Arguments> const work, bool stream) {
     Arguments const& arguments = work.arguments;
-    using access = pack_access<Lanes, Blocked::row_axis, Gather>;
+    using access = pack_access<Lanes, Blocked::row_axis, Gather, gains_by_splicing<Blocked, Lanes>>;
     using loaded = std::make_integer_sequence<int, Blocked::contents.loaded.count>;
     constexpr int row_axis = Blocked::row_axis;
     constexpr index width = Lanes::width;
