@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
+#include <cstddef>
 #include <vector>
 
 #include "support/programs.hpp"
@@ -78,13 +78,18 @@ inline constexpr auto diamonds = [](auto u) {
 
 TEST(partition, stores_fewer_stages_at_the_waists_of_diamonds) {
     auto const& graph = graph_of<diamonds, 1>;
-    auto const stored_stages = [&](bool at_waists) {
-        auto const cuts = cuts_of(graph, with_windows(5), {.slides = true, .ends_at_waists = at_waists});
-        return std::pair(std::ranges::count_if(cuts.kernel_of, [](int kernel) { return kernel >= 0; }),
-                         cuts.kernel_count);
+    // Beyond one for each cut.
+    auto const extra_fields = [&](bool at_waists) {
+        std::ptrdiff_t extra = 0;
+        for (int windows = 4; windows < 10; ++windows) {
+            auto const cuts = cuts_of(graph, with_windows(windows), {.slides = true, .ends_at_waists = at_waists});
+            extra += std::ranges::count_if(cuts.kernel_of, [](int kernel) { return kernel >= 0; });
+            extra -= cuts.kernel_count - 1;
+        }
+        return extra;
     };
-    EXPECT_GE(stored_stages(false).first, stored_stages(false).second);
-    EXPECT_EQ(stored_stages(true).first, stored_stages(true).second - 1);
+    EXPECT_GT(extra_fields(false), 0);
+    EXPECT_EQ(extra_fields(true), 0);
 }
 
 TEST(partition, takes_rows_along_the_axis_of_the_widest_reads) {

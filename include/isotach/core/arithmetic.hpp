@@ -35,7 +35,7 @@ struct negate : operation {
 };
 
 struct divide : operation {
-    static constexpr int cost = 10;
+    static constexpr int cost = 20;
     template <class T>
     static constexpr T on(T a, T b) {
         if constexpr (integer<T>) {
@@ -47,7 +47,7 @@ struct divide : operation {
 };
 
 struct remainder : operation {
-    static constexpr int cost = 10;
+    static constexpr int cost = 20;
     template <class T>
     static constexpr T on(T a, T b) {
         static_assert(integer<T>, "isotach: % takes integers; use isotach::fmod for reals");

@@ -100,7 +100,7 @@ inline constexpr interval<T> trusted_on_packs<operations::log_function, T>{std::
     using detail::name;                                    \
     namespace detail {
 ISOTACH_DETAIL_FUNCTION(SIGN, copysign, 2, 2, true)
-ISOTACH_DETAIL_FUNCTION(STANDARD, sqrt, 1, 12, true)
+ISOTACH_DETAIL_FUNCTION(STANDARD, sqrt, 1, 24, true)
 ISOTACH_DETAIL_FUNCTION(STANDARD, floor, 1, 1, true, true)
 ISOTACH_DETAIL_FUNCTION(STANDARD, ceil, 1, 1, true, true)
 ISOTACH_DETAIL_FUNCTION(STANDARD, trunc, 1, 1, true, true)

@@ -126,6 +126,9 @@ struct typed<Captured, Arguments, std::integer_sequence<int, Node...>> : Capture
     using element = mp::mp_at_c<elements, N>;
     template <int Stage, class Lanes>
     using result = typename stage_result<Captured, Arguments, Stage, Lanes>::type;
+    /// The real type that most nodes have.
+    using main_real = std::conditional_t<(mp::mp_count<elements, float>::value > mp::mp_count<elements, double>::value),
+                                         float, double>;
     static constexpr index element_bytes[sizeof...(Node)] = {sizeof(element<Node>)...};
     static constexpr bool is_weak[sizeof...(Node)] = {!number<element<Node>>...};
 };

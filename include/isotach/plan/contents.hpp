@@ -1,26 +1,10 @@
 // What one kernel of a partition writes, computes and loads.
 #pragma once
 
+#include <isotach/plan/nodes.hpp>
 #include <isotach/plan/partition.hpp>
 
 namespace isotach::detail {
-
-/// A list of a graph's nodes.
-template <int Capacity>
-struct node_list {
-    int count = 0;
-    int nodes[Capacity]{};
-
-    constexpr void add(int node) { nodes[count++] = node; }
-    constexpr int operator[](int n) const { return nodes[n]; }
-
-    /// The place of `node`, or -1.
-    constexpr int find(int node) const {
-        for (int n = 0; n < count; ++n)
-            if (nodes[n] == node) return n;
-        return -1;
-    }
-};
 
 template <class Graph>
 struct kernel_contents {

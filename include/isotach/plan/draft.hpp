@@ -3,22 +3,11 @@
 // A scan joins the kernel if that reads only the point itself, follows no other course and has no windows.
 #pragma once
 
-#include <isotach/plan/cost_model.hpp>
 #include <isotach/plan/demand.hpp>
-
-#include <cstdint>
+#include <isotach/plan/nodes.hpp>
+#include <isotach/plan/workload.hpp>
 
 namespace isotach::detail {
-
-template <int Size>
-struct node_set {
-    std::uint64_t bits[Size / 64 + 1]{};
-
-    constexpr void insert(int node) { bits[node / 64] |= std::uint64_t{1} << (node % 64); }
-    constexpr bool has(int node) const { return (bits[node / 64] >> (node % 64) & 1) != 0; }
-
-    friend constexpr bool operator==(node_set const&, node_set const&) = default;
-};
 
 /// In place of the number of the kernel that stores a stage.
 inline constexpr int not_stored = -1, waiting = -2;
@@ -32,6 +21,19 @@ struct planning_problem {
     int row_axis;
 };
 
+/// How a kernel is drafted.
+struct draft_terms {
+    int number;           // Counted from the last kernel.
+    int first, last;      // It ends with the node `last`, and computes none before `first` unless a hint says so.
+    bool slides = false;  // Whether it can have windows.
+    int scan_axis = -1;   // If it is known to scan, which gives its blocks another shape.
+
+    constexpr block_shape shape(cost_model const& model, int row_axis) const {
+        if (scan_axis >= 0) return {1, model.scanned_rows, scan_axis};
+        return {model.columns, slides ? 1 : model.rows, row_axis};
+    }
+};
+
 template <class Graph>
 class kernel_draft {
     static constexpr int rank = Graph::rank;
@@ -43,67 +45,65 @@ public:
     int window_count = 0;
     bool has_wished_window = false;
     bool repeats = false;  // Whether neighbouring blocks compute the same point of a stage.
+    course followed;
+    workload work;
 
-    /// The kernel `number` ends with the last of `nodes`, and computes none before them unless a hint says so. Only if
-    /// it `slides` can it have windows.
-    constexpr kernel_draft(planning_problem<Graph> const& problem, int const* before, int number, interval<int> nodes,
-                           bool slides)
+    constexpr kernel_draft(planning_problem<Graph> const& problem, int const* before, draft_terms terms)
         : graph_(problem.graph),
           problem_(problem),
           model_(problem.model),
-          number_(number),
-          first_(nodes.lo),
-          last_(nodes.hi - 1),
-          slides_(slides),
-          shape_{model_.columns, slides ? 1 : model_.rows, problem.row_axis},
+          terms_(terms),
+          shape_(terms.shape(model_, problem.row_axis)),
           needs_(graph_, shape_) {
         for (int node = 0; node < Graph::size; ++node) kernel_of[node] = before[node];
-        if (number == 0)
+        if (terms.number == 0)
             for (int const result : graph_.results) add_target(graph_.nodes[result].stage);
-        for (int node = last_; node >= 0; --node) {
+        for (int node = terms_.last; node >= 0; --node) {
             if (graph_.nodes[node].stage != node) continue;
             bool const is_stage = graph_.nodes[node].kind == node_kind::stage;
             if (is_stage && (kernel_of[node] == waiting || needs_.is_needed(node) || has_level_read_.has(node)))
                 visit(node);
             if (needs_.is_needed(node) && (!is_stage || kernel_of[node] == waiting)) load(node);
         }
-        work_.arithmetic += operations();
-        if (window_count > 0 && model_.windows.in_lanes) add_halo_lanes();
+        work.slides = window_count > 0;
+        work.scans = followed != course{};
+        work.halo_columns = halo_.size(0) - 1;
+        work.halo_rows = halo_.size(shape_.row_axis) - 1;
     }
 
-    /// The stages' own arithmetic, for a point.
-    constexpr double operations() const { return (total_ - shared_) / shape_.volume(); }
-
-    constexpr double time() const { return work_.time(model_) * (window_count > 0 ? model_.windows.slowdown : 1); }
-    constexpr bool is_bound_by_memory() const { return 2 * work_.arithmetic <= work_.traffic(model_); }
+    constexpr double time() const { return work.time(model_, problem_.request.width); }
 
 private:
     /// A larger box would not stay in registers, nor fit a `point_set` once the block is wider.
     static constexpr int largest_box = point_set<rank>::capacity / 4;
 
-    constexpr int limit() const { return slides_ ? model_.kernel_limit / 2 : model_.kernel_limit; }
+    /// Some of the arithmetic that inlining repeats is hidden behind the traffic.
+    static constexpr double patience = 1.5;
+
+    constexpr int limit() const { return terms_.slides ? model_.kernel_limit / 2 : model_.kernel_limit; }
     constexpr int bytes(int source) const { return problem_.request.stage_bytes(graph_, source); }
 
     constexpr void add_target(int source) {
         needs_.add_target(source);
         offsets_[source] = extent<rank>::of({});
-        (number_ == 0 ? work_.argument_bytes : work_.temporary_bytes) += bytes(source);
+        (terms_.number == 0 ? work.argument_bytes : work.temporary_bytes) += bytes(source);
     }
 
     constexpr void load(int source) {
         if (graph_.nodes[source].kind == node_kind::level)
             return has_level_read_.insert(graph_.nodes[graph_.underlying(source)].stage);
-        (graph_.is_stage(source) ? work_.temporary_bytes : work_.argument_bytes) += bytes(source);
+        (graph_.is_stage(source) ? work.temporary_bytes : work.argument_bytes) += bytes(source);
+        if (bytes(source) == 0) return;
         extent<rank> const box = needs_.bounds(source);
-        // Rows are shared within a block, and a cross has far fewer points than its box.
-        double const reads = lesser(box.volume(), 2.0 * (box.size(0) + box.size(shape_.row_axis)) * shape_.rows);
-        if (bytes(source) > 0) work_.arithmetic += model_.read_cost * reads / shape_.volume();
+        double const reads = lesser<double>(box.volume(), touches_[source]);
+        work.reads += reads / shape_.volume();
+        work.held_bytes += bytes(source) * (1 + lesser(box.volume() / box.size(0), reads / shape_.columns));
     }
 
     constexpr void visit(int stage) {
         course const own = graph_.course_of(stage);
-        bool const may_scan = followed_ == course{} && window_count == 0 && (number_ > 0 || !model_.reduces);
-        bool const on_course = own == course{} || own == followed_ || may_scan;
+        bool const may_scan = followed == course{} && window_count == 0 && (terms_.number > 0 || !model_.reduces);
+        bool const on_course = own == course{} || own == followed || may_scan;
         bool const is_needed = needs_.is_needed(stage);
         bool const off_block = own != course{} && needs_.bounds(stage) != shape_.points<rank>();
         if (has_level_read_.has(stage) || (is_needed && (off_block || !on_course))) {
@@ -111,10 +111,10 @@ private:
         } else if (kernel_of[stage] == waiting) {
             // Stages that are stored on the same points share a kernel, unless one has to run between them.
             bool const joins = next < 0 && on_course && !is_needed &&
-                               problem_.reach.computed[stage] == problem_.reach.computed[last_] &&
+                               problem_.reach.computed[stage] == problem_.reach.computed[terms_.last] &&
                                total_ + cost_of(stage) * shape_.volume() <= limit() / 2;
-            if (stage == last_ || joins) {
-                kernel_of[stage] = number_;
+            if (stage == terms_.last || joins) {
+                kernel_of[stage] = terms_.number;
                 add_target(stage);
             }
         }
@@ -122,7 +122,7 @@ private:
             if (!place(stage))
                 kernel_of[stage] = waiting;
             else if (own != course{})
-                followed_ = own;
+                followed = own;
         }
         if (kernel_of[stage] == waiting && next < 0) next = stage;
     }
@@ -140,19 +140,20 @@ private:
             is_read = true;
         });
         if (!is_read) return compute(stage, points);
-        if (wish == placement::stored || (wish == placement::open && stage < first_)) return false;
+        if (wish == placement::stored || (wish == placement::open && stage < terms_.first)) return false;
 
         int const extra = points.count - shape_.volume();
         bool const wants_window =
-            slides_ && varies(stage) &&
+            terms_.slides && varies(stage) &&
             (wish == placement::windowed || (wish == placement::open && (!listed || window_pays(stage, points))));
         if (wants_window && (listed || !model_.windows.in_lanes) && open_window(stage)) return true;
 
         repeated_[stage] += cost_of(stage) * extra;
         bool const fits = total_ + cost_of(stage) * points.count <= limit();
         // Where the windows have run out, inlining only pays if it spares a kernel.
-        bool const pays = repeated_[stage] <= model_.store_cost * shape_.volume() * graph_.body(stage).results &&
-                          (!wants_window || reads_no_stage(stage));
+        bool const pays =
+            repeated_[stage] <= patience * model_.store_cost * shape_.volume() * graph_.body(stage).results &&
+            (!wants_window || reads_no_stage(stage));
         bool const is_inlined =
             (fits && (pays || wish == placement::inlined)) || (extra == 0 && needs_.is_target(stage));
         return listed && is_inlined && compute(stage, points);
@@ -197,7 +198,7 @@ private:
         double const taken = window_bytes_ + held.volume() * bytes(stage);
         extent<rank> halo = halo_;
         halo.include(offsets_[stage]);
-        if (followed_ != course{} || graph_.course_of(stage) != course{} || window_count == room.most_stages ||
+        if (followed != course{} || graph_.course_of(stage) != course{} || window_count == room.most_stages ||
             taken > room.most_bytes || row.volume() > largest_box || halo.size(0) - 1 > room.most_halo ||
             total_ + cost_of(stage) * row.volume() > limit())
             return false;
@@ -208,48 +209,41 @@ private:
         window_bytes_ = taken;
         halo_ = halo;
         repeated_[stage] = 0;
-        work_.arithmetic +=
-            room.cost * graph_.body(stage).results + model_.read_cost * (held.size(shape_.row_axis) - 1);
+        work.windowed += row.volume() / shape_.columns * graph_.body(stage).results;
+        work.held_bytes += held.volume() * bytes(stage);
+        if (!room.in_lanes) work.reads += touches_[stage];
         return compute(stage, point_set<rank>::filled(row));
     }
 
     constexpr bool compute(int stage, point_set<rank> const& points) {
         needs_.compute(stage, points);
         computed.insert(stage);
-        if (!slides_ && model_.share_cost > 0 && cost_of(stage) >= model_.share_cost)
-            shared_ += cost_of(stage) * points.count * greater(1 - 1.0 * shape_.columns / points.bounds.size(0), 0.0);
+        bool const is_shared = !terms_.slides && terms_.scan_axis < 0 && model_.share_cost > 0 &&
+                               cost_of(stage) >= model_.share_cost && points.bounds.size(0) > shape_.columns;
+        work.operations += cost_of(stage) * points.count *
+                           (is_shared ? 1.0 * shape_.columns / points.bounds.size(0) : 1) / shape_.volume();
         total_ += cost_of(stage) * points.count;
         repeats |= points.count > shape_.volume();
         auto const& body = graph_.body(stage);
-        for (int n = 0; n < body.arity && slides_; ++n)
-            offsets_[graph_.nodes[graph_.input(stage, n)].stage].include(offsets_[stage] + body.inputs[n].reach);
+        for (int n = 0; n < body.arity; ++n) {
+            int const source = graph_.nodes[graph_.input(stage, n)].stage;
+            touches_[source] += points.count * body.inputs[n].count;
+            if (terms_.slides) offsets_[source].include(offsets_[stage] + body.inputs[n].reach);
+        }
         return true;
-    }
-
-    /// A warp's outer lanes and a strip's first rows only serve the others.
-    constexpr void add_halo_lanes() {
-        constexpr double lanes = 32;
-        constexpr double strip_rows = 48;
-        double const rows = 1 + (halo_.size(shape_.row_axis) + 1) / strip_rows;
-        work_.arithmetic *= rows * lanes / (lanes - 1 - (halo_.size(0) - 1.0) / shape_.columns);
-        work_.argument_bytes *= (1 + rows) / 2;
-        work_.temporary_bytes *= (1 + rows) / 2;
     }
 
     Graph const& graph_;
     planning_problem<Graph> const& problem_;
     cost_model const& model_;
-    int number_, first_, last_;
-    bool slides_;
+    draft_terms terms_;
     block_shape shape_;
     demand<Graph> needs_;
     int repeated_[Graph::size]{};        // The arithmetic that a block repeats on the worst path to each stage.
     extent<rank> offsets_[Graph::size];  // From a target to each source, through all stages.
     node_set<Graph::size> has_level_read_;
-    course followed_;
-    workload work_;
-    int total_ = 0;      // A block's arithmetic,
-    double shared_ = 0;  // and the part of it that neighbouring lanes do.
+    int touches_[Graph::size]{};  // How often a block reads each source.
+    int total_ = 0;               // A block's arithmetic.
     double window_bytes_ = 0;
     extent<rank> halo_ = extent<rank>::of({});
 };

@@ -37,8 +37,9 @@ struct partition {
     int kernel_count = 0;
     int kernel_of[Graph::size]{};  // For each stage, the kernel that stores it, in order of execution.
     double time = 0;               // For a point, by the cost model.
-    bool is_final = false;   // Whether it is one kernel that is bound by memory or repeats nothing, as no other beats.
-    bool has_waist = false;  // Whether a kernel could end at one.
+    bool is_final = false;  // Whether it is one kernel that is bound by memory or repeats nothing, as no other beats.
+    bool may_gain_by_cut = true;  // False if it is one kernel, which the best of two could not beat.
+    bool has_waist = false;       // Whether a kernel could end at one.
 
     /// No kernel is planned yet.
     constexpr partition(Graph const& graph, reaches<Graph> const& reach) : row_axis(choose_row_axis(graph, reach)) {
@@ -86,27 +87,46 @@ struct partition {
 
 private:
     /// Plans the next kernel, and returns the last stage that it leaves for earlier ones.
-    constexpr int add_kernel(planning_problem<Graph> const& problem, strategy way, int first = 0) {
-        way.slides &= kernel_count > 0 || !problem.model.reduces;
-        kernel_draft const draft(problem, kernel_of, kernel_count, {first, last_ + 1}, way.slides);
-        if (way.slides && draft.window_count == 0) return add_kernel(problem, {false, way.ends_at_waists}, first);
-        if (int const waist = first == 0 ? waist_of(problem, draft) : 0; waist > 0) {
-            has_waist = true;
-            if (way.ends_at_waists) return add_kernel(problem, way, waist);
-        }
-        if (way.slides && !draft.has_wished_window) {
-            kernel_draft const in_blocks(problem, kernel_of, kernel_count, {first, last_ + 1}, false);
-            if (in_blocks.computed == draft.computed && in_blocks.time() <= draft.time()) return adopt(in_blocks);
-        }
-        return adopt(draft);
+    constexpr int add_kernel(planning_problem<Graph> const& problem, strategy way) {
+        bool const slides = way.slides && (kernel_count > 0 || !problem.model.reduces);
+        return settle(problem, way, {kernel_count, 0, last_, slides});
     }
 
-    constexpr int adopt(kernel_draft<Graph> const& draft) {
+    /// Drafts again, on other terms, while the draft shows that they suit it better.
+    constexpr int settle(planning_problem<Graph> const& problem, strategy way, draft_terms const terms) {
+        kernel_draft const draft(problem, kernel_of, terms);
+        draft_terms other = terms;
+        other.slides = false;
+        if (terms.slides && draft.window_count == 0) return settle(problem, way, other);
+        if (draft.followed.axis >= 0 && terms.scan_axis < 0) {
+            other.scan_axis = draft.followed.axis;
+            kernel_draft const scanning(problem, kernel_of, other);
+            return adopt(scanning.followed == draft.followed ? scanning : draft, problem);
+        }
+        if (int const waist = terms.first == 0 ? waist_of(problem, draft) : 0; waist > 0) {
+            has_waist = true;
+            if (way.ends_at_waists) return settle(problem, way, {terms.number, waist, terms.last, terms.slides});
+        }
+        if (terms.slides && !draft.has_wished_window) {
+            kernel_draft const in_blocks(problem, kernel_of, other);
+            if (in_blocks.computed == draft.computed && in_blocks.time() <= draft.time())
+                return adopt(in_blocks, problem);
+        }
+        return adopt(draft, problem);
+    }
+
+    constexpr int adopt(kernel_draft<Graph> const& draft, planning_problem<Graph> const& problem) {
         for (int node = 0; node < Graph::size; ++node) kernel_of[node] = draft.kernel_of[node];
         windows_[kernel_count] = draft.windows;
-        arithmetic_[kernel_count] = draft.operations();
+        arithmetic_[kernel_count] = draft.work.operations;
         time += draft.time();
-        is_final = kernel_count == 0 && (!draft.repeats || draft.is_bound_by_memory());
+        bool const is_alone = kernel_count == 0 && draft.next < 0;
+        is_final = is_alone && (!draft.repeats || time <= 1.15 * draft.work.traffic(problem.model));
+        workload cut{.argument_bytes = draft.work.argument_bytes,
+                     .temporary_bytes = 2 * sizeof(double) * problem.request.width};
+        for (int node = 0; node < Graph::size && is_alone; ++node)
+            if (draft.computed.has(node)) cut.operations += problem.graph.body(node).cost;
+        may_gain_by_cut = !is_alone || cut.time(problem.model, problem.request.width) < time;
         return draft.next;
     }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/backend/cuda/blocks.hpp>
+#include <isotach/backend/cuda/machine.hpp>
 #include <isotach/backend/cuda/padding.hpp>
 #include <isotach/backend/cuda/scan_group.hpp>
 #include <isotach/backend/cuda/strips.hpp>
@@ -10,26 +11,6 @@
 #include <type_traits>
 
 namespace isotach::detail {
-
-/// Measured on an NVIDIA H200.
-struct gpu {
-    static constexpr cost_model costs{
-        .columns = 2,
-        .rows = 4,
-        .store_cost = 80,
-        .kernel_limit = 4000,
-        .private_stride = warp_lanes,
-        .byte_cost = 5,
-        .read_cost = 2,
-        .share_cost = 24,
-        .windows = {
-            .in_lanes = true, .cost = 3, .most_stages = 16, .most_bytes = 128, .most_halo = 12, .slowdown = 1.05}};
-    static constexpr int load_ahead = 1;
-    static constexpr int block_cost = 2000;  // Longer straight code outgrows the instruction cache.
-    static constexpr int block_words = 256;  // Of 32 bits, that a block loads.
-    static constexpr int sliding_cost = 800;
-    static constexpr int sliding_bytes = 320;  // That a block of several rows carries.
-};
 
 /// The tallest blocks, of at most `MostRows` rows, that fit a thread.
 template <class Kernel, int Columns, int MostRows, int Words, int ShareCost>
@@ -44,7 +25,8 @@ struct tallest_blocks {
         // Unless rows share work, a thread only needs enough of them to keep 16 bytes a field in flight.
         int rows = rows_share ? MostRows : lesser(MostRows, greater(4 / (Columns * Words), 1));
         while (rows > 1 && (one.cost + (rows - 1) * (two.cost - one.cost) > gpu::block_cost ||
-                            Words * (one.loads + (rows - 1) * (two.loads - one.loads)) > gpu::block_words))
+                            Words * (one.loads + (rows - 1) * (two.loads - one.loads)) > gpu::block_words ||
+                            Words * Columns * rows * Kernel::target_count > gpu::result_words))
             --rows;
         return rows;
     }
@@ -55,13 +37,16 @@ void launch_shaped(gpu_call const& call, pass<Kernel, Arguments> const& work, ti
     constexpr int words = widest_element<Arguments> / 4;
     using tallest = tallest_blocks<Kernel, Columns, MostRows, words, ShareCost>;
     using shaped = typename tallest::template with<tallest::count_rows()>;
-    if constexpr (shaped::order.fits) {
+    if constexpr (Columns > 1 && words * tallest::one.loads > gpu::row_words) {
+        launch_shaped<Columns / 2, MostRows, ShareCost>(call, work, tile);
+    } else if constexpr (shaped::order.fits) {
         // Lanes that share a costly stage are bound by arithmetic, and gain nothing from sharing a cache.
         constexpr int stack = tallest::rows_share && shaped::order.lanes.size(0) == 1 ? 2 : 1;
+        constexpr int more_results = (Kernel::target_count - 1) * shaped::order.shape.volume();
         // The threads that a multiprocessor must hold, which sets the registers a thread: 168, 128 or 96.
-        constexpr int resident = words * shaped::order.loads > 160         ? 384
-                                 : Columns > 1 || shaped::order.cost > 400 ? 512
-                                                                           : 640;
+        constexpr int resident = words * (shaped::order.loads + more_results) > 160 ? 384
+                                 : Columns > 1 || shaped::order.cost > 400          ? 512
+                                                                                    : 640;
         launch_blocks<shaped, stack, resident>(call, work, tile);
     } else {
         // The partition guarantees room only for blocks that share nothing.
@@ -75,10 +60,13 @@ void launch_sliding(gpu_call const& call, pass<Kernel, Arguments> const& work, t
     using shaped = blocked<Kernel, Columns, Rows, 0, 0>;
     constexpr auto const& order = shaped::order;
     // The threads that a multiprocessor must hold, which sets the registers a thread: 128, 168 or 255.
-    constexpr int resident = order.carried_bytes <= 288 ? 512 : order.carried_bytes <= 416 ? 384 : 256;
+    constexpr int words = (order.carried_bytes + order.cost) / 4;
+    constexpr int resident = words <= 128 ? 512 : order.carried_bytes <= 416 ? 384 : 256;
     if constexpr (Rows > 1 && (!order.fits || !order.carries_all || order.carried_bytes > gpu::sliding_bytes ||
                                order.cost > gpu::sliding_cost))
         launch_sliding<Columns, Rows / 2>(call, work, tile);
+    else if constexpr (Columns > 2 && resident < 384)
+        launch_sliding<Columns / 2, Rows>(call, work, tile);
     else
         launch_strips<shaped, resident>(call, work, tile);
 }

@@ -20,7 +20,7 @@ namespace isotach::detail {
 struct scan_limits {
     static constexpr int most_levels = most_scanned_rows;
     static constexpr int block_words = 56;  // Of 32 bits, that a block loads from global memory.
-    static constexpr int block_cost = 1000;
+    static constexpr int block_cost = 1400;
     static constexpr int blocks_ahead = 2;  // Between a prefetch and its load.
 };
 

@@ -5,18 +5,19 @@
 
 namespace isotach::detail {
 
-/// Measured on AMD Zen 3 (AVX2) and an Intel Xeon (AVX-512).
+/// Fitted to perftests/plans on Intel Xeons (AVX-512).
 struct cpu {
     static constexpr cost_model costs{
         .columns = 1,
         .rows = 4,
-        .store_cost = 30,
-        .kernel_limit = 2000,
-        .byte_cost = 4,
-        .read_cost = 1,
-        .windows = {.in_lanes = false, .cost = 6, .most_stages = 12, .most_bytes = 768, .most_halo = 32}};
-    static constexpr double tile_bytes = 256 << 10;  // Of temporaries: half of the smallest L2 cache.
-    static constexpr double most_redundancy = 1.5;
+        .store_cost = 33,
+        .kernel_limit = 2400,
+        .byte_cost = 3,
+        .read_cost = 1.5,
+        .serial_share = 0.6,
+        .windows = {.cost = 4, .most_stages = 12, .most_bytes = 768, .most_halo = 32, .traffic = 1.2}};
+    static constexpr double tile_bytes = 1 << 20;  // Of temporaries.
+    static constexpr double most_waste = 1.4;      // Of tiles, over kernels that run one by one.
     static constexpr index least_columns = 128;
 
     /// Outputs are streamed once a run's arguments outgrow the caches that its threads can count on.

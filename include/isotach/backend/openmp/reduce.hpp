@@ -13,7 +13,7 @@
 
 namespace isotach::detail {
 
-template <class Job, class Reduction, class Lanes = packed<main_real<typename Job::program>>,
+template <class Job, class Reduction, class Lanes = packed<typename Job::program::main_real>,
           class Results = std::make_integer_sequence<int, Job::program::graph.result_count>>
 class threaded_reduction;
 

@@ -12,12 +12,6 @@
 
 namespace isotach::detail {
 
-/// The real type that most of a program's nodes have.
-template <class Typed>
-using main_real = std::conditional_t<(mp::mp_count<typename Typed::elements, float>::value >
-                                      mp::mp_count<typename Typed::elements, double>::value),
-                                     float, double>;
-
 /// Fixes a tile's size along one axis, if a caller has given it.
 constexpr void take_hint(int given, index& most, index& least) {
     if (given > 0) most = least = given;
@@ -39,8 +33,8 @@ void sweep_in_parallel(pass<Kernel, Arguments> const& work, int threads, bool st
     least[lane_axis] = Kernel::is_scan ? 2 * Lanes::width : cpu::least_columns;
     shape[Kernel::row_axis] = Kernel::is_scan ? work.bounds().size(Kernel::row_axis) : 32;
     least[Kernel::row_axis] = Kernel::is_scan ? shape[Kernel::row_axis] : most_rows<Lanes>;
-    // Each tile fills its windows afresh, so it is tall, unless the next level reads its rows again.
-    if (Kernel::slides && box<rank>{{}, shape}.volume() == 4096 * 32) shape[Kernel::row_axis] = 1024;
+    // Each tile fills its windows afresh, so it is tall, though less so if the next level reads its rows again.
+    if (Kernel::slides) shape[Kernel::row_axis] = box<rank>{{}, shape}.volume() > 4096 * 32 ? 128 : 1024;
     take_hint(hint.columns, shape[lane_axis], least[lane_axis]);
     if (!Kernel::is_scan) take_hint(hint.rows, shape[Kernel::row_axis], least[Kernel::row_axis]);
 
@@ -62,7 +56,7 @@ inline constexpr double point_cost = [] {
     return total;
 }();
 
-template <class Job, class Lanes = packed<main_real<typename Job::program>>>
+template <class Job, class Lanes = packed<typename Job::program::main_real>>
 class threaded_job {
     using program = typename Job::program;
     using kernels = fused<Job, cpu>;
@@ -132,9 +126,12 @@ private:
     bool pays(tiling<rank> const& tiles) const {
         if (work_.tile.columns > 0 || work_.tile.rows > 0) return true;
         // The kernels' halos shrink from the first to the last, so on average they are half the largest.
-        double const excess =
-            redundancy(tiles.largest().hi, halo) / redundancy(work_.bounds().hi - work_.bounds().lo, halo);
-        return (1 + excess) / 2 <= cpu::most_redundancy && (spanned == 0 || tiles.count() >= threads_);
+        point<rank> const shape = tiles.largest().hi;
+        point<rank> const whole = work_.bounds().hi - work_.bounds().lo;
+        point<rank> const row_start{{row_start_points}};
+        double const waste = (1 + redundancy(shape, halo) / redundancy(whole, halo)) / 2 *
+                             redundancy(shape, row_start) / redundancy(whole, row_start);
+        return waste <= cpu::most_waste && (spanned == 0 || tiles.count() >= threads_);
     }
 
     double bytes_moved() const {

@@ -56,6 +56,9 @@ private:
     point<Rank> shape_, counts_;
 };
 
+/// Starting a row costs about as much as this many more points in it (Intel Xeon).
+inline constexpr index row_start_points = 64;
+
 /// The work that a tile does, over what it yields, when it also computes `halo` more points along each axis.
 template <int Rank>
 constexpr double redundancy(point<Rank> const& shape, point<Rank> const& halo) {
@@ -66,9 +69,8 @@ constexpr double redundancy(point<Rank> const& shape, point<Rank> const& halo) {
 template <int Rank>
 constexpr point<Rank> cache_tile(box<Rank> const& whole, point<Rank> const& least, point<Rank> const& halo,
                                  double points) {
-    // Starting a row costs about as much as this many more points in it.
     point<Rank> waste = halo;
-    waste[0] += 64;
+    waste[0] += row_start_points;
     point<Rank> shape;
     for (int axis = 0; axis < Rank; ++axis) shape[axis] = lesser(least[axis], whole.size(axis));
     while (true) {

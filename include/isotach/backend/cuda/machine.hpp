@@ -1,0 +1,39 @@
+// What the planner and the choice of block shapes know of a GPU.
+#pragma once
+
+#include <isotach/backend/cuda/launch_plan.hpp>
+#include <isotach/plan/cost_model.hpp>
+
+namespace isotach::detail {
+
+/// The costs are fitted to perftests/plans on an NVIDIA H100, and the limits are measured on an H200.
+struct gpu {
+    static constexpr cost_model costs{.columns = 2,
+                                      .rows = 4,
+                                      .store_cost = 80,
+                                      .kernel_limit = 5000,
+                                      .private_stride = warp_lanes,
+                                      .byte_cost = 5,
+                                      .read_cost = 7,
+                                      .serial_share = 0.22,
+                                      .share_cost = 24,
+                                      .scanned_rows = 4,
+                                      .scan_factor = 0.7,
+                                      .windows = {.in_lanes = true,
+                                                  .cost = 10,
+                                                  .most_stages = 16,
+                                                  .most_bytes = 128,
+                                                  .most_halo = 12,
+                                                  .traffic = 1.06,
+                                                  .free_bytes = 256,
+                                                  .crowding = 0.002}};
+    static constexpr int load_ahead = 1;
+    static constexpr int block_cost = 2400;  // Longer straight code outgrows the instruction cache.
+    static constexpr int block_words = 256;  // Of 32 bits, that a block loads,
+    static constexpr int row_words = 160;    // that a single row of several columns loads,
+    static constexpr int result_words = 64;  // and that it holds until it stores.
+    static constexpr int sliding_cost = 480;
+    static constexpr int sliding_bytes = 320;  // That a block of several rows carries.
+};
+
+}  // namespace isotach::detail

@@ -1,0 +1,43 @@
+// A kernel's work for one point, and the time that a machine is expected to take over it.
+#pragma once
+
+#include <isotach/plan/cost_model.hpp>
+
+namespace isotach::detail {
+
+struct workload {
+    double operations = 0;  // The stages' own arithmetic.
+    double reads = 0;       // Of values in memory, which is mostly cache.
+    double windowed = 0;    // The values that pass through windows.
+    double argument_bytes = 0, temporary_bytes = 0;
+    double held_bytes = 0;  // The rows of one column that windows and loads span.
+    int halo_columns = 0, halo_rows = 0;
+    bool slides = false, scans = false;
+
+    constexpr double traffic(cost_model const& model) const {
+        double const cost =
+            model.byte_cost * argument_bytes + model.store_cost * temporary_bytes / (2 * sizeof(double));
+        return slides ? cost * model.windows.traffic : cost;
+    }
+
+    /// `width` is that of the program's reals, over a double's.
+    constexpr double arithmetic(cost_model const& model, double width) const {
+        double const cost = width * (operations + model.read_cost * reads + model.windows.cost * windowed);
+        if (scans) return cost * model.scan_factor;
+        if (!slides || !model.windows.in_lanes) return cost;
+        // A warp's outer lanes and a strip's first rows only serve the others. Past its share of the registers, a
+        // thread displaces others that would have hidden its waits.
+        constexpr double lanes = 32;
+        constexpr double strip_rows = 48;
+        return cost * (1 + halo_rows / strip_rows) * lanes / (lanes - 1 - 1.0 * halo_columns / model.columns) *
+               (1 + model.windows.crowding * greater(held_bytes / width - model.windows.free_bytes, 0.0));
+    }
+
+    /// The two overlap, but not perfectly.
+    constexpr double time(cost_model const& model, double width) const {
+        double const computing = arithmetic(model, width);
+        return greater(computing, traffic(model)) + model.serial_share * lesser(computing, traffic(model));
+    }
+};
+
+}  // namespace isotach::detail
