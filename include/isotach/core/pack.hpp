@@ -145,7 +145,7 @@ struct packed {
 
 private:
     /// Operations that cost this much are not inlined, which would multiply their code by the points of a block.
-    static constexpr int smallest_call = 20;
+    static constexpr int smallest_call = 30;
 
     template <class T>
     static constexpr bool is_native = std::is_same_v<T, Real> || std::is_same_v<T, bool>;

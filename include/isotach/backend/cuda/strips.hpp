@@ -41,7 +41,7 @@ private:
     /// the L2 cache, and the last ones leave the GPU half empty for as long as one takes (NVIDIA H100).
     int best_height(box<Rank> const& bounds, int resident_warps) const {
         constexpr double point_cost = 1.0 * Blocked::order.cost / Blocked::order.shape.volume();
-        constexpr double tallest = greater((warm_up + 2) * (1 + point_cost / 16), 12.0);
+        constexpr double tallest = greater((warm_up + 2) * (0.4 + point_cost / 16), 12.0);
         double const rows_a_warp = bounds.volume() / (Blocked::columns * useful_lanes * resident_warps);
         int const wanted = static_cast<int>(lesser(std::sqrt(2 * (warm_up + 2) * rows_a_warp), tallest)) + 1;
         int const even = ceil_divide(height, ceil_divide(height, wanted));

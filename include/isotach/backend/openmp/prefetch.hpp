@@ -9,6 +9,10 @@
 
 namespace isotach::detail {
 
+/// Whether a kernel has next to no arithmetic, and reads only a point or two.
+template <class Blocked>
+inline constexpr bool only_moves = Blocked::order.work() <= 4 * Blocked::rows;
+
 template <class Blocked, int Distance, int Loaded, class Arguments>
 [[gnu::always_inline]] inline void prefetch_member(Arguments const& arguments,
                                                    typename Arguments::cursor_type const& cursor) {
@@ -24,12 +28,14 @@ template <class Blocked, int Distance, int Loaded, class Arguments>
         at[Blocked::row_axis] += Distance > 0 ? Distance - Blocked::rows : Distance - 1;
         for (int row = 0; row < Blocked::rows; ++row) {
             ++at[Blocked::row_axis];
-            __builtin_prefetch(arguments.template near<m>(cursor, at), 0, 2);
+            __builtin_prefetch(arguments.template near<m>(cursor, at), 0,
+                               Blocked::is_scan || only_moves<Blocked> ? 3 : 2);
         }
     }
 }
 
-/// For the block that lies `Distance` rows away.
+/// For the block that lies `Distance` rows away. The first-level cache has room for it only in a scan, whose rows are
+/// short, and where no row is read twice.
 template <class Blocked, int Distance, class Arguments, int... Loaded>
 [[gnu::always_inline]] inline void prefetch_ahead([[maybe_unused]] Arguments const& arguments,
                                                   [[maybe_unused]] typename Arguments::cursor_type const& cursor,

@@ -106,9 +106,16 @@ private:
         return widest;
     }();
 
-    /// Tiles whose temporaries stay in a thread's cache.
+    static constexpr bool has_halo = [] {
+        bool any = false;
+        for (int axis = 0; axis < rank; ++axis) any |= !has_axis(spanned, axis) && halo[axis] > 0;
+        return any;
+    }();
+
+    /// Tiles whose temporaries stay in a thread's cache. Without a halo, smaller ones leave room for the inputs too.
     tiling<rank> cache_tiles() const {
-        constexpr double points = cpu::tile_bytes / plan::slot.count / sizeof(typename Lanes::real_type);
+        constexpr double bytes = has_halo ? cpu::tile_bytes : cpu::tile_bytes / 4;
+        constexpr double points = bytes / plan::slot.count / sizeof(typename Lanes::real_type);
         box<rank> const& whole = work_.bounds();
         auto least = point<rank>::all(1);
         least[0] = cpu::least_columns;

@@ -12,7 +12,7 @@
 namespace isotach::detail {
 
 /// Levels between a prefetch and its use (Intel Xeon).
-inline constexpr int levels_ahead = 4;
+inline constexpr int levels_ahead = 1;
 
 template <class Blocked, class Lanes, bool Gather, class Kernel, class Arguments>
 [[gnu::noinline, gnu::flatten]] void scan_strips(pass<Kernel, Arguments> const work, bool stream) {

@@ -34,6 +34,17 @@ constexpr int rows_that_pay() {
         return rows_that_pay<Kernel, Rows / 2, Arrays>();
 }
 
+/// A kernel that does little but move data takes four rows even if they share nothing: a core keeps more loads in
+/// flight from several pages than from one (Intel Xeon).
+template <class Kernel, class Lanes, class Arguments>
+constexpr int rows_in_block() {
+    if constexpr (Arguments::roomy && Kernel::target_count == 1 && Arguments::arrays <= 4 &&
+                  only_moves<blocked<Kernel, 1, 1>>)
+        return 4;
+    else
+        return rows_that_pay<Kernel, most_rows<Lanes>, Arguments::arrays>();
+}
+
 template <class Blocked, class Lanes, bool Gather, class Kernel, class Arguments>
 [[gnu::noinline, gnu::flatten]] void sweep_blocks(pass<Kernel, Arguments> const work, bool stream) {
     Arguments const& arguments = work.arguments;
@@ -111,7 +122,7 @@ void sweep_as(pass<Kernel, Arguments> const& work, bool stream) {
     } else if constexpr (Gather) {
         sweep_blocks<blocked<Kernel, 1, 1>, Lanes, true>(work, false);
     } else {
-        using whole_packs = blocked<Kernel, 1, rows_that_pay<Kernel, most_rows<Lanes>, Arguments::arrays>()>;
+        using whole_packs = blocked<Kernel, 1, rows_in_block<Kernel, Lanes, Arguments>()>;
         if constexpr (Arguments::roomy)
             sweep_blocks<whole_packs, Lanes, false>(work, stream);
         else
