@@ -43,6 +43,7 @@ def test_openmp_and_naive_agree_with_numpy(finished):
     for feature in ("several kernels", "forward", "backward", "piecewise", "level", "in place", "views", "owning"):
         assert feature in done.stdout
     assert "forced plan: unlike the default on openmp" in done.stdout
+    assert "forced plan: windows on openmp" in done.stdout
 
 
 def test_cuda_agrees_with_naive_and_numpy(tmp_path):

@@ -128,7 +128,6 @@ TEST(trials, restore_the_outputs_if_the_default_is_refused) {
 TEST(program_name, lacks_scopes_and_template_arguments) {
     EXPECT_EQ(program_in("f() [Program = step_2]"), "step_2");
     EXPECT_EQ(program_in("f() [with const auto& Program = {anonymous}::a<b>::step<c::d<4> >]"), "step");
-    EXPECT_EQ(program_in("f() [with const auto& Program = unnamed<a::step<4> >]"), "step");
     EXPECT_EQ(program_in("f() [Program = isotach::detail::without_names<a::step>::program]"), "step");
 }
 

@@ -19,6 +19,7 @@ struct plan_account {
     struct input {
         std::string name;
         offsets reach;
+        bool is_number;
     };
 
     struct stage {
@@ -70,7 +71,8 @@ public:
     void add_program(char const* const* names) const {
         for (int node = 0; node < Graph::size; ++node) {
             if (node < Graph::arguments) {
-                account_.inputs.push_back({names[node] != nullptr ? names[node] : "", listed(reach_.read[node])});
+                account_.inputs.push_back(
+                    {names[node] != nullptr ? names[node] : "", listed(reach_.read[node]), request_.bytes[node] == 0});
                 if (reach_.read[node].any) account_.least_bytes += request_.bytes[node];
             }
             if (graph_.is_stage(node)) account_.stages.push_back(stage_at(node));

@@ -27,7 +27,7 @@ public:
         std::string all = "digraph plan {\n  node [shape=box, style=filled, fillcolor=white];\n";
         for (std::size_t n = 0; n < plan_.inputs.size(); ++n)
             all += "  input" + std::to_string(n) + " [shape=ellipse, " +
-                   graphviz_label(words_.input(n) + '\n' + words_.reach(plan_.inputs[n].reach)) + "];\n";
+                   graphviz_label(words_.input(n) + '\n' + words_.input_reach(n)) + "];\n";
         for (std::size_t n = 0; n < plan_.kernels.size(); ++n) all += frame(n);
         for (std::size_t n = 0; n < plan_.outputs.size(); ++n)
             all += "  output" + std::to_string(n) + " [shape=ellipse, " +

@@ -43,6 +43,11 @@ struct plan_words {
         return "reach " + (all.empty() ? "0" : all);
     }
 
+    std::string input_reach(std::size_t number) const {
+        plan_account::input const& one = plan.inputs[number];
+        return one.is_number && !one.reach.empty() ? "the same everywhere" : reach(one.reach);
+    }
+
     std::string kernel(std::size_t number) const {
         plan_account::kernel const& one = plan.kernels[number];
         std::string all = "kernel " + std::to_string(number + 1);
@@ -79,8 +84,7 @@ inline std::string text_of(plan_account const& plan) {
     for (std::size_t axis = 0; axis < plan.sizes.size(); ++axis)
         out << (axis > 0 ? " x " : " ") << plan.sizes[axis] << ' ' << plan.dimensions[axis];
     out << (plan.sizes.empty() ? " one point\n" : "\n");
-    for (std::size_t n = 0; n < plan.inputs.size(); ++n)
-        out << words.input(n) << ": " << words.reach(plan.inputs[n].reach) << '\n';
+    for (std::size_t n = 0; n < plan.inputs.size(); ++n) out << words.input(n) << ": " << words.input_reach(n) << '\n';
     write_kernels(out, plan);
 
     double least_arithmetic = 0;

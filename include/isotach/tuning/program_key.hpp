@@ -51,10 +51,8 @@ constexpr std::string_view last_identifier(std::string_view signature) {
 
 /// The same, but a stand-in that dispatch/named.hpp runs for a program has the name of its template argument.
 constexpr std::string_view program_in(std::string_view signature) {
-    for (std::string_view const stand_in : {"unnamed<", "without_names<"})
-        if (signature.find(stand_in) != signature.npos)
-            return last_identifier(signature.substr(0, signature.rfind('>')));
-    return last_identifier(signature);
+    bool const is_stand_in = signature.find("without_names<") != signature.npos;
+    return last_identifier(is_stand_in ? signature.substr(0, signature.rfind('>')) : signature);
 }
 
 template <auto const& Program>
@@ -73,9 +71,10 @@ std::string_view program_name() {
     return name_of_program(static_cast<typename Job::program::captured_type const*>(nullptr));
 }
 
+/// Leaves out the cost, so that a change to the cost model does not lose users their entries.
 template <int Rank>
 void add_trace(key_hash& hash, body_trace<Rank> const& body) {
-    hash.add(body.arity, body.results, body.cost, body.pieces.count, body.pieces.direction);
+    hash.add(body.arity, body.results, body.pieces.count, body.pieces.direction);
     for (int n = 0; n < body.arity; ++n) {
         input_trace<Rank> const& input = body.inputs[n];
         // A sum, since compilers evaluate the operands of an expression in different orders.

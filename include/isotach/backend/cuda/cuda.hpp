@@ -138,6 +138,8 @@ struct detail::refinements<cuda> {
     using machine = gpu;
     using transfers = void;
 
+    static int device(cuda const& executor, call_site site) { return gpu_call(executor.settings_, site).device(); }
+
     template <class Typed>
     static void vet() {
         require_device_code<Typed>();

@@ -2,8 +2,8 @@
 // the clock only loses a time; the next operation reports its cause. Only nvcc compiles this.
 #pragma once
 
+#include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/observer.hpp>
-#include <isotach/storage/allocator.hpp>
 #include <isotach/storage/device_memory.hpp>
 
 #include <cuda_runtime.h>
@@ -61,23 +61,11 @@ inline constexpr device_clock cuda_clock{mark_event, time_events, destroy_event}
     return {true, &cuda_clock, scope.device(), stream, number};
 }
 
-/// A backend keeps its device to itself. Where there is a choice, it is the one whose memory the backend borrows.
-template <class Cuda>
-int device_of(Cuda const& executor, call_site site) {
-    int devices = 0;
-    check_cuda(cudaGetDeviceCount(&devices), "count the devices", site);
-    if (devices == 1) return 0;
-    auto const borrowed = allocator<Cuda>::borrow(executor, 1, site);
-    cudaPointerAttributes found{};
-    check_cuda(cudaPointerGetAttributes(&found, borrowed.data()), "find the device", site);
-    return found.device;
-}
-
 template <class Backend>
     requires std::is_base_of_v<cuda, Backend>
 bool locate_work(work_queue& queue, Backend const& executor, call_site site) {
     if (is_capturing(executor.stream(), site)) return false;
-    queue = queue_of(device_of<cuda>(executor, site), executor.stream(), site);
+    queue = queue_of(refinements<Backend>::device(executor, site), executor.stream(), site);
     return true;
 }
 
