@@ -209,7 +209,9 @@ private:
         window_bytes_ = taken;
         halo_ = halo;
         repeated_[stage] = 0;
-        work.windowed += row.volume() / shape_.columns * graph_.body(stage).results;
+        // In memory, a window of several levels also takes a loop over them, and outgrows the nearest cache.
+        double const levels = row.volume() / shape_.columns;
+        work.windowed += levels * (room.in_lanes ? 1 : levels) * graph_.body(stage).results;
         work.held_bytes += held.volume() * bytes(stage);
         if (!room.in_lanes) work.reads += touches_[stage];
         return compute(stage, point_set<rank>::filled(row));

@@ -24,9 +24,8 @@ inline constexpr std::uint64_t empty_hash = 0xcbf29ce484222325;
 /// Which stages a hint is for, as a number, since nvcc cannot spell a string among a kernel's template arguments.
 struct stage_key {
     static constexpr std::uint64_t all = ~std::uint64_t{0};
-    std::uint64_t code = all;
+    std::uint64_t code;
 
-    constexpr stage_key() = default;
     template <class Integer>
         requires std::is_integral_v<Integer>
     constexpr stage_key(Integer number) : code(static_cast<std::uint64_t>(number)) {}
@@ -71,11 +70,11 @@ constexpr hint<Wanted, Key, true> if_present(hint<Wanted, Key>) {
 }  // namespace detail
 
 /// Each takes the name of a stage, its number as `explain` prints it, or nothing for all stages.
-template <detail::stage_key Stage = detail::stage_key{}>
+template <detail::stage_key Stage = detail::stage_key::all>
 inline constexpr detail::hint<detail::placement::inlined, Stage.code> inlined{};
-template <detail::stage_key Stage = detail::stage_key{}>
+template <detail::stage_key Stage = detail::stage_key::all>
 inline constexpr detail::hint<detail::placement::windowed, Stage.code> windowed{};
-template <detail::stage_key Stage = detail::stage_key{}>
+template <detail::stage_key Stage = detail::stage_key::all>
 inline constexpr detail::hint<detail::placement::stored, Stage.code> stored{};
 
 /// The points that a thread or a thread block takes at a time. 0 leaves a size to the library.

@@ -10,12 +10,12 @@ struct cpu {
     static constexpr cost_model costs{
         .columns = 1,
         .rows = 4,
-        .store_cost = 33,
+        .store_cost = 36,
         .kernel_limit = 2400,
         .byte_cost = 3,
         .read_cost = 1.5,
         .serial_share = 0.6,
-        .windows = {.cost = 4, .most_stages = 12, .most_bytes = 768, .most_halo = 32, .traffic = 1.2}};
+        .windows = {.cost = 4, .most_stages = 12, .most_bytes = 768, .most_halo = 32, .traffic = 1.15}};
     static constexpr double tile_bytes = 1 << 20;  // Of temporaries.
     static constexpr double most_waste = 1.4;      // Of tiles, over kernels that run one by one.
     static constexpr index least_columns = 128;
