@@ -166,8 +166,7 @@ private:
         }
     }
 
-    /// These two take the members one by one. Through `this`, g++ finds out late that `held` can be registers, and
-    /// takes twice as long.
+    /// These two take the members one by one, so that g++ sees at once that `held` can be registers.
     template <int Number, bool Loads, bool Computes>
     ISOTACH_DETAIL_PIECE static constexpr void take_step(auto&... members) {
         constexpr auto next = list.steps[Number];

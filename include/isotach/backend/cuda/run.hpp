@@ -49,8 +49,8 @@ void launch_shaped(gpu_call const& call, pass<Kernel, Arguments> const& work, ti
                                                                                     : 640;
         launch_blocks<shaped, stack, resident>(call, work, tile);
     } else {
-        // The partition guarantees room only for blocks that share nothing.
-        launch_shaped<Columns, MostRows, 0>(call, work, tile);
+        // The partition guarantees room only for one row that shares nothing.
+        launch_shaped<Columns, (ShareCost > 0 ? MostRows : MostRows / 2), 0>(call, work, tile);
     }
 }
 

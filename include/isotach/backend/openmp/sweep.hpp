@@ -27,7 +27,7 @@ template <class Kernel, int Rows, int Arrays>
 constexpr int rows_that_pay() {
     if constexpr (Rows == 1)
         return 1;
-    else if constexpr (Rows * Arrays <= most_streams &&
+    else if constexpr (Rows * Arrays <= most_streams && blocked<Kernel, 1, Rows>::order.fits &&
                        100 * blocked<Kernel, 1, Rows>::order.work() <= 184 * blocked<Kernel, 1, Rows / 2>::order.work())
         return Rows;
     else
