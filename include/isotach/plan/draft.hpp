@@ -63,6 +63,8 @@ public:
             bool const is_stage = graph_.nodes[node].kind == node_kind::stage;
             if (is_stage && (kernel_of[node] == waiting || needs_.is_needed(node) || has_level_read_.has(node)))
                 visit(node);
+            if (is_stage && (kernel_of[node] == waiting || serves_earlier_.has(node)))
+                for (int n = 0; n < graph_.body(node).arity; ++n) serves_earlier_.insert(source_of(node, n));
             if (needs_.is_needed(node) && (!is_stage || kernel_of[node] == waiting)) load(node);
         }
         work.slides = window_count > 0;
@@ -148,6 +150,9 @@ private:
             (wish == placement::windowed || (wish == placement::open && (!listed || window_pays(stage, points))));
         if (wants_window && (listed || !model_.windows.in_lanes) && open_window(stage)) return true;
 
+        // An earlier kernel computes it anyway, and can store one field where this one would load several.
+        if (wish == placement::open && serves_earlier_.has(stage) && new_stages_read(stage) > 1) return false;
+
         repeated_[stage] += cost_of(stage) * extra;
         bool const fits = total_ + cost_of(stage) * points.count <= limit();
         // Where the windows have run out, inlining only pays if it spares a kernel.
@@ -166,9 +171,19 @@ private:
         return true;
     }
 
+    constexpr int source_of(int stage, int input) const { return graph_.nodes[graph_.input(stage, input)].stage; }
+
+    /// Its inputs that are stages, and that the kernel does not need so far.
+    constexpr int new_stages_read(int stage) const {
+        int count = 0;
+        for (int n = 0; n < graph_.body(stage).arity; ++n)
+            count += graph_.is_stage(source_of(stage, n)) && !needs_.is_needed(source_of(stage, n)) ? 1 : 0;
+        return count;
+    }
+
     constexpr bool reads_no_stage(int stage) const {
         for (int n = 0; n < graph_.body(stage).arity; ++n)
-            if (graph_.nodes[graph_.input(stage, n)].kind == node_kind::stage) return false;
+            if (graph_.is_stage(source_of(stage, n))) return false;
         return true;
     }
 
@@ -228,7 +243,7 @@ private:
         repeats |= points.count > shape_.volume();
         auto const& body = graph_.body(stage);
         for (int n = 0; n < body.arity; ++n) {
-            int const source = graph_.nodes[graph_.input(stage, n)].stage;
+            int const source = source_of(stage, n);
             touches_[source] += points.count * body.inputs[n].count;
             if (terms_.slides) offsets_[source].include(offsets_[stage] + body.inputs[n].reach);
         }
@@ -244,8 +259,9 @@ private:
     int repeated_[Graph::size]{};        // The arithmetic that a block repeats on the worst path to each stage.
     extent<rank> offsets_[Graph::size];  // From a target to each source, through all stages.
     node_set<Graph::size> has_level_read_;
-    int touches_[Graph::size]{};  // How often a block reads each source.
-    int total_ = 0;               // A block's arithmetic.
+    node_set<Graph::size> serves_earlier_;  // What the waiting stages need.
+    int touches_[Graph::size]{};            // How often a block reads each source.
+    int total_ = 0;                         // A block's arithmetic.
     double window_bytes_ = 0;
     extent<rank> halo_ = extent<rank>::of({});
 };

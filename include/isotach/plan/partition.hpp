@@ -121,7 +121,7 @@ private:
         arithmetic_[kernel_count] = draft.work.operations;
         time += draft.time();
         bool const is_alone = kernel_count == 0 && draft.next < 0;
-        is_final = is_alone && (!draft.repeats || time <= 1.15 * draft.work.traffic(problem.model));
+        is_final = is_alone && (!draft.repeats || time <= 1.2 * draft.work.traffic(problem.model));
         workload cut{.argument_bytes = draft.work.argument_bytes,
                      .temporary_bytes = 2 * sizeof(double) * problem.request.width};
         for (int node = 0; node < Graph::size && is_alone; ++node)

@@ -14,19 +14,19 @@ struct gpu {
                                       .kernel_limit = 5000,
                                       .private_stride = warp_lanes,
                                       .byte_cost = 5,
-                                      .read_cost = 7,
-                                      .serial_share = 0.22,
+                                      .read_cost = 6.5,
+                                      .serial_share = 0.27,
                                       .share_cost = 24,
                                       .scanned_rows = 4,
-                                      .scan_factor = 0.7,
+                                      .scan_factor = 0.57,
                                       .windows = {.in_lanes = true,
-                                                  .cost = 10,
+                                                  .cost = 8.3,
                                                   .most_stages = 16,
                                                   .most_bytes = 128,
                                                   .most_halo = 12,
-                                                  .traffic = 1.06,
-                                                  .free_bytes = 256,
-                                                  .crowding = 0.002}};
+                                                  .traffic = 1.02,
+                                                  .free_bytes = 512,
+                                                  .crowding = 0.004}};
     static constexpr int load_ahead = 1;
     static constexpr int block_cost = 2400;  // Longer straight code outgrows the instruction cache.
     static constexpr int block_words = 256;  // Of 32 bits, that a block loads,
