@@ -7,6 +7,9 @@ add_library(headers_alone OBJECT EXCLUDE_FROM_ALL)
 target_link_libraries(headers_alone PRIVATE isotach_development)
 target_compile_options(headers_alone PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Werror>)
 
+# One of nvcc's three passes is enough to find a missing include.
+set_target_properties(headers_alone PROPERTIES CUDA_PTX_COMPILATION ON)
+
 foreach(header IN LISTS headers)
     if(NOT header MATCHES "${needs_nvcc}")
         set(source ${PROJECT_BINARY_DIR}/headers_alone/${header}.cpp)
