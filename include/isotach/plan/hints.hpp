@@ -34,7 +34,7 @@ struct stage_key {
     }
 };
 
-template <placement Wanted, std::uint64_t Key, bool Optional = false>
+template <placement Wanted, std::uint64_t Key>
 struct hint {
     static constexpr placement wanted = Wanted;
 
@@ -57,15 +57,9 @@ struct hint {
     template <class Graph>
     static constexpr bool is_for(Graph const& graph) {
         placement ignored[Graph::size]{};
-        return Optional || Key == stage_key::all || apply(graph, ignored);
+        return Key == stage_key::all || apply(graph, ignored);
     }
 };
-
-/// The same hint, for a backend that also runs programs without that stage.
-template <placement Wanted, std::uint64_t Key>
-constexpr hint<Wanted, Key, true> if_present(hint<Wanted, Key>) {
-    return {};
-}
 
 }  // namespace detail
 

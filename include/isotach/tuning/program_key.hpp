@@ -4,6 +4,7 @@
 
 #include <isotach/core/message.hpp>
 #include <isotach/kernel/job.hpp>
+#include <isotach/kernel/observer.hpp>
 
 #include <bit>
 #include <cstddef>
@@ -55,14 +56,9 @@ constexpr std::string_view program_in(std::string_view signature) {
     return last_identifier(is_stand_in ? signature.substr(0, signature.rfind('>')) : signature);
 }
 
-template <auto const& Program>
-char const* signature_with() {
-    return __PRETTY_FUNCTION__;
-}
-
 template <auto const& Program, class Domain, int Arguments>
 std::string_view name_of_program(captured<Program, Domain, Arguments> const*) {
-    return program_in(signature_with<Program>());
+    return program_in(spelling_of<Program>());
 }
 
 /// Without its namespaces and template arguments.
