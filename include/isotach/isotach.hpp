@@ -9,6 +9,7 @@
 #include <isotach/backend/openmp/openmp.hpp>
 #include <isotach/boundary/fill_halo.hpp>
 #include <isotach/core/math.hpp>
+#include <isotach/core/version.hpp>
 #include <isotach/dispatch/column.hpp>
 #include <isotach/dispatch/copy.hpp>
 #include <isotach/dispatch/make_field.hpp>
@@ -22,6 +23,7 @@
 #include <isotach/language/stencil.hpp>
 #include <isotach/plan/argument_reach.hpp>
 #include <isotach/select/with_backend.hpp>
+#include <isotach/storage/fresh.hpp>
 #include <isotach/storage/view.hpp>
 
 #ifdef __NVCC__

@@ -1,4 +1,4 @@
-// What only the openmp backend has: a thread count.
+// What only the openmp backend has: a thread count, and loops for two makes of processor.
 #include <omp.h>
 
 #include "support/programs.hpp"
@@ -27,6 +27,28 @@ TEST(openmp, gives_the_same_bits_with_any_thread_count) {
         auto out = make(iso::openmp{threads}, inner);
         iso::run<deep_average>(iso::openmp{threads}, domain_of(inner), iso::into(out), u);
         EXPECT_TRUE(holds(out, inner, want)) << threads << " threads";
+    }
+}
+
+TEST(openmp, gives_the_same_on_either_make) {
+    iso::openmp const backend{2};
+    formula const f = whole_numbers(1);
+    // Rows that a reduction takes several at a time, in parts, and singly.
+    for (box const all : {box{-1, 500, 0, 19, 0, 3}, box{3, 2500, 0, 11, 0, 2}, box{0, 4100, 0, 1, 0, 1}}) {
+        auto const u = make(backend, all.grown(1, 1), f);
+        number sum = 0, of_averages = 0;
+        all.for_each([&](int x, int y, int z) {
+            sum += f(x, y, z);
+            of_averages += (f(x - 1, y, z) + f(x + 1, y, z) + f(x, y - 1, z) + f(x, y + 1, z)) / 4;
+        });
+        for (int make_tried = 0; make_tried < 2; ++make_tried) {
+            iso::detail::tunes_for_amd = !iso::detail::tunes_for_amd;
+            auto out = make(backend, all.grown(1, 1));
+            iso::run<identity>(backend, domain_of(all), iso::into(out), u);
+            EXPECT_TRUE(holds(out, all, f)) << all;
+            EXPECT_EQ(iso::reduce<identity>(backend, domain_of(all), iso::op::sum, u), sum) << all;
+            EXPECT_EQ(iso::reduce<average>(backend, domain_of(all), iso::op::sum, u), of_averages) << all;
+        }
     }
 }
 

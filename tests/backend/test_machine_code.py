@@ -28,7 +28,8 @@ def test_cpu_block_is_vectorised_inlined_and_shares_its_stages(processor, regist
     comparisons = [operands for name, operands in instructions if name.startswith("vcmp")]
     assert len(comparisons) == 2 * 4 + 5  # One for each face of a column of four cells.
     assert all(register in operands for operands in comparisons)
-    assert all("store_part" in operands for name, operands in instructions if name == "call")
+    calls = [operands for name, operands in instructions if name == "call"]
+    assert all("store_part" in operands and register != "%zmm" for operands in calls)
     assert any(name.startswith("vmovnt") for name, _ in instructions)
     # Accessors that go through memory show as copies of 16 bytes to the stack.
     assert sum(bool(re.match(r"%xmm\d+, .*\(%r[bs]p\)", operands)) for _, operands in instructions) < 8

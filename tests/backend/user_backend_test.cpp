@@ -1,4 +1,5 @@
 // A user's own backend needs only a memory space, a loop over points and `wait`.
+#include "../../docs/extending/coriolis.hpp"
 #include "support/allocations.hpp"
 #include "support/counting.hpp"
 #include "support/refusal.hpp"
@@ -53,6 +54,18 @@ TEST_F(user_backend, sees_no_origin_stride_scratch_or_launch_with_nothing_to_wri
 TEST_F(user_backend, sees_no_launch_of_a_refused_run) {
     EXPECT_TRUE(is_refused([&] { iso::run<deep_average>(backend, domain_of(inner.grown(1, 0)), iso::into(out), in); }));
     EXPECT_EQ(launches, 0);
+}
+
+TEST(extending_lesson, runs_its_sids_on_its_backend) {
+    box const all{1, 84, 1, 62, 0, 1};
+    formula const wind = noise(3);
+    lesson::plane v{83, 61};
+    elements_along(v, i, j).fill(wind);
+    lesson::plane const force = lesson::coriolis_force(v, 0.5, 0.25);
+    auto const expected = [&](int x, int y, int) {
+        return y == 1 ? 0 : ((0.5 + 0.25 * y) * wind(x, y, 0) + (0.25 + 0.25 * y) * wind(x, y - 1, 0)) / 2;
+    };
+    EXPECT_TRUE(elements_along(force, i, j).holds(all, expected, rounding<double>));
 }
 
 }  // namespace tests::user_backends

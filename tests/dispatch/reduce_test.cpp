@@ -49,8 +49,8 @@ TYPED_TEST(reduce, accumulates_in_another_type) {
 
 TYPED_TEST(reduce, keeps_the_order_of_the_domain_whatever_the_layout) {
     std::size_t n = 0;
-    for (box const all :
-         {box{0, 1, 0, 1, 0, 1}, box{0, 33, 0, 1, 0, 1}, box{0, 3, 0, 2, 0, 171}, box{-1, 130, 0, 61, 0, 9}}) {
+    for (box const all : {box{0, 1, 0, 1, 0, 1}, box{0, 33, 0, 1, 0, 1}, box{0, 3, 0, 2, 0, 171},
+                          box{0, 2, 0, 5, 0, 700}, box{-1, 130, 0, 61, 0, 9}}) {
         auto const backend = varied<TypeParam>(n++);
         auto const u = make<int>(backend, all, whole_numbers(1));
         matrix want = first_factor;

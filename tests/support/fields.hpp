@@ -23,7 +23,12 @@ using backends = testing::Types<iso::cuda>;
 using tuned_backend = iso::cuda;
 using tested_memory = iso::device_memory;
 #else
+// clang-tidy reads a test once. Other sources show it the openmp backend.
+#ifdef __clang_analyzer__
+using backends = testing::Types<iso::naive>;
+#else
 using backends = testing::Types<iso::naive, iso::openmp>;
+#endif
 using tuned_backend = iso::openmp;
 using tested_memory = iso::host_memory;
 #endif

@@ -43,7 +43,7 @@ private:
     template <std::size_t... M>
     constexpr void store(point<Loop::rank> const& at, std::index_sequence<M...>) const {
         auto const result = body_of<Captured, sizeof...(M)>{}(
-            point_reader<Loop, mp::mp_at_c<mp::mp_list<Field, Inputs...>, M>>{item<M>(members).moved_by(at)}...);
+            point_reader<Loop, mp::mp_at_c<mp::mp_list<Field, Inputs...>, M>>{item<M>(members).moved_by(at), at}...);
         using result_type = std::remove_const_t<decltype(result)>;
         static_assert(!is_tuple<result_type>, "isotach: the stencil of a condition returns one value, not a tuple");
         if constexpr (!is_tuple<result_type>)

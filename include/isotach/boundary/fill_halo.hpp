@@ -19,11 +19,12 @@ auto bind_dimension(fill_context<Loop::rank> const& call, halo_region<Loop::rank
 }
 
 template <class... Axes, class... Dims>
-fill_frame<sizeof...(Axes)> frame_of(domain<Axes...>, domain<Dims...> const& interior) {
+fill_frame<sizeof...(Axes)> frame_of(domain<Axes...>, domain<Dims...> const& interior, axis_set wrapped) {
     return {as_loop<domain<Axes...>>(interior).box,
             as_loop<domain<Axes...>>(interior.whole()).box,
             {{axis_of<Axes, Dims...>...}},
-            {Axes::name...}};
+            {Axes::name...},
+            (0U | ... | (has_axis(wrapped, axis_of<Axes, Dims...>) ? only_axis(axis_of<Axes, Axes...>) : 0))};
 }
 
 template <class Sid>
@@ -48,7 +49,7 @@ template <int Rank>
 }
 
 template <class Backend, class... Dims, class... Groups>
-void fill_groups(Backend const& executor, domain<Dims...> const& interior, Groups const&... groups) {
+void fill_groups(Backend const& executor, domain<Dims...> const& interior, axis_set wrapped, Groups const&... groups) {
     using field_types = mp::mp_append<typename Groups::field_types...>;
     using types = mp::mp_unique<mp::mp_transform<element_in, field_types>>;
     using loop = loop_domain<domain<Dims...>, mp::mp_first<field_types>>;
@@ -56,7 +57,7 @@ void fill_groups(Backend const& executor, domain<Dims...> const& interior, Group
     constexpr int count = mp::mp_size<field_types>::value;
     call_site const sites[] = {groups.site...};
 
-    fill_frame<rank> const frame = frame_of(loop{}, interior);
+    fill_frame<rank> const frame = frame_of(loop{}, interior, wrapped);
     halo_region<rank> regions[count];
     (groups.describe(loop{}, frame, regions), ...);
     bool has_work = false;
@@ -85,24 +86,30 @@ void fill_groups(Backend const& executor, domain<Dims...> const& interior, Group
     }(bind_dimension<Backend, loop, Dims>(call, regions, groups...)...);
 }
 
+/// The interior's axes that are `wrapped` are left alone.
+template <class Backend, class... Dims, class... Groups>
+void fill_interior(Backend const& executor, domain<Dims...> const& interior, axis_set wrapped, Groups&... groups) {
+    constexpr bool grouped = sizeof...(Groups) > 0 && (is_halo_group<Groups> && ...);
+    static_assert(grouped,
+                  "isotach: fill_halo takes into(fields...) and its conditions, or one halo(into(fields...), "
+                  "conditions...) for each group of fields");
+    if constexpr (grouped) {
+        if constexpr ((opened_group<Groups>::template is_valid<Backend, domain<Dims...>>() && ...)) {
+            if (interior.empty()) return;
+            int count = 0;
+            // Braces number the fields in order.
+            tuple<opened_group<Groups>...> const opened{opened_group<Groups>(groups, count)...};
+            opened.unpack([&](auto const&... each) { fill_groups(executor, interior, wrapped, each...); });
+        }
+    }
+}
+
 }  // namespace detail
 
 /// Fills the points of each field that lie outside `interior`, on the sides for which its `halo` has a condition.
 template <backend Backend, class... Dims, class... Groups>
 void fill_halo(Backend const& executor, domain<Dims...> const& interior, Groups... groups) {
-    constexpr bool grouped = sizeof...(Groups) > 0 && (detail::is_halo_group<Groups> && ...);
-    static_assert(grouped,
-                  "isotach: fill_halo takes into(fields...) and its conditions, or one halo(into(fields...), "
-                  "conditions...) for each group of fields");
-    if constexpr (grouped) {
-        if constexpr ((detail::opened_group<Groups>::template is_valid<Backend, domain<Dims...>>() && ...)) {
-            if (interior.empty()) return;
-            int count = 0;
-            // Braces number the fields in order.
-            tuple<detail::opened_group<Groups>...> const opened{detail::opened_group<Groups>(groups, count)...};
-            opened.unpack([&](auto const&... each) { detail::fill_groups(executor, interior, each...); });
-        }
-    }
+    detail::fill_interior(executor, interior, 0, groups...);
 }
 
 /// The same, for fields that share their conditions.

@@ -77,7 +77,7 @@ struct opened_group<halo_group<into<Fields...>, Conditions...>> {
 
     opened_group(halo_group<into<Fields...>, Conditions...>& group, int& count)
         : conditions(group.conditions), first(std::exchange(count, count + int{sizeof...(Fields)})) {
-        group.fields.unpack([&](call_site given, auto&... each) {
+        internals_of(group.fields).unpack([&](call_site given, auto&... each) {
             site = given;
             fields = {&each...};
         });

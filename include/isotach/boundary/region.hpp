@@ -18,6 +18,7 @@ struct fill_frame {
     box<Rank> part, whole;
     offset<Rank> turn;  // When each axis is filled.
     char const* names[Rank];
+    axis_set wrapped;  // The periodic axes of a decomposition, whose halos its exchanges fill.
 };
 
 /// A field's conditions along one axis. A constant is kept both ways, for fields of reals and of integers.
@@ -57,6 +58,13 @@ struct halo_region {
             line.cells = frame.part.size(axis);
             bool const touches[] = {lo == frame.whole.lo[axis], lo + line.cells == frame.whole.hi[axis]};
             bool const is_split = !touches[0] || !touches[1];
+            if (has_axis(frame.wrapped, axis)) {
+                for (edge_rule const rule : line.rules)
+                    if (rule != edge_rule::periodic && rule != edge_rule::none)
+                        refuse(site, "the decomposition is periodic along %s, so %s can have no other condition there",
+                               frame.names[axis], called.spelled().text);
+                line = {line.cells};
+            }
             if (line.rules[0] == edge_rule::periodic) {
                 if (is_split)
                     refuse(site,

@@ -188,7 +188,7 @@ template <int Rank, class Visit>
 /// The place of `Dim` among `Dims`, or -1.
 template <class Dim, class... Dims>
 inline constexpr int axis_of = [] {
-    bool const matches[] = {std::is_same_v<Dim, Dims>..., false};
+    bool const matches[] = {(std::is_same_v<Dim, Dims> || lies_on<Dim, Dims> || lies_on<Dims, Dim>)..., false};
     for (int axis = 0; axis < int{sizeof...(Dims)}; ++axis)
         if (matches[axis]) return axis;
     return -1;

@@ -68,6 +68,14 @@ inline constexpr bool is_dimension = false;
 template <char... Letters>
 inline constexpr bool is_dimension<dim<Letters...>> = true;
 
+/// Whether it is an axis of one point that the library adds, so that loops always have rows and columns.
+template <class Dim>
+inline constexpr bool is_filler = std::is_same_v<Dim, dim<'\1'>> || std::is_same_v<Dim, dim<'\2'>>;
+
+/// Whether `Axis` stands for `Dim` among others; see core/mesh_axis.hpp.
+template <class Dim, class Axis>
+inline constexpr bool lies_on = false;
+
 /// A string as a template argument. It holds words, because nvcc cannot spell an array in a kernel's host stub.
 struct dimension_name {
     std::uint64_t first = 0, second = 0, third = 0, fourth = 0;
@@ -110,6 +118,10 @@ namespace dims {
 inline constexpr detail::dim<'i'> i;
 inline constexpr detail::dim<'j'> j;
 inline constexpr detail::dim<'k'> k;
+inline constexpr detail::dim<'c', 'e', 'l', 'l'> cell;
+inline constexpr detail::dim<'e', 'd', 'g', 'e'> edge;
+inline constexpr detail::dim<'v', 'e', 'r', 't', 'e', 'x'> vertex;
+inline constexpr detail::dim<'s', 'l', 'o', 't'> slot;
 }  // namespace dims
 
 }  // namespace isotach

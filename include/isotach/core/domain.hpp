@@ -13,7 +13,7 @@ namespace isotach {
 
 namespace detail {
 namespace mp = boost::mp11;
-}
+}  // namespace detail
 
 template <class... Dims>
 class domain {
@@ -112,6 +112,15 @@ template <class T>
 inline constexpr bool is_domain = false;
 template <class... Dims>
 inline constexpr bool is_domain<domain<Dims...>> = true;
+
+/// Of the first axes of `points`.
+template <class Domain>
+Domain as_domain(box<most_dimensions> const& points) {
+    Domain result;
+    for (int axis = 0; axis < Domain::rank; ++axis)
+        result.box.lo[axis] = points.lo[axis], result.box.hi[axis] = points.hi[axis];
+    return result;
+}
 
 /// Whether every dimension of the domain `Part` is one of `Whole`'s.
 template <class Part, class Whole>

@@ -20,4 +20,7 @@ inline bool is_switched_on(char const* variable, call_site site) {
     return text == "1";
 }
 
+/// That share a CPU's last cache. A decomposition raises it.
+inline int processes_on_node = 1;
+
 }  // namespace isotach::detail

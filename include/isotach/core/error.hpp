@@ -29,6 +29,9 @@ struct call_site {
     }
 };
 
+/// The default of an argument that is not given, in a function that lists them so as to end with a `call_site`.
+struct absent {};
+
 template <class Error = error>
 [[noreturn, gnu::cold, gnu::format(printf, 2, 3)]] void refuse(call_site site, char const* format, ...) {
     char cause[2048];

@@ -3,8 +3,10 @@
 
 #include <isotach/core/domain.hpp>
 #include <isotach/core/error.hpp>
+#include <isotach/core/mesh_axis.hpp>
 
 #include <cstdio>
+#include <cstring>
 
 namespace isotach::detail {
 
@@ -33,6 +35,22 @@ template <class Domain>
 inline constexpr char const* dimension_names[1] = {nullptr};
 template <class... Dims>
 inline constexpr char const* dimension_names<domain<Dims...>>[sizeof...(Dims) + 1] = {Dims::name..., nullptr};
+
+/// The place of `name` in a list that ends with a null, or -1.
+inline int axis_named(char const* const* names, char const* name) {
+    for (int axis = 0; names[axis] != nullptr; ++axis)
+        if (std::strcmp(names[axis], name) == 0) return axis;
+    return -1;
+}
+
+/// For a node that lies on `location`.
+template <class Loop>
+constexpr char const* name_of_axis(int axis, [[maybe_unused]] int location) {
+    if constexpr (on_mesh<Loop>)
+        if (axis == mesh_axis_of<Loop> && location >= 0)
+            return dimension_names<typename mesh_in<Loop>::locations>[location];
+    return dimension_names<Loop>[axis];
+}
 
 [[noreturn, gnu::cold]] inline void refuse_bounds(call_site site, label const& argument, char const* dimension,
                                                   index lo, index hi, int below, int above, index found_lo,

@@ -24,6 +24,13 @@
 
 namespace isotach::detail {
 
+// Unoptimised, g++ has macros for AVX-512's intrinsics, and xsimd 8's logarithm does not compile with those.
+#if defined(__AVX512BW__) && !defined(__OPTIMIZE__) && !defined(__clang__)
+constexpr bool has_maths_on_packs = false;
+#else
+constexpr bool has_maths_on_packs = true;
+#endif
+
 template <class T, int Width>
 struct lane_array {
     T lane[Width];
@@ -37,6 +44,8 @@ struct packed {
     using batch = xsimd::batch<Real, Architecture>;
     using mask = xsimd::batch_bool<Real, Architecture>;
     static constexpr int width = batch::size;
+    /// Operations that cost this much are not inlined, which would multiply their code by the points of a block.
+    static constexpr int smallest_call = 30;
 
     template <class T>
     using array = lane_array<T, width>;
@@ -144,9 +153,6 @@ struct packed {
     }
 
 private:
-    /// Operations that cost this much are not inlined, which would multiply their code by the points of a block.
-    static constexpr int smallest_call = 30;
-
     template <class T>
     static constexpr bool is_native = std::is_same_v<T, Real> || std::is_same_v<T, bool>;
 
@@ -166,7 +172,7 @@ private:
     template <class Operation, class T, class... Operands>
     [[gnu::noinline]] static auto call(Operands... operands) {
         constexpr auto trusted = trusted_on_packs<Operation, T>;
-        if constexpr (!is_native<T> || !Operation::on_packs) {
+        if constexpr (!is_native<T> || !Operation::on_packs || !has_maths_on_packs) {
             return by_lane<Operation, T>(to_array<T>(operands)...);
         } else if constexpr (trusted.lo == trusted.hi) {
             return Operation::on(operands...);

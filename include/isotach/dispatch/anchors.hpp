@@ -2,7 +2,9 @@
 // that inputs cover what is read.
 #pragma once
 
+#include <isotach/core/internals.hpp>
 #include <isotach/dispatch/checks.hpp>
+#include <isotach/dispatch/loop.hpp>
 #include <isotach/kernel/fence.hpp>
 #include <isotach/plan/regions.hpp>
 #include <isotach/sid/position.hpp>
@@ -24,13 +26,21 @@ constexpr index integer_in(scalar<value<T, weak>> const& given) {
     return number > 0 && static_cast<index>(number) < 0 ? INT64_MAX : static_cast<index>(number);
 }
 
+template <class Sid>
+constexpr neighbour_ranges const* ranges_in([[maybe_unused]] Sid const& given) {
+    if constexpr (table<Sid>)
+        return &internals_of(given);
+    else
+        return nullptr;
+}
+
 template <class Graph, class Regions>
 void check_pieces(Graph const& graph, Regions const& regions, int stage, char const* dimension, call_site site) {
     auto const& pieces = graph.body(stage).pieces;
     int const axis = graph.axis_of(stage);
     auto const& needed = regions.needed(stage);
-    long long const lo = regions.whole().lo[axis];
-    long long const hi = regions.whole().hi[axis];
+    long long const lo = regions.whole_of(graph.input(stage, 0)).lo;
+    long long const hi = regions.whole_of(graph.input(stage, 0)).hi;
     if (needed.lo[axis] < lo || needed.hi[axis] > hi)
         refuse(site, "a %s along %s exists only on the whole domain, [%lld, %lld), but is read on [%lld, %lld)",
                pieces.direction != 0 ? "scan" : "piecewise stencil", dimension, lo, hi,
@@ -51,20 +61,21 @@ void check_pieces(Graph const& graph, Regions const& regions, int stage, char co
 template <class Captured, class Regions, class... Dims>
 void check_anchors(Regions const& regions, domain<Dims...> const&, call_site site) {
     constexpr auto const& graph = Captured::graph;
-    char const* const names[] = {Dims::name...};
     auto all = regions.whole();
     for (int n = 0; n < graph.size; ++n) {
         if (regions.needed(n).empty()) continue;
         all.include(regions.needed(n));
         if (graph.is_stage(n) && graph.body(n).pieces.count > 0)
-            check_pieces(graph, regions, n, names[graph.axis_of(n)], site);
+            check_pieces(graph, regions, n, name_of_axis<domain<Dims...>>(graph.axis_of(n), graph.nodes[n].location),
+                         site);
     }
     for (int axis = 0; axis < Captured::rank; ++axis)
         if (all.size(axis) > most_anchored_points)
             refuse(site,
-                   "a run with pieces, scans, levels or outputs on domains of their own spans at most 2^30 points "
+                   "a run with connectivities, pieces, scans, levels or outputs on domains of their own spans at most "
+                   "2^30 points "
                    "along a dimension; found %lld along %s",
-                   static_cast<long long>(all.size(axis)), names[axis]);
+                   static_cast<long long>(all.size(axis)), dimension_names<domain<Dims...>>[axis]);
 }
 
 /// A position that is written in a program must fit an `int`, as one that is passed in must.
@@ -100,7 +111,8 @@ void with_regions(Loop const& where, box<Loop::rank> const& whole, box<Loop::ran
         action(regions);
     } else {
         index const numbers[] = {integer_in(inputs)..., 0};
-        frame<Captured> given(whole, where.box, numbers);
+        neighbour_ranges const* const tables[] = {ranges_in(inputs)..., nullptr};
+        frame<Captured> given(whole, where.box, numbers, tables);
         for (int n = 0; n < Captured::graph.result_count && Ragged != 0; ++n) given.outputs[n] = outputs[n];
         anchored_regions<Captured, Ragged> const regions(given, where.box);
         check_anchors<Captured>(regions, where, site);

@@ -22,7 +22,8 @@ template <class Domain, class... Sids>
 constexpr bool require_dimensions() {
     constexpr bool within = (has_dimensions_within<bounds_of<Sids>, Domain> && ...);
     static_assert(within,
-                  "isotach: an argument has a dimension that the domain lacks; give the domain a range along it");
+                  "isotach: an argument has a dimension that the domain lacks; give the domain a range along it, or on "
+                  "a mesh, pass a connectivity that leads to it");
     return within;
 }
 
@@ -49,7 +50,6 @@ constexpr bool require_storable() {
     return real<To> || !FromReal;
 }
 
-/// Axes of one point that stand in for missing ones, so that loops always have rows and columns.
 using filler_axes = mp::mp_list<dim<'\1'>, dim<'\2'>>;
 
 /// A domain's dimensions with those of `Output` first, so that the inner loop follows an owning output's memory.

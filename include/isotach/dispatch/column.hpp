@@ -124,7 +124,7 @@ void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...>
     if constexpr (detail::require_column_arguments<along, domain<Dims...>>(detail::mp::mp_list<Outputs...>{},
                                                                            detail::mp::mp_list<Inputs...>{}))
         if constexpr (detail::require_memory<Backend, Outputs..., detail::column_sid<Inputs const>...>())
-            outputs.unpack([&](detail::call_site site, auto&... each) {
+            detail::internals_of(outputs).unpack([&](detail::call_site site, auto&... each) {
                 detail::run_column_kernel<Program, sizeof...(Outputs)>(
                     executor, where, site, std::make_integer_sequence<int, sizeof...(Outputs) + sizeof...(Inputs)>{},
                     each..., inputs...);

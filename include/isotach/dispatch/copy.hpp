@@ -74,7 +74,7 @@ template <backend Backend, class... Dims, class To, class From>
 void copy(Backend const& executor, domain<Dims...> const& where, into<To> to, From const& from) {
     if (where.empty()) return;
     if constexpr (detail::require_inputs<From>())
-        to.unpack([&](detail::call_site site, auto& output) {
+        detail::internals_of(to).unpack([&](detail::call_site site, auto& output) {
             detail::copy_sid(executor, where, site, output, detail::as_sid(from));
         });
 }
@@ -82,7 +82,7 @@ void copy(Backend const& executor, domain<Dims...> const& where, into<To> to, Fr
 /// Fills all of `to` from `from`.
 template <backend Backend, class To, class From>
 void copy(Backend const& executor, into<To> to, From const& from) {
-    to.unpack([&](detail::call_site site, auto& output) {
+    detail::internals_of(to).unpack([&](detail::call_site site, auto& output) {
         isotach::copy(executor, output.bounds(), into<decltype(output)>(output, site), from);
     });
 }

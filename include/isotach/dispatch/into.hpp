@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/core/error.hpp>
+#include <isotach/core/internals.hpp>
 #include <isotach/sid/concept.hpp>
 
 #include <boost/hana/basic_tuple.hpp>
@@ -34,6 +35,18 @@ template <class Output, class Domain>
 inline constexpr bool is_placed<placed_output<Output, Domain>> = true;
 
 template <class Output>
+struct placing_of {
+    using type = domain<>;
+};
+template <class Output, class Domain>
+struct placing_of<placed_output<Output, Domain>> {
+    using type = Domain;
+};
+
+template <class Output>
+using own_domain = typename placing_of<Output>::type;
+
+template <class Output>
 constexpr auto& without_place(Output& output) {
     if constexpr (is_placed<std::remove_const_t<Output>>)
         return output.data;
@@ -58,6 +71,31 @@ constexpr bool require_output() {
     }
 }
 
+template <class... Outputs>
+struct output_list {
+    hana::basic_tuple<held_output<Outputs>...> held;
+    call_site site;
+
+    /// Calls `function(site, outputs...)`, which must be writable SIDs.
+    template <class Function>
+    void unpack(Function const& function) {
+        if constexpr ((require_output<std::remove_reference_t<Outputs>>() && ...)) unpack_as_given(function);
+    }
+
+    /// The same without the check, for outputs that may have a place or a name.
+    template <class Function>
+    void unpack_as_given(Function const& function) {
+        [&]<std::size_t... N>(std::index_sequence<N...>) {
+            function(site, output<N>()...);
+        }(std::index_sequence_for<Outputs...>{});
+    }
+
+    template <std::size_t N>
+    auto& output() {
+        return hana::at_c<N>(held).data;
+    }
+};
+
 }  // namespace detail
 
 template <class... Outputs>
@@ -66,32 +104,13 @@ class into {
 
 public:
     explicit into(Outputs&&... outputs, detail::call_site site = detail::call_site::here())
-        : outputs_(detail::held_output<Outputs>{std::forward<Outputs>(outputs)}...), site_(site) {}
-
-    /// For the library: calls `function(site, outputs...)`, which must be writable SIDs.
-    template <class Function>
-    void unpack(Function const& function) {
-        if constexpr ((detail::require_output<std::remove_reference_t<Outputs>>() && ...)) unpack_as_given(function);
-    }
-
-    /// For the library: the same without the check, for outputs that may have a place or a name.
-    template <class Function>
-    void unpack_as_given(Function const& function) {
-        [&]<std::size_t... N>(std::index_sequence<N...>) {
-            function(site_, output<N>()...);
-        }(std::index_sequence_for<Outputs...>{});
-    }
-
-    /// For the library.
-    template <std::size_t N>
-    auto& output() {
-        return detail::hana::at_c<N>(outputs_).data;
-    }
-    detail::call_site site() const { return site_; }
+        : list_{decltype(list_.held)(detail::held_output<Outputs>{std::forward<Outputs>(outputs)}...), site} {}
 
 private:
-    detail::hana::basic_tuple<detail::held_output<Outputs>...> outputs_;
-    detail::call_site site_;
+    friend detail::insider;
+    detail::output_list<Outputs...>& internals() { return list_; }
+
+    detail::output_list<Outputs...> list_;
 };
 
 template <class... Outputs>

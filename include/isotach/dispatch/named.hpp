@@ -172,8 +172,8 @@ template <auto const& Program, class Backend, class Domain, class Into, std::siz
 void run_in_order(Backend const& executor, Domain const& where, Into& outputs, std::index_sequence<Out...>,
                   std::index_sequence<In...>, Inputs const&... inputs) {
     run<Program>(executor, where,
-                 into<decltype(without_name(outputs.template output<Out>()))...>(
-                     without_name(outputs.template output<Out>())..., outputs.site()),
+                 into<decltype(without_name(internals_of(outputs).template output<Out>()))...>(
+                     without_name(internals_of(outputs).template output<Out>())..., internals_of(outputs).site),
                  argument_at<In>(inputs...)...);
 }
 

@@ -46,7 +46,7 @@ public:
             terms_[place].most += added.most;
             return;
         }
-        for (int n = count_++; n > place; --n) terms_[n] = terms_[n - 1];
+        for (int n = lesser(count_++, Capacity - 1); n > place; --n) terms_[n] = terms_[n - 1];
         terms_[place] = added;
     }
 

@@ -29,6 +29,25 @@ auto assemble(Reducer const& reducer, Parts const& parts) {
         [&]<int N>(std::integral_constant<int, N>) { return item<First + N>(parts); });
 }
 
+template <class Ops, class Reducers, class Parts>
+auto results_of_reduction(Reducers const& all, Parts const& parts) {
+    return shaped_like<Ops>([&]<int R>(std::integral_constant<int, R>) {
+        using one = typename component_type<decltype(all.each), R>::reducer_type;
+        return assemble<Reducers::template first_part<R>>(static_cast<one const&>(item<R>(all.each)), parts);
+    });
+}
+
+/// The parts of a total that the host has.
+template <class Reducers>
+auto parts_from(Reducers const& all, typename Reducers::state const& total, std::int64_t* spilled) {
+    using parts_type = mp::mp_rename<typename Reducers::part_types, tuple>;
+    parts_type parts{};
+    [&]<int... N>(std::integer_sequence<int, N...>) {
+        all.write(total, {{spilled, false}}, tuple<component_type<parts_type, N>*...>(&item<N>(parts)...));
+    }(std::make_integer_sequence<int, component_count<parts_type>>{});
+    return parts;
+}
+
 template <auto const& Program, class Backend, class Domain, class Ops, class... Inputs>
 auto reduce_to_host(Backend const& executor, Domain const& where, call_site site, Ops const& ops,
                     Inputs const&... inputs) {
@@ -37,13 +56,12 @@ auto reduce_to_host(Backend const& executor, Domain const& where, call_site site
     auto const all = chosen::reducers(as_op_list(ops), where);
     using reducers = std::remove_const_t<decltype(all)>;
     using parts_type = mp::mp_rename<typename reducers::part_types, tuple>;
+    if (where.empty()) {
+        std::int64_t nothing[reducers::spill_words + 1]{};
+        return results_of_reduction<Ops>(all, parts_from(all, reducers::start(), nothing));
+    }
     parts_type parts{};
     [&]<int... N>(std::integer_sequence<int, N...>) {
-        if (where.empty()) {
-            std::int64_t nothing[reducers::spill_words + 1]{};
-            return all.write(reducers::start(), {{nothing, false}},
-                             tuple<component_type<parts_type, N>*...>(&item<N>(parts)...));
-        }
         parts_type* const shared = memory<space>::mailbox(parts, site);
         tuple<decltype(view<space>(&item<N>(parts), domain<>{}, {}))...> views(
             view<space>(&item<N>(*shared), domain<>{}, {})...);
@@ -53,10 +71,7 @@ auto reduce_to_host(Backend const& executor, Domain const& where, call_site site
         wait_on(executor, site);
         parts = *shared;
     }(std::make_integer_sequence<int, component_count<parts_type>>{});
-    return shaped_like<Ops>([&]<int R>(std::integral_constant<int, R>) {
-        using one = typename component_type<decltype(all.each), R>::reducer_type;
-        return assemble<reducers::template first_part<R>>(static_cast<one const&>(item<R>(all.each)), parts);
-    });
+    return results_of_reduction<Ops>(all, parts);
 }
 
 /// The types of the inputs in the declared order, without their names.
@@ -83,9 +98,6 @@ auto reduce_given(Backend const& executor, Domain const& where, call_site site, 
         return shaped_like<Ops>([](int) { return 0; });  // Structured bindings then add no error.
     }
 }
-
-/// The default of an input that is not given.
-struct absent {};
 
 template <class Along, class Domain, class... Outputs>
 constexpr auto reduced_dimensions() {
@@ -115,8 +127,8 @@ void reduce_given_into(Backend const& executor, Domain const& where, into<Output
         if constexpr (is_accepted<verdict>)
             [&]<std::size_t... Out, std::size_t... In>(std::index_sequence<Out...>, std::index_sequence<In...>) {
                 reduce_into<unnamed<Program>, Yield, reduced>(
-                    executor, where, outputs.site(), as_op_list(ops),
-                    tuple<std::remove_reference_t<Outputs>*...>(&outputs.template output<Out>()...),
+                    executor, where, internals_of(outputs).site, as_op_list(ops),
+                    tuple<std::remove_reference_t<Outputs>*...>(&internals_of(outputs).template output<Out>()...),
                     as_sid(argument_at<In>(given...))...);
             }(std::index_sequence_for<Outputs...>{}, order{});
         else

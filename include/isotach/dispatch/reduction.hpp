@@ -78,11 +78,12 @@ inline constexpr bool keeps_order<tuple<Ops...>> = (keeps_order<Ops> || ...);
 /// Reduces `Program`'s results over the dimensions of `Reduced`, which are some of `Domain`'s in their order.
 template <auto const& Program, class Domain, class Reduced, class Ops, class... Inputs>
 struct reducer_dispatch {
-    using by_layout = loop_domain<Domain, leading<Inputs const..., scalar<int>>>;
+    using choices = loops<Domain, Inputs...>;
+    using by_layout = typename choices::template order<Inputs const..., scalar<int>>;
     /// Loops follow the inputs' memory, unless that would take points in another order than an operation needs.
-    using loop =
+    using loop = typename choices::template in_order<
         std::conditional_t<!keeps_order<Ops> || std::is_same_v<mp::mp_set_intersection<by_layout, Reduced>, Reduced>,
-                           by_layout, loop_domain<Domain, scalar<int>>>;
+                           by_layout, loop_domain<Domain, scalar<int>>>>;
 
     static constexpr auto reducers(Ops const& ops, Domain const& where) {
         return make_reducers<typed_program<Program, loop, Inputs...>>(ops, Reduced(overlaid<Reduced>({}, where)));
@@ -148,6 +149,17 @@ private:
     }
 };
 
+/// A reduction's results lie on its domain's location.
+template <class Typed>
+constexpr bool require_locations() {
+    constexpr int furthest = [] {
+        int found = -1;
+        for (int const result : Typed::graph.results) found = greater(found, Typed::graph.nodes[result].location);
+        return found;
+    }();
+    return require_location<furthest, 0, 0, false>();
+}
+
 /// The verdict on a reduction's program and inputs.
 template <auto const& Program, class Backend, class Domain, class Reduced, class Ops, class... Inputs>
 constexpr auto judge_reduction(mp::mp_list<Inputs...>) {
@@ -158,7 +170,9 @@ constexpr auto judge_reduction(mp::mp_list<Inputs...>) {
         using verdict = decltype(judge<Program, loop>(std::index_sequence_for<Inputs...>{}));
         if constexpr (is_accepted<verdict>) {
             using program = typed_program<Program, loop, input_sid<Inputs>...>;
-            return std::conditional_t<require_ops<program>(static_cast<Ops const*>(nullptr)), accepted, reported>{};
+            return std::conditional_t<require_ops<program>(static_cast<Ops const*>(nullptr)) &&
+                                          require_locations<program>(),
+                                      accepted, reported>{};
         } else {
             return verdict{};
         }

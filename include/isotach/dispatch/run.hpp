@@ -51,7 +51,8 @@ struct runner<Typed, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std:
     static constexpr int count = sizeof...(Outputs);
 
     static constexpr bool stores_results() {
-        return (require_storable<element_at<cursor_of<sid_behind<Outputs>>>,
+        return (fits_location<Outputs, Out>() && ...) &&
+               (require_storable<element_at<cursor_of<sid_behind<Outputs>>>,
                                  holds_reals<typename Typed::template element<Typed::graph.results[Out]>>>() &&
                 ...);
     }
@@ -88,6 +89,20 @@ struct runner<Typed, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std:
     }
 
 private:
+    template <class Output, int N>
+    static constexpr bool fits_location() {
+        if constexpr (on_mesh<Loop>) {
+            using locations = typename mesh_in<Loop>::locations;
+            using bounds = bounds_of<sid_behind<Output>>;
+            using own = own_domain<std::remove_const_t<Output>>;
+            return require_location<Typed::graph.nodes[Typed::graph.results[N]].location,
+                                    location_among<locations, bounds>, greater(location_among<locations, own>, 0),
+                                    bounds::template has<slot_dimension> || own::template has<slot_dimension>>();
+        } else {
+            return true;
+        }
+    }
+
     /// The axes of the domain that an output lacks and along which its result is constant, so that one level serves.
     template <class Output, int N, class Domain>
     static constexpr axis_set constant_axes() {
@@ -103,7 +118,7 @@ private:
     template <int N, class Domain, class Output>
     static box<rank> box_of([[maybe_unused]] Output const& output, box<rank> points) {
         if constexpr (is_placed<Output>) {
-            static_assert(has_dimensions_within<decltype(output.where), Domain>,
+            static_assert(has_dimensions_within<decltype(output.where), Loop>,
                           "isotach: an output's own domain has a dimension that the run's domain lacks");
             points = overlaid<Loop>(points, output.where);
         }
@@ -127,7 +142,7 @@ constexpr bool require_arguments(mp::mp_list<Outputs...>, mp::mp_list<Inputs...>
     if constexpr (require_count<sizeof...(Outputs), sizeof...(Inputs)>() && require_inputs<Inputs...>() &&
                   (require_output<Outputs>() && ...))
         return require_memory<Backend, Outputs..., input_sid<Inputs>...>() &&
-               require_dimensions<Domain, Outputs..., input_sid<Inputs> const...>();
+               loops<Domain, input_sid<Inputs>...>::template require<Outputs..., input_sid<Inputs> const...>();
     return false;
 }
 
@@ -142,8 +157,8 @@ void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...>
     using detail::mp::mp_list, detail::input_sid, detail::sid_behind;
     if constexpr (detail::require_arguments<Backend, domain<Dims...>>(mp_list<sid_behind<Outputs>...>{},
                                                                       mp_list<Inputs...>{})) {
-        using loop =
-            detail::loop_domain<domain<Dims...>, detail::leading<sid_behind<Outputs>..., input_sid<Inputs> const...>>;
+        using loop = detail::loop_following<detail::loops<domain<Dims...>, input_sid<Inputs>...>,
+                                            sid_behind<Outputs>..., input_sid<Inputs> const...>;
         using verdict = decltype(detail::judge<Program, loop>(std::index_sequence_for<Inputs...>{}));
         if constexpr (detail::is_accepted<verdict>) {
             using program = detail::typed_program<Program, loop, input_sid<Inputs>...>;
@@ -153,7 +168,7 @@ void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...>
                 using runner = detail::runner<program, loop, mp_list<std::remove_reference_t<Outputs>...>,
                                               mp_list<input_sid<Inputs>...>>;
                 if constexpr (runner::stores_results())
-                    outputs.unpack_as_given([&](detail::call_site site, auto&... each) {
+                    detail::internals_of(outputs).unpack_as_given([&](detail::call_site site, auto&... each) {
                         runner::run(executor, where, site, detail::spelling_of<Program>(), each...,
                                     detail::as_sid(inputs)...);
                     });

@@ -51,6 +51,7 @@ struct plan_account {
 
     call_site site{};
     std::vector<std::string> dimensions;
+    int mesh_axis = -1;  // Along which offsets count the links to a neighbour.
     std::vector<index> sizes;
     std::vector<input> inputs;
     std::vector<stage> stages;  // In the program's order, with those that nothing reads.

@@ -43,9 +43,11 @@ struct refinements<describer<Backend>> {
             execute(describer<typename refinements<Backend>::wraps>{executor.described.inner(), account}, work);
         } else {
             account.site = work.site;
+            account.mesh_axis = program::graph.mesh_axis;
             for (int axis = 0; axis < Job::rank; ++axis) {
-                account.dimensions.emplace_back(dimension_names<typename Job::domain_type>[axis]);
-                if (!has_axis(axes_in<typename Job::domain_type, mp::mp_rename<filler_axes, domain>>, axis))
+                account.dimensions.emplace_back(name_of_axis<typename Job::domain_type>(axis, 0));
+                bool const is_slot = account.mesh_axis >= 0 && axis == Job::rank - 1;
+                if (!is_slot && !has_axis(axes_in<typename Job::domain_type, mp::mp_rename<filler_axes, domain>>, axis))
                     account.sizes.push_back(work.bounds().size(axis));
             }
             accountant const books(program::graph, reaches_of<typename program::captured_type>,

@@ -37,7 +37,10 @@ struct plan_words {
         if (box.empty()) return "never read";
         std::string all;
         for (std::size_t axis = 0; axis < box.size(); ++axis)
-            if (box[axis].lo != 0 || box[axis].hi != 0)
+            if (static_cast<int>(axis) == plan.mesh_axis && box[axis].hi != 0)
+                all +=
+                    (all.empty() ? "" : ", ") + std::to_string(box[axis].hi) + (box[axis].hi == 1 ? " link" : " links");
+            else if (box[axis].lo != 0 || box[axis].hi != 0)
                 all += (all.empty() ? "" : ", ") + plan.dimensions[axis] + ' ' + std::to_string(box[axis].lo) + ".." +
                        std::to_string(box[axis].hi);
         return "reach " + (all.empty() ? "0" : all);

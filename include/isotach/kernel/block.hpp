@@ -14,6 +14,7 @@
 
 #include <isotach/core/host_device.hpp>
 #include <isotach/kernel/fused.hpp>
+#include <isotach/kernel/gather.hpp>
 #include <isotach/kernel/locals.hpp>
 #include <isotach/kernel/reader.hpp>
 #include <isotach/kernel/strip.hpp>
@@ -68,11 +69,19 @@ struct block<Blocked, Arguments, Access, Tested, std::integer_sequence<int, Step
 
     [[gnu::always_inline]] constexpr void store() const { finish(std::make_integer_sequence<int, targets>{}); }
 
+    /// Makes the reads of `store`, in its order, and drops them.
+    [[gnu::always_inline]] constexpr void read_results() const {
+        finish<false>(std::make_integer_sequence<int, targets>{});
+    }
+
     [[gnu::always_inline]] constexpr block<Blocked, Arguments, Access, false> untested() const {
         return {arguments, cursor, access, place, held, states};
     }
 
 private:
+    template <class, class, int, class, int>
+    friend struct recomputing_reader;
+
     using program = typename Blocked::program;
     using captured_type = typename program::captured_type;
     using domain_type = typename Arguments::domain_type;
@@ -111,14 +120,24 @@ private:
             access, item<m>(arguments.members), item<m>(cursor.each), at, lead, limits};
     }
 
-    template <int Node>
+    /// nvcc inlines a large body only where it has one caller. So on a mesh, each column has accessors of its own type.
+    static constexpr int site_of(offset_type const& at) { return Blocked::gathers ? at.along[0] : 0; }
+
+    template <int Node, int Site = 0>
     [[gnu::always_inline]] constexpr auto reader([[maybe_unused]] offset_type const& at) const {
         if constexpr (constexpr int n = Blocked::held.find(Node); n >= 0) {
             constexpr auto strides = dense_strides(held_bounds<Blocked, Node>);
             return local_reader<domain_type, value_of<Node>>{item<n>(held).values, held.template place<Node>(at),
                                                              strides};
-        } else if constexpr (Blocked::contents.loaded.find(Node) >= 0) {
+        } else if constexpr (constexpr int m = Blocked::contents.loaded.find(Node); m >= 0 && Blocked::gathers) {
+            // Only an array uses its fence. The ranges of a piecewise stage need accessors of one type.
+            constexpr bool is_array = program::graph.nodes[Node].is_array();
+            return gather_reader<domain_type, decltype(loader<Node>(at)), placing_type, is_array ? targets + m : 0,
+                                 is_array, Blocked::is_exact, Site>{loader<Node>(at), place};
+        } else if constexpr (m >= 0) {
             return loader<Node>(at);
+        } else if constexpr (Blocked::gathers && Blocked::contents.computed.find(Node) >= 0) {
+            return recomputing_reader<block, captured_type, Node, value_of<Node>, Site>{*this, at};
         } else {
             return typed_accessor<value_of<Node>>{};
         }
@@ -153,15 +172,15 @@ private:
         (fetch<What, Source + Out>(at), ...);
     }
 
-    template <bool MayStart, int Source, int... In, int... Out>
+    template <bool MayStart, int Source, int Site, int... In, int... Out>
     [[gnu::always_inline]] constexpr void compute(offset_type const& at, numbers<In...>, numbers<Out...>) const {
         using body = body_of<captured_type, Source>;
         if constexpr (constexpr int scan = Blocked::contents.scans.find(Source); scan >= 0) {
             auto& state = item<scan>(states);
-            state = body::template step<MayStart>(state, reader<program::graph.input(Source, In)>(at)...);
+            state = body::template step<MayStart>(state, reader<program::graph.input(Source, In), Site>(at)...);
             ((held.template of<Source + Out>(at) = component<Out>(state)), ...);
         } else {
-            auto const values = inlined(body{}, reader<program::graph.input(Source, In)>(at)...);
+            auto const values = inlined(body{}, reader<program::graph.input(Source, In), Site>(at)...);
             ((held.template of<Source + Out>(at) = component<Out>(values)), ...);
         }
     }
@@ -175,8 +194,8 @@ private:
         if constexpr (next.what == action::load || next.what == action::carry ? !Loads : !Computes)
             return;
         else if constexpr (next.what == action::compute)
-            self.template compute<may_start, next.source>(next.at, inputs_of<captured_type, next.source>{},
-                                                          results_of<captured_type, next.source>{});
+            self.template compute<may_start, next.source, site_of(next.at)>(
+                next.at, inputs_of<captured_type, next.source>{}, results_of<captured_type, next.source>{});
         else if constexpr (program::graph.is_stage(next.source))
             self.template fetch_all<next.what, next.source>(next.at, results_of<captured_type, next.source>{});
         else
@@ -226,9 +245,12 @@ private:
             (store<false, Target>(results.values, rows{}), ...);
     }
 
-    template <int... Target>
+    template <bool Stores = true, int... Target>
     [[gnu::always_inline]] constexpr void finish(numbers<Target...> all) const {
-        store_all(all, result<Target>()...);
+        // Inlined late, it makes g++ emit the whole block twice.
+        [&](auto const&... results) __attribute__((always_inline)) {
+            if constexpr (Stores) store_all(all, results...);
+        }(result<Target>()...);
     }
 };
 

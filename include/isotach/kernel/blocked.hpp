@@ -20,19 +20,25 @@ struct kernel {
     static constexpr int direction = contents.way.direction;  // Of its scans, which run along its rows.
     static constexpr bool is_scan = direction != 0;
     static constexpr bool slides = contents.slides;
+    static constexpr bool gathers = contents.gathers;
     static constexpr int row_axis = is_scan ? contents.way.axis : plan::cuts.row_axis;
 
     using fenced_type = fenced_axes<std::remove_const_t<decltype(program::graph)>>;
     static constexpr fenced_type fenced =
         Ragged != 0 || program::graph.is_anchored() ? fenced_type(program::graph, contents, Ragged) : fenced_type();
-    static constexpr int fence_count = fenced.any ? contents.targets.count + contents.loaded.count : 0;
+    /// Whether it computes its stages only where they are needed.
+    static constexpr bool is_exact = !fenced.any && !program::graph.has(node_kind::range);
+    /// Neighbours are clamped to fences too.
+    static constexpr int fence_count = fenced.any || gathers ? contents.targets.count + contents.loaded.count : 0;
 };
 
 /// The nodes whose values a block keeps.
 template <class Graph, class Schedule>
 constexpr auto held_nodes(Graph const& graph, kernel_contents<Graph> const& contents, Schedule const& order,
                           bool const* is_weak) {
-    auto nodes = contents.computed;
+    node_list<Graph::size> nodes;
+    for (int n = 0; n < contents.computed.count; ++n)
+        if (!contents.gathered.has(graph.nodes[contents.computed[n]].stage)) nodes.add(contents.computed[n]);
     for (int n = 0; n < contents.loaded.count; ++n)
         if (int const node = contents.loaded[n]; order.is_preloaded(graph.nodes[node].stage) && !is_weak[node])
             nodes.add(node);

@@ -28,7 +28,7 @@ struct opening {
     static constexpr opening everywhere() { return {true, most_anchored_points, 2 * most_anchored_points - 1}; }
 
     constexpr bool admits(int lane) const { return on_row & (at + lane < size); }
-    constexpr bool admits_any(int width) const { return on_row & (at + width - 1 < size + width - 1); }
+    constexpr bool admits_any(int width) const { return on_row & (size != 0) & (at + width - 1 < size + width - 1); }
     constexpr bool admits_all(int width) const { return admits(0) && admits(width - 1); }
 
     /// The lanes from `first` to before `last`, if it admits any.

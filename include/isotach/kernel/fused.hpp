@@ -144,14 +144,30 @@ private:
         return [&]<int... Out, int... In>(numbers<Out...>, numbers<In...>) {
             auto const arguments =
                 compose<typename Job::memory_space>(where, target<Number, Out>(where, part, scratch)...,
-                                                    node<Number, contents.loaded[In]>(where, part, scratch)...);
+                                                    loaded<Number, contents.loaded[In]>(where, part, scratch)...);
             using result = pass<chosen, std::remove_const_t<decltype(arguments)>>;
             if constexpr (chosen::fence_count == 0)
                 return result{arguments, {}};
             else
-                return result{arguments, {{fence(region(Out))..., fence(part.needed(contents.loaded[In]))...}}};
+                return result{
+                    arguments,
+                    {{fence(region(Out))..., fence(or_nothing_at(part.needed(contents.loaded[In]), where))...}}};
         }(std::make_integer_sequence<int, contents.targets.count>{},
                std::make_integer_sequence<int, contents.loaded.count>{});
+    }
+
+    /// An empty fence starts where a blank member does.
+    static box<rank> or_nothing_at(box<rank> const& region, domain_type const& where) {
+        return region.empty() ? box<rank>{where.box.lo, where.box.lo} : region;
+    }
+
+    template <int Number, int Node>
+    auto loaded(domain_type const& where, regions_type const& part, std::byte* scratch) const {
+        auto data = node<Number, Node>(where, part, scratch);
+        if constexpr (plan::template contents<Number>.gathered.has(program::graph.nodes[Node].stage) &&
+                      std::is_pointer_v<decltype(data.cursor)>)
+            if (part.needed(Node).empty()) space_.make_blank(data, where.box.lo[0], scratch);
+        return data;
     }
 
     template <int Number, int N>

@@ -79,9 +79,18 @@ public:
             }
             for (int n = 0; n < slot.count; ++n) starts_[n + 1] = lesser(starts_[n + 1] + starts_[n], largest_index);
         }
+        if constexpr (on_mesh<domain_type>) blank_bytes_ = count_blank_bytes();
     }
 
-    index bytes() const { return starts_[Placement::slot.count]; }
+    index bytes() const { return starts_[Placement::slot.count] + blank_bytes_; }
+
+    /// Where none of the neighbours in `data` is present, a kernel reads this memory in their stead, and drops it.
+    /// The cursor is at the index `first` of a row, whose index 0 is aligned as in any padded array.
+    template <class T, bool Roomy, class... Strides>
+    void make_blank(member<T*, Roomy, Strides...>& data, index first, std::byte* scratch) const {
+        index const skew = floor_modulo<index>(first, padding_bytes / index{sizeof(T)});
+        data = {reinterpret_cast<T*>(scratch + bytes() - blank_bytes_ / 2) + skew, {Strides{}...}};
+    }
 
     /// Calls `visit(start in the scratch, rows)` for each array that the whole job stores.
     template <class Visit>
@@ -130,7 +139,33 @@ public:
     }
 
 private:
+    /// The elements that one step along every axis moves a blank.
+    template <class Cursor, bool Roomy, class... Strides>
+    static constexpr index blank_step(member<Cursor, Roomy, Strides...> const&) {
+        return (greater<index>(Strides{}, -Strides{}) + ...);
+    }
+
+    index count_blank_bytes() const {
+        box<rank> all = job_->bounds();
+        bool is_needed = false;
+        for (int node = 0; node < program::graph.size; ++node) {
+            if (!reach.read[node].any || !program::graph.nodes[node].is_array()) continue;
+            box<rank> points = job_->regions.needed(node);
+            is_needed |= points.empty();
+            points.hi[mesh_axis_of<domain_type>] = points.lo[mesh_axis_of<domain_type>] + 1;
+            all.include(points);
+        }
+        index longest = 0;
+        for (int axis = 0; axis < rank; ++axis)
+            if (axis != mesh_axis_of<domain_type>) longest = greater(longest, all.size(axis) + padding_bytes);
+        index step = 1;
+        job_->arguments.members.unpack(
+            [&](auto const&... each) { return ((step = greater(step, blank_step(each))), ...); });
+        return is_needed ? 2 * padding_bytes * ceil_divide<index>(step * longest * sizeof(double), padding_bytes) : 0;
+    }
+
     Job const* job_;
+    index blank_bytes_ = 0;
     index starts_[Placement::slot.count + 1]{};
 };
 

@@ -31,7 +31,14 @@ struct reducer_list<std::integer_sequence<int, R...>, Wired...> {
     static constexpr bool needs_ordinal = (Wired::needs_ordinal || ...);
     static constexpr int spill_words = (Wired::spill_words + ...);
 
+    /// A total as other ranks' can still be merged with it.
+    struct unrounded {
+        state total;
+        std::int64_t words[spill_words + 1];
+    };
+
     tuple<Wired...> each;
+    unrounded* kept = nullptr;  // If it is not null, a reduction to one result also leaves its total there.
 
     static constexpr state start() { return state(Wired::start()...); }
 
@@ -117,6 +124,12 @@ struct reduction {
     }
 
     [[gnu::always_inline]] constexpr void write(point<rank> const& at, state const& total, long_sum spill = {}) const {
+        if constexpr (!is_prefix) {
+            if (all.kept != nullptr) {
+                all.kept->total = total;
+                for (int n = 0; n != Reducers::spill_words; ++n) all.kept->words[n] = spill.word[n];
+            }
+        }
         all.write(total, {spill}, outputs.at(at - bounds().lo).each);
     }
 

@@ -4,7 +4,7 @@
 
 #include <isotach/kernel/job.hpp>
 #include <isotach/kernel/points.hpp>
-#include <isotach/language/bounded.hpp>
+#include <isotach/language/route.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -14,10 +14,17 @@ namespace isotach::detail {
 template <class Domain, class Member>
 struct point_reader {
     Member here;
+    point<Domain::rank> at{};  // Only a mesh needs it.
 
     template <class... Shifts>
     constexpr auto operator()(Shifts... shifts) const {
-        return read_element(here.cursor + here.distance(moved<Domain>({}, in_lane<one_lane>(shifts, 0)...)));
+        return read_element(here.cursor + here.distance(offset_from<Domain, one_lane>(at, shifts...)));
+    }
+
+    /// As a weak value, on which a missing neighbour's term is not even computed.
+    template <class... Shifts>
+    constexpr value<int, weak> entry(Shifts... shifts) const {
+        return (*this)(shifts...).data;
     }
 };
 
@@ -37,9 +44,9 @@ struct stage_visitor {
 
 private:
     template <int M>
-    constexpr auto reader(typename Arguments::cursor_type const& cursor) const {
+    constexpr auto reader(typename Arguments::cursor_type const& cursor, point<Arguments::rank> const& at) const {
         return point_reader<typename Arguments::domain_type, typename Arguments::template member_type<M>>{
-            {item<M>(cursor.each), item<M>(arguments.members).strides}};
+            {item<M>(cursor.each), item<M>(arguments.members).strides}, at};
     }
 
     template <int... In, int... Out>
@@ -48,13 +55,13 @@ private:
         constexpr course way = Typed::graph.course_of(Stage);
         if constexpr (way.direction == 0) {
             auto const cursor = arguments.at(at - arguments.where.box.lo);
-            auto const result = body{}(reader<int{sizeof...(Out)} + In>(cursor)...);
+            auto const result = body{}(reader<int{sizeof...(Out)} + In>(cursor, at)...);
             (write_element(item<Out>(cursor.each), component<Out>(result)), ...);
         } else {
             typename Typed::template result<Stage, one_lane> state{};
             for (index left = arguments.where.box.size(way.axis); left > 0; --left, at[way.axis] += way.direction) {
                 auto const cursor = arguments.at(at - arguments.where.box.lo);
-                state = body::template step<true>(state, reader<int{sizeof...(Out)} + In>(cursor)...);
+                state = body::template step<true>(state, reader<int{sizeof...(Out)} + In>(cursor, at)...);
                 if (stored.contains(at)) (write_element(item<Out>(cursor.each), component<Out>(state)), ...);
             }
         }

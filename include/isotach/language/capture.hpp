@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/language/graph.hpp>
+#include <isotach/language/locations.hpp>
 #include <isotach/language/stencil.hpp>
 
 #include <boost/mp11/algorithm.hpp>
@@ -16,7 +17,7 @@ template <auto const& Program, class Domain, class Arguments>
 inline constexpr bool takes_wires = false;
 template <auto const& Program, class Domain, std::size_t... N>
 inline constexpr bool takes_wires<Program, Domain, std::index_sequence<N...>> =
-    takes<std::remove_cvref_t<decltype(Program)>, repeated<wire<Domain>, N>...>();
+    takes<std::remove_cvref_t<decltype(Program)>, argument_wire<Domain, N>...>();
 
 template <auto const& Program, class Domain, int Arguments>
 inline constexpr bool takes_arguments = takes_wires<Program, Domain, std::make_index_sequence<Arguments>>;
@@ -30,7 +31,7 @@ constexpr auto attach_results(recorder<Domain::rank>& owner, Result const& resul
 template <auto const& Program, class Domain, std::size_t... N>
 constexpr auto record(recorder<Domain::rank>& owner, std::index_sequence<N...>) {
     for (std::size_t n = 0; n != sizeof...(N); ++n) owner.add({});
-    auto const result = Program(wire<Domain>{&owner, int{N}}...);
+    auto const result = Program(argument_wire<Domain, N>{&owner, int{N}}...);
     return attach_results<Domain>(owner, result,
                                   std::make_index_sequence<component_count<std::remove_const_t<decltype(result)>>>{});
 }
@@ -72,6 +73,7 @@ constexpr auto capture() {
     recorder<Domain::rank> writer{false, captured.nodes, captured.edges};
     auto const results = record<Program, Domain>(writer, std::make_index_sequence<Arguments>{});
     for (int n = 0; n < result_count; ++n) captured.results[n] = results[n];
+    if constexpr (on_mesh<Domain>) locate(captured, mesh_axis_of<Domain>, typename mesh_in<Domain>::roles{});
     return captured;
 }
 

@@ -50,11 +50,14 @@ struct node {
     int source = 0;
     call_site site{};       // Where a stage's stencil is defined.
     char const* name = "";  // That the user gave a stage.
+    int location = -1;      // Of a mesh.
+    bool has_slots = false;
+    bool picks_slots = false;  // Whether it depends on particular slots, which a read at a slot would shift.
 
     /// For nodes that are neither arguments nor stages.
     constexpr bool is_same_field(node const& other) const {
         return kind == other.kind && integer_value == other.integer_value && axis == other.axis &&
-               source == other.source && lo == other.lo && hi == other.hi &&
+               location == other.location && source == other.source && lo == other.lo && hi == other.hi &&
                __builtin_bit_cast(std::uint64_t, real_value) == __builtin_bit_cast(std::uint64_t, other.real_value);
     }
 
@@ -69,6 +72,14 @@ struct node {
     }
 };
 
+/// How a program on a mesh does not fit its arguments.
+enum class mismatch : std::uint8_t { none, through_table, at_own_point, slot, shifted_slots, along_mesh };
+
+struct misreading {
+    mismatch kind = mismatch::none;
+    int line = 0, input = 0;  // Of the stencil, counted from 1.
+};
+
 /// The arguments are the first nodes.
 template <int Rank, int Arguments, int Nodes, int Edges, int Results>
 struct graph {
@@ -80,6 +91,8 @@ struct graph {
     node<Rank> nodes[Nodes];
     int edges[Edges + 1]{};
     int results[Results]{};
+    int mesh_axis = -1;
+    misreading misread;
 
     /// Whether node `n` stands for a stage.
     constexpr bool is_stage(int n) const { return nodes[n].kind == node_kind::stage && nodes[n].stage == n; }
@@ -100,9 +113,11 @@ struct graph {
     }
 
     /// Whether what the program reads depends on where its domain lies in the whole.
-    constexpr bool is_anchored() const {
+    constexpr bool is_anchored() const { return mesh_axis >= 0 || has(node_kind::range) || has(node_kind::level); }
+
+    constexpr bool has(node_kind kind) const {
         for (node<Rank> const& each : nodes)
-            if (each.kind == node_kind::range || each.kind == node_kind::level) return true;
+            if (each.kind == kind) return true;
         return false;
     }
 };

@@ -52,7 +52,8 @@ struct piece {
         return owner.add({.kind = node_kind::range,
                           .axis = Domain::template axis<Dim>,
                           .lo = {lo_from, attach<Domain>(owner, lo)},
-                          .hi = {hi_from, attach<Domain>(owner, hi)}});
+                          .hi = {hi_from, attach<Domain>(owner, hi)},
+                          .location = location_in<Domain, Dim>});
     }
 };
 

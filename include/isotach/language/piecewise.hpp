@@ -130,6 +130,11 @@ struct written<choice<Conditions, Bodies...>, Domain, Arity> {
     using tracers = mp::mp_list<tracer_for<Bodies, Domain, Arity - int{Conditions::size()}>...>;
 };
 
+template <class Conditions, class... Bodies, class Roles>
+struct reading_tables<choice<Conditions, Bodies...>, Roles> {
+    using type = choice<Conditions, typename reading_tables<Bodies, mp::mp_drop_c<Roles, Conditions::size()>>::type...>;
+};
+
 /// A stencil whose body first takes an accessor for each of `Pieces`.
 template <class Body, class... Pieces>
 struct anchored_stencil {
@@ -139,7 +144,7 @@ struct anchored_stencil {
     using has_takes = void;
     template <class... Inputs>
     static constexpr bool takes() {
-        return stencil<Body>::template takes<Pieces..., Inputs...>();
+        return detail::takes<stencil<Body>, Pieces..., Inputs...>();
     }
 
     template <class... Inputs>

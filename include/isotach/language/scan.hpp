@@ -75,6 +75,12 @@ struct written<scan_body<Direction, First, Next>, Domain, Arity> {
         mp::mp_list<tracer_for<First, Domain, Arity - 1>, tracer_for<later_levels<First, Next>, Domain, Arity - 1>>;
 };
 
+template <int Direction, class First, class Next, class Roles>
+struct reading_tables<scan_body<Direction, First, Next>, Roles> {
+    using type = scan_body<Direction, typename reading_tables<First, mp::mp_rest<Roles>>::type,
+                           typename reading_tables<Next, mp::mp_rest<Roles>>::type>;
+};
+
 }  // namespace detail
 
 template <class Dim>

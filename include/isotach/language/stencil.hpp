@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/core/math.hpp>
+#include <isotach/language/tables.hpp>
 #include <isotach/language/wire.hpp>
 
 #include <cstddef>
@@ -9,24 +10,21 @@
 #include <utility>
 
 namespace isotach {
-namespace detail {
 
-/// `flatten` makes g++ inline a body, but clang needs telling at the call.
-template <class Body, class... Readers>
-[[gnu::always_inline]] constexpr auto inlined(Body body, Readers const&... readers) {
-#if __has_cpp_attribute(clang::always_inline) && !defined(__NVCC__)
-    [[clang::always_inline]]
-#endif
-    return body(readers...);
-}
+template <class Body>
+class stencil;
+
+namespace detail {
 
 template <class T>
 struct domain_behind {
     using type = domain<>;
+    using role = void;
 };
-template <class Domain>
-struct domain_behind<wire<Domain>> {
+template <class Domain, class Role>
+struct domain_behind<wire<Domain, Role>> {
     using type = Domain;
+    using role = Role;
 };
 
 /// The domain of the wires among `Inputs`, so that a body is instantiated on one kind of probe.
@@ -42,11 +40,24 @@ constexpr auto domain_among() {
 template <class Body, bool Matches>
 constexpr void report_stencil_inputs();
 
+template <class Body, class... Inputs>
+using applied = body_for<Body, typename domain_behind<Inputs>::role...>;
+
+template <class Function>
+struct stencil_traits {};
+template <class Body>
+struct stencil_traits<stencil<Body>> {
+    using body = Body;
+};
+
 /// Whether a stencil, a program or a step takes these arguments. The library's own function objects accept any call, to
-/// word its error, and so have a member that says.
+/// word its error, so a stencil is traced and the others have a member that says.
 template <class Function, class... Arguments>
 constexpr bool takes() {
-    if constexpr (requires { typename Function::has_takes; })
+    if constexpr (requires { typename stencil_traits<Function>::body; })
+        return tracer_for<applied<typename stencil_traits<Function>::body, Arguments...>,
+                          decltype(domain_among<Arguments...>()), sizeof...(Arguments)>::compiles;
+    else if constexpr (requires { typename Function::has_takes; })
         return Function::template takes<Arguments...>();
     else
         return requires(Function const& function) { function(std::declval<Arguments>()...); };
@@ -63,24 +74,17 @@ class stencil {
 public:
     constexpr stencil(Body, detail::call_site site = detail::call_site::here()) : site_(site) {}
 
-    /// For the library.
-    using has_takes = void;
-    template <class... Inputs>
-    static constexpr bool takes() {
-        return detail::tracer_for<Body, decltype(detail::domain_among<Inputs...>()), sizeof...(Inputs)>::compiles;
-    }
-
     template <class... Inputs>
     constexpr auto operator()(Inputs... inputs) const {
         using along = decltype(detail::domain_among<Inputs...>());
-        using tracer = detail::tracer_for<Body, along, sizeof...(Inputs)>;
+        using tracer = detail::tracer_for<detail::applied<Body, Inputs...>, along, sizeof...(Inputs)>;
         if constexpr (!tracer::compiles)
             detail::report_stencil_inputs<Body,
                                           detail::has_parameters<Body, along, std::index_sequence_for<Inputs...>>>();
         if constexpr ((detail::is_wire<Inputs> || ...)) {
             auto* const owner = detail::first_wire(inputs...).owner;
             if (owner->is_endless()) throw error("isotach: a program has at most 256 stages");
-            int const stage = detail::add_stage<Body, along>(*owner, site_, inputs...);
+            int const stage = detail::add_stage<detail::applied<Body, Inputs...>, along>(*owner, site_, inputs...);
             return detail::shaped_like<typename tracer::result>(
                 [&](int component) { return detail::wire<along>{owner, stage + component}; });
         } else {

@@ -7,6 +7,7 @@
 #include <isotach/core/tuple.hpp>
 #include <isotach/language/bounded.hpp>
 #include <isotach/language/parameters.hpp>
+#include <isotach/language/route.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -24,8 +25,9 @@ struct input_trace {
     extent<Rank> reach;
     int count = 0;  // Distinct offsets, or more once the list is full.
     offset<Rank> offsets[capacity];
+    int gathers = 0;  // Reads at neighbours. In `reach`, they count as a step each way along the mesh.
 
-    constexpr bool is_complete() const { return count <= capacity; }
+    constexpr bool is_complete() const { return count <= capacity && gathers == 0; }
 
     constexpr void record(offset<Rank> const& at) {
         reach.include(extent<Rank>::of(at));
@@ -79,25 +81,79 @@ struct body_trace {
     int arity, results, cost;
     input_trace<Rank> const* inputs;  // Of all pieces together.
     piece_list<Rank> pieces;
-    fault mistake = fault::none;  // With one, only the arity and the results mean anything.
+    fault mistake = fault::none;               // With one, only the arity and the results mean anything.
+    route_list<Rank> const* routes = nullptr;  // On a mesh.
 };
 
 template <class Domain>
 struct probe {
     input_trace<Domain::rank>* seen;
     int* cost;
+    route_list<Domain::rank>* routes = nullptr;
+    int input = 0;
 
     template <class... Shifts>
     constexpr symbol operator()(Shifts... shifts) const {
         static_assert((requires { typename Shifts::dimension_type; } && ...),
                       "isotach: an accessor takes offsets along dimensions, as in u(i + 1, j - 1)");
-        if constexpr ((is_data_shift<Shifts> || ...))
+        if constexpr (on_mesh<Domain> && (requires { typename Shifts::dimension_type; } && ...))
+            record_on_mesh(shifts...);
+        else if constexpr ((is_data_shift<Shifts> || ...))
             seen->record(extent<Domain::rank>{moved<Domain>({}, at_end<false>(shifts)...),
                                               moved<Domain>({}, at_end<true>(shifts)...), true});
         else if constexpr ((requires { typename Shifts::dimension_type; } && ...))
             seen->record(moved<Domain>({}, shifts...));
         return symbol(cost);
     }
+
+    /// An error.
+    constexpr auto operator[](int) const {
+        static_assert(never<Domain>,
+                      "isotach: a field is used as a connectivity, as in u[0]; read it with u(), or check the order of "
+                      "the stencil's inputs and of the run's");
+    }
+
+private:
+    template <class... Shifts>
+    constexpr void record_on_mesh(Shifts... shifts) const {
+        constexpr int mesh = mesh_axis_of<Domain>;
+        constexpr int along_mesh = (0 + ... + int{Domain::template axis<typename Shifts::dimension_type> == mesh});
+        constexpr bool gathers = (is_neighbour<Shifts> || ...);
+        static_assert(along_mesh == int{gathers},
+                      "isotach: along the mesh, an accessor takes one neighbour and no offset, as in u(e2v[0], k + 1)");
+        route<Domain::rank> read{
+            input,
+            (std::is_same_v<typename Shifts::dimension_type, slot_dimension> || ...),
+            {},
+            {moved<Domain>({}, at_end<false>(shifts)...), moved<Domain>({}, at_end<true>(shifts)...), true}};
+        extent<Domain::rank> reach = read.reach;
+        if constexpr (gathers) {
+            static_assert(
+                std::remove_cvref_t<decltype(neighbour_among(shifts...))>::is_present,
+                "isotach: this neighbour can be missing; read it in isotach::if_present, sum_over or fold_over");
+            read.way = neighbour_among(shifts...).way;
+            --reach.lo[mesh], ++reach.hi[mesh], ++seen->gathers;
+            seen->reach.include(reach);
+        }
+        if constexpr ((is_data_shift<Shifts> || ...))
+            seen->record(reach);
+        else if constexpr (!gathers)
+            seen->record(reach.lo);
+        routes->record(read);
+    }
+};
+
+/// Where a trace keeps its routes, if it has any.
+template <class Domain>
+struct route_memory {
+    constexpr route_list<Domain::rank>* routes() const { return nullptr; }
+};
+template <on_mesh Domain>
+struct route_memory<Domain> {
+    route_list<Domain::rank> list;
+
+    constexpr auto* routes() { return &list; }
+    constexpr auto* routes() const { return &list; }
 };
 
 template <class T, std::size_t>
@@ -124,7 +180,7 @@ struct tracer {
 };
 
 template <class Body, class Domain, std::size_t... Input>
-struct tracer<Body, Domain, std::index_sequence<Input...>, true> {
+struct tracer<Body, Domain, std::index_sequence<Input...>, true> : route_memory<Domain> {
     using returned = decltype(Body{}(repeated<probe<Domain>, Input>{}...));
     static constexpr bool compiles = is_stencil_result<returned>;
     static_assert(compiles,
@@ -137,7 +193,7 @@ struct tracer<Body, Domain, std::index_sequence<Input...>, true> {
 
     constexpr tracer() {
         int counted = 0;  // Local, since sanitizers stop g++ from comparing a global's address with null.
-        static_cast<void>(Body{}(probe<Domain>{&inputs[Input], &counted}...));
+        static_cast<void>(Body{}(probe<Domain>{&inputs[Input], &counted, this->routes(), int{Input}}...));
         cost = counted;
         for (auto const& input : inputs)
             if (!is_within_reach(input.reach)) mistake = fault::too_far;
@@ -169,7 +225,7 @@ constexpr body_trace<Domain::rank> make_trace() {
         return {Arity, results, 0, nullptr, {}, fault::not_constant};
     } else {
         constexpr type const& done = traced<Body, Domain, Arity>;
-        return {Arity, results, done.cost, done.inputs, pieces_of<Body, Domain, Arity>, done.mistake};
+        return {Arity, results, done.cost, done.inputs, pieces_of<Body, Domain, Arity>, done.mistake, done.routes()};
     }
 }
 

@@ -14,8 +14,8 @@ namespace isotach::detail {
 /// Here, a wire's operators are candidates only for a wire, and cost other expressions no compile time.
 namespace wiring {
 
-/// A program's variable: a node of the graph that is being recorded.
-template <class Domain>
+/// A program's variable: a node of the graph that is being recorded. Only a connectivity has a `Role`.
+template <class Domain, class Role = void>
 struct wire {
     recorder<Domain::rank>* owner = nullptr;
     int node = 0;
@@ -27,8 +27,22 @@ using wiring::wire;
 
 template <class T>
 inline constexpr bool is_wire = false;
-template <class Domain>
-inline constexpr bool is_wire<wire<Domain>> = true;
+template <class Domain, class Role>
+inline constexpr bool is_wire<wire<Domain, Role>> = true;
+
+template <class Domain, std::size_t N>
+struct wire_for {
+    using type = wire<Domain>;
+};
+template <on_mesh Domain, std::size_t N>
+struct wire_for<Domain, N> {
+    using given = mp::mp_at_c<typename mesh_in<Domain>::roles, N>;
+    using type = wire<Domain, std::conditional_t<given::is_table, given, void>>;
+};
+
+/// What a program gets for its argument `N`.
+template <class Domain, std::size_t N>
+using argument_wire = typename wire_for<Domain, N>::type;
 
 template <class First, class... Rest>
 constexpr auto first_wire(First const& first, Rest const&... rest) {
@@ -88,7 +102,9 @@ constexpr int attach(recorder<Domain::rank>& owner, T const& input) {
         if (*input.name != 0) owner.name_stage(stage, input.name);
         return stage + T::component;
     } else if constexpr (requires { typename T::position_dimension; }) {
-        return owner.add({.kind = node_kind::position, .axis = Domain::template axis<typename T::position_dimension>});
+        return owner.add({.kind = node_kind::position,
+                          .axis = Domain::template axis<typename T::position_dimension>,
+                          .location = location_in<Domain, typename T::position_dimension>});
     } else if constexpr (requires { input.template add_to<Domain>(owner); }) {
         return input.template add_to<Domain>(owner);
     } else if constexpr (!computable<T>) {

@@ -23,8 +23,9 @@ constexpr int arity_from() {
 /// A program names its dimensions only inside its bodies, so each question traces it along the dimensions asked about.
 template <auto const& Program, int Argument, int Arguments>
 class argument_reach {
-    static_assert(Argument >= 0 && Argument < Arguments && takes_arguments<Program, domain<>, Arguments>,
-                  "isotach: reach<Program, N> needs a program that has an argument N, counted from 0");
+    static_assert(
+        Argument >= 0 && Argument < Arguments && takes_arguments<Program, domain<>, Arguments>,
+        "isotach: reach<Program, N> needs a program that has an argument N, counted from 0, and takes no connectivity");
 
     template <class... Dims>
     using verdict = decltype(judge<Program, domain<Dims...>>(std::make_index_sequence<Arguments>{}));

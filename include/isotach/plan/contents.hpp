@@ -16,6 +16,9 @@ struct kernel_contents {
     bool is_last = false;
     bool slides = false;
     node_set<Graph::size> windows;  // The stages that have one.
+    // On a mesh: the sources that it reads at neighbours, which it loads or computes afresh, and at its own points.
+    node_set<Graph::size> gathered, direct;
+    bool gathers = false;
 
     constexpr kernel_contents(Graph const& graph, reaches<Graph> const& reach, partition<Graph> const& cuts, int kernel)
         : is_last(kernel == cuts.kernel_count - 1) {
@@ -39,11 +42,23 @@ struct kernel_contents {
     }
 
 private:
+    constexpr void note_gathers(Graph const& graph, int stage) {
+        for (int n = 0; n < graph.body(stage).arity; ++n) {
+            auto const& read = graph.body(stage).inputs[n];
+            int const source = graph.nodes[graph.input(stage, n)].stage;
+            if (read.gathers > 0 || (read.reach.any && gathered.has(stage))) gathered.insert(source), gathers = true;
+            if (read.count > 0 && direct.has(stage)) direct.insert(source);
+        }
+    }
+
     /// Goes back from the targets, through the stages that it `computes`.
     template <class Test>
     constexpr void follow(Graph const& graph, Test const& computes) {
         bool needed[Graph::size]{};
-        for (int n = 0; n < targets.count; ++n) needed[targets[n]] = true;
+        for (int n = 0; n < targets.count; ++n) {
+            needed[targets[n]] = true;
+            direct.insert(graph.nodes[targets[n]].stage);
+        }
         for (int node = Graph::size - 1; node >= 0; --node) {
             if (!needed[node]) continue;
             int const stage = graph.nodes[node].stage;
@@ -54,6 +69,7 @@ private:
             auto const& body = graph.body(stage);
             for (int n = body.results - 1; n >= 0; --n) computed.add(stage + n);
             for (int n = 0; n < body.arity; ++n) needed[graph.input(stage, n)] |= body.inputs[n].reach.any;
+            if (graph.mesh_axis >= 0) note_gathers(graph, stage);
             if (body.pieces.direction != 0) {
                 scans.add(stage);
                 way = graph.course_of(stage);

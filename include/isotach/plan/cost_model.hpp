@@ -39,11 +39,15 @@ template <class Graph>
 struct plan_request {
     int bytes[Graph::size]{};  // Of a point; 0 for a node that is the same everywhere, or is not in memory.
     placement wishes[Graph::size]{};
-    double width = 1;  // Of its reals, over a double's: narrower ones are faster.
+    double density[Graph::size]{};  // Its points, over those of a mesh's cells or vertices.
+    double width = 1;               // Of its reals, over a double's: narrower ones are faster.
 
     /// All fields hold doubles.
     constexpr explicit plan_request(Graph const& graph) {
-        for (int node = 0; node < Graph::size; ++node) bytes[node] = graph.nodes[node].is_array() ? sizeof(double) : 0;
+        for (int node = 0; node < Graph::size; ++node) {
+            bytes[node] = graph.nodes[node].is_array() ? sizeof(double) : 0;
+            density[node] = 1;
+        }
     }
 
     constexpr bool wishes_for(placement wanted) const {

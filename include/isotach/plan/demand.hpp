@@ -102,7 +102,26 @@ public:
         points_[count_++] = points;
         auto const& body = graph_->body(stage);
         for (int n = 0; n < body.arity; ++n) read_[source_of(stage, n)].include(points.bounds + body.inputs[n].reach);
+        if (graph_->mesh_axis >= 0) count_reads(stage, points.count, false);
     }
+
+    /// Says that the kernel computes `stage` afresh for each read.
+    constexpr void recompute(int stage) {
+        auto const& body = graph_->body(stage);
+        for (int n = 0; n < body.arity; ++n) read_[source_of(stage, n)].include(bounds(stage) + body.inputs[n].reach);
+        count_reads(stage, reads(stage), true);
+    }
+
+    /// Whether `source` is read at a neighbour, or by a stage that is.
+    constexpr bool is_gathered(int source) const { return is_gathered_[source]; }
+
+    /// On a mesh, how often a block reads `source`.
+    constexpr int reads(int source) const {
+        return reads_[source] + (is_target_[source] ? static_cast<int>(block_.volume()) : 0);
+    }
+
+    /// Reads at offsets that data decides count as this many, and so do more.
+    static constexpr int countless = 1 << 12;
 
     /// The box around the points at which `source` is needed.
     constexpr extent<rank> bounds(int source) const {
@@ -124,7 +143,7 @@ public:
 
     /// Whether `points` can list them, in a box of at most `limit` points.
     constexpr bool can_list(int source, int limit) const {
-        bool complete = true;
+        bool complete = !is_gathered_[source];
         for_each_reader(source, [&](int, auto const&, auto const& trace) { complete &= trace.is_complete(); });
         return complete && bounds(source).volume() <= limit;
     }
@@ -147,10 +166,25 @@ public:
 private:
     constexpr int source_of(int stage, int input) const { return graph_->nodes[graph_->input(stage, input)].stage; }
 
+    /// Several results of one stage that are read alike count once.
+    constexpr void count_reads(int stage, int times, bool is_displaced) {
+        auto const& body = graph_->body(stage);
+        int most[Graph::size]{};
+        for (int n = 0; n < body.arity; ++n) {
+            auto const& read = body.inputs[n];
+            int const source = source_of(stage, n);
+            int const count = read.count > read.capacity ? countless : read.count + read.gathers;
+            reads_[source] = lesser(reads_[source] + times * greater(count - most[source], 0), countless);
+            most[source] = greater(most[source], count);
+            is_gathered_[source] |= read.gathers > 0 || (is_displaced && read.reach.any);
+        }
+    }
+
     Graph const* graph_;
     extent<rank> block_;
     extent<rank> read_[Graph::size];
-    bool is_target_[Graph::size]{};
+    bool is_target_[Graph::size]{}, is_gathered_[Graph::size]{};
+    int reads_[Graph::size]{};
     int stages_[Capacity + 1]{};
     point_set<rank> points_[Capacity + 1];
     int count_ = 0;

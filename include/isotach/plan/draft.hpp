@@ -73,7 +73,7 @@ public:
         work.halo_rows = halo_.size(shape_.row_axis) - 1;
     }
 
-    constexpr double time() const { return work.time(model_, problem_.request.width); }
+    constexpr double time() const { return density_ * work.time(model_, problem_.request.width); }
 
 private:
     /// A larger box would not stay in registers, nor fit a `point_set` once the block is wider.
@@ -85,8 +85,12 @@ private:
     constexpr int limit() const { return terms_.slides ? model_.kernel_limit / 2 : model_.kernel_limit; }
     constexpr int bytes(int source) const { return problem_.request.stage_bytes(graph_, source); }
 
+    /// The points of `source` for each of the kernel's.
+    constexpr double share_of(int source) const { return problem_.request.density[source] / density_; }
+
     constexpr void add_target(int source) {
         needs_.add_target(source);
+        density_ = problem_.request.density[source];
         offsets_[source] = extent<rank>::of({});
         (terms_.number == 0 ? work.argument_bytes : work.temporary_bytes) += bytes(source);
     }
@@ -94,10 +98,11 @@ private:
     constexpr void load(int source) {
         if (graph_.nodes[source].kind == node_kind::level)
             return has_level_read_.insert(graph_.nodes[graph_.underlying(source)].stage);
-        (graph_.is_stage(source) ? work.temporary_bytes : work.argument_bytes) += bytes(source);
+        (graph_.is_stage(source) ? work.temporary_bytes : work.argument_bytes) += bytes(source) * share_of(source);
         if (bytes(source) == 0) return;
         extent<rank> const box = needs_.bounds(source);
-        double const reads = lesser<double>(box.volume(), touches_[source]);
+        double const reads =
+            needs_.is_gathered(source) ? needs_.reads(source) : lesser<double>(box.volume(), touches_[source]);
         work.reads += reads / shape_.volume();
         work.held_bytes += bytes(source) * (1 + lesser(box.volume() / box.size(0), reads / shape_.columns));
     }
@@ -113,6 +118,7 @@ private:
         } else if (kernel_of[stage] == waiting) {
             // Stages that are stored on the same points share a kernel, unless one has to run between them.
             bool const joins = next < 0 && on_course && !is_needed &&
+                               graph_.nodes[stage].location == graph_.nodes[terms_.last].location &&
                                problem_.reach.computed[stage] == problem_.reach.computed[terms_.last] &&
                                total_ + cost_of(stage) * shape_.volume() <= limit() / 2;
             if (stage == terms_.last || joins) {
@@ -134,6 +140,7 @@ private:
     /// Returns whether this kernel computes the stage.
     constexpr bool place(int stage) {
         placement const wish = problem_.request.wishes[stage];
+        if (needs_.is_gathered(stage)) return wish != placement::stored && recompute(stage, wish);
         bool const listed = needs_.can_list(stage, largest_box);
         auto const points = listed ? needs_.points(stage) : point_set<rank>{};
         bool is_read = false;
@@ -162,6 +169,29 @@ private:
         bool const is_inlined =
             (fits && (pays || wish == placement::inlined)) || (extra == 0 && needs_.is_target(stage));
         return listed && is_inlined && compute(stage, points);
+    }
+
+    /// A stage that is read at neighbours is computed for each read, unless storing it once costs less.
+    constexpr bool recompute(int stage, placement wish) {
+        auto const& body = graph_.body(stage);
+        int loads = 0;
+        for (int n = 0; n < body.arity; ++n)
+            if (int const source = source_of(stage, n); bytes(source) > 0)
+                loads += body.inputs[n].gathers + (graph_.nodes[source].has_slots ? 0 : body.inputs[n].count);
+        int const reads = needs_.reads(stage);
+        double const times = 1.0 * reads / shape_.volume();
+        double const once = cost_of(stage) + model_.read_cost * loads;
+        double const stored =
+            share_of(stage) * (once + model_.store_cost * body.results) + times * model_.read_cost * body.results;
+        bool const pays = times * once <= stored && stage >= terms_.first;
+        if (reads == needs_.countless || total_ + reads * once > limit() || (!pays && wish != placement::inlined))
+            return false;
+        needs_.recompute(stage);
+        computed.insert(stage);
+        work.operations += times * cost_of(stage);
+        total_ += static_cast<int>(reads * once);
+        repeats = true;
+        return true;
     }
 
     /// Whether none of its results is the same everywhere.
@@ -263,6 +293,7 @@ private:
     int touches_[Graph::size]{};            // How often a block reads each source.
     int total_ = 0;                         // A block's arithmetic.
     double window_bytes_ = 0;
+    double density_ = 1;  // Of its targets.
     extent<rank> halo_ = extent<rank>::of({});
 };
 

@@ -19,9 +19,11 @@ constexpr int choose_row_axis(Graph const& graph, reaches<Graph> const& reach) {
             for (int axis = 1; axis < Graph::rank; ++axis)
                 spread[axis] += graph.body(stage).inputs[n].reach.size(axis) - 1;
     }
+    // Rows along a mesh share nothing, while others share their neighbours. Its last axis is that of slots.
+    int const axes = Graph::rank - (graph.mesh_axis >= 0 ? 1 : 0);
     int best = 1;
-    for (int axis = 2; axis < Graph::rank; ++axis)
-        if (spread[axis] > spread[best]) best = axis;
+    for (int axis = 2; axis < axes; ++axis)
+        if (best == graph.mesh_axis || (spread[axis] > spread[best] && axis != graph.mesh_axis)) best = axis;
     return best;
 }
 
@@ -88,7 +90,7 @@ struct partition {
 private:
     /// Plans the next kernel, and returns the last stage that it leaves for earlier ones.
     constexpr int add_kernel(planning_problem<Graph> const& problem, strategy way) {
-        bool const slides = way.slides && (kernel_count > 0 || !problem.model.reduces);
+        bool const slides = way.slides && problem.graph.mesh_axis < 0 && (kernel_count > 0 || !problem.model.reduces);
         return settle(problem, way, {kernel_count, 0, last_, slides});
     }
 

@@ -3,6 +3,7 @@
 // outputs back.
 #pragma once
 
+#include <isotach/core/neighbour_ranges.hpp>
 #include <isotach/plan/reach.hpp>
 
 namespace isotach::detail {
@@ -35,16 +36,19 @@ struct frame {
 
     box<rank> whole;
     box<rank> outputs[graph.result_count];
-    interval<index> spans[graph.size]{};  // The indices of each range, and those that each level may stand for.
-    bool is_known[graph.size]{};          // False if a limit is an argument whose value is not given.
+    interval<index> spans[graph.size]{};    // The indices of each range, and those that each level may stand for.
+    bool is_known[graph.size]{};            // False if a limit is an argument whose value is not given.
+    neighbour_ranges const* const* tables;  // For each argument that is a connectivity.
 
     /// `numbers` has the value of each argument that is a plain integer. Without it, limits may lie anywhere.
-    constexpr frame(box<rank> const& whole_box, box<rank> const& where, index const* numbers) : whole(whole_box) {
+    constexpr frame(box<rank> const& whole_box, box<rank> const& where, index const* numbers,
+                    neighbour_ranges const* const* ranges = nullptr)
+        : whole(whole_box), tables(ranges) {
         for (box<rank>& output : outputs) output = where;
         for (int n = 0; n < graph.size; ++n) {
             auto const& node = graph.nodes[n];
             if ((node.kind != node_kind::range && node.kind != node_kind::level) || node.axis < 0) continue;
-            interval<index> const all{whole.lo[node.axis], whole.hi[node.axis]};
+            interval<index> const all = whole_of(n);
             is_known[n] = true;
             auto const place = [&](limit const& at, index otherwise) {
                 bool const passed = graph.nodes[at.distance].kind == node_kind::argument;
@@ -64,12 +68,29 @@ struct frame {
             }
         }
     }
+
+    /// Along the axis of a range or a level. On other locations than the run's, the first connectivity there says.
+    constexpr interval<index> whole_of(int n) const {
+        auto const& node = graph.nodes[n];
+        if constexpr (on_mesh<typename Captured::domain_type>) {
+            constexpr auto targets = []<class... Roles>(mp::mp_list<Roles...>) {
+                return offset<sizeof...(Roles)>{{Roles::to...}};
+            }(typename mesh_in<typename Captured::domain_type>::roles{});
+            for (int t = 0; t < graph.arguments && node.axis == graph.mesh_axis && node.location > 0; ++t) {
+                if (targets[t] == node.location) return {tables[t]->targets.lo[0], tables[t]->targets.hi[0]};
+                if (targets[t] >= 0 && graph.nodes[t].location == node.location)
+                    return {tables[t]->rows.lo[0], tables[t]->rows.hi[0]};
+            }
+        }
+        return {whole.lo[node.axis], whole.hi[node.axis]};
+    }
 };
 
 /// `Ragged` are the axes along which the outputs' boxes may differ.
 template <class Captured, axis_set Ragged = 0>
 class anchored_regions {
     static constexpr auto const& graph = Captured::graph;
+    static constexpr int mesh = graph.mesh_axis;
 
 public:
     static constexpr int rank = Captured::rank;
@@ -79,16 +100,19 @@ public:
     /// For the points of the outputs that lie in `part`.
     constexpr anchored_regions(frame<Captured> const& given, box<rank> const& part) : frame_(&given), part_(part) {
         for (box<rank>& each : needed_) each = {part.lo, part.lo};
-        for (int n = 0; n < graph.result_count; ++n) need(graph.results[n], output(n), extent<rank>::of({}));
+        for (int n = 0; n < graph.result_count; ++n)
+            if (!output(n).empty()) need(graph.results[n], output(n), extent<rank>::of({}));
         for (int n = graph.size - 1; n >= 0; --n) {
+            if (!offsets_[n].any) continue;
             if (graph.is_stage(n)) pass_through_stage(n);
-            if (graph.nodes[n].kind == node_kind::level && !needed_[n].empty()) pass_through_level(n);
+            if (graph.nodes[n].kind == node_kind::level) pass_through_level(n);
         }
     }
 
     constexpr anchored_regions of_part(box<rank> const& part) const { return {*frame_, part}; }
     constexpr box<rank> output(int n) const { return frame_->outputs[n].shared_with(part_); }
     constexpr box<rank> const& whole() const { return frame_->whole; }
+    constexpr interval<index> whole_of(int node) const { return frame_->whole_of(node); }
     constexpr interval<index> span(int node) const { return frame_->spans[node]; }
     constexpr box<rank> const& needed(int node) const { return needed_[graph.nodes[node].stage]; }
 
@@ -97,7 +121,6 @@ public:
 
     /// `points` and the levels that a scan passes on its way to them.
     constexpr box<rank> from_start(box<rank> points, course way) const {
-        if (points.empty()) return points;
         if (way.direction > 0) points.lo[way.axis] = whole().lo[way.axis];
         if (way.direction < 0) points.hi[way.axis] = whole().hi[way.axis];
         return points;
@@ -116,9 +139,35 @@ public:
 
 private:
     constexpr void need(int node, box<rank> const& points, extent<rank> const& offsets) {
-        if (points.empty() || !offsets.any) return;
-        needed_[graph.nodes[node].stage].include(points);
-        offsets_[graph.nodes[node].stage].include(offsets);
+        if (!offsets.any) return;
+        box<rank>& all = needed_[graph.nodes[node].stage];
+        extent<rank>& before = offsets_[graph.nodes[node].stage];
+        for (int axis = 0; axis < rank; ++axis) {
+            if (before.any && points.size(axis) == 0) continue;
+            bool const is_first = !before.any || all.size(axis) == 0;
+            all.lo[axis] = is_first ? points.lo[axis] : lesser(all.lo[axis], points.lo[axis]);
+            all.hi[axis] = is_first ? points.hi[axis] : greater(all.hi[axis], points.hi[axis]);
+        }
+        before.include(offsets);
+    }
+
+    /// Where no neighbour is present, a region has no points along the mesh. It still counts along the other axes,
+    /// since a kernel reads something in the neighbours' stead.
+    constexpr void pass_along_routes(int stage, body_trace<rank> const& body, box<rank> const& points,
+                                     extent<rank> const& offsets) {
+        int const first = graph.body(stage).arity - body.arity;
+        for (route<rank> const& read : *body.routes) {
+            box<1> rows{{{points.lo[mesh]}}, {{points.hi[mesh]}}};
+            for (int link = 0; link < read.way.depth; ++link)
+                rows = frame_->tables[graph.input(stage, first + read.way.tables[link])]->reached(rows,
+                                                                                                  read.way.slots[link]);
+            box<rank> reached = points.around(read.reach);
+            reached.lo[mesh] = rows.lo[0];
+            reached.hi[mesh] = rows.hi[0];
+            extent<rank> further = offsets + read.reach;
+            further.hi[mesh] += read.way.depth;
+            need(graph.input(stage, first + read.input), reached, further);
+        }
     }
 
     constexpr void pass_through_level(int n) {
@@ -130,7 +179,7 @@ private:
             points.hi[axis] = span(n).hi;
             ++offsets.hi[axis];  // It is read from other levels than its own.
         }
-        need(graph.nodes[n].source, points, offsets);
+        if (axis < 0 || points.size(axis) > 0) need(graph.nodes[n].source, points, offsets);
     }
 
     constexpr void pass_through_stage(int stage) {
@@ -140,12 +189,20 @@ private:
         extent<rank> const offsets = pinned(offsets_[stage], way.axis);
         for (int piece = 0; piece < greater(body.pieces.count, 1); ++piece) {
             box<rank> const points = body.pieces.count > 0 ? where_applied(stage, piece, computed) : computed;
-            if (points.empty()) continue;
-            for (int n = body.pieces.conditions(); n < body.arity; ++n) {
-                auto const& reach = body.pieces.count > 0 ? body.pieces.reach(piece, n) : body.inputs[n].reach;
-                need(graph.input(stage, n), points.around(reach), offsets + reach);
-            }
+            if (body.pieces.count > 0 && is_left_out(graph.axis_of(stage), points, computed)) continue;
+            auto const& applied = body.pieces.count > 0 ? *body.pieces.traces[piece] : body;
+            if constexpr (mesh >= 0)
+                pass_along_routes(stage, applied, points, offsets);
+            else
+                for (int n = 0; n < applied.arity; ++n)
+                    need(graph.input(stage, body.arity - applied.arity + n), points.around(applied.inputs[n].reach),
+                         offsets + applied.inputs[n].reach);
         }
+    }
+
+    /// Whether a piece along `axis` has none of the points that its stage has there.
+    static constexpr bool is_left_out(int axis, box<rank> const& points, box<rank> const& computed) {
+        return axis >= 0 && points.size(axis) == 0 && computed.size(axis) > 0;
     }
 
     /// The box around those of `points` that lie in a piece and in no earlier one.

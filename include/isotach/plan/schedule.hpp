@@ -132,6 +132,11 @@ private:
     }
 
     constexpr void add_stage(Graph const& graph, demand<Graph, Capacity>& needs, int stage, bool is_windowed) {
+        if (needs.is_gathered(stage)) {
+            needs.recompute(stage);
+            cost += greater(graph.body(stage).cost, 1) * needs.reads(stage);
+            return;
+        }
         fits = needs.can_list(stage, point_set<rank>::capacity);
         if (!fits) return;
         source_plan& own = entry(stage);
@@ -161,7 +166,8 @@ private:
         if (!graph.nodes[node].is_array()) return;
         // Loading whole columns can widen the box, which must still fit.
         if (!needs.can_list(source, point_set<rank>::capacity / 8)) {
-            loads += input_trace<rank>::capacity * shape.volume();
+            int const most = input_trace<rank>::capacity * shape.volume();
+            loads += needs.is_gathered(source) ? lesser(needs.reads(source), 2 * most) : most;
             return;
         }
         auto const points = needs.points(source);

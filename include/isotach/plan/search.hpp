@@ -30,6 +30,10 @@ struct hint_list {
         for (int node = 0; node < Typed::graph.size; ++node)
             if (all.bytes[node] > 0) all.bytes[node] = Typed::is_weak[node] ? 0 : Typed::element_bytes[node];
         all.width = sizeof(typename Typed::main_real) / double{sizeof(double)};
+        // A mesh has two or three edges for each cell or vertex.
+        constexpr int edges = location_in<typename Typed::domain_type, std::remove_const_t<decltype(dims::edge)>>;
+        for (int node = 0; node < Typed::graph.size && edges >= 0; ++node)
+            if (Typed::graph.nodes[node].location == edges) all.density[node] = 2;
         (Hints::apply(Typed::graph, all.wishes), ...);
         return all;
     }
@@ -52,9 +56,11 @@ struct planning_round<Typed, Machine, Hints, Slides, EndsAtWaists, 0> {
 };
 
 template <class Graph>
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): its arguments are static.
 constexpr partition<Graph> const& faster(partition<Graph> const& a, partition<Graph> const& b) {
     return b.time < a.time ? b : a;
 }
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 template <class Typed, class Machine, class Hints>
 class search {

@@ -76,12 +76,17 @@ struct fenced_axes {
             everywhere |= ragged;
         } else if (stage_of(0) != stage_of(kernel.targets.count - 1)) {
             read_offsets const program(graph);
+            everywhere |= only_axis(graph.mesh_axis);
             for (int n = 0; n < kernel.targets.count; ++n) everywhere |= ragged | program.slack(stage_of(n));
         }
         read_offsets const local(graph, kernel);
         for (int n = 0; n < kernel.targets.count; ++n) of[n] = everywhere;
-        for (int n = 0; n < kernel.loaded.count; ++n)
-            of[kernel.targets.count + n] = everywhere | local.slack(graph.nodes[kernel.loaded[n]].stage);
+        for (int n = 0; n < kernel.loaded.count; ++n) {
+            int const source = graph.nodes[kernel.loaded[n]].stage;
+            // The reads at neighbours may be certain, and hide that those at the point itself are not.
+            bool const hides = kernel.gathered.has(source) && kernel.direct.has(source) && graph.has(node_kind::range);
+            of[kernel.targets.count + n] = everywhere | local.slack(source) | (hides ? only_axis(graph.mesh_axis) : 0);
+        }
         for (axis_set const axes : of) any |= axes != 0;
     }
 };

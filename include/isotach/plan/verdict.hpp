@@ -71,13 +71,41 @@ struct flawed {
     }
 };
 
+/// The compiler's first lines show these two, as the arguments of the next.
+template <int Line>
+struct stencil_on_line;
+template <int Number>
+struct its_input;
+
+template <mismatch Kind, class Stencil, class Input>
+struct misread {
+    static constexpr void report() {
+        static_assert(Kind != mismatch::through_table,
+                      "isotach: a connectivity is used on the wrong kind of field: the stencil reads an input at a "
+                      "neighbour, but the connectivity leads to another of the mesh's dimensions than the input's");
+        static_assert(Kind != mismatch::at_own_point,
+                      "isotach: a stencil mixes the mesh's dimensions: the fields that it reads at its own point, and "
+                      "the rows of the connectivities that start there, must lie on the same one; read the others at "
+                      "a neighbour");
+        static_assert(Kind != mismatch::slot,
+                      "isotach: a field with a value for each slot is read without one; write w(slot + n.slot), or "
+                      "give it to sum_over as the weights");
+        static_assert(Kind != mismatch::shifted_slots,
+                      "isotach: a stage that depends on neighbours or on particular slots is read at a slot, or given "
+                      "to sum_over as the weights; read it without one, as a factor of the term");
+        static_assert(Kind != mismatch::along_mesh,
+                      "isotach: in a run with connectivities, no scan or level lies along a dimension of the mesh, or "
+                      "along slot");
+    }
+};
+
 /// Lives until the end of the expression that uses its probe.
 template <class Domain>
-struct probe_memory {
+struct probe_memory : route_memory<Domain> {
     input_trace<Domain::rank> seen;
     int cost = 0;
 
-    constexpr probe<Domain> get() { return {&seen, &cost}; }
+    constexpr probe<Domain> get() { return {&seen, &cost, this->routes()}; }
 };
 
 /// These two run the culprit again, so that the compiler says where it stops.
@@ -101,7 +129,7 @@ template <auto const& Program, class Domain, std::size_t... N>
 struct program_not_constant {
     static constexpr int capture() {
         recorder<Domain::rank> counter;
-        static_cast<void>(Program(wire<Domain>{&counter, int{N}}...));
+        static_cast<void>(Program(argument_wire<Domain, N>{&counter, int{N}}...));
         return 0;
     }
 
@@ -126,13 +154,22 @@ struct first_pass {
     static constexpr int run() { return measure<Program, Domain>(std::index_sequence<N...>{}).results; }
 };
 
+template <auto const& Program, class Domain, int Arguments>
+constexpr auto judge_reads() {
+    using program = captured<Program, Domain, Arguments>;
+    constexpr misreading found = program::graph.misread;
+    if constexpr (found.kind != mismatch::none)
+        return misread<found.kind, stencil_on_line<found.line>, its_input<found.input>>{};
+    else
+        return std::conditional_t<is_within_reach(reaches_of<program>), accepted, flawed<Program, flaw::reach>>{};
+}
+
 /// For a program whose first pass is constant.
 template <auto const& Program, class Domain, int Arguments>
 constexpr auto judge_graph() {
     constexpr auto const& found = survey_of<Program, Domain, Arguments>.counted;
     if constexpr (found.mistake == fault::none && found.stage_count <= most_stages)
-        return std::conditional_t<is_within_reach(reaches_of<captured<Program, Domain, Arguments>>), accepted,
-                                  flawed<Program, flaw::reach>>{};
+        return judge_reads<Program, Domain, Arguments>();
     else if constexpr (found.mistake == fault::not_constant)
         return body_not_constant<culprit<found.faulty, Domain>>{};
     else if constexpr (found.mistake == fault::too_far)
@@ -147,10 +184,10 @@ constexpr auto judge_graph() {
 template <auto const& Program, class Domain, std::size_t... N>
 constexpr auto judge(std::index_sequence<N...>) {
     if constexpr (requires {
-                      Program(repeated<wire<Domain>, N>{}...);
-                      Program(repeated<wire<Domain>, N>{}...);  // Twice, as in `takes_probes`.
+                      Program(argument_wire<Domain, N>{}...);
+                      Program(argument_wire<Domain, N>{}...);  // Twice, as in `takes_probes`.
                   }) {
-        using result = decltype(Program(repeated<wire<Domain>, N>{}...));
+        using result = decltype(Program(argument_wire<Domain, N>{}...));
         if constexpr (std::is_void_v<result>) {
             return flawed<Program, flaw::results>{};
         } else if constexpr (alignof(result) > 0) {
@@ -161,7 +198,7 @@ constexpr auto judge(std::index_sequence<N...>) {
         } else {
             return reported{};
         }
-    } else if constexpr (!has_parameters_for<std::remove_cvref_t<decltype(Program)>, repeated<wire<Domain>, N>...>()) {
+    } else if constexpr (!has_parameters_for<std::remove_cvref_t<decltype(Program)>, argument_wire<Domain, N>...>()) {
         return flawed<Program, flaw::inputs>{};
     } else {
         return reported{};

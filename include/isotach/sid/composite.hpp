@@ -54,11 +54,12 @@ private:
 template <class Dim, class Sid>
 constexpr auto stride_along(Sid& data) {
     if constexpr (bounds_of<Sid>::template has<Dim>) {
-        using given = std::remove_cvref_t<decltype(data.stride(Dim{}))>;
+        using own = mp::mp_at_c<bounds_of<Sid>, bounds_of<Sid>::template axis<Dim>>;
+        using given = std::remove_cvref_t<decltype(data.stride(own{}))>;
         if constexpr (std::is_empty_v<given>)
             return std::integral_constant<index, given::value>{};
         else
-            return static_cast<index>(data.stride(Dim{}));
+            return static_cast<index>(data.stride(own{}));
     } else {
         return no_stride{};
     }

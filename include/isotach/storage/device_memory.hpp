@@ -26,6 +26,16 @@ struct memory<device_memory> {
         return allocate_for<holder::field>(bytes, purpose, stream, site);
     }
 
+    /// Pinned host memory.
+    [[gnu::noinline]] static buffer allocate_visible(index bytes, call_site site) {
+        relaxed_capture const allowed;
+        void* block = nullptr;
+        auto const size = static_cast<std::size_t>(bytes);
+        check_cuda(cudaHostAlloc(&block, size, cudaHostAllocPortable | cudaHostAllocMapped), "allocate pinned memory",
+                   site);
+        return {block, size, 0, [](void* old, std::size_t) { check_release(cudaFreeHost(old)); }};
+    }
+
     /// For layers that cannot name CUDA's types.
     static void require_uncaptured(cudaStream_t stream, char const* what, char const* way_out, call_site site) {
         detail::require_uncaptured(stream, what, way_out, site);
@@ -128,13 +138,7 @@ private:
 
     static std::byte* pinned_page(call_site site) {
         buffer& page = own_page();
-        if (page.data() == nullptr) {
-            relaxed_capture const allowed;
-            void* block = nullptr;
-            check_cuda(cudaHostAlloc(&block, mailbox_bytes, cudaHostAllocPortable | cudaHostAllocMapped),
-                       "allocate pinned memory", site);
-            page = {block, mailbox_bytes, 0, [](void* old, std::size_t) { check_release(cudaFreeHost(old)); }};
-        }
+        if (page.data() == nullptr) page = allocate_visible(mailbox_bytes, site);
         return page.data();
     }
 };

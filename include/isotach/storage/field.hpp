@@ -45,6 +45,12 @@ public:
     }
 
     field(field&& other) noexcept { swap(*this, other); }
+    /// For a type that is spelled with `decltype(bounds)`, which may be const or a reference.
+    template <class Other>
+        requires std::is_same_v<std::remove_cvref_t<Other>, domain_type>
+    field(field<T, Memory, Other>&& other) noexcept {
+        swap_with(other);
+    }
     field& operator=(field&& other) noexcept {
         field taken(std::move(other));
         swap(*this, taken);
@@ -54,12 +60,7 @@ public:
     field& operator=(field const&) = delete;
     ~field() = default;
 
-    friend void swap(field& a, field& b) noexcept {
-        std::swap(a.bounds_, b.bounds_);
-        std::swap(a.layout_, b.layout_);
-        std::swap(a.memory_, b.memory_);
-        a.name_.swap(b.name_);
-    }
+    friend void swap(field& a, field& b) noexcept { a.swap_with(b); }
 
     domain_type bounds() const { return bounds_; }
     char const* name() const { return name_.c_str(); }
@@ -73,6 +74,16 @@ public:
     }
 
 private:
+    template <class, class, class>
+    friend class field;
+
+    void swap_with(auto& other) noexcept {
+        std::swap(bounds_, other.bounds_);
+        std::swap(layout_, other.layout_);
+        std::swap(memory_, other.memory_);
+        name_.swap(other.name_);
+    }
+
     domain_type bounds_;
     detail::padded_layout<domain_type::rank> layout_;
     detail::buffer memory_;

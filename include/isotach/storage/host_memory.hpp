@@ -52,6 +52,8 @@ struct memory<host_memory> {
         return result;
     }
 
+    static buffer allocate_visible(index bytes, call_site site) { return allocate(bytes, "messages", site); }
+
     static constexpr bool holds(void const*) { return true; }
 
     template <class T>

@@ -81,6 +81,7 @@ void add_trace(key_hash& hash, body_trace<Rank> const& body) {
             offsets += one.value;
         }
         hash.add(input.reach.any, offsets);
+        if (input.gathers > 0) hash.add(input.gathers);
         for (int axis = 0; axis < Rank; ++axis) hash.add(input.reach.lo[axis], input.reach.hi[axis]);
     }
     for (int piece = 0; piece < body.pieces.count; ++piece) add_trace(hash, *body.pieces.traces[piece]);

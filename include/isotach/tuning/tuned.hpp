@@ -42,8 +42,6 @@ constexpr bool has_stages(Graph const& graph) {
 template <backend Backend>
 class tuned : public Backend {
 public:
-    using allocates_as = Backend;
-
     tuned(Backend const& executor, std::filesystem::path const& file,
           detail::call_site site = detail::call_site::here())
         : Backend(executor), tuner_(detail::make_tuner(file, site)) {
@@ -60,6 +58,9 @@ private:
 
     std::shared_ptr<detail::tuner> tuner_;
 };
+
+template <class Backend>
+struct detail::allocator<tuned<Backend>> : allocator<Backend> {};
 
 template <class Backend>
 struct detail::refinements<tuned<Backend>> : refinements<Backend> {

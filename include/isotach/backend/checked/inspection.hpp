@@ -15,11 +15,12 @@ namespace isotach::detail {
 struct stage_report {
     data_fault found;
     std::string stage, field;
-    axis_set field_axes;
-    char const* const* dimensions;
+    axis_set stage_axes, field_axes;
+    char const* stage_dimensions[most_dimensions + 1]{};
+    char const* dimensions[most_dimensions + 1]{};  // Of the field. They differ on a mesh.
 
     [[noreturn, gnu::cold]] void raise(call_site site) const {
-        std::string const start = stage + ", at " + spell_point(found.computing, dimensions) + ", ";
+        std::string const start = stage + ", at " + spell_point(found.computing, stage_dimensions, stage_axes) + ", ";
         std::string const read = start + "reads " + field + " at " + spell_point(found.element, dimensions, field_axes);
         if (found.kind == fault_kind::out_of_range)
             refuse(site, "%s, but its bounded offset allows only [%lld, %lld) along %s", read.c_str(),
@@ -128,13 +129,20 @@ private:
         return "stage " + std::to_string(number) + " (" + site.file + ":" + std::to_string(site.line) + ")";
     }
 
+    static void name_axes(char const** names, int node) {
+        for (int axis = 0; axis < rank; ++axis)
+            names[axis] = name_of_axis<domain_type>(axis, graph.nodes[node].location);
+    }
+
     [[gnu::cold]] stage_report report(stage_record const& outcome) const {
         auto const stage = static_cast<int>(outcome.least >> (point_bits + read_bits));
-        stage_report result{outcome.found, spell_stage(stage), "a position or a number", ~0U,
-                            dimension_names<domain_type>};
+        axis_set const axes = ~only_axis(on_mesh<domain_type> ? rank - 1 : -1);  // All but that of slots.
+        stage_report result{outcome.found, spell_stage(stage), "a position or a number", axes, axes};
+        name_axes(result.stage_dimensions, stage == graph.size ? graph.results[result.found.source] : stage);
         if (result.found.kind == fault_kind::makes_non_finite) return result;
 
         int node = stage == graph.size ? graph.results[result.found.source] : graph.input(stage, result.found.source);
+        name_axes(result.dimensions, node);
         for (; graph.nodes[node].kind == node_kind::level; node = graph.nodes[node].source)
             if (result.found.kind != fault_kind::out_of_range)
                 result.found.element[graph.nodes[node].axis] = level_of(node);

@@ -5,7 +5,7 @@
 #include <isotach/backend/checked/unwritten.hpp>
 #include <isotach/core/arithmetic.hpp>
 #include <isotach/kernel/points.hpp>
-#include <isotach/language/bounded.hpp>
+#include <isotach/language/route.hpp>
 #include <isotach/sid/ruler.hpp>
 
 #include <type_traits>
@@ -78,10 +78,16 @@ struct watched_reader {
 
     template <class... Shifts>
     constexpr result operator()(Shifts... shifts) const {
-        auto const by = moved<Domain>({}, in_lane<tainted_lane>(shifts, 0)...);
+        auto const by = offset_from<Domain, tainted_lane>(watch->at, shifts...);
         fault_rank taint = no_fault;
         ((taint = lesser(taint, taint_of(shifts, by))), ...);
         return read(by, taint);
+    }
+
+    /// As `point_reader`'s. A connectivity has been checked.
+    template <class... Shifts>
+    constexpr value<int, weak> entry(Shifts... shifts) const {
+        return *(here.cursor + here.distance(offset_from<Domain, tainted_lane>(watch->at, shifts...)));
     }
 
     /// Lets a piecewise stage branch, so that a piece reads only where it applies.

@@ -51,6 +51,7 @@ struct thread_access {
     using lanes = one_lane;
     static constexpr int row_axis = RowAxis;
     static constexpr int lane_axis = 0;
+    static constexpr bool branches = false;
     template <class Member>
     static constexpr bool is_vector =
         Columns > 1 &&
@@ -71,6 +72,21 @@ struct thread_access {
     template <class Member, class Cursor>
     [[gnu::always_inline]] constexpr auto load(Member const& data, Cursor const& row, int column, opening open) const {
         return open.admits(0) ? load(data, row, column) : widened<typename Member::element_type>{};
+    }
+
+    /// For loads without steps of their own. As one integer, a vector is loaded whole, and once for all its columns.
+    template <class Member, class Cursor>
+    __host__ __device__ __forceinline__ auto load_neighbour(Member const& data, Cursor const& row, int column) const {
+        using element = typename Member::element_type;
+        if constexpr (is_vector<Member> && Columns * sizeof(element) <= sizeof(__uint128_t)) {
+            using vector = std::conditional_t<Columns * sizeof(element) == 8, std::uint64_t, __uint128_t>;
+            int const lane = floor_modulo(column, Columns);
+            vector const all = *reinterpret_cast<vector const*>(row + (column - lane));
+            using word = std::conditional_t<sizeof(element) == 8, std::uint64_t, std::uint32_t>;
+            return __builtin_bit_cast(element, static_cast<word>(all >> (8 * sizeof(element) * lane)));
+        } else {
+            return load(data, row, column);
+        }
     }
 
     template <class Member, class Cursor, class T>

@@ -177,9 +177,9 @@ struct detail::refinements<cuda> {
         auto const& to = item<0>(arguments.members);
         auto const& from = item<1>(arguments.members);
         if constexpr (!std::is_same_v<To, host_memory>) {
-            detail::transfer<true>(call, arguments.where, from, to);
+            detail::cross_bus<true>(call, arguments.where, from, to);
         } else if constexpr (std::is_same_v<From, device_memory>) {
-            detail::transfer<false>(call, arguments.where, to, from);
+            detail::cross_bus<false>(call, arguments.where, to, from);
         } else {
             require_uncaptured(call.stream, "a copy within host memory", "copy between the replays", site);
             call.wait();

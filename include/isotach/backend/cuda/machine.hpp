@@ -28,10 +28,13 @@ struct gpu {
                                                   .free_bytes = 512,
                                                   .crowding = 0.004}};
     static constexpr int load_ahead = 1;
-    static constexpr int block_cost = 2400;  // Longer straight code outgrows the instruction cache.
-    static constexpr int block_words = 256;  // Of 32 bits, that a block loads,
-    static constexpr int row_words = 160;    // that a single row of several columns loads,
-    static constexpr int result_words = 64;  // and that it holds until it stores.
+    static constexpr int block_cost = 2400;      // Longer straight code outgrows the instruction cache.
+    static constexpr int block_words = 256;      // Of 32 bits, that a block loads,
+    static constexpr int row_words = 160;        // that a single row of several columns loads,
+    static constexpr int result_words = 64;      // and that it holds until it stores.
+    static constexpr int gathering_work = 600;   // In a block on a mesh, beyond which a thread needs all registers.
+    static constexpr int gathering_levels = 20;  // That share their neighbours, if the mesh lies along axis 0,
+    static constexpr int gathering_vectors = 5;  // and else.
     static constexpr int sliding_cost = 480;
     static constexpr int sliding_bytes = 320;  // That a block of several rows carries.
 };

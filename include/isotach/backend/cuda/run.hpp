@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/backend/cuda/blocks.hpp>
+#include <isotach/backend/cuda/gathering.hpp>
 #include <isotach/backend/cuda/machine.hpp>
 #include <isotach/backend/cuda/padding.hpp>
 #include <isotach/backend/cuda/scan_group.hpp>
@@ -77,6 +78,8 @@ void launch_kernel(gpu_call const& call, pass<Kernel, Arguments> const& work, ti
     constexpr int columns = vector_bytes / widest_element<Arguments>;
     if constexpr (Kernel::slides)
         launch_sliding<columns, 4>(call, work, tile);
+    else if constexpr (Kernel::gathers)
+        launch_gathering(call, work, tile);
     else if constexpr (Arguments::roomy)
         launch_shaped<columns, 6, gpu::costs.share_cost>(call, work, tile);
     else if (is_contiguous(work.arguments))

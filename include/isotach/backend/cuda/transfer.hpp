@@ -79,7 +79,7 @@ void transfer_chunk(gpu_call const& call, Domain const& where, Host const& host,
 }
 
 template <bool ToDevice, class Domain, class Host, class Device>
-void transfer(gpu_call const& call, Domain const& where, Host const& host, Device const& device) {
+void cross_bus(gpu_call const& call, Domain const& where, Host const& host, Device const& device) {
     constexpr int rank = Domain::rank;
     point<rank> sizes = where.box.hi - where.box.lo;
     point<rank> host_strides = host.stride_values();

@@ -2,6 +2,8 @@
 // A pack at the end of a row is computed whole, and only its lanes inside the domain are stored.
 #pragma once
 
+#include <isotach/backend/openmp/gather.hpp>
+#include <isotach/backend/openmp/masked.hpp>
 #include <isotach/backend/openmp/splice.hpp>
 #include <isotach/backend/openmp/stream.hpp>
 #include <isotach/core/pack.hpp>
@@ -9,6 +11,7 @@
 #include <isotach/kernel/points.hpp>
 
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 namespace isotach::detail {
@@ -22,6 +25,7 @@ struct pack_access {
     static constexpr int row_axis = RowAxis;
     static constexpr int lane_axis = RowAxis == 0 ? 1 : 0;
     static constexpr int width = lanes::width;
+    static constexpr bool branches = true;
     static_assert(Gather || lane_axis == 0);
 
     /// Whether a member's rows are arrays of the pack's own type.
@@ -84,11 +88,49 @@ struct pack_access {
                                     open.first(), open.last());
     }
 
+    /// These four are for kernel/gather.hpp. In a well ordered mesh, what follows a neighbour is needed soon.
+    template <class Member, class Cursor>
+    [[gnu::always_inline]] auto load_neighbour(Member const& data, Cursor row, int shift) const {
+        if constexpr (is_native<Member> && !Gather) __builtin_prefetch(row + neighbour_lead / sizeof *row);
+        return load(data, row, shift);
+    }
+
+    template <class Member, class... Opening>
+    [[gnu::always_inline]] index_pack<Lanes> load_entries(Member const& data, int const* row, int shift,
+                                                          Opening... open) const {
+        index_pack<Lanes> entries;
+        if constexpr (Gather || sizeof...(Opening) > 0)
+            entries.data = __builtin_bit_cast(decltype(entries.data), load(data, row, shift, open...));
+        else
+            std::memcpy(&entries.data, row + shift, sizeof entries.data);
+        return entries;
+    }
+
+    template <class Member>
+    [[gnu::always_inline]] index_pack<Lanes> load_entries_at(Member const& data, int const* first, index_pack<Lanes> at,
+                                                             std::uint32_t lo, std::uint32_t last) const {
+        return {gather_at<Lanes>(first, item<lane_axis>(data.strides), at.clamped(lo, last))};
+    }
+
+    template <class Member, class Cursor>
+    [[gnu::always_inline]] auto load_at(Member const& data, Cursor first, index_pack<Lanes> at, std::uint32_t lo,
+                                        std::uint32_t last) const {
+        using element = widened<typename Member::element_type>;
+        if constexpr (is_broadcast<Member>)
+            return lanes::template broadcast<element>(*first);
+        else if constexpr (std::is_same_v<element, int>)
+            return __builtin_bit_cast(lane_array<int, width>,
+                                      gather_at<Lanes>(first, item<lane_axis>(data.strides), at.clamped(lo, last)));
+        else
+            return typename lanes::template storage<element>(
+                gather_at<Lanes>(first, item<lane_axis>(data.strides), at.clamped(lo, last)));
+    }
+
     template <bool Whole, class Member, class T, class Value>
     [[gnu::always_inline]] void store(Member const& data, T* row, Value const* values) const {
         auto const converted = stored_as<T, lanes>(*values);
         if constexpr (!Whole || Gather)
-            store_part(row, item<lane_axis>(data.strides), converted, first(), last());
+            store_some(data, row, converted, first(), last());
         else if constexpr (!is_native<Member>)
             scatter(row, item<lane_axis>(data.strides), converted, 0, width);
         else if (stream)
@@ -102,8 +144,8 @@ struct pack_access {
         if (open.admits_all(width)) [[likely]]
             store<Whole>(data, row, values);
         else if (open.admits_any(width))
-            store_part(row, item<lane_axis>(data.strides), stored_as<T, lanes>(*values), greater(first(), open.first()),
-                       lesser(last(), open.last()));
+            store_some(data, row, stored_as<T, lanes>(*values), greater(first(), open.first()),
+                       greater(first(), lesser(last(), open.last())));
     }
 
 private:
@@ -139,9 +181,21 @@ private:
         for (int n = first; n < last; ++n) to[stride * n] = static_cast<T>(from.lane[n]);
     }
 
+    /// All lanes are stored here too, where a block lacks some of its rows.
     template <class T, class Storage>
     [[gnu::noinline]] static void store_part(T* to, index stride, Storage values, int first, int last) {
+        if constexpr (std::is_same_v<T, typename lanes::real_type>)
+            if (stride == 1 && last - first == width) return values.store_unaligned(to);
         scatter(to, stride, values, first, last);
+    }
+
+    template <class Member, class T, class Storage>
+    [[gnu::always_inline]] void store_some(Member const& data, T* to, Storage const& values, int first,
+                                           int last) const {
+        if constexpr (has_masked_stores && is_native<Member> && !Gather)
+            store_lanes(to, values, first, last, static_cast<int>(column - start));
+        else
+            store_part(to, item<lane_axis>(data.strides), values, first, last);
     }
 };
 

@@ -1,9 +1,17 @@
 // What the planner and the tiling know of a CPU.
 #pragma once
 
+#include <isotach/core/environment.hpp>
 #include <isotach/plan/cost_model.hpp>
 
 namespace isotach::detail {
+
+/// Asked at run time, since a build for a level such as x86-64-v4 meets both makes.
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+inline bool tunes_for_amd = __builtin_cpu_is("amd") != 0;
+#else
+inline bool tunes_for_amd = false;
+#endif
 
 /// Fitted to perftests/plans on Intel Xeons (AVX-512).
 struct cpu {
@@ -19,9 +27,10 @@ struct cpu {
     static constexpr double tile_bytes = 1 << 20;  // Of temporaries.
     static constexpr double most_waste = 1.4;      // Of tiles, over kernels that run one by one.
     static constexpr index least_columns = 128;
+    static constexpr int gathering_work = 1200;  // In one block on a mesh.
 
     /// Outputs are streamed once a run's arguments outgrow the caches that its threads can count on.
-    static constexpr double cache_bytes(int threads) { return (32 + 2.0 * threads) * (1 << 20); }
+    static double cache_bytes(int threads) { return (32.0 / processes_on_node + 2.0 * threads) * (1 << 20); }
 };
 
 }  // namespace isotach::detail

@@ -9,6 +9,13 @@
 
 namespace isotach::detail {
 
+/// The first-level cache on AMD, which alone has SSE4a (Zen 5), and else the second (Intel Xeon).
+#ifdef __SSE4A__
+inline constexpr int usual_locality = 3;
+#else
+inline constexpr int usual_locality = 2;
+#endif
+
 /// Whether a kernel has next to no arithmetic, and reads only a point or two.
 template <class Blocked>
 inline constexpr bool only_moves = Blocked::order.work() <= 4 * Blocked::rows;
@@ -20,7 +27,7 @@ template <class Blocked, int Distance, int Loaded, class Arguments>
     constexpr int node = Blocked::contents.loaded[Loaded];
     using data = typename Arguments::template member_type<m>;
     if constexpr (Blocked::program::graph.nodes[node].kind == node_kind::argument &&
-                  std::is_pointer_v<typename data::cursor_type> &&
+                  !Blocked::contents.gathered.has(node) && std::is_pointer_v<typename data::cursor_type> &&
                   std::is_same_v<typename data::first_stride, unit_stride>) {
         constexpr auto read = Blocked::order.bounds(node);
         auto at = Distance > 0 ? read.hi : read.lo;
@@ -29,13 +36,13 @@ template <class Blocked, int Distance, int Loaded, class Arguments>
         for (int row = 0; row < Blocked::rows; ++row) {
             ++at[Blocked::row_axis];
             __builtin_prefetch(arguments.template near<m>(cursor, at), 0,
-                               Blocked::is_scan || only_moves<Blocked> ? 3 : 2);
+                               Blocked::is_scan || only_moves<Blocked> ? 3 : usual_locality);
         }
     }
 }
 
-/// For the block that lies `Distance` rows away. The first-level cache has room for it only in a scan, whose rows are
-/// short, and where no row is read twice.
+/// For the block that lies `Distance` rows away. A Xeon's first-level cache has room for it only in a scan, whose rows
+/// are short, and where no row is read twice.
 template <class Blocked, int Distance, class Arguments, int... Loaded>
 [[gnu::always_inline]] inline void prefetch_ahead([[maybe_unused]] Arguments const& arguments,
                                                   [[maybe_unused]] typename Arguments::cursor_type const& cursor,

@@ -7,6 +7,7 @@
 #include <isotach/backend/openmp/run.hpp>
 #include <isotach/kernel/reduction.hpp>
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -26,8 +27,10 @@ class threaded_reduction<Job, Reduction, Lanes, std::integer_sequence<int, Out..
     using pass_type = decltype(std::declval<kernels>().last_pass(std::declval<Job>().regions, nullptr));
     template <int N>
     using result = element_of<typename program::template element<program::graph.results[N]>>;
+    using kernel_type = typename pass_type::kernel_type;
     static constexpr int rank = Job::rank;
-    static constexpr index chunk_points = greater<index>(2048 / sizeof...(Out), 64);
+    static constexpr int row_axis = kernel_type::row_axis;
+    static constexpr index chunk_points = greater<index>(std::bit_floor(2048 / sizeof...(Out)), 128);
     static constexpr index most_cells = 2048;  // That a thread holds states for.
 
     /// The states of a box of cells.
@@ -143,11 +146,39 @@ private:
         }
     }
 
+    /// The rows that a chunk should have a multiple of, so that its blocks are whole. That breaks the points' order.
+    static index block_rows([[maybe_unused]] box<rank> const& points) {
+        using arguments = typename decltype(std::declval<pass_type>().writing_densely_to(
+            std::declval<result<Out>*>()...))::arguments_type;
+        if constexpr (reducers::ordered || Reduction::is_prefix || row_axis == 0 ||
+                      goes_by_points<kernel_type, Lanes>()) {
+            return 1;
+        } else {
+            index const rows = points.size(row_axis);
+            if (goes_row_by_row<kernel_type, arguments>(rows)) return 1;
+            return lesser<index>(rows_in_block<kernel_type, Lanes, arguments>(), std::bit_ceil<std::uint64_t>(rows));
+        }
+    }
+
+    static tiling<rank> chunks_of(box<rank> const& points) {
+        auto least = point<rank>::all(1);
+        least[row_axis] = block_rows(points);
+        point<rank> shape = least;
+        index room = chunk_points / least[row_axis];
+        for (int axis = 0; axis < rank; ++axis) {
+            index const times = lesser(room, ceil_divide(points.size(axis), shape[axis]));
+            shape[axis] *= times;
+            room /= times;
+        }
+        least[0] = Lanes::width;
+        return {points, shape, least, 1};
+    }
+
     template <bool Writes>
     [[gnu::noinline]] void take(pass_type const& last, box<rank> const& points, cell_states const& held) const {
         struct alignas(cache_line_bytes) : leaf<Out, local_array<result<Out>, chunk_points>>... {
         } buffers;
-        for_each_part(points, chunk_points, [&](box<rank> const& chunk) {
+        chunks_of(points).for_each(0, 1, 0, [&](box<rank> const& chunk) {
             sweep<Lanes>(last.on(chunk).writing_densely_to(item<Out>(buffers).values...), false);
             take_chunk<Writes>(chunk, held, +item<Out>(buffers).values...);
         });

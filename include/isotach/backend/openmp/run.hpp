@@ -35,6 +35,9 @@ void sweep_in_parallel(pass<Kernel, Arguments> const& work, int threads, bool st
     least[Kernel::row_axis] = Kernel::is_scan ? shape[Kernel::row_axis] : most_rows<Lanes>;
     // Each tile fills its windows afresh, so it is tall, though less so if the next level reads its rows again.
     if (Kernel::slides) shape[Kernel::row_axis] = box<rank>{{}, shape}.volume() > 4096 * 32 ? 128 : 1024;
+    // All levels of a tile take its neighbours from the cache.
+    if (Kernel::gathers && Kernel::program::graph.mesh_axis == 0 && !Kernel::is_scan)
+        shape[0] = 2048, shape[Kernel::row_axis] = 128;
     take_hint(hint.columns, shape[lane_axis], least[lane_axis]);
     if (!Kernel::is_scan) take_hint(hint.rows, shape[Kernel::row_axis], least[Kernel::row_axis]);
 
@@ -73,19 +76,22 @@ public:
           stream_(!work.in_place && bytes_moved() > cpu::cache_bytes(threads)) {}
 
     void run() const {
-        if constexpr (plan::cuts.kernel_count > 1)
+        if constexpr (may_tile)
             if (auto const tiles = cache_tiles(); pays(tiles)) return run_by_tiles(tiles);
         run_by_kernels();
     }
 
     index scratch_bytes() const {
-        if constexpr (plan::cuts.kernel_count > 1)
+        if constexpr (may_tile)
             if (auto const tiles = cache_tiles(); pays(tiles))
                 return kernels(work_, tiles.largest()).scratch_bytes() * threads_;
         return kernels(work_, work_.bounds()).scratch_bytes();
     }
 
 private:
+    /// On a mesh, a tile's neighbours can lie anywhere.
+    static constexpr bool may_tile = plan::cuts.kernel_count > 1 && program::graph.mesh_axis < 0;
+
     /// The axes of scans and levels, along which a tile is whole.
     static constexpr axis_set spanned = [] {
         axis_set axes = 0;
@@ -112,10 +118,11 @@ private:
         return any;
     }();
 
-    /// Tiles whose temporaries stay in a thread's cache. Without a halo, smaller ones leave room for the inputs too.
+    /// Tiles whose temporaries stay in a thread's cache. Without a halo, smaller ones leave room for the inputs too,
+    /// but on AMD Zen 5 narrow columns through large fields take up to twice as long.
     tiling<rank> cache_tiles() const {
-        constexpr double bytes = has_halo ? cpu::tile_bytes : cpu::tile_bytes / 4;
-        constexpr double points = bytes / plan::slot.count / sizeof(typename Lanes::real_type);
+        double const bytes = has_halo || (spanned != 0 && tunes_for_amd) ? cpu::tile_bytes : cpu::tile_bytes / 4;
+        double const points = bytes / plan::slot.count / sizeof(typename Lanes::real_type);
         box<rank> const& whole = work_.bounds();
         auto least = point<rank>::all(1);
         least[0] = cpu::least_columns;

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <isotach/backend/openmp/access.hpp>
+#include <isotach/backend/openmp/machine.hpp>
+#include <isotach/backend/openmp/pointwise.hpp>
 #include <isotach/backend/openmp/prefetch.hpp>
 #include <isotach/backend/openmp/scan.hpp>
 #include <isotach/backend/openmp/slide.hpp>
@@ -36,16 +38,33 @@ constexpr int rows_that_pay() {
 
 /// A kernel that does little but move data takes four rows even if they share nothing: a core keeps more loads in
 /// flight from several pages than from one (Intel Xeon).
+template <class Kernel, class Arguments>
+inline constexpr bool spreads_over_rows = !Kernel::gathers && Arguments::roomy && Kernel::target_count == 1 &&
+                                          Arguments::arrays <= 4 && only_moves<blocked<Kernel, 1, 1>>;
+
+/// On AMD Zen 5 it is faster row after row, with only the processor's own prefetching.
+template <class Kernel, class Arguments>
+bool goes_row_by_row(index rows) {
+    return spreads_over_rows<Kernel, Arguments> && (rows == 1 || tunes_for_amd);
+}
+
 template <class Kernel, class Lanes, class Arguments>
 constexpr int rows_in_block() {
-    if constexpr (Arguments::roomy && Kernel::target_count == 1 && Arguments::arrays <= 4 &&
-                  only_moves<blocked<Kernel, 1, 1>>)
+    if constexpr (Kernel::gathers) {
+        // Two levels share their neighbours. More make too many streams (Intel Xeon).
+        constexpr bool has_levels = Kernel::row_axis != Kernel::program::graph.mesh_axis &&
+                                    !is_filler<mp::mp_at_c<typename Arguments::domain_type, Kernel::row_axis>>;
+        return has_levels && blocked<Kernel, 1, 2>::order.fits &&
+                       blocked<Kernel, 1, 2>::order.work() <= cpu::gathering_work
+                   ? 2
+                   : 1;
+    } else if constexpr (spreads_over_rows<Kernel, Arguments>)
         return 4;
     else
         return rows_that_pay<Kernel, most_rows<Lanes>, Arguments::arrays>();
 }
 
-template <class Blocked, class Lanes, bool Gather, class Kernel, class Arguments>
+template <class Blocked, class Lanes, bool Gather, bool Prefetches = true, class Kernel, class Arguments>
 [[gnu::noinline, gnu::flatten]] void sweep_blocks(pass<Kernel, Arguments> const work, bool stream) {
     Arguments const& arguments = work.arguments;
     using access = pack_access<Lanes, Blocked::row_axis, Gather, gains_by_splicing<Blocked, Lanes>>;
@@ -64,7 +83,7 @@ template <class Blocked, class Lanes, bool Gather, class Kernel, class Arguments
             for (index x = -access::skew(item<0>(row.each)); x < length; x += width) {
                 index const start = access::template start_of<Arguments>(x, length);
                 auto const cursor = row + arguments.stride(mp::mp_first<typename Arguments::domain_type>{}) * start;
-                prefetch_ahead<Blocked, Blocked::rows>(arguments, cursor, loaded{});
+                if constexpr (Prefetches) prefetch_ahead<Blocked, Blocked::rows>(arguments, cursor, loaded{});
                 block<Blocked, Arguments, access>::run(
                     arguments, cursor, access{rows, length, x, start, stream},
                     {work.fences, work.bounds().lo + at + point<Arguments::rank>{{start}}}, none);
@@ -123,6 +142,9 @@ void sweep_as(pass<Kernel, Arguments> const& work, bool stream) {
         sweep_blocks<blocked<Kernel, 1, 1>, Lanes, true>(work, false);
     } else {
         using whole_packs = blocked<Kernel, 1, rows_in_block<Kernel, Lanes, Arguments>()>;
+        if constexpr (spreads_over_rows<Kernel, Arguments>)
+            if (goes_row_by_row<Kernel, Arguments>(work.bounds().size(Kernel::row_axis)))
+                return sweep_blocks<blocked<Kernel, 1, 1>, Lanes, false, false>(work, stream);
         if constexpr (Arguments::roomy)
             sweep_blocks<whole_packs, Lanes, false>(work, stream);
         else
@@ -134,7 +156,9 @@ void sweep_as(pass<Kernel, Arguments> const& work, bool stream) {
 template <class Lanes, class Kernel, class Arguments>
 void sweep(pass<Kernel, Arguments> const& work, bool stream) {
     constexpr bool along_rows = Kernel::row_axis != 0;  // Whether lanes lie along axis 0.
-    if constexpr (along_rows && Arguments::roomy) {
+    if constexpr (goes_by_points<Kernel, Lanes>()) {
+        sweep_points<Lanes>(work);
+    } else if constexpr (along_rows && Arguments::roomy) {
         sweep_as<Lanes, false>(work, stream);
     } else {
         if constexpr (along_rows)

@@ -18,6 +18,13 @@ inline int default_threads() {
 #endif
 }
 
+/// Ends the caller's idle threads. A child of `fork` has none of them, and libgomp would wait for them there for ever.
+inline void release_threads() {
+#ifdef _OPENMP
+    omp_pause_resource_all(omp_pause_soft);
+#endif
+}
+
 /// Calls `work(thread, threads)` on each of at most `threads` threads; a nested region may get fewer.
 template <class Work>
 void in_parallel([[maybe_unused]] int threads, [[maybe_unused]] Work const& work) {

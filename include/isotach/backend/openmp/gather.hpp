@@ -1,0 +1,78 @@
+// Loading a pack's lanes from indices that differ. Indices stay in one register, so that a block's rows share them.
+#pragma once
+
+#include <isotach/core/mesh_axis.hpp>
+#include <isotach/core/pack.hpp>
+#include <isotach/kernel/points.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+/// Bytes between a read at a neighbour and the prefetch beside it (Intel Xeon).
+inline constexpr std::size_t neighbour_lead = 2048;
+
+/// The instructions pay from Sapphire Rapids on. On earlier Xeons, microcode against Downfall slows them severalfold.
+template <class Lanes>
+inline constexpr bool has_fast_gathers =
+#ifdef __AVX512FP16__
+    sizeof(typename Lanes::batch) == 64;
+#else
+    false;
+#endif
+
+template <class T, int Width>
+struct vector_of {
+    using type [[gnu::vector_size(sizeof(T) * Width)]] = T;
+};
+
+/// A neighbour for each lane.
+template <class Lanes>
+struct index_pack {
+    using words = typename vector_of<std::uint32_t, Lanes::width>::type;
+    words data;
+
+    [[gnu::always_inline]] int in_lane(int n) const { return static_cast<int>(data[n]); }
+
+    [[gnu::always_inline]] words clamped(std::uint32_t lo, std::uint32_t last) const {
+        words const steps = data - lo;
+        words const most = words{} + last;  // nvcc does not widen it by itself.
+        return steps < most ? steps : most;
+    }
+
+    /// No index comes near the marker, even as a float.
+    [[gnu::always_inline]] value<bool, Lanes> is_missing() const {
+        using signed_words = typename vector_of<int, Lanes::width>::type;
+        using batch = typename Lanes::batch;
+        return {std::in_place, batch(__builtin_convertvector(signed_words(data), typename batch::register_type)) ==
+                                   batch(no_neighbour)};
+    }
+};
+
+/// The elements `steps` from `first`. Those of `int` come as `words`.
+template <class Lanes, class Cursor, class Stride>
+[[gnu::always_inline]] inline auto gather_at(Cursor first, Stride stride, typename index_pack<Lanes>::words steps) {
+    using element = widened<element_at<Cursor>>;
+#ifdef __AVX512FP16__
+    constexpr bool is_array = std::is_pointer_v<Cursor> && std::is_same_v<Stride, unit_stride> &&
+                              std::is_same_v<element, typename Lanes::real_type> && has_fast_gathers<Lanes>;
+    if constexpr (is_array && sizeof(element) == 8)
+        return _mm512_mask_i32gather_pd(__m512d{}, 0xff, __m256i(steps), first, 8);
+    else if constexpr (is_array)
+        return _mm512_mask_i32gather_ps(__m512{}, 0xffff, __m512i(steps), first, 4);
+    else
+#endif
+        return [&]<int... N>(std::integer_sequence<int, N...>) {
+            if constexpr (std::is_same_v<element, int>)
+                return decltype(steps){static_cast<std::uint32_t>(read_padded(first + index{stride} * steps[N]))...};
+            else if constexpr (std::is_same_v<element, typename Lanes::real_type>)
+                return typename Lanes::batch::register_type{*(first + index{stride} * steps[N])...};
+            else
+                return Lanes::template from_array<element>({{read_padded(first + index{stride} * steps[N])...}});
+        }(std::make_integer_sequence<int, Lanes::width>{});
+}
+
+}  // namespace isotach::detail

@@ -1,0 +1,239 @@
+// The accessors of a kernel that reads at neighbours. An index is clamped to the region of what it reads, so a missing
+// neighbour or a spare lane needs no branch, and the compiler loads an index once for all rows of a block.
+//
+// Besides what kernel/block.hpp needs, an `Access` has:
+//   branches                                     whether to branch round a missing neighbour that all lanes share
+//   load_neighbour(member, row, column)          as `load`, where the mesh does not lie along axis 0
+// It may keep the indices for a later block, with a `memory` and:
+//   recall(load)                                 the next of a block's entries, or else `load()`
+// It has these if it can have several lanes along the mesh:
+//   load_entries(member, row, column)            as `load`, but of a table, and as a pack of indices
+//   load_at(member, first, indices, lo, last)    lanes from `first + lesser(index - lo, last)`
+//   load_entries_at(...)                         both in one
+#pragma once
+
+#include <isotach/kernel/reader.hpp>
+#include <isotach/language/capture.hpp>
+#include <isotach/language/route.hpp>
+#include <isotach/language/tables.hpp>
+
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+/// Reads member `M`, which is in memory if it `IsArray`. `Direct` is its `member_reader`. In a kernel that `IsExact`,
+/// every neighbour that is present lies in the region.
+template <class Domain, class Direct, class Placing, int M, bool IsArray, bool IsExact, int Site>
+struct gather_reader {
+    using lanes = typename Direct::lanes;
+    using element = typename Direct::element;
+
+    Direct direct;
+    Placing const& place;
+
+private:
+    using member_type = std::remove_cvref_t<decltype(direct.data)>;
+    using access_type = std::remove_cvref_t<decltype(direct.access)>;
+    static constexpr int mesh = mesh_axis_of<Domain>;
+    static constexpr int lane_axis = Direct::lane_axis;
+    static constexpr bool lanes_differ = lanes::width > 1 && lane_axis == mesh;
+    static constexpr axis_set fenced = is_fence<decltype(direct.limits)> ? decltype(direct.limits)::axes : 0;
+    static constexpr axis_set other_axes = fenced & ~only_axis(mesh);
+
+public:
+    static constexpr bool is_level = std::is_same_v<typename member_type::template stride_type<mesh>, no_stride>;
+
+    template <class... Shifts>
+    [[gnu::always_inline]] constexpr auto operator()(Shifts const&... shifts) const {
+        if constexpr (!number<element> || !(is_neighbour<Shifts> || ...))
+            return direct(shifts...);
+        else if constexpr ((is_data_shift<Shifts> || ...) || !is_always_readable)
+            return value_for<element, lanes>(std::in_place, by_lane(shifts...));
+        else
+            return value_for<element, lanes>(std::in_place, load(without_mesh(moved<Domain>(direct.at, shifts...)),
+                                                                 neighbour_among(shifts...).place));
+    }
+
+    /// One neighbour for all lanes. All slots of a table exist, so only its rows are tested.
+    template <class... Shifts>
+    [[gnu::always_inline]] constexpr value<int, weak> entry(Shifts const&... shifts) const
+        requires(access_type::branches && !lanes_differ)
+    {
+        auto const by = moved<Domain>(direct.at, shifts...);
+        if constexpr ((is_neighbour<Shifts> || ...)) {
+            return *row_at(without_mesh(by), neighbour_among(shifts...).place);
+        } else {
+            if constexpr (has_axis(fenced, mesh))
+                if (!own_fence().template open_at<only_axis(mesh), -1>(place.corner, by).on_row)
+                    return int{no_neighbour};
+            return *(direct.corner + direct.data.distance(by));
+        }
+    }
+
+    template <class... Shifts>
+    [[gnu::always_inline]] constexpr auto entry(Shifts const&... shifts) const
+        requires lanes_differ
+    {
+        auto const by = moved<Domain>(direct.at, shifts...);
+        if constexpr ((is_neighbour<Shifts> || ...))
+            return direct.access.load_entries_at(direct.data, first_on(without_mesh(by)),
+                                                 neighbour_among(shifts...).place, lo(), last());
+        else if constexpr (has_axis(fenced, mesh))
+            return direct.access.load_entries(direct.data, direct.row_of(by), by.along[0],
+                                              own_fence().template open_at<only_axis(mesh), mesh>(place.corner, by));
+        else
+            return direct.access.load_entries(direct.data, direct.row_of(by), by.along[0]);
+    }
+
+    template <class... Shifts>
+    [[gnu::always_inline]] constexpr value<int, lanes> entry(Shifts const&... shifts) const
+        requires requires { direct.access.memory; }
+    {
+        return direct.access.recall([&] { return (*this)(shifts...).data; });
+    }
+
+    [[gnu::always_inline]] constexpr bool holds_in_all_lanes() const
+        requires requires { direct.holds_in_all_lanes(); }
+    {
+        return direct.holds_in_all_lanes();
+    }
+
+private:
+    /// An array whose region is empty has blank memory in its stead, but a user's own cursor has none.
+    static constexpr bool is_always_readable = !IsArray || std::is_pointer_v<typename member_type::cursor_type>;
+
+    constexpr auto const& own_fence() const { return place.fences.of[M]; }
+    constexpr index stride() const { return item<mesh>(direct.data.strides); }
+    /// Positions and pieces are computed, and can be read anywhere near.
+    constexpr std::uint32_t lo() const {
+        return IsArray ? own_fence().lo.along[mesh] : static_cast<std::uint32_t>(-most_anchored_points);
+    }
+    constexpr std::uint32_t last() const { return IsArray ? greater(own_fence().size.along[mesh], 1U) - 1 : INT32_MAX; }
+    constexpr index clamped(int neighbour) const {
+        return lesser(static_cast<std::uint32_t>(neighbour) - lo(), last());
+    }
+
+    [[gnu::always_inline]] static constexpr offset<Domain::rank> without_mesh(offset<Domain::rank> by) {
+        by.along[mesh] = 0;
+        return by;
+    }
+
+    /// The cursor at `lo` along the mesh.
+    [[gnu::always_inline]] constexpr auto first_on(offset<Domain::rank> const& by) const {
+        index const back = index{static_cast<int>(lo())} - static_cast<int>(place.corner.along[mesh]);
+        return direct.row_of(by) + stride() * back;
+    }
+
+    /// The cursor at a neighbour that all lanes share. The term of a weak one is only computed if it is present.
+    template <class Lanes>
+    [[gnu::always_inline]] constexpr auto row_at(offset<Domain::rank> const& by, value<int, Lanes> const& at) const {
+        if constexpr (IsExact && std::is_same_v<Lanes, weak>)
+            return direct.row_of(by) + stride() * (index{at.data} - static_cast<int>(place.corner.along[mesh]));
+        else
+            return first_on(by) + stride() * clamped(at.data);
+    }
+
+    template <class Index>
+    [[gnu::always_inline]] constexpr auto load(offset<Domain::rank> const& by, Index const& at) const {
+        opening const open = own_fence().template open_at<other_axes, lane_axis>(place.corner, by);
+        if constexpr (lanes_differ) {
+            if (other_axes != 0 && !open.on_row) return lanes::template broadcast<widened<element>>({});
+            return direct.access.load_at(direct.data, first_on(by) + index{item<0>(direct.data.strides)} * by.along[0],
+                                         at, lo(), last());
+        } else if constexpr (other_axes != 0) {
+            return direct.access.load(direct.data, row_at(by, at), by.along[0], open);
+        } else if constexpr (mesh != 0) {
+            return direct.access.load_neighbour(direct.data, row_at(by, at), by.along[0]);
+        } else {
+            return direct.access.load(direct.data, row_at(by, at), by.along[0]);
+        }
+    }
+
+    template <class... Shifts>
+    [[gnu::always_inline]] constexpr auto by_lane(Shifts const&... shifts) const {
+        auto const place_in = [&]([[maybe_unused]] int lane) {
+            if constexpr (lanes_differ)
+                return neighbour_among(shifts...).place.in_lane(lane);
+            else
+                return neighbour_among(shifts...).place.data;
+        };
+        return lanes::template generate<widened<element>>([&](int lane) {
+            auto by = moved<Domain>(direct.at, in_lane<lanes>(shifts, lane)...);
+            by.along[lane_axis] += direct.access.lane_to_read(lane);
+            by = without_mesh(by);
+            if ((IsArray && own_fence().size.along[mesh] == 0) ||
+                !own_fence().template open_at<other_axes, lane_axis>(place.corner, by).admits(0))
+                return widened<element>{};
+            return read_padded(first_on(by) + (stride() * clamped(place_in(lane)) +
+                                               index{item<0>(direct.data.strides)} * by.along[0]));
+        });
+    }
+};
+
+/// An input of a stage that is computed at a neighbour. Indices are absolute, so a further neighbour replaces that one.
+template <class Reader, class Neighbour>
+struct displaced_reader {
+    Reader const& reader;
+    Neighbour const& at;
+
+    template <class... Shifts>
+    [[gnu::always_inline]] constexpr auto operator()(Shifts const&... shifts) const {
+        if constexpr ((is_neighbour<Shifts> || ...))
+            return reader(shifts...);
+        else
+            return reader(at, shifts...);
+    }
+
+    template <class... Shifts>
+    [[gnu::always_inline]] constexpr auto entry(Shifts const&... shifts) const {
+        if constexpr ((is_neighbour<Shifts> || ...))
+            return read_entry(reader, shifts...);
+        else
+            return read_entry(reader, at, shifts...);
+    }
+
+    [[gnu::always_inline]] constexpr bool holds_in_all_lanes() const
+        requires(Reader::is_level && requires { reader.holds_in_all_lanes(); })
+    {
+        return reader.holds_in_all_lanes();
+    }
+};
+
+/// Computes `Node` afresh at each read. `Block` gives the accessors of its stage's inputs.
+template <class Block, class Captured, int Node, class Value, int Site>
+struct recomputing_reader {
+    using domain_type = typename Captured::domain_type;
+    static constexpr int stage = Captured::graph.nodes[Node].stage;
+
+    Block const& owner;
+    offset<domain_type::rank> at;
+
+    template <class... Shifts>
+    [[gnu::always_inline]] constexpr Value operator()(Shifts const&... shifts) const {
+        return compute(moved<domain_type>(at, shifts...),
+                       std::make_integer_sequence<int, Captured::graph.body(stage).arity>{}, shifts...);
+    }
+
+private:
+    template <class Reader, class... Shifts>
+    [[gnu::always_inline]] static constexpr decltype(auto) displaced(Reader const& reader, Shifts const&... shifts) {
+        if constexpr ((is_neighbour<Shifts> || ...))
+            return displaced_reader<Reader, std::remove_cvref_t<decltype(neighbour_among(shifts...))>>{
+                reader, neighbour_among(shifts...)};
+        else
+            return (reader);
+    }
+
+    template <int... In, class... Shifts>
+    [[gnu::always_inline]] constexpr Value compute(offset<domain_type::rank> const& by,
+                                                   std::integer_sequence<int, In...>,
+                                                   [[maybe_unused]] Shifts const&... shifts) const {
+        return component<Node - stage>(
+            inlined(body_of<Captured, stage>{},
+                    displaced(owner.template reader<Captured::graph.input(stage, In), Site>(by), shifts...)...));
+    }
+};
+
+}  // namespace isotach::detail

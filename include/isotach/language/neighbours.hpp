@@ -1,0 +1,188 @@
+// What a stencil does with a connectivity: take one neighbour, or fold over all. The loops over slots are unrolled, in
+// a trace too, so a body may do anything with a slot's number.
+#pragma once
+
+#include <isotach/language/piecewise.hpp>
+#include <isotach/language/route.hpp>
+#include <isotach/language/tables.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace isotach {
+namespace detail {
+
+/// Those of the stage's own point, or of the one neighbour `Origin`.
+template <class Role, class Accessor, class... Origin>
+struct neighbours {
+    static constexpr int slots = Role::slots;
+
+    Accessor const& table;
+    tuple<Origin...> origin;
+
+    [[gnu::always_inline]] constexpr auto operator[](int slot) const {
+        return origin.unpack([&](Origin const&... from) {
+            auto const place = read_entry(table, from..., dims::slot + slot);
+            using index_type = std::remove_const_t<decltype(place)>;
+            if constexpr (is_traced<index_type>) {
+                if (slot < 0 || slot >= slots) throw error("isotach: the connectivity has no such slot");
+                path way;
+                ((way = from.way), ...);
+                return neighbour<symbol, symbol, path, Role::is_complete>{place, slot,
+                                                                          way.extended(table.input, slot, Role::to)};
+            } else {
+                using condition = value<bool, lanes_of<decltype(table())>>;
+                return neighbour<index_type, condition, no_path, Role::is_complete>{place, slot, {}};
+            }
+        });
+    }
+
+    template <class... Shifts>
+    [[gnu::always_inline]] constexpr auto operator()([[maybe_unused]] Shifts const&... from) const {
+        constexpr bool valid = sizeof...(Shifts) == 1 && (is_neighbour<Shifts> && ...) && sizeof...(Origin) == 0;
+        static_assert(valid,
+                      "isotach: a connectivity is read as a field; it takes a neighbour, as in e2c(e), or a slot, as "
+                      "in e2c[0]; check the order of the stencil's inputs and of the run's");
+        if constexpr (valid)
+            return neighbours<Role, Accessor, Shifts...>{table, {from...}};
+        else
+            return table();
+    }
+
+    /// The factor of a slot in this row.
+    template <int Slot, class Weights>
+    [[gnu::always_inline]] constexpr auto weight(Weights const& weights) const {
+        if constexpr (is_tuple<Weights>) {
+            static_assert(component_count<Weights> == slots, "isotach: give one weight for each slot");
+            return item<lesser(Slot, component_count<Weights> - 1)>(weights);
+        } else {
+            return origin.unpack([&](Origin const&... from) { return weights(from..., dims::slot + Slot); });
+        }
+    }
+};
+
+template <class T>
+inline constexpr bool is_neighbours = false;
+template <class Role, class Accessor, class... Origin>
+inline constexpr bool is_neighbours<neighbours<Role, Accessor, Origin...>> = true;
+
+template <class T>
+constexpr bool require_neighbours() {
+    static_assert(is_neighbours<T>,
+                  "isotach: the first argument of sum_over or fold_over is a connectivity; check the order of the "
+                  "stencil's inputs and of the run's");
+    return is_neighbours<T>;
+}
+
+template <class Index>
+[[gnu::always_inline]] constexpr auto is_missing(Index const& place) {
+    if constexpr (requires { place.is_missing(); })
+        return place.is_missing();
+    else
+        return place == int{no_neighbour};
+}
+
+/// `taken(one)` where the neighbour is present. Lanes that may disagree compute it anyway, on data that exist.
+template <class Neighbour, class Taken, class Other>
+[[gnu::always_inline]] constexpr auto guarded(Neighbour const& one, Taken const& taken, Other const& otherwise) {
+    if constexpr (Neighbour::is_present) {
+        return inlined(taken, one);
+    } else {
+        using result = merged<typename Neighbour::condition_type, decltype(taken(one.as_present())), Other>;
+        if constexpr (std::is_same_v<decltype(one.place), value<int, weak>>) {
+            return one.place.data != no_neighbour ? converted<result>(inlined(taken, one.as_present()))
+                                                  : converted<result>(otherwise);
+        } else {
+            auto const condition = is_missing(one.place);
+            auto const here = converted<result>(inlined(taken, one.as_present()));
+            auto const there = converted<result>(otherwise);
+            return shaped_like<result>([&]<int N>(std::integral_constant<int, N>) {
+                return where(condition, component<N>(there), component<N>(here));
+            });
+        }
+    }
+}
+
+/// `step(total, neighbour, slot as a type)` for the slots from `Slot` on.
+template <int Slot, class Neighbours, class Total, class Step>
+[[gnu::always_inline]] constexpr auto fold_from(Neighbours const& all, Total const& total, Step const& step) {
+    if constexpr (Slot == Neighbours::slots) {
+        return total;
+    } else {
+        auto const next = [&](auto const& one) {
+            return inlined(step, total, one, std::integral_constant<int, Slot>{});
+        };
+        return fold_from<Slot + 1>(all, guarded(all[Slot], next, total), step);
+    }
+}
+
+template <class Term, class Neighbour>
+[[gnu::always_inline]] constexpr auto term_at(Term const& term, Neighbour const& one) {
+    constexpr bool valid = is_stencil_result<std::remove_cvref_t<decltype(term(one))>>;
+    static_assert(valid,
+                  "isotach: the term of sum_over is a field, or returns a value or an isotach::tuple of values; check "
+                  "the order of the stencil's inputs and of the run's");
+    if constexpr (valid)
+        return inlined(term, one);
+    else
+        return 0;
+}
+
+/// `term(neighbour, slot as a type)`, added up.
+template <class Neighbours, class Term>
+[[gnu::always_inline]] constexpr auto add_up(Neighbours const& all, Term const& term) {
+    auto const first = [&](auto const& one) { return inlined(term, one, std::integral_constant<int, 0>{}); };
+    return fold_from<1>(all, guarded(all[0], first, 0), [&](auto const& total, auto const& one, auto slot) {
+        auto const more = inlined(term, one, slot);
+        return shaped_like<std::remove_const_t<decltype(more)>>(
+            [&]<int N>(std::integral_constant<int, N>) { return component<N>(total) + component<N>(more); });
+    });
+}
+
+}  // namespace detail
+
+/// The sum of `term(neighbour)` over those that are present, in the order of their slots.
+template <class Neighbours, class Term>
+[[gnu::always_inline]] constexpr auto sum_over(Neighbours const& all, Term const& term) {
+    if constexpr (detail::require_neighbours<Neighbours>())
+        return detail::add_up(all, [&](auto const& one, int) { return detail::term_at(term, one); });
+}
+
+/// `weights` is the accessor of a field with `slot`, or a tuple with a value for each.
+template <class Neighbours, class Weights, class Term>
+[[gnu::always_inline]] constexpr auto sum_over(Neighbours const& all, Weights const& weights, Term const& term) {
+    if constexpr (detail::require_neighbours<Neighbours>())
+        return detail::add_up(all, [&]<int Slot>(auto const& one, std::integral_constant<int, Slot>) {
+            auto const factor = all.template weight<Slot>(weights);
+            auto const plain = detail::term_at(term, one);
+            return detail::shaped_like<std::remove_const_t<decltype(plain)>>(
+                [&]<int N>(std::integral_constant<int, N>) { return factor * detail::component<N>(plain); });
+        });
+}
+
+/// `total = step(total, neighbour)` for those that are present, in the order of their slots.
+template <class Neighbours, class Initial, class Step>
+[[gnu::always_inline]] constexpr auto fold_over(Neighbours const& all, Initial initial, Step const& step) {
+    if constexpr (detail::require_neighbours<Neighbours>())
+        return detail::fold_from<0>(
+            all, initial, [&](auto const& total, auto const& one, int) { return detail::inlined(step, total, one); });
+}
+
+/// `term(one)` where the neighbour is present, and `otherwise` elsewhere.
+template <class Neighbour, class Term, class Other = int>
+    requires(detail::is_neighbour<Neighbour> && !detail::is_neighbour<Term>)
+[[gnu::always_inline]] constexpr auto if_present(Neighbour const& one, Term const& term, Other otherwise = 0) {
+    return detail::guarded(one, term, otherwise);
+}
+
+template <class First, class Second, class Term, class Other = int>
+    requires(detail::is_neighbour<First> && detail::is_neighbour<Second>)
+[[gnu::always_inline]] constexpr auto if_present(First const& first, Second const& second, Term const& term,
+                                                 Other otherwise = 0) {
+    auto const with_first = [&](auto const& a) {
+        return detail::guarded(second, [&](auto const& b) { return detail::inlined(term, a, b); }, otherwise);
+    };
+    return detail::guarded(first, with_first, otherwise);
+}
+
+}  // namespace isotach

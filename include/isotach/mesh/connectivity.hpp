@@ -1,0 +1,147 @@
+// A connectivity: a checked table of neighbours in a backend's memory. As a SID, it holds their indices.
+#pragma once
+
+#include <isotach/dispatch/copy.hpp>
+#include <isotach/dispatch/make_field.hpp>
+#include <isotach/mesh/host_table.hpp>
+#include <isotach/storage/view.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace isotach {
+namespace detail {
+
+template <class Memory, class From, class To, int Slots, completeness Kind>
+class bound_table {
+    static_assert(Slots >= 1 && Slots <= most_slots, "isotach: a connectivity has 1 to 64 slots");
+
+public:
+    using memory_space = Memory;
+    using row_dimension = From;
+    using target_dimension = To;
+    static constexpr int slots = Slots;
+    static constexpr bool is_complete = Kind == complete;
+
+    /// It has no rows.
+    bound_table() = default;
+
+    /// For the library. `entries` holds slot after slot.
+    template <class Backend>
+    bound_table(allocating, Backend const& executor, box<1> const& rows, box<1> const& targets,
+                std::vector<int> entries, char const* name, call_site site)
+        : host_(std::make_unique<host_table>(rows, targets, Slots, std::move(entries))),
+          entries_(make_field<int>(executor, bounds_type({rows.lo[0], rows.hi[0]}, {0, Slots}), name, site)) {
+        isotach::copy(executor, into<decltype(entries_)&>(entries_, site),
+                      view(internals().entries, bounds(), {1, rows.size(0)}));
+        wait_on(executor, site);
+    }
+
+    domain<row_dimension> rows() const { return domain<row_dimension>(internals().rows); }
+    domain<target_dimension> targets() const { return domain<target_dimension>(internals().targets); }
+
+    auto bounds() const { return entries_.bounds(); }
+    int const* origin() const { return entries_.origin(); }
+    auto stride(auto along) const { return entries_.stride(along); }
+    char const* name() const { return entries_.name(); }
+
+private:
+    friend insider;
+    neighbour_ranges const& internals() const {
+        static constexpr neighbour_ranges none{};
+        return host_ ? host_->ranges() : none;
+    }
+
+    using bounds_type = domain<row_dimension, slot_dimension>;
+
+    std::unique_ptr<host_table const> host_;
+    field<int, Memory, bounds_type> entries_;
+};
+
+template <class Memory, class From, class To, int Slots, completeness Kind>
+inline constexpr bool is_padded<bound_table<Memory, From, To, Slots, Kind>> = true;
+
+/// The elements on `where`, with its first dimension the fastest.
+template <class Backend, class Domain, class Sid>
+std::vector<index> on_host(Backend const& executor, Domain const& where, Sid const& data, char const* role,
+                           call_site site) {
+    static_assert(integer<element_at<cursor_of<Sid const>>>, "isotach: a table and its counts hold integers");
+    std::vector<index> values(static_cast<std::size_t>(where.size(site)));
+    if (where.empty()) return values;
+    check_argument(data, where, extent<Domain::rank>::of({}), role, 0, site);
+    wait_on(executor, site);
+    if constexpr (is_readable_in<Sid, host_memory>) {
+        auto const from = detail::bind(where, data);
+        auto next = values.begin();
+        visit_points(box<Domain::rank>{{}, where.box.hi - where.box.lo},
+                     [&](auto... at) { *next++ = static_cast<index>(*from.moved_by({{at...}}).cursor); });
+    } else {
+        strided<index, host_memory, Domain, false> to(
+            values.data(), where,
+            [&] {
+                auto strides = point<Domain::rank>::all(where.box.size(0));
+                return strides[0] = 1, strides;
+            }(),
+            "");
+        isotach::copy(executor, into<decltype(to)&>(to, site), data);
+        wait_on(executor, site);
+    }
+    return values;
+}
+
+template <int Slots, completeness Kind, class Backend, class Table, class To, class... Counts>
+auto bind_table(Backend const& executor, Table const& table, range<To> targets, table_format const& format,
+                call_site site, Counts const&... counts) {
+    using rows_type = mp::mp_remove<bounds_of<Table const>, slot_dimension>;
+    static_assert(rows_type::rank == 1 && bounds_of<Table const>::rank == 2,
+                  "isotach: a table has two dimensions, that of its rows and isotach::dims::slot");
+    static_assert((std::is_same_v<bounds_of<Counts const>, rows_type> && ...),
+                  "isotach: the counts have the one dimension of the table's rows");
+    static_assert(
+        sizeof...(Counts) == 0 || Kind == incomplete,
+        "isotach: with counts, neighbours can be missing; write make_connectivity<Slots, isotach::incomplete>");
+    using from = mp::mp_first<rows_type>;
+    auto const bounds = as_loop<domain<from, slot_dimension>>(table.bounds());
+    auto const rows = as_loop<rows_type>(bounds);
+    given_table const given{{"the table", 0, name_of(table)},
+                            from::name,
+                            To::name,
+                            bounds.box,
+                            domain(targets).box,
+                            Slots,
+                            Kind,
+                            format,
+                            site};
+    given.check_sizes();
+    auto const values = on_host(executor, bounds, table, "the table", site);
+    std::vector<index> listed;
+    ((listed = on_host(executor, rows, counts, "the counts", site)), ...);
+    return bound_table<typename Backend::memory_space, from, To, Slots, Kind>(
+        allocating{}, executor, rows.box, given.targets,
+        given.entries(values.data(), listed.empty() ? nullptr : listed.data()), name_of(table), site);
+}
+
+}  // namespace detail
+
+/// It moves, and does not copy.
+template <class Memory, class From, class To, int Slots, completeness Kind = complete>
+using connectivity = detail::bound_table<Memory, std::remove_cvref_t<From>, std::remove_cvref_t<To>, Slots, Kind>;
+
+/// Checks `table`, and copies it to the backend's memory. It has finished when it returns.
+template <int Slots, completeness Kind = complete, backend Backend, sid Table, class To>
+auto make_connectivity(Backend const& executor, Table const& table, detail::range<To> targets,
+                       table_format const& format = {}, detail::call_site site = detail::call_site::here()) {
+    return detail::bind_table<Slots, Kind>(executor, table, targets, format, site);
+}
+
+/// Only the first `counts` slots of each row hold neighbours.
+template <int Slots, completeness Kind = complete, backend Backend, sid Table, sid Counts, class To>
+auto make_connectivity(Backend const& executor, Table const& table, Counts const& counts, detail::range<To> targets,
+                       table_format const& format = {}, detail::call_site site = detail::call_site::here()) {
+    return detail::bind_table<Slots, Kind>(executor, table, targets, format, site, counts);
+}
+
+}  // namespace isotach

@@ -1,0 +1,6 @@
+// Unstructured meshes; see docs/meshes.md. isotach.hpp leaves them out, to keep other models quick to compile.
+#pragma once
+
+#include <isotach/language/neighbours.hpp>
+#include <isotach/mesh/connectivity.hpp>
+#include <isotach/mesh/renumber.hpp>
