@@ -1,0 +1,81 @@
+// An array without its type. Exchanges only move bytes, so their code is compiled once.
+#pragma once
+
+#include <isotach/core/limits.hpp>
+#include <isotach/core/message.hpp>
+#include <isotach/dispatch/checks.hpp>
+
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+namespace isotach::detail {
+
+/// The axes that an array lacks have the one index 0.
+using any_box = box<most_dimensions>;
+using any_index = point<most_dimensions>;
+
+template <int Rank>
+constexpr any_box as_any_box(box<Rank> const& given) {
+    any_box result{{}, any_index::all(1)};
+    for (int axis = 0; axis != Rank; ++axis) result.lo[axis] = given.lo[axis], result.hi[axis] = given.hi[axis];
+    return result;
+}
+
+/// All in bytes. The arithmetic wraps, as index 0 may lie far from the array.
+struct array_place {
+    std::uintptr_t zero = 0;
+    coordinates<std::uintptr_t, most_dimensions> strides;
+    int element_bytes = 0;
+};
+
+struct any_array {
+    array_place place;
+    any_box bounds;
+    int rank = 0;
+    char const* const* names = nullptr;
+    label called{};
+    bool on_device = false;
+
+    /// Refuses unless it has all of `points`.
+    void require(any_box const& points, call_site site) const {
+        for (int axis = 0; axis < rank && !points.empty(); ++axis)
+            if (points.lo[axis] < bounds.lo[axis] || points.hi[axis] > bounds.hi[axis])
+                refuse_bounds(site, called, names[axis], points.lo[axis], points.hi[axis], 0, 0, bounds.lo[axis],
+                              bounds.hi[axis]);
+    }
+};
+
+template <class Sid>
+concept array = sid<Sid> && std::is_pointer_v<cursor_of<Sid>> && bounds_of<Sid>::rank > 0;
+
+template <class Sid, class... Dims>
+any_array erase(Sid& data, domain<Dims...> const& bounds, char const* role, int number) {
+    constexpr int bytes = sizeof(element_at<cursor_of<Sid>>);
+    any_array result{{reinterpret_cast<std::uintptr_t>(data.origin()),
+                      {{static_cast<std::uintptr_t>(index{data.stride(Dims{})}) * bytes...}},
+                      bytes},
+                     as_any_box(bounds.box),
+                     sizeof...(Dims),
+                     dimension_names<domain<Dims...>>,
+                     {role, number, name_of(data)},
+                     std::is_same_v<memory_of<Sid>, device_memory>};
+    for (int axis = 0; axis < result.rank; ++axis)
+        result.place.zero -= result.place.strides[axis] * static_cast<std::uintptr_t>(bounds.box.lo[axis]);
+    return result;
+}
+
+template <array Sid>
+any_array erase(Sid& data, char const* role, int number) {
+    return erase(data, data.bounds(), role, number);
+}
+
+/// Checks an array's pointer and, if it is written, that its points have elements of their own.
+template <array Sid>
+void check_array(Sid& data, bool is_written, char const* role, int number, call_site site) {
+    if (data.bounds().empty()) return;
+    auto const checked = check_argument(data, data.bounds(), extent<bounds_of<Sid>::rank>::of({}), role, number, site);
+    if (is_written) check_overlap(&checked, 1, 1, site);
+}
+
+}  // namespace isotach::detail

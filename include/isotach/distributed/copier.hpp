@@ -1,0 +1,181 @@
+// Packing and unpacking: one loop copies any number of boxes and index lists between arrays and a buffer.
+#pragma once
+
+#include <isotach/distributed/any_array.hpp>
+
+#include <boost/mp11/algorithm.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace isotach::detail {
+
+/// Points of one array. In a buffer they are dense, with the first axis fastest.
+struct parcel {
+    index first;   // The elements of all parcels before it.
+    index offset;  // Of its bytes in the buffer, or below 0 if it goes straight to `other` in the same array.
+    index list;    // Where its indices along `list_axis` start.
+    int field, rank, list_axis;
+    any_index lo, sizes, other;
+};
+
+struct parcel_copier {
+    static constexpr int most_fields = 16;
+
+    parcel const* parcels;
+    int count;
+    int const* lists;
+    std::byte* buffer;
+    bool packs;
+    array_place places[most_fields];  // By a field's number, modulo their count.
+
+    /// The parcel that holds an element.
+    constexpr int find(index element) const {
+        int lo = 0;
+        for (int hi = count; hi - lo > 1;) (parcels[(lo + hi) / 2].first <= element ? lo : hi) = (lo + hi) / 2;
+        return lo;
+    }
+
+    /// The index that lies `n` into a parcel.
+    constexpr std::uintptr_t along(parcel const& one, int axis, index n) const {
+        return static_cast<std::uintptr_t>(axis == one.list_axis ? lists[one.list + n] : one.lo[axis] + n);
+    }
+
+    struct addresses {
+        std::uintptr_t own, other;
+    };
+
+    /// Of a parcel's element `n`. The axes before `from` do not count in the array.
+    template <class Number>
+    constexpr addresses locate(parcel const& one, Number n, int from = 0) const {
+        array_place const& place = places[one.field % most_fields];
+        addresses found{place.zero,
+                        reinterpret_cast<std::uintptr_t>(buffer) + one.offset + index{n} * place.element_bytes};
+        if (one.offset < 0) found.other = place.zero;
+        for (int axis = 0; axis < one.rank; ++axis) {
+            auto const size = static_cast<Number>(one.sizes[axis]);
+            index const at = n % size;
+            n /= size;
+            if (axis >= from) found.own += along(one, axis, at) * place.strides[axis];
+            if (one.offset < 0) found.other += static_cast<std::uintptr_t>(one.other[axis] + at) * place.strides[axis];
+        }
+        return found;
+    }
+
+    /// Calls `visit` with an unsigned integer of `bytes`.
+    template <class Visit>
+    static constexpr void with_word(int bytes, Visit const& visit) {
+        bytes == 8   ? visit(std::uint64_t{})
+        : bytes == 4 ? visit(std::uint32_t{})
+        : bytes == 2 ? visit(std::uint16_t{})
+                     : visit(std::uint8_t{});
+    }
+};
+
+// NOLINTBEGIN(performance-no-int-to-ptr)
+
+/// For a GPU: a visitor of elements.
+struct element_copier : parcel_copier {
+    constexpr void operator()(index element) const {
+        parcel const& one = parcels[find(element)];
+        index const n = element - one.first;
+        index size = 0;
+        for (int axis = 0; axis < one.rank; ++axis) size |= one.sizes[axis];
+        // Narrow divisions are several times as fast.
+        addresses const found = (n | size) >> 32 == 0 ? locate(one, static_cast<std::uint32_t>(n)) : locate(one, n);
+        with_word(places[one.field % most_fields].element_bytes, [&]<class Word>(Word) {
+            *reinterpret_cast<Word*>(packs ? found.other : found.own) =
+                *reinterpret_cast<Word const*>(packs ? found.own : found.other);
+        });
+    }
+};
+
+/// For a CPU: a visitor of shares of the elements from `first` to `end`. Only every `weight`th index is one, so that a
+/// backend which counts points sees how much work there is.
+struct row_copier : parcel_copier {
+    static constexpr index weight = 64, share_elements = 4096;
+
+    index first, end;
+
+    constexpr index shares() const { return lesser<index>(ceil_divide(end - first, share_elements), 256); }
+
+    constexpr void operator()([[maybe_unused]] index n) const {
+#ifndef __CUDA_ARCH__
+        if (n % weight != 0) return;
+        index const size = ceil_divide(end - first, shares());
+        copy(first + n / weight * size, lesser(first + (n / weight + 1) * size, end));
+#endif
+    }
+
+    /// The rows that start among these elements.
+    [[gnu::noinline]] void copy(index lo, index hi) const {
+        for (int n = find(lo); n < count && parcels[n].first < hi; ++n) {
+            parcel const& one = parcels[n];
+            index const after = n + 1 < count ? parcels[n + 1].first : end;
+            index const last = ceil_divide(lesser(hi, after) - one.first, one.sizes[0]);
+            for (index row = ceil_divide(greater<index>(lo - one.first, 0), one.sizes[0]); row < last;) {
+                index const rows = lesser(last - row, one.sizes[1] - row % one.sizes[1]);
+                // Locating a plane costs more than copying a corner's, so whole planes go together.
+                index const planes = rows == one.sizes[1] && one.rank > 2 && one.list_axis != 2
+                                         ? lesser((last - row) / rows, one.sizes[2] - row / rows % one.sizes[2])
+                                         : 1;
+                with_word(places[one.field % most_fields].element_bytes, [&]<class Word>(Word) {
+                    packs ? copy_rows<Word, true>(one, row, rows, planes)
+                          : copy_rows<Word, false>(one, row, rows, planes);
+                });
+                row += rows * planes;
+            }
+        }
+    }
+
+private:
+    /// Rows follow each other along axis 1, and planes along axis 2.
+    template <class Word, bool Packs>
+    void copy_rows(parcel const& one, index first_row, index rows, index planes) const {
+        array_place const& place = places[one.field % most_fields];
+        index const length = one.sizes[0];
+        std::uintptr_t const step = place.strides[0];
+        std::uintptr_t const pitch = place.strides[1];
+        std::uintptr_t const other_step = one.offset < 0 ? step : sizeof(Word);
+        std::uintptr_t const other_pitch = one.offset < 0 ? pitch : length * sizeof(Word);
+        std::uintptr_t const depth = place.strides[2];
+        std::uintptr_t const other_depth = one.offset < 0 ? depth : rows * other_pitch;
+        addresses const plane = locate(one, first_row * length, 2);
+        index const first_line = first_row % one.sizes[1];
+        auto const move = [](std::uintptr_t own, std::uintptr_t packed, std::size_t bytes) {
+            std::memcpy(reinterpret_cast<void*>(Packs ? packed : own),
+                        reinterpret_cast<void const*>(Packs ? own : packed), bytes);
+        };
+        int const* const columns = one.list_axis == 0 ? lists + one.list : nullptr;
+        int const* const lines = one.list_axis == 1 ? lists + one.list : nullptr;
+        std::uintptr_t const start =
+            plane.own + (columns != nullptr ? 0 : one.lo[0] * step) + (lines != nullptr ? 0 : one.lo[1] * pitch);
+        // Short rows miss the cache one after another, and only a tight loop keeps many of those misses in flight.
+        if (columns == nullptr && lines == nullptr && step == sizeof(Word) && length <= 4) {
+            auto const move_rows = [=](auto words) {
+                for (index z = 0; z < planes; ++z)
+                    for (index y = 0; y < rows; ++y)
+                        move(start + z * depth + (first_line + y) * pitch,
+                             plane.other + z * other_depth + y * other_pitch, words * sizeof(Word));
+            };
+            return boost::mp11::mp_with_index<5>(static_cast<std::size_t>(length), move_rows);
+        }
+        auto const move_row = [=](std::uintptr_t own, std::uintptr_t other) {
+            if (columns != nullptr)
+                for (index x = 0; x < length; ++x) move(own + columns[x] * step, other + x * other_step, sizeof(Word));
+            else if (step == sizeof(Word) && length * sizeof(Word) >= 64)
+                move(own, other, length * sizeof(Word));
+            else
+                for (index x = 0; x < length; ++x) move(own + x * step, other + x * other_step, sizeof(Word));
+        };
+        for (index z = 0; z < planes; ++z)
+            for (index y = 0; y < rows; ++y)
+                move_row(start + z * depth + (lines != nullptr ? lines[first_line + y] : first_line + y) * pitch,
+                         plane.other + z * other_depth + y * other_pitch);
+    }
+};
+
+// NOLINTEND(performance-no-int-to-ptr)
+
+}  // namespace isotach::detail

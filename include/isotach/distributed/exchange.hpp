@@ -1,0 +1,169 @@
+// Moving fields by hand: `halo_exchange`, `check_halos`, `gather` and `scatter`, on grids and meshes alike.
+#pragma once
+
+#include <isotach/dispatch/arguments.hpp>
+#include <isotach/dispatch/into.hpp>
+#include <isotach/distributed/ownership.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace isotach {
+namespace detail {
+
+template <class Backend, class... Fields>
+constexpr bool require_arrays() {
+    static_assert((array<Fields> && ...), "isotach: an exchange takes fields or views that have a dimension");
+    return require_memory<Backend, Fields...>();
+}
+
+inline std::vector<any_box> bounds_in(std::span<any_array const> arrays) {
+    std::vector<any_box> all;
+    for (any_array const& each : arrays) all.push_back(each.bounds);
+    return all;
+}
+
+/// A decomposition, which notes the caller's line for a variadic function.
+struct noted_distribution {
+    ownership& owners;
+    call_site site;
+
+    template <distribution Given>
+    noted_distribution(Given const& given, call_site caller = call_site::here())
+        : owners(*internals_of(given)), site(caller) {}
+};
+
+template <class Backend, class Local, class Global>
+void collect(Backend const& executor, ownership const& owners, Local& local, Global& global, int root, bool gathers,
+             call_site site) {
+    static_assert(
+        require_arrays<Backend, Local>() && array<Global> && std::is_same_v<bounds_of<Local>, bounds_of<Global>> &&
+            std::is_same_v<element_at<cursor_of<Local>>, element_at<cursor_of<Global>>> &&
+            (is_readable_in<Global, host_memory> || is_readable_in<Global, typename Backend::memory_space>),
+        "isotach: the global array has the field's element type, and its dimensions in their order, and lies in host "
+        "memory or the backend's");
+    team const& ranks = owners.ranks;
+    ranks.require_same(static_cast<std::uint64_t>(root), "root", site);
+    if (root < 0 || root >= ranks.size())
+        refuse(site, "the root must be from 0 to %d; found %d", ranks.size() - 1, root);
+    together(
+        ranks.comm(),
+        [&] {
+            check_array(local, !gathers, "the field", 0, site);
+            if (ranks.rank() == root) check_array(global, gathers, "the global array", 0, site);
+            wait_on(executor, site);
+        },
+        site);
+    any_array const part[] = {erase(local, "the field", 0)};
+    any_array const all[] = {erase(global, "the global array", 0)};
+    transfer::arrays const from = gathers ? part : all;
+    transfer::arrays const to = gathers ? all : part;
+    shares const planned = owners.plan_collection(part[0], all[0], root, gathers, site);
+    auto const moving = together(
+        ranks.comm(),
+        [&] { return std::make_unique<transfer>(executor, ranks, planned, from, to, purpose::collection, site); },
+        site);
+    moving->start(executor, from, site);
+    moving->finish(executor, to, site);
+    wait_on(executor, site);
+}
+
+}  // namespace detail
+
+/// Fills the points of fields that other ranks own, or that are periodic images. It moves, and does not copy.
+template <backend Backend>
+class halo_exchange {
+public:
+    template <detail::distribution Parts, class... Fields>
+    halo_exchange(Backend const& executor, Parts const& parts, into<Fields...> fields)
+        : executor_(executor), owners_(detail::internals_of(parts)), arrays_(sizeof...(Fields)) {
+        static_assert(detail::require_arrays<Backend, std::remove_reference_t<Fields>...>());
+        detail::call_site const site = detail::internals_of(fields).site;
+        together(
+            owners_->ranks.comm(),
+            [&] {
+                detail::internals_of(fields).unpack([&](detail::call_site, auto&... each) {
+                    int n = 0;
+                    (detail::check_array(each, true, "field", ++n, site), ...);
+                });
+            },
+            site);
+        describe_ = [held = std::make_shared<into<Fields...>>(std::move(fields))](detail::any_array* arrays) {
+            detail::internals_of(*held).unpack([&](detail::call_site, auto&... each) {
+                int n = 0;
+                ((arrays[n] = detail::erase(each, "field", n + 1), ++n), ...);
+            });
+        };
+        describe_(arrays_.data());
+        bounds_ = detail::bounds_in(arrays_);
+        transfer_ =
+            owners_->prepare(executor, arrays_, bounds_, detail::coverage::whole_at_least, detail::purpose::halo, site);
+    }
+
+    void start(detail::call_site site = detail::call_site::here()) {
+        if (!transfer_ || is_started_)
+            detail::refuse(site, "start() needs an exchange that is finished, and not moved from");
+        describe_(arrays_.data());
+        for (std::size_t n = 0; n < arrays_.size(); ++n)
+            if (arrays_[n].bounds != bounds_[n])
+                detail::refuse(site, "%s has other bounds than when the exchange was made",
+                               arrays_[n].called.spelled().text);
+        transfer_->start(executor_, arrays_, site);
+        is_started_ = true;
+    }
+
+    /// The halos are those of the memory that `start` found. On a GPU, they are filled in stream order.
+    void finish(detail::call_site site = detail::call_site::here()) {
+        if (!transfer_ || !std::exchange(is_started_, false))
+            detail::refuse(site, "finish() needs an exchange that is started");
+        transfer_->finish(executor_, arrays_, site);
+    }
+
+private:
+    Backend executor_;
+    std::shared_ptr<detail::ownership> owners_;
+    std::function<void(detail::any_array*)> describe_;
+    std::vector<detail::any_array> arrays_;
+    std::vector<detail::any_box> bounds_;
+    std::unique_ptr<detail::transfer> transfer_;
+    bool is_started_ = false;
+};
+
+/// Refuses on all ranks if a point of a halo, within the whole or its periodic images, differs from its owner's.
+template <backend Backend, class... Fields>
+void check_halos(Backend const& executor, detail::noted_distribution parts, Fields const&... fields) {
+    static_assert(sizeof...(Fields) > 0 && detail::require_arrays<Backend, Fields const...>());
+    int n = 0;
+    together(
+        parts.owners.ranks.comm(), [&] { (detail::check_array(fields, false, "field", ++n, parts.site), ...); },
+        parts.site);
+    n = 0;
+    detail::any_array const arrays[] = {detail::erase(fields, "field", ++n)...};
+    parts.owners
+        .prepare(executor, arrays, detail::bounds_in(arrays), detail::coverage::whole_only, detail::purpose::comparison,
+                 parts.site)
+        ->require_equal(executor, arrays, parts.site);
+}
+
+/// These two have finished when they return.
+template <backend Backend, detail::distribution Parts, class Global, class Field>
+void gather(Backend const& executor, Parts const& parts, into<Global> global, Field const& field, int root = 0) {
+    detail::internals_of(global).unpack([&](detail::call_site site, auto& all) {
+        detail::collect(executor, *detail::internals_of(parts), field, all, root, true, site);
+    });
+}
+
+template <backend Backend, detail::distribution Parts, class Field, class Global>
+void scatter(Backend const& executor, Parts const& parts, into<Field> field, Global const& global, int root = 0) {
+    detail::internals_of(field).unpack([&](detail::call_site site, auto& part) {
+        detail::collect(executor, *detail::internals_of(parts), part, global, root, false, site);
+    });
+}
+
+}  // namespace isotach

@@ -1,0 +1,6 @@
+// Meshes on many ranks; see docs/distributed.md.
+#pragma once
+
+#include <isotach/distributed/distributed.hpp>
+#include <isotach/distributed/mesh_partition.hpp>
+#include <isotach/mesh/mesh.hpp>

@@ -1,0 +1,192 @@
+// The ranks of a decomposition: a duplicate of the caller's communicator, the few collectives that setting up needs,
+// and turning one rank's refusal into every rank's.
+#pragma once
+
+#include <isotach/core/box.hpp>
+#include <isotach/core/error.hpp>
+
+// Their C++ bindings would need a library of their own.
+#ifndef OMPI_SKIP_MPICXX
+#define OMPI_SKIP_MPICXX 1
+#endif
+#ifndef MPICH_SKIP_MPICXX
+#define MPICH_SKIP_MPICXX 1
+#endif
+#include <mpi.h>
+
+#include <climits>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <exception>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace isotach {
+namespace detail {
+
+/// For a communicator whose errors return.
+inline void check_mpi(int status, call_site site) {
+    if (status == MPI_SUCCESS) return;
+    char cause[MPI_MAX_ERROR_STRING];
+    int length = 0;
+    MPI_Error_string(status, cause, &length);
+    refuse(site, "MPI failed: %.*s", length, cause);
+}
+
+inline bool is_mpi_running() {
+    int started = 0;
+    int ended = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    return started != 0 && ended == 0;
+}
+
+inline void require_communicator(MPI_Comm comm, call_site site) {
+    if (!is_mpi_running()) refuse(site, "MPI must be running; call MPI_Init first, and MPI_Finalize last");
+    if (comm == MPI_COMM_NULL) refuse(site, "a communicator is needed; found MPI_COMM_NULL");
+}
+
+/// What went wrong on a rank, if anything.
+struct failure {
+    char text[4096];
+    bool has_happened = false, is_of_memory = false;
+
+    void note(char const* what, bool lacks_memory) {
+        std::snprintf(text, sizeof text, "%s", what);
+        has_happened = true;
+        is_of_memory = lacks_memory;
+    }
+
+    /// Throws the lowest rank's on all.
+    void share(MPI_Comm comm, call_site site) {
+        int rank = 0;
+        MPI_Comm_rank(comm, &rank);
+        int first = has_happened ? rank : INT_MAX;
+        check_mpi(MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm), site);
+        if (first == INT_MAX) return;
+        check_mpi(MPI_Bcast(this, sizeof *this, MPI_BYTE, first, comm), site);
+        char message[sizeof text + 32];
+        std::snprintf(message, sizeof message, "%s (on rank %d)", text, first);
+        if (is_of_memory) throw out_of_memory(message);
+        throw error(message);
+    }
+};
+
+/// The caller's place among the ranks that share its memory, and their number.
+inline std::pair<int, int> place_in_node(MPI_Comm comm, call_site site) {
+    require_communicator(comm, site);
+    MPI_Comm node = MPI_COMM_NULL;
+    check_mpi(MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node), site);
+    std::pair<int, int> place;
+    MPI_Comm_rank(node, &place.first);
+    MPI_Comm_size(node, &place.second);
+    MPI_Comm_free(&node);
+    return place;
+}
+
+}  // namespace detail
+
+/// Returns `work()`, which makes no collective call. If it throws on any rank, all throw an `error` with that message.
+template <class Work>
+auto together(MPI_Comm comm, Work&& work, detail::call_site site = detail::call_site::here()) {
+    detail::require_communicator(comm, site);
+    using result = std::decay_t<decltype(work())>;
+    std::optional<std::conditional_t<std::is_void_v<result>, bool, result>> kept;
+    detail::failure own{};
+    try {
+        if constexpr (std::is_void_v<result>)
+            work();
+        else
+            kept.emplace(work());
+    } catch (out_of_memory const& thrown) {
+        own.note(thrown.what(), true);
+    } catch (std::exception const& thrown) {
+        own.note(thrown.what(), false);
+    } catch (...) {
+        own.note("an exception that is no std::exception", false);
+    }
+    own.share(comm, site);
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): without a value, `share` has thrown.
+    if constexpr (!std::is_void_v<result>) return result(std::move(*kept));
+}
+
+/// Counted from 0, among the ranks of `comm` that share memory.
+inline int rank_in_node(MPI_Comm comm, detail::call_site site = detail::call_site::here()) {
+    return detail::place_in_node(comm, site).first;
+}
+
+namespace detail {
+
+class team {
+public:
+    team(MPI_Comm given, call_site site) {
+        require_communicator(given, site);
+        check_mpi(MPI_Comm_dup(given, &comm_), site);
+        MPI_Comm_rank(comm_, &rank_);
+        MPI_Comm_size(comm_, &size_);
+    }
+    team(team const&) = delete;
+    team& operator=(team const&) = delete;
+    ~team() {
+        if (is_mpi_running()) MPI_Comm_free(&comm_);
+    }
+
+    MPI_Comm comm() const { return comm_; }
+    int rank() const { return rank_; }
+    int size() const { return size_; }
+
+    /// Every rank's `count` values, in the order of the ranks.
+    template <class T>
+    std::vector<T> gathered(T const* own, std::size_t count, call_site site) const {
+        std::vector<T> all(count * static_cast<std::size_t>(size_));
+        int const bytes = static_cast<int>(count * sizeof(T));
+        check_mpi(MPI_Allgather(own, bytes, MPI_BYTE, all.data(), bytes, MPI_BYTE, comm_), site);
+        return all;
+    }
+
+    /// Refuses on all ranks unless they agree on `code`, which stands for `what`.
+    void require_same(std::uint64_t code, char const* what, call_site site) const {
+        std::uint64_t both[] = {code, ~code};
+        check_mpi(MPI_Allreduce(MPI_IN_PLACE, both, 2, MPI_UINT64_T, MPI_BOR, comm_), site);
+        if ((both[0] & both[1]) != 0) refuse(site, "all ranks must give the same %s, but they differ", what);
+    }
+
+    /// Sends each rank its list, and returns each rank's list for this one.
+    std::vector<std::vector<index>> routed(std::vector<std::vector<index>> const& lists, call_site site) const {
+        auto const ranks = static_cast<std::size_t>(size_);
+        std::vector<int> sent(ranks), sent_at(ranks), got(ranks), got_at(ranks + 1);
+        std::vector<index> out;
+        for (std::size_t n = 0; n < ranks; ++n) {
+            sent_at[n] = static_cast<int>(out.size());
+            sent[n] = static_cast<int>(lists[n].size());
+            out.insert(out.end(), lists[n].begin(), lists[n].end());
+        }
+        check_mpi(MPI_Alltoall(sent.data(), 1, MPI_INT, got.data(), 1, MPI_INT, comm_), site);
+        std::vector<index> in;
+        together(
+            comm_,
+            [&] {
+                for (std::size_t n = 0; n < ranks; ++n)
+                    if (__builtin_add_overflow(got_at[n], got[n], &got_at[n + 1]))
+                        refuse(site, "one rank can serve at most 2^31 points of a mesh");
+                in.resize(static_cast<std::size_t>(got_at[ranks]));
+            },
+            site);
+        check_mpi(MPI_Alltoallv(out.data(), sent.data(), sent_at.data(), MPI_INT64_T, in.data(), got.data(),
+                                got_at.data(), MPI_INT64_T, comm_),
+                  site);
+        std::vector<std::vector<index>> result(ranks);
+        for (std::size_t n = 0; n < ranks; ++n) result[n].assign(in.begin() + got_at[n], in.begin() + got_at[n + 1]);
+        return result;
+    }
+
+private:
+    MPI_Comm comm_ = MPI_COMM_NULL;
+    int rank_ = 0, size_ = 1;
+};
+
+}  // namespace detail
+}  // namespace isotach
