@@ -1,0 +1,103 @@
+// The parameters of a routine that another language calls: as they are declared, and as plain data for the front ends.
+#pragma once
+
+#include <isotach/core/message.hpp>
+#include <isotach/core/number.hpp>
+
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace isotach {
+namespace detail {
+
+enum class intent : std::uint8_t { in, out, inout, communicator };
+
+struct element_type {
+    enum class family : std::uint8_t { signed_integer, unsigned_integer, floating, boolean };
+    family kind;
+    int bytes;
+
+    friend bool operator==(element_type, element_type) = default;
+};
+
+template <class T>
+inline constexpr element_type element_type_of{std::is_same_v<T, bool> ? element_type::family::boolean
+                                              : real<T>               ? element_type::family::floating
+                                              : std::is_signed_v<T>   ? element_type::family::signed_integer
+                                                                      : element_type::family::unsigned_integer,
+                                              sizeof(T)};
+
+/// Letters, digits and underscores, from a letter on.
+inline bool is_identifier(std::string const& name) {
+    auto const is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+    bool valid = is_letter(name[0]);
+    for (char const c : name) valid &= is_letter(c) || (c >= '0' && c <= '9') || c == '_';
+    return valid;
+}
+
+/// An array, or without dimensions, a number. A communicator is the `int` that Fortran knows it by.
+struct foreign_parameter {
+    std::string name;
+    intent use;
+    element_type element;
+    int rank;
+    char const* const* dimensions;  // In the order of the caller's subscripts. The last is null.
+    offset<most_dimensions> halo{};
+
+    bool is_array() const { return rank > 0; }
+    bool is_written() const { return use == intent::out || use == intent::inout; }
+};
+
+template <intent Use, class T, class... Dims>
+struct declared_parameter {
+    static_assert(element<T> && !std::is_const_v<T>,
+                  "isotach: a parameter holds float, double, bool or an integer type");
+    static_assert((is_dimension<Dims> && ...),
+                  "isotach: a parameter has a name and then its dimensions, as in in<double>(\"u\", i, j, k)");
+
+    static constexpr intent use = Use;
+    using element_of = std::conditional_t<Use == intent::in, T const, T>;
+    using bounds = domain<Dims...>;
+
+    std::string name;
+    offset<most_dimensions> halo{};
+
+    /// For a routine's first array: the domain leaves out this many of its points on both sides.
+    template <class... Along>
+    [[nodiscard]] declared_parameter with_halo(int width, Along...) const {
+        static_assert(sizeof...(Along) > 0 && (bounds::template has<Along> && ...),
+                      "isotach: name the array's dimensions that have the halo, as in with_halo(2, i, j)");
+        declared_parameter result = *this;
+        ((result.halo[greater(bounds::template axis<Along>, 0)] = width), ...);
+        return result;
+    }
+
+    foreign_parameter described() const {
+        return {name, Use, element_type_of<T>, bounds::rank, dimension_names<bounds>, halo};
+    }
+};
+
+template <class T>
+concept parameter_declaration = requires(T const& declared) { declared.described().use; };
+
+}  // namespace detail
+
+/// An array with these dimensions, in the order of the caller's subscripts, or without any, a number.
+template <class T, class... Dims>
+detail::declared_parameter<detail::intent::in, T, Dims...> in(std::string name, Dims...) {
+    return {std::move(name)};
+}
+
+template <class T, class... Dims>
+detail::declared_parameter<detail::intent::out, T, Dims...> out(std::string name, Dims...) {
+    return {std::move(name)};
+}
+
+template <class T, class... Dims>
+detail::declared_parameter<detail::intent::inout, T, Dims...> inout(std::string name, Dims...) {
+    return {std::move(name)};
+}
+
+}  // namespace isotach

@@ -1,0 +1,50 @@
+// Routines for Python; see docs/python.md. It needs nanobind, so isotach.hpp leaves it out.
+#pragma once
+
+// Python's header must come before the standard ones.
+#include <nanobind/nanobind.h>
+//
+#include <isotach/interop/python/fields.hpp>
+#include <isotach/interop/python/function.hpp>
+#include <isotach/interop/routine_list.hpp>
+
+#include <pthread.h>
+
+#include <map>
+#include <string>
+#include <utility>
+
+namespace isotach {
+
+/// `add` defines a function of the module.
+class python_module : public detail::routine_list<python_module, true> {
+public:
+    explicit python_module(nanobind::module_ target) : target_(std::move(target)) {
+        // For the workers of `multiprocessing`.
+        [[maybe_unused]] static int const registered = pthread_atfork(&detail::release_threads, nullptr, nullptr);
+    }
+
+    /// For functions and classes of your own.
+    nanobind::module_& module() { return target_; }
+
+private:
+    friend routine_list;
+
+    /// An overload defines the function anew.
+    void take(detail::routine made) {
+        std::string const name = made.name;
+        auto const [place, is_new] = functions_.try_emplace(name);
+        if (is_new && nanobind::hasattr(target_, name.c_str()))
+            detail::refuse(made.site, "the module already has something called %s", name.c_str());
+        detail::python_function& function = place->second;
+        function.add(std::move(made));
+        if (!is_new) nanobind::delattr(target_, name.c_str());
+        target_.def(name.c_str(), detail::python_function(function), nanobind::sig(function.signature().c_str()),
+                    function.description().c_str());
+    }
+
+    nanobind::module_ target_;
+    std::map<std::string, detail::python_function> functions_;
+};
+
+}  // namespace isotach

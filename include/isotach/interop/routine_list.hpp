@@ -1,0 +1,74 @@
+// What a module of either language offers its author: `add`, for a program or for a body.
+#pragma once
+
+#include <isotach/interop/routine.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+/// The body that runs a program: it writes the `out` and `inout` parameters, and reads the `in` and `inout` ones.
+template <auto const& Program, class... Declared>
+struct program_body {
+    static_assert(!(is_communicator<Declared>::value || ...),
+                  "isotach: with a communicator, write a body that calls run, and declare as inout the arrays whose "
+                  "halos are exchanged");
+    static_assert(((Declared::use == intent::in || is_array_parameter<Declared>::value) && ...),
+                  "isotach: a program writes arrays; to give back a number, write a body that calls reduce");
+
+    template <intent Left>
+    struct all_but {
+        template <class N>
+        using fn = std::bool_constant<mp::mp_at<mp::mp_list<Declared...>, N>::use != Left>;
+    };
+    template <intent Left>
+    using places = mp::mp_filter_q<all_but<Left>, mp::mp_iota_c<sizeof...(Declared)>>;
+
+    call_site site;
+
+    template <class Backend, class Domain, class... Arguments>
+    void operator()(Backend const& executor, Domain const& where, Arguments const&... arguments) const {
+        // A column kernel reads its outputs without having them as inputs.
+        if constexpr (column_kernel<decltype(unnamed<Program>)>)
+            call(executor, where, places<intent::in>{},
+                 mp::mp_set_difference<places<intent::out>, places<intent::in>>{}, arguments...);
+        else
+            call(executor, where, places<intent::in>{}, places<intent::out>{}, arguments...);
+    }
+
+    template <class Backend, class Domain, class... Out, class... In, class... Arguments>
+    void call(Backend const& executor, Domain const& where, mp::mp_list<Out...>, mp::mp_list<In...>,
+              Arguments const&... arguments) const {
+        isotach::run<Program>(
+            executor, where,
+            into<decltype(argument_at<Out::value>(arguments...))...>(argument_at<Out::value>(arguments...)..., site),
+            argument_at<In::value>(arguments...)...);
+    }
+};
+
+/// `Module::take(routine)` gets each.
+template <class Module, bool EitherOrder>
+class routine_list {
+public:
+    /// `body(backend, domain, arguments...)` is generic over the backend and the views.
+    template <class Body, parameter_declaration... Declared, class Gpu = gpu_backend>
+    Module& add(noted_name const& name, Body const& body, Declared const&... declared) {
+        static_assert(
+            !parameter_declaration<Body>,
+            "isotach: a routine needs a program, as in add<program>(\"name\", ...), or a body after its name");
+        auto& self = static_cast<Module&>(*this);
+        if constexpr (!parameter_declaration<Body>) self.take(make_routine<EitherOrder, Gpu>(name, body, declared...));
+        return self;
+    }
+
+    template <auto const& Program, parameter_declaration... Declared, class Gpu = gpu_backend>
+    Module& add(noted_name const& name, Declared const&... declared) {
+        auto& self = static_cast<Module&>(*this);
+        self.take(make_routine<EitherOrder, Gpu>(name, program_body<Program, Declared...>{name.site}, declared...));
+        return self;
+    }
+};
+
+}  // namespace isotach::detail
