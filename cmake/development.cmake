@@ -1,5 +1,6 @@
 # Settings for Isotach's own tests, examples and benchmarks; none of them reaches a consumer.
-# Sets ISOTACH_HAS_CUDA and defines the target isotach_development.
+# Sets ISOTACH_HAS_CUDA, ISOTACH_HAS_MPI, ISOTACH_HAS_METIS and nanobind_FOUND, and defines isotach_development,
+# isotach_metis and isotach_python_headers.
 
 set(ISOTACH_ARCH native CACHE STRING "The value of -march; empty for the compiler's default")
 option(ISOTACH_CUDA "Build the CUDA sources if nvcc is found" ON)
@@ -33,6 +34,39 @@ if(ISOTACH_HAS_CUDA)
     message(STATUS "Isotach: CUDA architectures: ${CMAKE_CUDA_ARCHITECTURES}")
 else()
     message(STATUS "Isotach: building without CUDA")
+endif()
+
+set(ISOTACH_HAS_MPI FALSE)
+if(TARGET isotach::mpi)
+    set(ISOTACH_HAS_MPI TRUE)
+else()
+    message(STATUS "Isotach: building without MPI")
+endif()
+
+set(ISOTACH_HAS_METIS FALSE)
+find_path(ISOTACH_METIS_INCLUDE_DIR metis.h)
+find_library(ISOTACH_METIS_LIBRARY metis)
+if(ISOTACH_METIS_INCLUDE_DIR AND ISOTACH_METIS_LIBRARY)
+    set(ISOTACH_HAS_METIS TRUE)
+    add_library(isotach_metis INTERFACE)
+    target_include_directories(isotach_metis SYSTEM INTERFACE ${ISOTACH_METIS_INCLUDE_DIR})
+    target_link_libraries(isotach_metis INTERFACE ${ISOTACH_METIS_LIBRARY})
+endif()
+
+# The Python of .venv, unless another is chosen.
+if(NOT Python_EXECUTABLE AND EXISTS ${PROJECT_SOURCE_DIR}/.venv/bin/python)
+    set(Python_EXECUTABLE ${PROJECT_SOURCE_DIR}/.venv/bin/python)
+endif()
+find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module)
+if(Python_FOUND)
+    find_package(nanobind CONFIG QUIET HINTS ${Python_SITELIB}/nanobind/cmake)
+endif()
+if(nanobind_FOUND)
+    add_library(isotach_python_headers INTERFACE)
+    target_include_directories(isotach_python_headers SYSTEM INTERFACE ${NB_DIR}/include ${Python_INCLUDE_DIRS})
+    target_compile_options(isotach_python_headers INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fvisibility=hidden>)  # As in any module.
+else()
+    message(STATUS "Isotach: building without nanobind")
 endif()
 
 set(host_flags -Wall -Wextra)

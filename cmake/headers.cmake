@@ -1,24 +1,81 @@
 # The target headers_alone, which compiles each header by itself. It is not part of the default build.
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include include/*.hpp)
+if(NOT ISOTACH_HAS_MPI OR NOT ISOTACH_HAS_METIS)
+    list(FILTER headers EXCLUDE REGEX "^isotach/(distributed/|interop/communicator)")
+endif()
+if(NOT nanobind_FOUND)
+    list(FILTER headers EXCLUDE REGEX ^isotach/interop/python)
+endif()
 set(needs_nvcc "^isotach/(backend/cuda/|storage/device_|tuning/gpu_)")
 
-add_library(headers_alone OBJECT EXCLUDE_FROM_ALL)
-target_link_libraries(headers_alone PRIVATE isotach_development)
-target_compile_options(headers_alone PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Werror>)
+# Most of the time would go into parsing these again and again, so a header starts from a precompiled copy of the first
+# of them that it includes anyway. That hides no missing include.
+set(bases isotach/core/pack.hpp isotach/plan/cost_model.hpp isotach/core/dimension.hpp)
 
-# One of nvcc's three passes is enough to find a missing include.
-set_target_properties(headers_alone PROPERTIES CUDA_PTX_COMPILATION ON)
+# Sets `included` to the library's headers that `header` includes, directly or not, before any condition.
+function(find_included header)
+    get_property(found GLOBAL PROPERTY included_by_${header})
+    if(NOT found)
+        file(READ ${PROJECT_SOURCE_DIR}/include/${header} text)
+        string(REGEX REPLACE "\n#if.*" "" text "${text}")
+        string(REGEX MATCHALL "\n#include <isotach/[^>]+" found "${text}")
+        list(TRANSFORM found REPLACE ".*<" "")
+        set_property(GLOBAL PROPERTY included_by_${header} ${found})  # Ends a cycle.
+        foreach(direct IN LISTS found)
+            if(direct IN_LIST headers)
+                find_included(${direct})
+                list(APPEND found ${included})
+            endif()
+        endforeach()
+        list(REMOVE_DUPLICATES found)
+        set_property(GLOBAL PROPERTY included_by_${header} ${found})
+    endif()
+    set(included "${found}" PARENT_SCOPE)
+endfunction()
+
+add_custom_target(headers_alone)
+
+# Compiles `header` in the library headers_GROUP, which precompiles the header in ARGN, if any.
+function(add_header header group extension)
+    set(library headers_${group})
+    if(NOT TARGET ${library})
+        add_library(${library} OBJECT EXCLUDE_FROM_ALL)
+        target_link_libraries(${library} PRIVATE isotach_development)
+        if(ISOTACH_HAS_MPI AND ISOTACH_HAS_METIS)
+            target_link_libraries(${library} PRIVATE isotach::mpi isotach_metis)
+        endif()
+        target_link_libraries(${library} PRIVATE $<TARGET_NAME_IF_EXISTS:isotach_python_headers>)
+        target_compile_options(${library} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Werror;-O0>")
+        if(ARGN)
+            target_precompile_headers(${library} PRIVATE <${ARGN}>)
+        endif()
+        add_dependencies(headers_alone ${library})
+    endif()
+    set(source ${PROJECT_BINARY_DIR}/headers_alone/${header}.${extension})
+    # The second inclusion finds a missing `#pragma once`.
+    file(CONFIGURE OUTPUT ${source} CONTENT "#include <${header}>\n#include <${header}>\n")
+    target_sources(${library} PRIVATE ${source})
+endfunction()
+
+function(add_host_header header)
+    find_included(${header})
+    foreach(base IN LISTS bases)
+        if(base IN_LIST included)
+            cmake_path(GET base STEM name)
+            add_header(${header} after_${name} cpp ${base})
+            return()
+        endif()
+    endforeach()
+    add_header(${header} plain cpp)
+endfunction()
 
 foreach(header IN LISTS headers)
     if(NOT header MATCHES "${needs_nvcc}")
-        set(source ${PROJECT_BINARY_DIR}/headers_alone/${header}.cpp)
+        add_host_header(${header})
     elseif(ISOTACH_HAS_CUDA)
-        set(source ${PROJECT_BINARY_DIR}/headers_alone/${header}.cu)
-    else()
-        continue()
+        add_header(${header} cuda cu)
+        # One of nvcc's three passes is enough to find a missing include.
+        set_target_properties(headers_cuda PROPERTIES CUDA_PTX_COMPILATION ON)
     endif()
-    # The second inclusion finds a missing `#pragma once`.
-    file(CONFIGURE OUTPUT ${source} CONTENT "#include <${header}>\n#include <${header}>\n")
-    target_sources(headers_alone PRIVATE ${source})
 endforeach()

@@ -1,15 +1,4 @@
-# Installs the headers and a relocatable CMake package.
+# Installs the headers and the CMake package, which finds them relative to itself. The Python package has the same layout.
 
-include(CMakePackageConfigHelpers)
-set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/isotach)
-
-write_basic_package_version_file(isotach-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
-
-install(DIRECTORY include/isotach TYPE INCLUDE)
-install(TARGETS isotach isotach_reproducible EXPORT isotach-targets)
-install(EXPORT isotach-targets NAMESPACE isotach:: DESTINATION ${package_dir})
-install(FILES
-    cmake/isotach-config.cmake
-    cmake/isotach-requirements.cmake
-    ${PROJECT_BINARY_DIR}/isotach-config-version.cmake
-    DESTINATION ${package_dir})
+install(DIRECTORY include/isotach DESTINATION include)
+install(DIRECTORY cmake/package/ DESTINATION share/cmake/isotach)

@@ -1,0 +1,20 @@
+# The entry point of find_package(isotach).
+
+include(${CMAKE_CURRENT_LIST_DIR}/isotach-requirements.cmake)
+if(isotach_missing)
+    set(isotach_FOUND FALSE)
+    set(isotach_NOT_FOUND_MESSAGE "${isotach_missing}")
+    return()
+endif()
+include(${CMAKE_CURRENT_LIST_DIR}/isotach-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/isotach-fortran.cmake)
+
+if(mpi IN_LIST isotach_FIND_COMPONENTS)
+    include(${CMAKE_CURRENT_LIST_DIR}/isotach-mpi.cmake)
+    if(TARGET isotach::mpi)
+        set(isotach_mpi_FOUND TRUE)
+    elseif(isotach_FIND_REQUIRED_mpi)
+        set(isotach_FOUND FALSE)
+        set(isotach_NOT_FOUND_MESSAGE "isotach::mpi needs MPI and the language CXX: install libopenmpi-dev or set MPI_HOME.")
+    endif()
+endif()
