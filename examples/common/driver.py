@@ -1,16 +1,23 @@
 """What the examples' Python drivers share: options, one-line errors, calling the compiled model and the report."""
 
 import argparse
+import functools
+import importlib.machinery
+import importlib.util
 import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NoReturn
 
 BACKENDS = "auto", "cuda", "openmp", "naive", "checked", "checked-cuda"
+MOST_STEPS = 100_000_000
 PICTURE_SUFFIXES = ".png", ".jpg", ".pdf", ".svg"
+LAUNCHER = Path(__file__).resolve().with_name("launch.sh")
 
 
 class Refusal(Exception):
@@ -23,13 +30,22 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, name: str, description: str) -> None:
         super().__init__(prog=name, description=description, allow_abbrev=False)
         add = self.add_argument
-        add("--model", type=Path, required=True, metavar="PROGRAM", help="the compiled model; `make example` passes it")
+        add("--model", type=Path, required=True, metavar="PATH", help="the compiled model; `make example` passes it")
         add("--backend", choices=BACKENDS, help="default: ISOTACH_BACKEND, or else auto")
         add("--picture", type=Path, default=Path(f"{name}.png"), metavar="FILE", help=f"default: {name}.png")
         add("--json", action="store_true", help="print the report as one line of JSON")
 
     def error(self, message: str) -> NoReturn:
         raise Refusal(message)
+
+
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and least <= int(text) <= most):
+            raise argparse.ArgumentTypeError(f"needs a whole number from {least} to {most}, not '{text}'")
+        return int(text)
+
+    return parse
 
 
 def check_outputs(picture: Path, inputs: Iterable[Path] = (), **others: Path | None) -> None:
@@ -52,12 +68,42 @@ def check_outputs(picture: Path, inputs: Iterable[Path] = (), **others: Path | N
             path.unlink()
 
 
-def run_program(program: Path, *arguments: str, **options: object) -> dict[str, Any]:
-    """Runs a compiled model with those options that are not None, and returns the JSON that it prints.
+def backend_name(option: str | None) -> str:
+    return option or printable(os.environ.get("ISOTACH_BACKEND") or "auto")
+
+
+@contextmanager
+def compiled_module(path: Path) -> Iterator[ModuleType]:
+    """A model that is a Python module, whose file is `path` with this Python's suffix. Its failures are Refusals."""
+    try:
+        yield _load(path.absolute())
+    except ImportError as error:
+        raise Refusal(f"cannot load the model: {error}; check --model") from error
+    except (RuntimeError, ValueError) as error:
+        raise Refusal(str(error)) from error
+
+
+@functools.cache
+def _load(path: Path) -> ModuleType:
+    # The prefix keeps it apart from a driver's package of the same name.
+    name, file = f"compiled.{path.name}", f"{path}{importlib.machinery.EXTENSION_SUFFIXES[0]}"
+    loader = importlib.machinery.ExtensionFileLoader(name, file)
+    module = importlib.util.module_from_spec(importlib.machinery.ModuleSpec(name, loader, origin=file))
+    loader.exec_module(module)
+    return module
+
+
+def run_program(program: Path, *arguments: str, ranks: int | None = None, **options: object) -> dict[str, Any]:
+    """Runs a model that is a program, with those options that are not None, and returns the JSON that it prints.
 
     The model writes its progress to standard error. If it fails it gives the cause there, and this exits as it did.
+    With `ranks`, it runs under MPI.
     """
     command = [str(program.absolute()), *arguments]
+    if ranks is not None:
+        if not os.access(program, os.X_OK):
+            raise Refusal(f"cannot run the model {program}; check --model")
+        command = [str(LAUNCHER), str(ranks), *command]
     for name, value in options.items():
         command += [] if value is None else [f"--{name}", str(value)]
     try:

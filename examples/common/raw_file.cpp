@@ -3,7 +3,6 @@
 #include <bit>
 #include <cerrno>
 #include <fstream>
-#include <stdexcept>
 #include <string>
 #include <system_error>
 
@@ -17,18 +16,6 @@ void require_good(std::ios const& file, std::string const& action, std::filesyst
 }
 
 }  // namespace
-
-std::vector<double> read_raw(std::filesystem::path const& path, std::size_t count) {
-    std::ifstream file(path, std::ios::binary);
-    require_good(file, "read", path);
-    std::size_t const bytes = count * sizeof(double);
-    if (std::filesystem::file_size(path) != bytes)
-        throw std::runtime_error(path.string() + " does not hold " + std::to_string(count) + " float64 values");
-    std::vector<double> values(count);
-    file.read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(bytes));
-    require_good(file, "read", path);
-    return values;
-}
 
 void write_raw(std::filesystem::path const& path, std::span<double const> values) {
     std::ofstream file(path, std::ios::binary);

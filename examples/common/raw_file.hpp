@@ -1,16 +1,11 @@
 // Files that hold little-endian float64 values and nothing else.
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
 #include <initializer_list>
 #include <span>
-#include <vector>
 
 namespace examples {
-
-/// Throws unless the file holds exactly `count` values.
-std::vector<double> read_raw(std::filesystem::path const& path, std::size_t count);
 
 void write_raw(std::filesystem::path const& path, std::span<double const> values);
 

@@ -2,6 +2,7 @@
 #include "common/backend.hpp"
 #include "common/command_line.hpp"
 #include "common/plane.hpp"
+#include "common/ranks.hpp"
 #include "common/raw_file.hpp"
 #include "density_current/simulate.hpp"
 
@@ -52,39 +53,48 @@ void run(CLI::App& app, int argc, char const* const* argv) {
     auto const* dumps =
         app.add_option("--dump", folder_name, "Write u.bin, w.bin, theta.bin and p.bin here")->type_name("DIR");
     app.add_flag("--json", as_json, "Print the report as one line of JSON");
-    app.parse(argc, argv);
 
-    setup chosen = make_setup(dx);
-    if (steps >= 0) chosen.steps = steps;
-    std::filesystem::path const folder = folder_name;
-    if (*dumps) prepare_dump(folder, {"u.bin", "w.bin", "theta.bin", "p.bin"});
-    backend = choose_backend(backend);
-    auto const [fields, seconds_per_step] = simulate(backend, chosen);
-    if (*dumps) {
-        write_raw(folder / "u.bin", fields.u.values);
-        write_raw(folder / "w.bin", fields.w.values);
-        write_raw(folder / "theta.bin", fields.theta.values);
-        write_raw(folder / "p.bin", fields.p.values);
-    }
-    print_report({{"backend", backend},
-                  {"dx", chosen.dx},
-                  {"cells", {chosen.columns, chosen.rows}},
-                  {"steps", chosen.steps},
-                  {"dt", chosen.dt},
-                  {"theta_min", std::ranges::min(fields.theta.values)},
-                  {"front", front(fields.theta, chosen.dx)},
-                  {"u_max", std::ranges::max(fields.u.values)},
-                  {"u_min", std::ranges::min(fields.u.values)},
-                  {"w_max", std::ranges::max(fields.w.values)},
-                  {"w_min", std::ranges::min(fields.w.values)},
-                  {"seconds_per_step", seconds_per_step}},
-                 as_json);
+    setup chosen;
+    std::filesystem::path folder;
+    ranks::together([&] {
+        app.parse(argc, argv);
+        chosen = make_setup(dx);
+        if (steps >= 0) chosen.steps = steps;
+        folder = folder_name;
+        if (*dumps && ranks::is_first()) prepare_dump(folder, {"u.bin", "w.bin", "theta.bin", "p.bin"});
+    });
+    ranks::pick_gpu(backend);
+    ranks::together([&] { backend = choose_backend(backend); });
+    outcome const result = simulate(backend, chosen);
+    ranks::on_first([&] {
+        auto const& [fields, seconds_per_step] = result;
+        if (*dumps) {
+            write_raw(folder / "u.bin", fields.u.values);
+            write_raw(folder / "w.bin", fields.w.values);
+            write_raw(folder / "theta.bin", fields.theta.values);
+            write_raw(folder / "p.bin", fields.p.values);
+        }
+        print_report({{"backend", backend},
+                      {"ranks", ranks::count()},
+                      {"dx", chosen.dx},
+                      {"cells", {chosen.columns, chosen.rows}},
+                      {"steps", chosen.steps},
+                      {"dt", chosen.dt},
+                      {"theta_min", std::ranges::min(fields.theta.values)},
+                      {"front", front(fields.theta, chosen.dx)},
+                      {"u_max", std::ranges::max(fields.u.values)},
+                      {"u_min", std::ranges::min(fields.u.values)},
+                      {"w_max", std::ranges::max(fields.w.values)},
+                      {"w_min", std::ranges::min(fields.w.values)},
+                      {"seconds_per_step", seconds_per_step}},
+                     as_json);
+    });
 }
 
 }  // namespace
 }  // namespace examples::density_current
 
 int main(int argc, char** argv) {
-    return examples::guarded_main("density_current",
-                                  [&](CLI::App& app) { examples::density_current::run(app, argc, argv); });
+    return examples::guarded_main_on_ranks("density_current",
+                                           [&](CLI::App& app) { examples::density_current::run(app, argc, argv); });
 }

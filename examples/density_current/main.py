@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from common.driver import Parser, check_outputs, guarded_main, print_report, run_program
+from common.driver import Parser, check_outputs, guarded_main, print_report, run_program, whole_number
 
 
 def draw(path: Path, report: dict[str, Any], dump: Path) -> None:
@@ -37,13 +37,20 @@ def run(arguments: list[str] | None) -> None:
     add("--dx", metavar="METRES", help="the grid spacing, from 5 to 1600 (default: 100)")
     add("--steps", metavar="N", help="take N steps (default: those of 900 s)")
     add("--dump", metavar="DIR", help="write u.bin, w.bin, theta.bin and p.bin here")
+    add("--ranks", type=whole_number(1, 999_999), metavar="N", help="run under MPI; `make example` passes RANKS")
     options = parser.parse_args(arguments)
     check_outputs(options.picture)
 
     with tempfile.TemporaryDirectory(prefix="density-current-") as scratch:
         dump = scratch if options.dump is None else options.dump
         report = run_program(
-            options.model, "--json", backend=options.backend, dx=options.dx, steps=options.steps, dump=dump
+            options.model,
+            "--json",
+            ranks=options.ranks,
+            backend=options.backend,
+            dx=options.dx,
+            steps=options.steps,
+            dump=dump,
         )
         draw(options.picture, report, Path(dump))
     print_report(report, options.picture, options.json)

@@ -3,6 +3,7 @@
 // w(i, j) half a cell below it. theta and p are the departures of the potential temperature and the Exner pressure.
 #pragma once
 
+#include "common/part.hpp"
 #include "common/plane.hpp"
 
 #include <isotach/isotach.hpp>
@@ -77,13 +78,14 @@ struct state {
     Field u, w, theta, p;
 };
 
-template <class Backend>
+/// `Cells` is a plain domain, or a decomposition of one.
+template <class Backend, class Cells = rectangle_type>
 class model {
 public:
     using field = iso::field<double, typename Backend::memory_space, rectangle_type>;
 
     /// Cell (0, 0) is on the ground at the mirror plane.
-    model(Backend backend, rectangle_type const& cells, double dx) : backend_(backend), cells_(cells), dx_(dx) {
+    model(Backend backend, Cells const& cells, double dx) : backend_(backend), cells_(cells), dx_(dx) {
         iso::run<cold_bubble>(backend_, cells_, iso::into(now_.theta), iso::position(i), iso::position(j), dx_);
         fill_walls(now_);
     }
@@ -99,7 +101,7 @@ public:
 
 private:
     /// A cell computes the faces before and below it. The faces on the walls are the mirrors' to set.
-    void stage(state<field>& next, state<field> const& guess, double span) {
+    void stage(state<field>& next, state<field>& guess, double span) {
         iso::run<advance>(backend_, cells_, iso::into(next.u, next.w, next.theta, next.p), now_.u, now_.w, now_.theta,
                           now_.p, guess.u, guess.w, guess.theta, guess.p, dx_, span);
         fill_walls(next);
@@ -113,15 +115,13 @@ private:
     }
 
     [[nodiscard]] field zeros(char const* name) const {
-        auto made = iso::make_field<double>(backend_, cells_.grown(3, i, j), name);
-        iso::copy(backend_, iso::into(made), 0.0);
-        return made;
+        return field_of(backend_, cells_, 3, name, [](auto, auto) { return 0.0; });
     }
 
     [[nodiscard]] state<field> at_rest() const { return {zeros("u"), zeros("w"), zeros("theta"), zeros("p")}; }
 
     Backend backend_;
-    rectangle_type cells_;
+    Cells cells_;
     double dx_;
     state<field> now_ = at_rest(), first_ = at_rest(), second_ = at_rest();
 };

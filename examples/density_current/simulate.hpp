@@ -17,7 +17,7 @@ struct setup {
 };
 
 struct outcome {
-    state<plane> fields;  ///< The winds include the faces on both walls.
+    state<plane> fields;  ///< On the first rank only. The winds include the faces on both walls.
     double seconds_per_step = 0;
 };
 

@@ -2,6 +2,7 @@
 // u(i, j) lies half a cell below p(i, j) in i, v(i, j) half a cell below in j, and the vorticity below in both.
 #pragma once
 
+#include "common/part.hpp"
 #include "common/plane.hpp"
 
 #include <isotach/isotach.hpp>
@@ -58,9 +59,12 @@ template <class Field>
 struct state {
     Field u, v, p;
 };
+template <class Field>
+state(Field, Field, Field) -> state<Field>;
 
-/// Four vortices, from the stream function A sin(x) sin(y), on `size` x `size` cells.
-inline state<plane> initial_state(iso::index size) {
+/// Four vortices, from the stream function A sin(x) sin(y), on a square of `cells`, with a halo of one.
+auto initial_state(auto const& backend, auto const& cells) {
+    iso::index const size = cells.whole().size(i);
     constexpr double amplitude = 1e6;
     double const k = 2 * std::numbers::pi / static_cast<double>(size);
     double const speed = amplitude * k / (2 * spacing);
@@ -73,22 +77,17 @@ inline state<plane> initial_state(iso::index size) {
     auto const p = [=](auto x, auto y) {
         return 50000 + (speed * speed * (std::cos(2 * angle(x)) + std::cos(2 * angle(y))));
     };
-    return {.u = tabulate(size, size, u), .v = tabulate(size, size, v), .p = tabulate(size, size, p)};
+    return state{field_of(backend, cells, 1, "u", u), field_of(backend, cells, 1, "v", v),
+                 field_of(backend, cells, 1, "p", p)};
 }
 
-template <class Backend>
+/// `Cells` is a plain domain, or a decomposition of one.
+template <class Backend, class Cells = rectangle_type>
 class model {
 public:
     using field = iso::field<double, typename Backend::memory_space, rectangle_type>;
 
-    model(Backend backend, state<plane> const& start)
-        : backend_(backend),
-          cells_(rectangle(start.p.nx, start.p.ny)),
-          old_(uploaded(start)),
-          now_(uploaded(start)),
-          next_(uploaded(start)) {
-        wrap();
-    }
+    model(Backend backend, Cells const& cells) : backend_(backend), cells_(cells) { wrap(); }
 
     /// The first step is forward Euler, which is a leapfrog of half the span from `old` = `now`, unfiltered.
     void step() {
@@ -100,21 +99,18 @@ public:
         started_ = true;
     }
 
-    /// The present fields, with a filled halo of one cell.
     [[nodiscard]] state<field> const& now() const { return now_; }
 
 private:
-    [[nodiscard]] state<field> uploaded(state<plane> const& host) const {
-        return {upload(backend_, host.u, "u", 1), upload(backend_, host.v, "v", 1), upload(backend_, host.p, "p", 1)};
-    }
-
     void wrap() {
         iso::fill_halo(backend_, cells_, iso::into(now_.u, now_.v, now_.p), iso::periodic(i), iso::periodic(j));
     }
 
     Backend backend_;
-    rectangle_type cells_;
-    state<field> old_, now_, next_;
+    Cells cells_;
+    state<field> old_ = initial_state(backend_, cells_);
+    state<field> now_ = initial_state(backend_, cells_);
+    state<field> next_ = initial_state(backend_, cells_);
     bool started_ = false;
 };
 

@@ -1,15 +1,17 @@
 #include "shallow_water/simulate.hpp"
 
+#include "common/decomposed.hpp"
 #include "common/time_loop.hpp"
 
 namespace examples::shallow_water {
 namespace {
 
-template <class Backend>
-outcome simulate_on(Backend backend, iso::index size, std::int64_t steps) {
-    model<Backend> water(backend, initial_state(size));
+template <class Backend, class Cells>
+outcome simulate_on(Backend backend, Cells const& cells, std::int64_t steps) {
+    iso::index const size = cells.whole().size(i);
+    model<Backend, Cells> water(backend, cells);
     double const seconds_per_step = time_loop(backend, steps, [&](std::int64_t) { water.step(); });
-    auto const on_host = [&](auto const& field) { return download(backend, field, size + 1, size + 1); };
+    auto const on_host = [&](auto const& field) { return collect(backend, cells, field, size, size); };
     return {.fields = {.u = on_host(water.now().u), .v = on_host(water.now().v), .p = on_host(water.now().p)},
             .seconds_per_step = seconds_per_step};
 }
@@ -17,7 +19,10 @@ outcome simulate_on(Backend backend, iso::index size, std::int64_t steps) {
 }  // namespace
 
 outcome simulate(std::string const& backend, iso::index size, std::int64_t steps) {
-    return iso::with_backend(backend, [&](auto found) { return simulate_on(found, size, steps); });
+    auto const run = [&](auto const& cells) {
+        return iso::with_backend(backend, [&](auto found) { return simulate_on(found, cells, steps); });
+    };
+    return with_cells(rectangle(size, size), 1, run, iso::periodic(i), iso::periodic(j));
 }
 
 }  // namespace examples::shallow_water

@@ -10,7 +10,7 @@
 namespace examples::shallow_water {
 
 struct outcome {
-    state<plane> fields;  ///< One row and one column larger than the grid: the last are periodic copies.
+    state<plane> fields;  ///< On the first rank; empty on the others.
     double seconds_per_step = 0;
 };
 

@@ -11,6 +11,7 @@ RUNS = {
     "shallow_water": ["--size", "37", "--steps", "20"],
     "density_current": ["--dx", "300", "--steps", "20"],
     "column_physics": ["--size", "13", "--levels", "23", "--steps", "30"],
+    "mesh_shallow_water": ["--level", "2", "--steps", "20"],
 }
 
 

@@ -1,17 +1,14 @@
-"""Runs the compiled model on a problem. main.cpp describes the files that pass between them."""
+"""Runs the compiled model, simulate.cpp, on a problem."""
 
-import json
-import tempfile
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common.driver import run_program
+from common.driver import MOST_STEPS, Refusal, backend_name, compiled_module
 from problems import Problem
 from sphere import Array
-
-OUTPUTS = "middle.bin", "end.bin"
 
 
 @dataclass(frozen=True)
@@ -21,25 +18,26 @@ class Outcome:
 
 
 def run_model(
-    program: Path, problem: Problem, backend: str | None, steps: int | None = None, step_limit: int | None = None
+    path: Path, problem: Problem, backend: str | None, steps: int | None = None, step_limit: int | None = None
 ) -> Outcome:
     """Takes `steps` stable steps, or else covers the problem's duration but stops at `step_limit` steps."""
     winds = problem.winds
-    description = {
-        "longitude": winds.longitude.tolist(),
-        "latitude": winds.latitude.tolist(),
-        "periodic": winds.periodic,
-        "period": problem.period,
-        "duration": problem.duration,
-        "step_limit": step_limit,
-    }
-    with tempfile.TemporaryDirectory(prefix="transport-") as name:
-        folder = Path(name)
-        (folder / "problem.json").write_text(json.dumps(description))
-        for stem, values in ("u", winds.u), ("v", winds.v), ("start", problem.start):
-            values.astype("<f8").tofile(folder / f"{stem}.bin")
-        report = run_program(program, str(folder), backend=backend, steps=steps)
-        middle, end = (np.fromfile(folder / file, "<f8").reshape(problem.start.shape) for file in OUTPUTS)
+    arrays = winds.longitude, winds.latitude, winds.u, winds.v, problem.start
+    *corners, start = (np.ascontiguousarray(array, float) for array in arrays)
+    with compiled_module(path) as model:
+        grid = model.make_grid(*corners, winds.periodic)
+        dt = grid.stable_step()
+        if steps is None:
+            steps, dt = _cover(problem.duration, dt, step_limit)
+        report, middle, end = grid.simulate(start, steps, dt, problem.period, backend_name(backend))
+    return Outcome(report, [(0.0, start), (steps // 2 * dt, np.asarray(middle).T), (steps * dt, np.asarray(end).T)])
 
-    count, dt = report["steps"], report["dt"]
-    return Outcome(report, [(0.0, problem.start), (count // 2 * dt, middle), (count * dt, end)])
+
+def _cover(duration: float, longest: float, step_limit: int | None) -> tuple[int, float]:
+    """The number of steps and their length."""
+    needed = max(1, math.ceil(duration / longest))
+    if step_limit is not None and needed > step_limit:
+        return step_limit, longest
+    if needed > MOST_STEPS:
+        raise Refusal(f"the run needs over {MOST_STEPS} steps; give fewer --days")
+    return needed, duration / needed

@@ -1,12 +1,10 @@
 """The command line of the transport example."""
 
 import argparse
-from collections.abc import Callable
 from pathlib import Path
 
-from common.driver import Parser, Refusal, check_outputs
+from common.driver import MOST_STEPS, Parser, Refusal, check_outputs, whole_number
 
-MOST_STEPS = 100_000_000
 FILE_OPTIONS = "u", "v", "index", "missing", "stride"
 
 
@@ -15,11 +13,11 @@ def parse_options(arguments: list[str] | None) -> argparse.Namespace:
         "transport", "Moves a tracer over the sphere, in a built-in reversing flow or in winds from NetCDF files."
     )
     add = parser.add_argument
-    add("--size", type=_whole_number(4, 2048), metavar="N", help="rows of the built-in flow's grid (default: 128)")
+    add("--size", type=whole_number(4, 2048), metavar="N", help="rows of the built-in flow's grid (default: 128)")
     add("--save", type=Path, metavar="FILE", help="write the final tracer and its cell edges as a NumPy .npz file")
 
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--steps", type=_whole_number(0, MOST_STEPS), metavar="N", help="take N steps of the longest stable length")
+    add("--steps", type=whole_number(0, MOST_STEPS), metavar="N", help="take N steps of the longest stable length")
     add("--days", type=_days, help="time to cover (default: 12 in the built-in flow, else up to 4)")
 
     add = parser.add_argument_group("winds from files").add_argument
@@ -28,7 +26,7 @@ def parse_options(arguments: list[str] | None) -> argparse.Namespace:
     add("--v", metavar="NAME", help="the northward wind's variable")
     add("--index", type=_index, nargs="+", action="extend", metavar="DIM=N", help="for other dimensions (default: 0)")
     add("--missing", choices=["refuse", "calm"], help="what to make of missing values (default: refuse)")
-    add("--stride", type=_whole_number(1, 10_000), metavar="N", help="use every N-th point of a fine grid")
+    add("--stride", type=whole_number(1, 10_000), metavar="N", help="use every N-th point of a fine grid")
 
     options = parser.parse_args(arguments)
     _check_combination(options)
@@ -45,15 +43,6 @@ def _check_combination(options: argparse.Namespace) -> None:
         raise Refusal(f"--winds takes one file or two, not {len(options.winds)}")
     elif options.size is not None:
         raise Refusal("--size is for the built-in flow; thin the grid of --winds with --stride")
-
-
-def _whole_number(least: int, most: int) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        if not (text.isdecimal() and least <= int(text) <= most):
-            raise argparse.ArgumentTypeError(f"needs a whole number from {least} to {most}, not '{text}'")
-        return int(text)
-
-    return parse
 
 
 def _days(text: str) -> float:

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 from common.driver import Refusal
+from common.netcdf_file import open_netcdf
 from conventions import EASTWARD, NORTHWARD, attribute, find_axes, find_wind, to_metres_per_second
-from netcdf_file import open_netcdf
 from numpy.typing import NDArray
 from sphere import SAME_ANGLE, Array, Winds, arrange
 

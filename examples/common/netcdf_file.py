@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import xarray as xr
+
 from common.driver import Refusal
 
 # Values stay as stored, since valid ranges apply before unpacking. No time axis is decoded: an index needs none.
@@ -22,7 +23,7 @@ def open_netcdf(path: Path) -> Iterator[xr.Dataset]:
         except OSError as error:
             raise Refusal(f"cannot read {path}: {error.strerror}") from error
         if signature.startswith(b"PK"):
-            raise Refusal(f"{path} is a zip archive; unzip it and give --winds the NetCDF files inside")
+            raise Refusal(f"{path} is a zip archive; unzip it first")
         if signature.startswith(b"\x1f\x8b"):
             raise Refusal(f"{path} is compressed with gzip; unpack it first")
         if signature == b"GRIB":

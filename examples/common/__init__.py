@@ -1,0 +1,1 @@
+"""What the Python drivers of the examples share."""

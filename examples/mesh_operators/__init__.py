@@ -1,0 +1,1 @@
+"""Gradient, divergence, curl and Laplacian on meshes from UGRID, MPAS and ICON files."""
