@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from results import Cost
-from toolchain import HERE, NO_DEVICE, BuildError, Compiler, Toolchain, execute
+from package import NO_DEVICE, BuildError, Cost
+from toolchain import HERE, Compiler, Toolchain, execute
 
 MINIMAL = {"isotach": HERE / "library" / "minimal.cpp", "gridtools": HERE / "peers" / "minimal.cpp"}
 FORMS = ["chain", "diamonds"]

@@ -29,19 +29,20 @@ def label(key: Key) -> str:
 
 
 def case_row(key: Key, case: Case) -> list[str]:
-    families = ("isotach", "isotach_foreign", "isotach_exact", "isotach_stepwise", "twin", "gridtools")
+    families = ("isotach", "isotach_foreign", "isotach_exact", "isotach_stepwise")
+    families_on_meshes = ("isotach_stored", "isotach_renumbered")
     return [
         label(key),
         microseconds(case.floor()),
-        *(microseconds(case.time(family)) for family in families),
+        *(microseconds(case.time(family)) for family in (*families, *families_on_meshes, "twin", "gridtools")),
         fraction(case.efficiency("isotach")),
         *(fraction(case.speed_over(other)) for other in ("floor/plain", "twin", "gridtools")),
     ]
 
 
 def case_table(results: Results) -> str:
-    header = ["Microseconds", "Floor", "Isotach", "Foreign", "Exact sum", "Four runs", "Twin", "GridTools"]
-    header += ["Efficiency", "Over plain stores", "Over twin", "Over GridTools"]
+    header = ["Microseconds", "Floor", "Isotach", "Foreign", "Exact sum", "Four runs", "Stored", "Renumbered"]
+    header += ["Twin", "GridTools", "Efficiency", "Over plain stores", "Over twin", "Over GridTools"]
     ordered = sorted(results.cases, key=lambda key: (key.kernel, key.precision))
     return table(header, (case_row(key, results.cases[key]) for key in ordered))
 
@@ -93,6 +94,7 @@ def report(results: Results, with_variants: bool) -> str:
         variant_table(results) if with_variants else "",
         bandwidth_table(results),
         case_table(results),
+        f"The mesh has {results.mesh}." if results.mesh else "",
         figure_table(figures(results)),
         f"Some medians are of fewer than {MINIMUM_ROUNDS} rounds." if is_short else "",
         error_list(results.errors),

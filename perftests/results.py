@@ -1,11 +1,12 @@
 """Reads saved results. Google Benchmark's JSON is reduced to the median of each implementation's rounds."""
 
-import json
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from package import Benchmark, Cost, InputError, Run, parse_run, read_json
 
 
 class Key(NamedTuple):
@@ -80,13 +81,8 @@ class Results:
     gridtools: str | None
     cases: dict[Key, Case]
     errors: dict[str, str]
-
-
-class Cost(NamedTuple):
-    seconds: float
-    """User and system time of the compiler and its children, which other load disturbs less than wall time."""
-    mebibytes: float
-    """The peak of the largest process."""
+    mesh: str | None
+    """The counts of the mesh that was given at run time."""
 
 
 class LongProgram(NamedTuple):
@@ -111,55 +107,39 @@ def ratio(numerator: float | None, denominator: float | None) -> float | None:
     return numerator / denominator if numerator and denominator else None
 
 
-def summarise(name: str, rounds: list[dict[str, Any]]) -> Timing:
-    times = [float(entry["real_time"]) for entry in rounds]
+def summarise(name: str, benchmark: Benchmark) -> Timing:
+    times, first = [1e6 * seconds for seconds in benchmark.times], benchmark.entries[0]
     median = statistics.median(times)
     low, _, high = statistics.quantiles(times) if len(times) > 1 else (median,) * 3
-    allocations = max(entry["allocations"] for entry in rounds)
-    return Timing(
-        name, median, (high - low) / median, rounds[0]["bytes"], allocations, len(rounds), rounds[0].get("memory")
-    )
+    allocations = max(entry["allocations"] for entry in benchmark.entries)
+    return Timing(name, median, (high - low) / median, first["bytes"], allocations, len(times), first.get("memory"))
 
 
-def parse(document: dict[str, Any]) -> Results:
-    rounds: dict[tuple[Key, str], list[dict[str, Any]]] = defaultdict(list)
-    errors = {}
-    for entry in document["benchmarks"]:
-        parts = entry["name"].split("/")
-        if entry.get("error_occurred"):
-            errors["/".join(parts[:6])] = entry["error_message"]
-        elif entry["run_type"] == "iteration":
-            rounds[Key(*parts[:4]), "/".join(parts[4:6])].append(entry)
-
+def parse(run: Run, context: dict[str, Any]) -> Results:
     cases: dict[Key, Case] = defaultdict(Case)
-    for (key, name), entries in rounds.items():
-        cases[key].timings.append(summarise(name, entries))
-    context = document["context"]
-    return Results(context["hardware"], int(context["threads"]), context.get("gridtools"), dict(cases), errors)
-
-
-def parse_unfinished(text: str) -> Results:
-    """Keeps the complete entries of a run that crashed or was stopped."""
-    end_of_entry = "\n    }"
-    results = parse(json.loads(text.rpartition(end_of_entry)[0] + end_of_entry + "]}"))
-    results.errors["run"] = "it stopped before the end"
-    return results
+    errors = {}
+    for name, benchmark in run.benchmarks.items():
+        parts = name.split("/")
+        if benchmark.state == "failed":
+            errors[name] = benchmark.message
+        elif benchmark.state == "measured":
+            cases[Key(*parts[:4])].timings.append(summarise("/".join(parts[4:]), benchmark))
+    hardware, threads = context["hardware"], int(context["threads"])
+    return Results(hardware, threads, context.get("gridtools"), dict(cases), errors, context.get("mesh"))
 
 
 def load(path: Path) -> Results | Compilations:
     try:
-        text = path.read_text()
-        try:
-            document = json.loads(text)
-        except json.JSONDecodeError:
-            return parse_unfinished(text)
+        document = read_json(path, keep_unfinished=True)
         if "compilations" not in document:
-            return parse(document)
+            return parse(parse_run(path, document), document["context"])
         saved = document["compilations"]
         return Compilations(
             {name: {lib: Cost(**cost) for lib, cost in saved[name].items()} for name in saved},
             [LongProgram(**entry) for entry in document.get("stages", [])],
             document.get("errors", {}),
         )
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except InputError as error:
+        raise SystemExit(str(error)) from error
+    except (ValueError, KeyError, TypeError) as error:
         raise SystemExit(f"{path}: cannot read benchmark results: {type(error).__name__}: {error}") from error

@@ -10,6 +10,7 @@ from results import Case, Compilations, Key, Results, ratio
 MAIN_SIZE = "512x512x80"
 AWKWARD_SIZE = "499x371x61"
 TENFOLD_SIZE = "1620x1620x80"
+GIVEN_MESH = "mesh"
 LARGE_SIZES = (MAIN_SIZE, AWKWARD_SIZE, "1024x1024x80")
 LAUNCH = Key("gpu", "launch", "32x8x2", "double")
 
@@ -33,6 +34,21 @@ class Figure:
         return "met" if sign * self.measured >= sign * self.required else "MISSED"
 
 
+def mesh_figures(regular: Case, shuffled: Case, given: Case, precision: str) -> Iterator[Figure]:
+    """These are only reported."""
+    yield Figure(f"nabla over its stages stored, {precision}", regular.speed_over("isotach_stored"))
+    for layout in ("levels", "index"):
+        ours, renumbered = f"isotach/{layout}", f"isotach_renumbered/{layout}"
+        measured = {
+            "efficiency": regular.efficiency(ours),
+            "efficiency on the given mesh": given.efficiency(ours),
+            "efficiency when shuffled": shuffled.efficiency(ours),
+            "efficiency when shuffled and renumbered": shuffled.efficiency(renumbered),
+            "gain of renumbering": shuffled.speed_over(ours, renumbered),
+        }
+        yield from (Figure(f"nabla, {layout} fastest, {name}, {precision}", value) for name, value in measured.items())
+
+
 def device_figures(results: Results, device: str, precision: str) -> Iterator[Figure]:
     def case(kernel: str, size: str = MAIN_SIZE) -> Case:
         return results.cases.get(Key(device, kernel, size, precision), Case())
@@ -44,7 +60,7 @@ def device_figures(results: Results, device: str, precision: str) -> Iterator[Fi
             return Figure(f"{name}, {precision}", measured, required, goal, lower_is_better=at_most)
         return Figure(f"{name}, {precision}", measured)
 
-    diffusion, advection, dot = case("diffusion"), case("advection"), case("dot")
+    diffusion, advection, dot, nabla = case("diffusion"), case("advection"), case("dot"), case("nabla")
     exact_time = ratio(dot.time("isotach_exact"), dot.time("isotach"))
     efficiency = diffusion.efficiency("isotach")
     if device == "gpu":
@@ -53,6 +69,7 @@ def device_figures(results: Results, device: str, precision: str) -> Iterator[Fi
         bounds = (0.92, 0.99) if precision == "double" else (0.83, 0.95)
         yield Figure(f"diffusion, efficiency, {precision}", efficiency, *bounds)
         yield figure("advection, efficiency", advection.efficiency("isotach"), 0.72, 0.90)
+        yield figure("nabla, efficiency", nabla.efficiency("isotach"), 0.70, 0.90)
         yield figure("dot, efficiency", dot.efficiency("isotach"), 0.90, 0.98)
         yield figure("dot, time of `exact_sum` over `sum`", exact_time, 1.3, 1.02, at_most=True)
     else:
@@ -63,9 +80,13 @@ def device_figures(results: Results, device: str, precision: str) -> Iterator[Fi
             yield figure(name, speed, 0.80, 1.2, results.threads == 2)
         name = "advection, efficiency (judged on 16 cores)"
         yield figure(name, advection.efficiency("isotach"), 0.65, 0.90, results.threads == 16)
+        name = "nabla, efficiency (judged on 16 cores)"
+        yield figure(name, nabla.efficiency("isotach"), 0.65, 0.90, results.threads == 16)
         yield figure("dot, time of `exact_sum` over `sum`", exact_time, 2.5, 1.1, at_most=True)
     yield figure("diffusion over GridTools' best", diffusion.speed_over("gridtools"), 1.10, 1.25)
     yield figure("advection over GridTools' best", advection.speed_over("gridtools"), 1.35, 1.8)
+    yield figure("nabla over GridTools' best", nabla.speed_over("gridtools"), 1.05, 1.4, device == "gpu")
+    yield from mesh_figures(nabla, case("nabla_shuffled"), case("nabla", GIVEN_MESH), precision)
     yield figure("weno over the best twin", case("weno").speed_over("twin"), 0.95, 1.2)
     steps = case("four_steps")
     required = 2.7 if device == "gpu" else 2.6
@@ -82,7 +103,7 @@ def device_figures(results: Results, device: str, precision: str) -> Iterator[Fi
             memory = ratio(ratio(tenfold.memory, tenfold.bytes_moved), ratio(main.memory, main.bytes_moved))
             yield Figure(f"{kernel}, time {at}, {precision}", main.bandwidth / tenfold.bandwidth)
             yield Figure(f"{kernel}, memory {at}, {precision}", memory)
-    for kernel in ("diffusion", "four_steps", "advection"):
+    for kernel in ("diffusion", "four_steps", "advection", "nabla"):
         foreign = case(kernel).speed_over("isotach", "isotach_foreign")
         yield figure(f"{kernel}, foreign arrays over owning fields", foreign, 0.85, 0.95)
 

@@ -2,19 +2,13 @@
 
 import os
 import subprocess
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from results import Cost
+from package import Cost, measure
 
 HERE = Path(__file__).resolve().parent
-NO_DEVICE = 77
-
-
-class BuildError(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -30,18 +24,6 @@ class Compiler:
 
     def link(self, objects: Sequence[Path], output: Path) -> None:
         measure([*self.command, *map(str, objects), "-o", str(output)])
-
-
-def measure(command: list[str]) -> Cost:
-    with tempfile.TemporaryFile("w+", errors="replace") as log:
-        redirections = [(os.POSIX_SPAWN_DUP2, log.fileno(), stream) for stream in (1, 2)]
-        _, status, usage = os.wait4(os.posix_spawnp(command[0], command, os.environ, file_actions=redirections), 0)
-        if status != 0:
-            log.seek(0)
-            lines = log.read().splitlines()
-            causes = [line[:400] for line in lines if "error" in line] or lines
-            raise BuildError("\n".join([" ".join(command), *causes[:5]]))
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 // The kernels and the sizes. A new kernel takes an entry here, a reference, and an `enrol` per implementation.
+// Those on meshes are in mesh_problem.hpp.
 #pragma once
 
 #include <array>

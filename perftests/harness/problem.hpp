@@ -54,6 +54,10 @@ public:
     /// The bytes that the fields of `candidate` took, with the first runs on them.
     [[nodiscard]] double memory(implementation<T> const& candidate) const { return memory_.at(candidate.storage_type); }
 
+    [[nodiscard]] double bytes_moved() const {
+        return static_cast<double>(size_.points()) * kernel_->fields_moved * sizeof(T);
+    }
+
 private:
     /// The inputs take the seeds from 1 on.
     static constexpr int output_seed = 0;

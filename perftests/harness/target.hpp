@@ -7,6 +7,13 @@
 
 #include "harness/array.hpp"
 
+namespace perftests {
+
+template <class T>
+struct columns_ref;
+
+}  // namespace perftests
+
 namespace perftests::target {
 
 /// "cpu" or "gpu".
@@ -41,6 +48,14 @@ std::size_t differences(array_ref<T> found, array_ref<T> expected, shape size);
 
 template <class T>
 void copy(array_ref<T> to, array_ref<T> from, shape size);
+
+/// An amplitude of NaN poisons the field.
+template <class T>
+void fill_random(columns_ref<T> field, int seed, T amplitude);
+
+/// `expected` is in the old numbering.
+template <class T>
+std::size_t mismatches(columns_ref<T> found, columns_ref<T> expected, T tolerance);
 
 /// Returns when all queued work is done, and throws if any of it failed.
 void wait();

@@ -11,6 +11,7 @@
 #include <string>
 
 #include "harness/array.hpp"
+#include "harness/columns.hpp"
 #include "harness/host.hpp"
 #include "harness/target.hpp"
 #include "openmp/pack.hpp"
@@ -28,6 +29,18 @@ std::size_t count_unless(array_ref<T> found, array_ref<T> expected, shape size, 
         if (count != 0) total += count;
     });
     return total;
+}
+
+/// Threads take equal ranges of the columns, for first touch.
+template <class T>
+void for_each_point(columns_ref<T> field, auto const& visit) {
+    int const batch = field.stride == 1 ? 512 : 1;
+#pragma omp parallel for schedule(static)
+    for (int first = 0; first < field.count; first += batch) {
+        for (int k = 0; k < field.levels; ++k) {
+            for (int n = first; n < std::min(first + batch, field.count); ++n) visit(n, k);
+        }
+    }
 }
 
 }  // namespace
@@ -84,6 +97,21 @@ void copy(array_ref<T> to, array_ref<T> from, shape size) {
     });
 }
 
+template <class T>
+void fill_random(columns_ref<T> field, int seed, T amplitude) {
+    for_each_point(field, set_column_noise<T>{field, seed, amplitude});
+}
+
+template <class T>
+std::size_t mismatches(columns_ref<T> found, columns_ref<T> expected, T tolerance) {
+    column_mismatch<T> const is_wrong{found, expected, tolerance};
+    std::atomic<std::size_t> total = 0;
+    for_each_point(found, [&](int n, int k) {
+        if (is_wrong(n, k)) ++total;
+    });
+    return total;
+}
+
 void wait() {}
 
 double seconds_per_run(std::function<void()> const& run, std::ptrdiff_t points) {
@@ -108,5 +136,9 @@ template std::size_t differences(array_ref<float>, array_ref<float>, shape);
 template std::size_t differences(array_ref<double>, array_ref<double>, shape);
 template void copy(array_ref<float>, array_ref<float>, shape);
 template void copy(array_ref<double>, array_ref<double>, shape);
+template void fill_random(columns_ref<float>, int, float);
+template void fill_random(columns_ref<double>, int, double);
+template std::size_t mismatches(columns_ref<float>, columns_ref<float>, float);
+template std::size_t mismatches(columns_ref<double>, columns_ref<double>, double);
 
 }  // namespace perftests::target

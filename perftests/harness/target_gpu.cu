@@ -8,6 +8,7 @@
 #include <string>
 
 #include "harness/array.hpp"
+#include "harness/columns.hpp"
 #include "harness/target.hpp"
 
 namespace perftests::target {
@@ -64,26 +65,47 @@ struct same_value {
 };
 
 template <class T, class Agree>
-struct count_mismatch {
+struct disagree {
     array_ref<T> found;
     array_ref<T> expected;
     Agree agree;
+    __device__ bool operator()(int i, int j, int k) const { return !agree(found(i, j, k), expected(i, j, k)); }
+};
+
+template <class Test>
+struct count_point {
+    Test test;
     unsigned long long* count;
     __device__ void operator()(int i, int j, int k) const {
-        if (!agree(found(i, j, k), expected(i, j, k))) atomicAdd(count, 1ULL);
+        if (test(i, j, k)) atomicAdd(count, 1ULL);
     }
 };
 
-template <class T, class Agree>
-std::size_t count_unless(array_ref<T> found, array_ref<T> expected, shape size, Agree agree) {
-    size.halo = 0;
+template <class Test>
+std::size_t count_where(shape size, Test test) {
     unsigned long long count = 0;
     buffer const counter = allocate(sizeof count);
     check(cudaMemset(counter.get(), 0, sizeof count));
-    for_each_point(size,
-                   count_mismatch<T, Agree>{found, expected, agree, static_cast<unsigned long long*>(counter.get())});
+    for_each_point(size, count_point<Test>{test, static_cast<unsigned long long*>(counter.get())});
     check(cudaMemcpy(&count, counter.get(), sizeof count, cudaMemcpyDeviceToHost));
     return count;
+}
+
+template <class T, class Agree>
+std::size_t count_unless(array_ref<T> found, array_ref<T> expected, shape size, Agree agree) {
+    return count_where({size.ni, size.nj, size.nk}, disagree<T, Agree>{found, expected, agree});
+}
+
+/// Visits a field on a mesh as the box `box_of(field)`, with its columns along j.
+template <class Visit>
+struct as_columns {
+    Visit visit;
+    __device__ auto operator()(int level, int column, int) const { return visit(column, level); }
+};
+
+template <class T>
+shape box_of(columns_ref<T> field) {
+    return {field.levels, field.count, 1};
 }
 
 __global__ void idle(long long cycles) {
@@ -149,6 +171,16 @@ void copy(array_ref<T> to, array_ref<T> from, shape size) {
     for_each_point(size, set_from<T>{to, from});
 }
 
+template <class T>
+void fill_random(columns_ref<T> field, int seed, T amplitude) {
+    for_each_point(box_of(field), as_columns<set_column_noise<T>>{{field, seed, amplitude}});
+}
+
+template <class T>
+std::size_t mismatches(columns_ref<T> found, columns_ref<T> expected, T tolerance) {
+    return count_where(box_of(found), as_columns<column_mismatch<T>>{{found, expected, tolerance}});
+}
+
 double memory_in_use() {
     std::size_t free = 0;
     std::size_t total = 0;
@@ -191,5 +223,9 @@ template std::size_t differences(array_ref<float>, array_ref<float>, shape);
 template std::size_t differences(array_ref<double>, array_ref<double>, shape);
 template void copy(array_ref<float>, array_ref<float>, shape);
 template void copy(array_ref<double>, array_ref<double>, shape);
+template void fill_random(columns_ref<float>, int, float);
+template void fill_random(columns_ref<double>, int, double);
+template std::size_t mismatches(columns_ref<float>, columns_ref<float>, float);
+template std::size_t mismatches(columns_ref<double>, columns_ref<double>, double);
 
 }  // namespace perftests::target

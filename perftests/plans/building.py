@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TypedDict
 
 from catalogue import ROOT, Problem
-from toolchain import HERE, BuildError, Compiler, execute
+from package import BuildError
+from toolchain import HERE, Compiler, execute
 
 PLANS_IN_A_FILE = 4
 """More spend less time on the headers, and leave more cores idle at the end."""

@@ -11,7 +11,7 @@ inline constexpr auto const& program = examples::shallow_water::advance;
 template <class Backend>
 struct problem : examples::shallow_water::model<Backend> {
     problem(Backend executor, shape size)
-        : examples::shallow_water::model<Backend>(executor, examples::shallow_water::initial_state(size.ni)) {}
+        : examples::shallow_water::model<Backend>(executor, examples::rectangle(size.ni, size.ni)) {}
 };
 
 }  // namespace perftests::plans

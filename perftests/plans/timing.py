@@ -9,7 +9,7 @@ from pathlib import Path
 
 from building import Plan
 from catalogue import Shape
-from toolchain import NO_DEVICE
+from package import NO_DEVICE
 
 ROUNDS = 11
 SCREENING_ROUNDS = 2

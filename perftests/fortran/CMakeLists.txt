@@ -1,0 +1,10 @@
+# The overhead of a call from Fortran: perftests_fortran.
+include(${PROJECT_SOURCE_DIR}/cmake/fortran.cmake)
+if(NOT ISOTACH_HAS_FORTRAN)
+    return()
+endif()
+isotach_add_fortran_module(timed_routines routines.cpp)
+target_link_libraries(timed_routines PRIVATE perftests_settings)
+add_executable(perftests_fortran overhead.cpp callers.f90)
+target_link_libraries(perftests_fortran PRIVATE timed_routines perftests_settings benchmark::benchmark)
+set_target_properties(perftests_fortran PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)

@@ -1,0 +1,77 @@
+"""Measures the halo exchange and distributed diffusion under mpirun, and models their scaling to 4096 GPUs.
+
+Saves the samples as JSON and prints Markdown tables. Exits with 1 if a launch fails or a result is wrong. A missed
+target is only reported.
+"""
+
+import argparse
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+
+import scaling_model
+from launches import Launch, cpu_launches, gpu_launches, load, perform, save
+from scaling_tables import measured_sections
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--build", type=Path, help="the build folder, or any folder that holds the executables")
+    source.add_argument("--report", type=Path, metavar="JSON", help="run nothing; report on a saved file")
+    parser.add_argument("--device", nargs="+", choices=["cpu", "gpu"], help="default: those that can run here")
+    parser.add_argument("--output", type=Path, help="the folder for ranks.json; default: BUILD/results")
+    parser.add_argument("--cores", type=int, default=len(os.sched_getaffinity(0)), help="default: all")
+    parser.add_argument("--turns", type=int, default=3, help="of ranks and threads; default: %(default)s")
+    parser.add_argument("--mpirun", type=shlex.split, default=["mpirun"], help="the launcher, with any options")
+    parser.add_argument("--timeout", type=float, default=60, help="seconds for each launch; default: %(default)s")
+    scaling_model.add_options(parser)
+    options = parser.parse_args()
+    for name in ("cores", "turns", "timeout"):
+        if not getattr(options, name) > 0:
+            parser.error(f"--{name} must be positive")
+    if options.build and not (options.mpirun and shutil.which(options.mpirun[0])):
+        parser.error("there is no MPI launcher: install one, or name it with --mpirun")
+    return options
+
+
+def measure(options: argparse.Namespace) -> list[Launch]:
+    """Saves after each launch. A device that cannot run here is an error only if it was asked for."""
+    plans = {"gpu": gpu_launches(options.cores), "cpu": cpu_launches(options.cores, options.turns)}
+    folder: Path = options.output or options.build / "results"
+    done: list[Launch] = []
+    for device in dict.fromkeys(options.device or plans):
+        name = f"perftests_ranks_{device}"
+        paths = (options.build / "perftests" / name, options.build / name)
+        executable = next((path.resolve() for path in paths if path.is_file()), None)
+        if executable is None:
+            if options.device:
+                raise SystemExit(f"{name} is not in {options.build}: it needs MPI to build")
+            continue
+        folder.mkdir(parents=True, exist_ok=True)
+        for launch in plans[device]:
+            has_device = perform(launch, executable, options.mpirun, options.timeout)
+            if has_device or options.device:
+                done.append(launch)
+                save(done, folder / "ranks.json")
+            if not has_device:
+                break
+    if not done:
+        raise SystemExit(f"{options.build} holds no benchmark of ranks that can run here")
+    return done
+
+
+def main() -> int:
+    options = parse_options()
+    launches = load(options.report) if options.report else measure(options)
+    sections = scaling_model.sections(launches, options) | measured_sections(launches)
+    print("\n\n".join(f"### {title}\n\n{text}" for title, text in sections.items() if text))
+    return 1 if any(launch.errors for launch in launches) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,155 @@
+"""A model of a step of diffusion on up to 4096 GPUs, from the costs measured on one and an assumed network.
+
+    without overlap = packing + network + run
+    with overlap    = packing + max(network, interior) + rim
+    network         = latency + 8 messages + bytes / bandwidth
+
+Nothing in it depends on the number of ranks but the size of a part, so its weak scaling is level by construction.
+"""
+
+import argparse
+import bisect
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+from launches import COST_SIDES, LEVELS, Launch, square
+from report import microseconds, table
+from scaling_tables import CUTS, PACKINGS, figure, halo_bytes
+
+GPUS = (1, 4, 16, 64, 256, 1024, 4096)
+NEIGHBOURS = 8
+WIDEST_UNCUT = 383
+"""The library does not overlap on a part with shorter rows."""
+
+
+@dataclass(frozen=True)
+class Network:
+    latency: float = 5
+    message: float = 1
+    bandwidth: float = 25
+    share: float = 0.5
+
+    def time(self, size: float) -> float:
+        return self.latency + NEIGHBOURS * self.message + size / (1000 * self.bandwidth * self.share)
+
+
+@dataclass(frozen=True)
+class Costs:
+    """Microseconds on one GPU, for the square parts of `COST_SIDES`."""
+
+    run: Sequence[float]
+    interior: Sequence[float]
+    rim: Sequence[float]
+    """What its four runs add to the interior's."""
+    own: Sequence[float]
+    """The exchange of a rank that is its own neighbour."""
+    direct: Sequence[float]
+    """Packing, waiting and unpacking, in device memory."""
+    staged: Sequence[float]
+    """The same through pinned host memory."""
+
+
+def interpolate(xs: Sequence[float], ys: Sequence[float], x: float) -> float:
+    """Level below the first point, and in proportion to `x` above the last."""
+    if x <= xs[0]:
+        return ys[0]
+    if x >= xs[-1]:
+        return ys[-1] * x / xs[-1]
+    n = bisect.bisect(xs, x)
+    return ys[n - 1] + (ys[n] - ys[n - 1]) * (x - xs[n - 1]) / (xs[n] - xs[n - 1])
+
+
+def excess(times: Sequence[float], others: Sequence[float]) -> list[float]:
+    return [max(0, time - other) for time, other in zip(times, others, strict=True)]
+
+
+def costs_of(launch: Launch) -> Costs | None:
+    """None if a measurement is missing."""
+    names = [*(("cut", name) for name in CUTS), *(("exchange", name) for name in PACKINGS)]
+    series = [[launch.time(f"{kind}/{square(side)}", name) or 0 for side in COST_SIDES] for kind, name in names]
+    if not all(map(all, series)):
+        return None
+    run, pieces, interior, own, twin, *packings = series
+    # On one rank the library packs nothing, so the twin stands in, plus the library's excess for each of two kernels.
+    direct, staged = (
+        [time + 2 * more for time, more in zip(each, excess(own, twin), strict=True)] for each in packings
+    )
+    return Costs(run, interior, excess(pieces, interior), own, direct, staged)
+
+
+def by_points(times: Sequence[float], side: float) -> float:
+    return interpolate([n**2 for n in COST_SIDES], times, side**2)
+
+
+def by_side(times: Sequence[float], side: float) -> float:
+    return interpolate(COST_SIDES, times, side)
+
+
+def step_times(costs: Costs, network: Network, side: float, is_staged: bool) -> tuple[float, float]:
+    """With overlap and without."""
+    packing = by_side(costs.staged if is_staged else costs.direct, side)
+    run, travel = by_points(costs.run, side), network.time(halo_bytes(side))
+    without = packing + travel + run
+    if side <= WIDEST_UNCUT:
+        return without, without
+    # What the interior saves on a whole run grows with the side, as the rim does.
+    interior = run - by_side(excess(costs.run, costs.interior), side)
+    return packing + max(travel, interior) + by_side(costs.rim, side), without
+
+
+def model_table(costs: Costs, network: Network, sides: Sequence[float]) -> str:
+    """`sides` are of the parts on each count of `GPUS`. One GPU has no messages, and is the base."""
+    alone = by_points(costs.run, sides[0]) + by_side(costs.own, sides[0])
+    rows = []
+    for gpus, side in zip(GPUS, sides, strict=True):
+        times = [time for is_staged in (True, False) for time in step_times(costs, network, side, is_staged)]
+        ideal = alone * (side / sides[0]) ** 2
+        cells = (f"{microseconds(time)} ({figure(ideal / time)})" for time in (times if gpus > 1 else [alone] * 4))
+        rows.append([str(gpus), f"{side:g}x{side:g}", *cells])
+    return table(["GPUs", "Part", "Staged, overlap", "Staged, without", "Direct, overlap", "Direct, without"], rows)
+
+
+def positive(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError("it must be positive")
+    return float(text)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the model's assumptions")
+    for name, default, meaning in [
+        ("latency", Network.latency, "µs from one rank to a neighbour"),
+        ("message", Network.message, "µs that each message adds"),
+        ("bandwidth", Network.bandwidth, "GB/s of each GPU's link, in each direction"),
+        ("share", Network.share, "the fraction of that which is reached when all ranks send"),
+        ("strong-side", 4096, "the points along i and j of the whole, in strong scaling"),
+        ("weak-side", 512, "the same for each part, in weak scaling"),
+    ]:
+        group.add_argument(f"--{name}", type=positive, default=default, help=f"{meaning}; default: %(default)s")
+
+
+def sections(launches: list[Launch], options: argparse.Namespace) -> dict[str, str]:
+    single = next((launch for launch in launches if (launch.device, launch.ranks) == ("gpu", 1)), None)
+    if single is None or (costs := costs_of(single)) is None:
+        return {}
+    network = Network(*(getattr(options, entry.name) for entry in fields(Network)))
+    whole, part = options.strong_side, options.weak_side
+    assumptions = f"""\
+These are not measurements. Each cell has the µs of a step of diffusion in double, and its parallel efficiency.
+
+- The costs of a run, of splitting it into interior and rim, and of packing and unpacking were measured on one
+  {single.hardware}, for parts of {square(COST_SIDES[0])} to {square(COST_SIDES[-1])}. Larger parts are scaled: a run by
+  its points, the others by its side.
+- Staged messages pass through pinned host memory, and direct ones stay in device memory. Both cost what the twin's
+  kernels take, plus twice any excess of the library's exchange over the twin's on one rank.
+- Each GPU has one rank and its own link of {network.bandwidth:g} GB/s each way, and reaches {network.share:g} of that.
+- An exchange takes {network.latency:g} µs of latency, and {network.message:g} µs for each of {NEIGHBOURS} messages,
+  all over the network. With overlap, that time and the bytes' are hidden for as long as the interior takes.
+- There is no jitter, imbalance or reduction, and congestion does not grow, so weak scaling is level by construction."""
+    strong = model_table(costs, network, [whole / math.isqrt(gpus) for gpus in GPUS])
+    return {
+        "A model of many GPUs": assumptions,
+        f"Model: strong scaling, at {whole:g}x{whole:g}x{LEVELS}": strong,
+        "Model: weak scaling": model_table(costs, network, [part] * len(GPUS)),
+    }
