@@ -24,9 +24,8 @@ struct problem {
     }
     static auto inputs() { return std::array{noise(1), noise(2)}; }
 
-    static void run(auto const& backend, auto const& domain, auto& out, auto const& u, auto const& c) {
+    static void run(auto const& backend, auto const& domain, auto& out, auto& u, auto& c) {
         iso::run<chain>(backend, domain, iso::into(out), u, c);
-        backend.wait();
     }
 
     static table reference(box inner) {
@@ -48,10 +47,9 @@ struct problem {
     }
 };
 
-BACKEND_SUITE(deep_chain);
+PROBLEM(deep_chain);
 
-TYPED_TEST(deep_chain, float_fields) { expect_on_fields<problem, float, TypeParam>(); }
-TYPED_TEST(deep_chain, double_fields) { expect_on_fields<problem, double, TypeParam>(); }
-TYPED_TEST(deep_chain, float_views) { expect_on_views<problem, float, TypeParam>(); }
+TYPED_TEST(deep_chain, fields) { expect_on_fields<problem, TypeParam>(); }
+TYPED_TEST(deep_chain, views) { expect_on_views<problem, TypeParam>(); }
 
 }  // namespace tests::regression::smoothing

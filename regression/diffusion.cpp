@@ -3,11 +3,9 @@
 
 namespace tests::regression::limited_diffusion {
 
-BACKEND_SUITE(diffusion);
+PROBLEM(diffusion);
 
-TYPED_TEST(diffusion, float_fields) { expect_on_fields<problem, float, TypeParam>(); }
-TYPED_TEST(diffusion, double_fields) { expect_on_fields<problem, double, TypeParam>(); }
-TYPED_TEST(diffusion, float_views) { expect_on_views<problem, float, TypeParam>(); }
-TYPED_TEST(diffusion, double_views) { expect_on_views<problem, double, TypeParam>(); }
+TYPED_TEST(diffusion, fields) { expect_on_fields<problem, TypeParam>(); }
+TYPED_TEST(diffusion, views) { expect_on_views<problem, TypeParam>(); }
 
 }  // namespace tests::regression::limited_diffusion

@@ -28,9 +28,8 @@ struct problem {
     static box with_halo(box inner) { return inner.grown(2, 2); }
     static auto inputs() { return std::array{noise(1), noise(2)}; }
 
-    static void run(auto const& backend, auto const& domain, auto& out, auto const& u, auto const& nu) {
+    static void run(auto const& backend, auto const& domain, auto& out, auto& u, auto& nu) {
         iso::run<step>(backend, domain, iso::into(out), u, nu);
-        backend.wait();
     }
 
     static table reference(box inner) {

@@ -23,9 +23,8 @@ struct problem {
     static box with_halo(box inner) { return inner.grown(1, 1, 1); }
     static auto inputs() { return std::array{noise(1), noise(2)}; }
 
-    static void run(auto const& backend, auto const& domain, auto& out, auto const& p, auto const& c) {
+    static void run(auto const& backend, auto const& domain, auto& out, auto& p, auto& c) {
         iso::run<apply_operator>(backend, domain, iso::into(out), p, c);
-        backend.wait();
     }
 
     static table reference(box inner) {
@@ -41,10 +40,9 @@ struct problem {
     }
 };
 
-BACKEND_SUITE(pressure_operator);
+PROBLEM(pressure_operator);
 
-TYPED_TEST(pressure_operator, float_fields) { expect_on_fields<problem, float, TypeParam>(); }
-TYPED_TEST(pressure_operator, double_fields) { expect_on_fields<problem, double, TypeParam>(); }
-TYPED_TEST(pressure_operator, float_views) { expect_on_views<problem, float, TypeParam>(); }
+TYPED_TEST(pressure_operator, fields) { expect_on_fields<problem, TypeParam>(); }
+TYPED_TEST(pressure_operator, views) { expect_on_views<problem, TypeParam>(); }
 
 }  // namespace tests::regression::elliptic

@@ -26,26 +26,29 @@ elements one_species(auto const& field, box bounds, int n) {
             {field.stride(i), field.stride(j), field.stride(k)}};
 }
 
-template <class T, class Backend>
-void expect_tracers() {
+PROBLEM(tracers);
+
+TYPED_TEST(tracers, fields) {
     auto const speed = [](int x, int y, int z) { return noise(9)(x, y, z) - 0.5; };
     auto const rate_of = [](int n, int = 0, int = 0) { return (n + 1) / 8.0; };
     std::size_t trial = 0;
-    for (box const inner : awkward_boxes()) {
-        auto const backend = varied<Backend>(++trial);
+    for (box const whole : small_boxes()) {
+        auto const backend = backend_for(++trial);
         int const count = 2 + int(trial % 4);
+        shared_domain const cells(with_species(whole, 1, count), trial, i, j);
+        box const inner = cells.own();
         box const all = inner.grown(1, 0);
-        auto q = iso::make_field<T>(backend, with_species(all, 0, count));
-        auto out = iso::make_field<T>(backend, with_species(all, 0, count));
-        auto rate = iso::make_field<T>(backend, iso::domain{species.range(0, count)});
-        auto const wind = make<T>(backend, all, speed);
+        auto q = iso::make_field<TypeParam>(backend, with_species(all, 0, count));
+        auto out = iso::make_field<TypeParam>(backend, with_species(all, 0, count));
+        auto rate = iso::make_field<TypeParam>(backend, iso::domain{species.range(0, count)});
+        auto wind = make<TypeParam>(backend, all, cells.where_owned(speed));
         elements_along(rate, species).fill(rate_of);
         for (int n = 0; n < count; ++n) {
-            one_species(q, all, n).fill(noise(n));
+            one_species(q, all, n).fill(cells.where_owned(noise(n)));
             one_species(out, all, n).fill(sentinel);
         }
 
-        iso::run<step>(backend, with_species(inner, 1, count), iso::into(out), q, wind, rate);
+        cells.use([&](auto const& where) { iso::run<step>(backend, where, iso::into(out), q, wind, rate); });
         backend.wait();
 
         ASSERT_TRUE(one_species(out, all, 0).holds({}, sentinel));
@@ -59,14 +62,9 @@ void expect_tracers() {
                 return (1 - rate_of(n)) * own(x, y, z) - face(x, y, z) + face(x - 1, y, z) +
                        rate_of(n - 1) * parent(x, y, z);
             };
-            ASSERT_TRUE(one_species(out, all, n).holds(inner, want, rounding<T>)) << "species " << n;
+            ASSERT_TRUE(one_species(out, all, n).holds(inner, want, rounding<TypeParam>)) << "species " << n;
         }
     }
 }
-
-BACKEND_SUITE(tracers);
-
-TYPED_TEST(tracers, float_fields) { expect_tracers<float, TypeParam>(); }
-TYPED_TEST(tracers, double_fields) { expect_tracers<double, TypeParam>(); }
 
 }  // namespace tests::regression::decay_chain

@@ -25,47 +25,55 @@ inline formula stage_for(box all) {
 
 /// `with(bounds, formula)` makes an argument, and `sid_of` gives its field or view.
 template <class T>
-void expect_solution(auto const& backend, box all, auto const& with, auto const& sid_of) {
-    box faces = all;
+void expect_solution(backend_type const& backend, box all, std::size_t trial, auto const& with, auto const& sid_of) {
+    shared_domain const cells(domain_of(all), trial, i, j);
+    box const own = cells.own();
+    box faces = own;
     ++faces.x1;
-    auto stage = with(all, stage_for(all));
-    auto const u = with(all, noise(2)), w = with(faces, wind), pos = with(all, noise(3)), tend = with(all, noise(4));
-    iso::run<advection>(backend, domain_of(all), iso::into(sid_of(stage)), sid_of(stage), sid_of(u), sid_of(w),
-                        sid_of(pos), sid_of(tend));
+    auto stage = with(own, stage_for(all));
+    auto u = with(own, noise(2)), pos = with(own, noise(3)), tend = with(own, noise(4));
+    auto w = with(faces, cells.where_owned(wind));
+    cells.use([&](auto const& where) {
+        iso::run<advection>(backend, where, iso::into(sid_of(stage)), sid_of(stage), sid_of(u), sid_of(w), sid_of(pos),
+                            sid_of(tend));
+    });
+    backend.wait();
     auto const want = [solution = noise(5), start = noise(3)](int x, int y, int z) {
         return rate * (solution(x, y, z) - start(x, y, z));
     };
-    ASSERT_TRUE(holds(sid_of(stage), all, want, rounding<T>)) << all;
+    EXPECT_TRUE(holds(sid_of(stage), own, want, rounding<T>)) << all;
 }
 
 /// From one level to more than any on-chip memory holds, through every count up to two blocks of levels.
 inline std::vector<box> column_boxes() {
-    std::vector<box> boxes{{0, 300, 0, 37, 0, 11}, {0, 3, 0, 1, 0, 100000}};
-    for (int levels = 1; levels <= 35; ++levels)
+    std::vector<box> boxes;
+    if (!is_quick()) boxes = {{0, 300, 0, 37, 0, 11}, {0, 3, 0, 1, 0, 100000}};
+    for (int levels = 1; levels <= 35; levels += is_quick() ? 7 : 1)
         boxes.push_back({-levels, 7 + levels % 5, 0, 1 + levels % 3, 1, 1 + levels});
-    for (int const levels : {96, 97, 137, 149, 150, 151, 400}) boxes.push_back({0, 35, 0, 2, 0, levels});
+    for (int const levels : {96, 97, 137, 149, 150, 151, 400})
+        boxes.push_back({0, is_quick() ? 5 : 35, 0, 2, 0, levels});
     return boxes;
 }
 
-BACKEND_SUITE(vertical_advection);
+PROBLEM(vertical_advection);
 
-TYPED_TEST(vertical_advection, double_fields) {
+TYPED_TEST(vertical_advection, fields) {
     std::size_t n = 0;
     for (box const all : column_boxes()) {
-        auto const backend = varied<TypeParam>(n++);
-        expect_solution<double>(
-            backend, all, [&](box bounds, formula const& f) { return make(backend, bounds, f); },
+        auto const backend = backend_for(n);
+        expect_solution<TypeParam>(
+            backend, all, n++, [&](box bounds, formula const& f) { return make<TypeParam>(backend, bounds, f); },
             [](auto& field) -> auto& { return field; });
     }
 }
 
-TYPED_TEST(vertical_advection, float_views) {
-    std::vector<layout> const layouts = foreign_layouts();
+TYPED_TEST(vertical_advection, views) {
     std::size_t n = 0;
     for (box const all : column_boxes()) {
-        layout const& shape = layouts[n / 2 % (n % 2 == 0 ? 3 : layouts.size())];
-        expect_solution<float>(
-            varied<TypeParam>(n++), all, [&](box bounds, formula const& f) { return foreign<float>(bounds, shape, f); },
+        layout const shape = layout_for(n);
+        auto const backend = backend_for(n);
+        expect_solution<TypeParam>(
+            backend, all, n++, [&](box bounds, formula const& f) { return foreign<TypeParam>(bounds, shape, f); },
             [](auto& array) -> auto& { return array.view; });
     }
 }

@@ -2,7 +2,7 @@
 // has both a first and a last piece, so a single level is valid too.
 #pragma once
 
-#include "support/fields.hpp"
+#include "harness/suite.hpp"
 
 namespace tests::regression::implicit_advection {
 

@@ -38,9 +38,8 @@ struct problem {
     static box with_halo(box inner) { return inner.grown(3, 3); }
     static auto inputs() { return std::array{noise(1), wind(2), wind(3)}; }
 
-    static void run(auto const& backend, auto const& domain, auto& out, auto const&... fields) {
+    static void run(auto const& backend, auto const& domain, auto& out, auto&... fields) {
         iso::run<step>(backend, domain, iso::into(out), fields..., 0.75);
-        backend.wait();
     }
 
     static table reference(box inner) {
@@ -61,10 +60,9 @@ struct problem {
     }
 };
 
-BACKEND_SUITE(weno);
+PROBLEM(weno);
 
-TYPED_TEST(weno, float_fields) { expect_on_fields<problem, float, TypeParam>(); }
-TYPED_TEST(weno, double_fields) { expect_on_fields<problem, double, TypeParam>(); }
-TYPED_TEST(weno, double_views) { expect_on_views<problem, double, TypeParam>(); }
+TYPED_TEST(weno, fields) { expect_on_fields<problem, TypeParam>(); }
+TYPED_TEST(weno, views) { expect_on_views<problem, TypeParam>(); }
 
 }  // namespace tests::regression::weno_advection
