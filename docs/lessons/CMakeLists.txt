@@ -1,0 +1,85 @@
+# Each lesson is a program that checks its own result. They are nearly all compile time, so they are not optimised.
+set(CMAKE_CXX_FLAGS_RELEASE -O0)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lessons)
+
+# The README's program is only compiled, since its domain is large. It also makes the lessons' precompiled header.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md)
+file(READ ${PROJECT_SOURCE_DIR}/README.md readme)
+if(NOT readme MATCHES "```cpp\n([^`]*int main[^`]*)```")
+    message(FATAL_ERROR "README.md has no C++ block with a main function")
+endif()
+file(CONFIGURE OUTPUT readme.cpp CONTENT "@CMAKE_MATCH_1@" @ONLY)
+add_executable(readme_example ${CMAKE_CURRENT_BINARY_DIR}/readme.cpp)
+target_link_libraries(readme_example PRIVATE isotach_development)
+target_precompile_headers(readme_example PRIVATE <isotach/isotach.hpp>)
+# clang-tidy reads clang's commands in a folder where no header has been precompiled.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+    set_target_properties(readme_example PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+endif()
+
+# add_lesson(NAME [launcher...]): the program and the test lesson_NAME, from NAME.cpp.
+function(add_lesson name)
+    add_executable(lesson_${name} ${name}.cpp)
+    target_link_libraries(lesson_${name} PRIVATE isotach_development)
+    target_precompile_headers(lesson_${name} REUSE_FROM readme_example)
+    add_test(NAME lesson_${name} COMMAND ${ARGN} $<TARGET_FILE:lesson_${name}>)
+    set_tests_properties(lesson_${name} PROPERTIES LABELS lessons TIMEOUT 120 ENVIRONMENT OMP_WAIT_POLICY=passive)
+    set(lessons ${lessons} ${name} PARENT_SCOPE)
+endfunction()
+
+function(skip_lesson name)
+    skip_test(lesson_${name})
+    set_tests_properties(lesson_${name} PROPERTIES LABELS lessons)
+endfunction()
+
+foreach(name IN ITEMS 1_stencil 2_programs 3_time_loop 4_vertical 5_backends 6_mesh)
+    add_lesson(${name})
+endforeach()
+
+if(ISOTACH_HAS_CUDA)
+    file(CONFIGURE OUTPUT 5_backends.cu CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/5_backends.cpp\"\n")
+    add_executable(lesson_5_backends_cuda EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/5_backends.cu)
+    target_link_libraries(lesson_5_backends_cuda PRIVATE isotach_development)
+endif()
+if(ISOTACH_HAS_CUDA AND NOT "$ENV{ISOTACH_SKIP_CUDA_SUITES}")
+    set_target_properties(lesson_5_backends_cuda PROPERTIES EXCLUDE_FROM_ALL OFF)
+    add_test(NAME lesson_5_backends_cuda COMMAND lesson_5_backends_cuda)
+    set_tests_properties(lesson_5_backends_cuda PROPERTIES
+        LABELS "lessons;cuda" ENVIRONMENT ISOTACH_BACKEND=auto SKIP_REGULAR_EXPRESSION "Running on openmp")
+else()
+    skip_lesson(5_backends_cuda)
+endif()
+
+if(ISOTACH_HAS_MPI)
+    add_lesson(7_ranks ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4)
+    target_link_libraries(lesson_7_ranks PRIVATE isotach::mpi)
+    set_property(TEST lesson_7_ranks APPEND PROPERTY ENVIRONMENT ${mpi_test_environment})
+else()
+    skip_lesson(7_ranks)
+endif()
+
+find_program(ISOTACH_GFORTRAN gfortran)
+if(ISOTACH_GFORTRAN)
+    add_lesson(from_fortran)
+    add_custom_command(OUTPUT fortran_loops.o DEPENDS from_fortran.f90
+        COMMAND ${ISOTACH_GFORTRAN} -std=f2018 -fPIC -c ${CMAKE_CURRENT_SOURCE_DIR}/from_fortran.f90 -o fortran_loops.o)
+    target_sources(lesson_from_fortran PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/fortran_loops.o)
+else()
+    skip_lesson(from_fortran)
+endif()
+
+# For scripts/tidy.py, which then reads the headers once: all the lessons in one source, each in a namespace.
+# There, main is an ordinary function without a return.
+set(headers "#include \"${CMAKE_CURRENT_SOURCE_DIR}/check.hpp\"")
+set(bodies "#pragma GCC diagnostic ignored \"-Wreturn-type\"")
+foreach(name IN LISTS lessons)
+    file(STRINGS ${name}.cpp includes REGEX "^#include <")
+    list(APPEND headers ${includes})
+    list(APPEND bodies "namespace lesson_${name} {\n#include \"${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp\"\n}")
+endforeach()
+list(REMOVE_DUPLICATES headers)
+string(JOIN "\n" joined ${headers} ${bodies} "")
+file(CONFIGURE OUTPUT joined.cpp CONTENT "${joined}" @ONLY)
+add_library(lessons_joined OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/joined.cpp)
+target_link_libraries(lessons_joined PRIVATE isotach_development $<TARGET_NAME_IF_EXISTS:isotach::mpi>)
