@@ -10,16 +10,25 @@ export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 # $(call build,PRESET,OPTIONS)
 build = cd "$(ROOT)" && { test -f build/$(1)/build.ninja || cmake --preset $(1); } >&2 && cmake --build --preset $(1) $(2) >&2
 install = "$(ROOT)/scripts/install.sh"
+# $(call find,WORD): a build folder that is older than the installation of something lacks its word, and has to look again.
+find = cd "$(ROOT)" && { grep -qs $(1) build/default/build.ninja || cmake --preset default >&2; }
+find_mpi = $(call find,EXAMPLES_HAVE_METIS)
+find_nanobind = $(call find,nanobind-static)
+find_fortran = $(call find,dynamics_generator)
+ON_RANKS := shallow_water density_current mesh_shallow_water
 
 MAKEFLAGS += --no-print-directory
 .SILENT:
 .NOTPARALLEL:
-.PHONY: help demo example test sanitize bench lint format clean
+.PHONY: help demo example build-tests test matrix sanitize bench lint format clean
 
 help:
 	echo 'make demo                          run the transport example and draw a picture'
 	echo 'make example NAME=... ARGS="..."   build and run one example'
+	echo 'make example NAME=... RANKS=n      the same under MPI'
 	echo 'make test                          build and run the tests'
+	echo 'make build-tests                   only build them'
+	echo 'make matrix ARGS="..."             run the regression suite on every backend, precision and rank count'
 	echo 'make sanitize                      run the tests under the sanitizers'
 	echo 'make bench ARGS="..."              build and run the benchmarks'
 	echo 'make lint, make format             check or format the sources'
@@ -27,19 +36,40 @@ help:
 
 demo: override NAME = transport
 demo example:
-	test -f "$(ROOT)/examples/$(NAME)/main.cpp" || \
+	test -n "$(wildcard $(ROOT)/examples/$(NAME)/main.*)" || \
 	    { echo 'No example "$(NAME)": set NAME to one in docs/examples.md' >&2; exit 2; }
-	$(install) build $(if $(driver),examples)
+	$(if $(RANKS),$(check_ranks))
+	$(install) build $(if $(driver),examples) $(if $(RANKS),mpi) $(if $(in_fortran),fortran)
+	$(if $(RANKS),$(find_mpi))
+	$(if $(driver),$(find_nanobind))
+	$(if $(in_fortran),$(find_fortran))
 	$(call build,default,--target $(NAME))
-	$(if $(driver),"$(PYTHON)" "$(driver)" --model) "$(BUILD)/default/examples/$(NAME)" $(ARGS)
+	$(if $(driver),$(through_driver),$(launcher)) "$(BUILD)/default/examples/$(NAME)" $(ARGS)
 
 driver = $(wildcard $(ROOT)/examples/$(NAME)/main.py)
+in_fortran = $(wildcard $(ROOT)/examples/$(NAME)/main.f90)
+through_driver = "$(PYTHON)" "$(driver)" $(if $(RANKS),--ranks $(RANKS)) --model
+launcher = $(if $(RANKS),"$(ROOT)/examples/common/launch.sh" $(RANKS))
+check_ranks = \
+    test -n "$(filter $(NAME),$(ON_RANKS))" || \
+        { echo '$(NAME) runs on one rank: leave RANKS out, or choose one of $(ON_RANKS)' >&2; exit 2; }; \
+    echo '$(RANKS)' | grep -Eqx '[1-9][0-9]{0,5}' || \
+        { echo 'RANKS needs a whole number from 1 to 999999, not "$(RANKS)"' >&2; exit 2; }
 
-test:
-	$(install) build examples dev
+build-tests:
+	$(install) build mpi fortran kokkos browser examples dev
+	$(find_mpi)
+	$(find_nanobind)
+	$(find_fortran)
 	$(call build,default)
+
+test: build-tests
 	cd "$(ROOT)" && ctest --preset default
 	cd "$(ROOT)" && ISOTACH_BUILD_DIR="$(BUILD)/default" "$(PYTHON)" -m pytest
+
+matrix:
+	$(install) build mpi dev
+	"$(PYTHON)" "$(ROOT)/regression/run.py" $(ARGS)
 
 sanitize:
 	$(install) build clang sanitizers
@@ -55,7 +85,7 @@ bench:
 	"$(PYTHON)" "$(ROOT)/perftests/run.py" --build "$(BUILD)/perftests" $(ARGS)
 
 lint format:
-	$(install) build clang examples dev
+	$(install) build clang mpi fortran kokkos examples dev
 	"$(ROOT)/scripts/$@.sh"
 
 clean:

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs whatever is missing from the named groups, and prints only to standard error.
-#   build, clang, sanitizers    Debian packages
-#   examples, dev, peers        the dependency groups of pyproject.toml, into .venv
+#   build, mpi, fortran, kokkos, browser, clang, sanitizers    Debian packages
+#   examples, dev, peers                                       the dependency groups of pyproject.toml, into .venv
 set -euo pipefail
 cd "$(dirname "$0")/.."
 exec >&2
@@ -63,10 +63,21 @@ for group in "$@"; do
         need_header gtest/gtest.h libgtest-dev
         need_header benchmark/benchmark.h libbenchmark-dev
         ;;
+    mpi)
+        need_command mpirun openmpi-bin
+        need_header mpi.h libopenmpi-dev mpicxx
+        need_header metis.h libmetis-dev
+        ;;
+    fortran) need_command gfortran gfortran ;;
+    kokkos) need_header trilinos/Kokkos_Core.hpp libtrilinos-kokkos-dev ;;
+    browser)
+        need_command chromium chromium
+        need_command chromedriver chromium-driver
+        ;;
     clang)
         need_command clang++-19 clang-19
         need_command clang-format-19 clang-format-19
-        need_command clang-tidy-19 clang-tidy-19
+        need_command clang-tidy-22 clang-tidy-22
         need_header omp.h libomp-19-dev clang++-19
         ;;
     sanitizers) need_header sanitizer/asan_interface.h libclang-rt-19-dev clang++-19 ;;
@@ -74,8 +85,9 @@ for group in "$@"; do
     esac
 done
 
-if ((${#python_groups[@]})) && [[ ! -x .venv/bin/pip ]]; then
-    python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
+if ((${#python_groups[@]})); then
+    [[ -x .venv/bin/pip ]] || python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
+    [[ -f $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]] || missing+=(python3-dev)
 fi
 if ((${#missing[@]})); then install_packages "${missing[@]}"; fi
 for group in "${python_groups[@]}"; do install_python_group "$group"; done

@@ -17,8 +17,8 @@ check_mypy() {
 check_tidy() {
     local peers=OFF
     if .venv/bin/python -c 'import gridtools_cpp' 2>/dev/null; then peers=ON; fi
-    cmake --preset clang -DISOTACH_PEERS=$peers --log-level=WARNING >/dev/null &&
-        sources '*.cpp' ':!tests/compile_fail/*' | xargs -d '\n' .venv/bin/python scripts/tidy.py build/clang
+    cmake --preset clang -B build/tidy -DISOTACH_PEERS=$peers --log-level=WARNING >/dev/null &&
+        sources '*.cpp' ':!tests/compile_fail/*' | xargs -d '\n' .venv/bin/python scripts/tidy.py build/tidy
 }
 
 (($#)) || set -- format layers ruff mypy tidy

@@ -29,11 +29,15 @@ def translation_units(build: Path, sources: set[Path]) -> list[Path]:
     return sorted(units, key=lambda unit: (unit in sources, unit))
 
 
-def passes(build: Path, unit: Path) -> bool:
+def openmp_headers() -> Path:
+    """Debian holds one version of LLVM's OpenMP at a time, so clang-tidy borrows the compiler's."""
+    return Path(subprocess.check_output(["clang++-19", "-print-resource-dir"], text=True).strip()) / "include"
+
+
+def passes(command: list[str], unit: Path) -> bool:
     """A source that the build does not compile borrows the flags of its nearest neighbour."""
     start = time.monotonic()
-    command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", f"-p={build}", str(unit)]
-    result = subprocess.run(command, capture_output=True, text=True)
+    result = subprocess.run([*command, str(unit)], capture_output=True, text=True)
     findings = result.stdout + result.stderr if result.returncode else ""
     print(f"{time.monotonic() - start:5.0f} s  {os.path.relpath(unit, ROOT)}\n{findings}", end="", flush=True)
     return result.returncode == 0
@@ -46,8 +50,11 @@ def main() -> int:
     options = parser.parse_args()
     build = options.build.resolve()
     units = translation_units(build, {source.resolve() for source in options.sources})
+    # Unlike version 19, this one does not match the code of system headers, only to drop what it finds there.
+    command = ["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", f"-p={build}"]
+    command.append(f"--extra-arg=-idirafter{openmp_headers()}")
     with ThreadPoolExecutor(int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or os.cpu_count() or 1)) as pool:
-        results = list(pool.map(partial(passes, build), units))
+        results = list(pool.map(partial(passes, command), units))
     return 0 if all(results) else 1
 
 

@@ -51,6 +51,14 @@ isotach_add_suite(checked EVERYWHERE
     backend/checked_column_test.cpp
     select/with_backend_test.cpp)
 
+isotach_add_suite(mesh
+    EVERYWHERE
+    mesh/neighbours_test.cpp
+    mesh/ranges_test.cpp
+    mesh/vertical_test.cpp
+    mesh/table_test.cpp
+    HOST mesh/renumber_test.cpp)
+
 isotach_add_suite(runtime
     EVERYWHERE
     sid/user_sid_test.cpp
@@ -81,6 +89,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_source_files_properties(backend/baseline_set_test.cpp PROPERTIES COMPILE_OPTIONS -march=x86-64)
 endif()
 
+add_subdirectory(distributed)
 add_subdirectory(profile)
 add_subdirectory(graph)
 add_subdirectory(reproducible)
@@ -88,5 +97,9 @@ add_subdirectory(tuning)
 if(ISOTACH_HAS_CUDA)
     add_subdirectory(select)
 endif()
+add_subdirectory(interop)
+add_subdirectory(fortran)
+add_subdirectory(python)
+add_subdirectory(release)
 add_subdirectory(compile_fail)
 add_subdirectory(packaging)
