@@ -99,4 +99,11 @@ template <auto const& Program, backend Backend, class... Dims, class... Outputs,
     return explanation(std::move(account));
 }
 
+template <auto const& Program, backend Backend, class Where, class... Arguments>
+    requires requires(Where const& where) { where.part(); }
+explanation explain(Backend const&, Where const&, Arguments const&...) {
+    static_assert(detail::never<Where>, "isotach: explain describes one rank's run; give it cells.part()");
+    return explanation({});
+}
+
 }  // namespace isotach

@@ -70,7 +70,7 @@ template <class T>
 constexpr bool require_neighbours() {
     static_assert(is_neighbours<T>,
                   "isotach: the first argument of sum_over or fold_over is a connectivity; check the order of the "
-                  "stencil's inputs and of the run's");
+                  "stencil's inputs and of the run's, and note that isotach::reach takes no program that has one");
     return is_neighbours<T>;
 }
 
@@ -146,6 +146,8 @@ template <class Neighbours, class Term>
 [[gnu::always_inline]] constexpr auto sum_over(Neighbours const& all, Term const& term) {
     if constexpr (detail::require_neighbours<Neighbours>())
         return detail::add_up(all, [&](auto const& one, int) { return detail::term_at(term, one); });
+    else
+        return 0;
 }
 
 /// `weights` is the accessor of a field with `slot`, or a tuple with a value for each.
@@ -158,6 +160,8 @@ template <class Neighbours, class Weights, class Term>
             return detail::shaped_like<std::remove_const_t<decltype(plain)>>(
                 [&]<int N>(std::integral_constant<int, N>) { return factor * detail::component<N>(plain); });
         });
+    else
+        return 0;
 }
 
 /// `total = step(total, neighbour)` for those that are present, in the order of their slots.
@@ -166,6 +170,8 @@ template <class Neighbours, class Initial, class Step>
     if constexpr (detail::require_neighbours<Neighbours>())
         return detail::fold_from<0>(
             all, initial, [&](auto const& total, auto const& one, int) { return detail::inlined(step, total, one); });
+    else
+        return initial;
 }
 
 /// `term(one)` where the neighbour is present, and `otherwise` elsewhere.
