@@ -64,6 +64,10 @@ struct refinements<describer<Backend>> {
     }
 };
 
+/// A decomposition, known by its member so that this header needs no MPI.
+template <class T>
+concept has_part = requires(T const& where) { where.part(); };
+
 }  // namespace detail
 
 /// docs/planner.md says how to read it. The wording is for people, and may change.
@@ -99,8 +103,7 @@ template <auto const& Program, backend Backend, class... Dims, class... Outputs,
     return explanation(std::move(account));
 }
 
-template <auto const& Program, backend Backend, class Where, class... Arguments>
-    requires requires(Where const& where) { where.part(); }
+template <auto const& Program, backend Backend, detail::has_part Where, class... Arguments>
 explanation explain(Backend const&, Where const&, Arguments const&...) {
     static_assert(detail::never<Where>, "isotach: explain describes one rank's run; give it cells.part()");
     return explanation({});
