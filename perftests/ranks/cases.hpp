@@ -65,7 +65,8 @@ std::vector<implementation> exchanges(decomposition const& cells) {
     add_twin("twin_mapped", staging::mapped);
     add_twin("twin_copied", staging::copied);
     if (cells.ranks() == 1) {
-        add_twin("staged", staging::all_mapped);
+        add_twin("staged_mapped", staging::all_mapped);
+        add_twin("staged_copied", staging::all_copied);
         add_twin("buffered", staging::all_on_device);
     }
 #else

@@ -26,6 +26,7 @@ enum class staging {
     mapped,  ///< The kernels write and read pinned memory.
     copied,  ///< Through a buffer on the device, with one copy each way.
     all_mapped,
+    all_copied,
     all_on_device  ///< For one rank only.
 };
 
@@ -66,7 +67,7 @@ public:
     twin(MPI_Comm comm, patch const& own, staging route, array_ref<T>... fields)
         : comm_(comm), route_(route), passages_(passages_of(comm, own)), fields_(fields...) {
         MPI_Comm_rank(comm, &rank_);
-        bool const packs_all = route == staging::all_mapped || route == staging::all_on_device;
+        bool const packs_all = route != staging::mapped && route != staging::copied;
         auto const is_packed = [&](int d) { return packs_all || passages_[d].to != rank_; };
         for (int d = 0; d < directions; ++d) {
             offsets_[d] = total_;
@@ -95,7 +96,7 @@ public:
     }
 
     void exchange() {
-        bool const copies = route_ == staging::copied;
+        bool const copies = route_ == staging::copied || route_ == staging::all_copied;
         launch<true>(packing_);
         if (total_ == 0) return;
         if (copies) check(cudaMemcpyAsync(pinned_, device_, total_, cudaMemcpyDeviceToHost));

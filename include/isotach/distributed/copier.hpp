@@ -13,28 +13,32 @@ namespace isotach::detail {
 
 /// Points of one array. In a buffer they are dense, with the first axis fastest.
 struct parcel {
-    index first;   // The elements of all parcels before it.
-    index offset;  // Of its bytes in the buffer, or below 0 if it goes straight to `other` in the same array.
-    index list;    // Where its indices along `list_axis` start.
+    index first = 0;    // The elements of all parcels before it.
+    index offset = -1;  // Of its bytes in the buffer, or below 0 if it goes straight to `other` in the same array.
+    index list;         // Where its indices along `list_axis` start.
     int field, rank, list_axis;
-    any_index lo, sizes, other;
+    index elements = 0;
+    // On a GPU, each of its `threads` takes elements that lie `leap` apart along the last axis.
+    index first_thread = 0, threads = 0, leap = 0;
+    any_index lo, sizes, other{};
 };
 
-struct parcel_copier {
-    static constexpr int most_fields = 16;
+/// Fields are copied in groups of this many.
+inline constexpr int most_copied_fields = 16;
 
+/// On a GPU, the threads of a crew work on one parcel, and each takes at most so many elements.
+inline constexpr int crew_threads = 32, thread_elements = 4;
+
+template <int Fields>
+struct parcel_copier {
     parcel const* parcels;
-    int count;
     int const* lists;
     std::byte* buffer;
     bool packs;
-    array_place places[most_fields];  // By a field's number, modulo their count.
+    array_place places[Fields];  // By a field's number, modulo their count.
 
-    /// The parcel that holds an element.
-    constexpr int find(index element) const {
-        int lo = 0;
-        for (int hi = count; hi - lo > 1;) (parcels[(lo + hi) / 2].first <= element ? lo : hi) = (lo + hi) / 2;
-        return lo;
+    constexpr array_place const& place_of(parcel const& one) const {
+        return places[static_cast<unsigned>(one.field) % Fields];
     }
 
     /// The index that lies `n` into a parcel.
@@ -49,7 +53,7 @@ struct parcel_copier {
     /// Of a parcel's element `n`. The axes before `from` do not count in the array.
     template <class Number>
     constexpr addresses locate(parcel const& one, Number n, int from = 0) const {
-        array_place const& place = places[one.field % most_fields];
+        array_place const& place = place_of(one);
         addresses found{place.zero,
                         reinterpret_cast<std::uintptr_t>(buffer) + one.offset + index{n} * place.element_bytes};
         if (one.offset < 0) found.other = place.zero;
@@ -75,27 +79,48 @@ struct parcel_copier {
 
 // NOLINTBEGIN(performance-no-int-to-ptr)
 
-/// For a GPU: a visitor of elements.
-struct element_copier : parcel_copier {
-    constexpr void operator()(index element) const {
-        parcel const& one = parcels[find(element)];
-        index const n = element - one.first;
-        index size = 0;
-        for (int axis = 0; axis < one.rank; ++axis) size |= one.sizes[axis];
+/// For a GPU: a visitor of threads. Locating an element costs more than copying it, so a thread takes several.
+template <int Fields>
+struct element_copier : parcel_copier<Fields> {
+    int const* parcel_of_crew;
+
+    constexpr void operator()(index thread) const {
+        parcel const& one = this->parcels[parcel_of_crew[static_cast<std::size_t>(thread) / crew_threads]];
+        index const n = thread - one.first_thread;
+        if (n >= one.threads) return;
         // Narrow divisions are several times as fast.
-        addresses const found = (n | size) >> 32 == 0 ? locate(one, static_cast<std::uint32_t>(n)) : locate(one, n);
-        with_word(places[one.field % most_fields].element_bytes, [&]<class Word>(Word) {
-            *reinterpret_cast<Word*>(packs ? found.other : found.own) =
-                *reinterpret_cast<Word const*>(packs ? found.own : found.other);
+        auto const found =
+            one.elements >> 32 == 0 ? this->locate(one, static_cast<std::uint32_t>(n)) : this->locate(one, n);
+        array_place const& place = this->place_of(one);
+        std::uintptr_t const own_step = place.strides[one.rank - 1] * one.leap;
+        std::uintptr_t const other_step = one.offset < 0 ? own_step : one.threads * place.element_bytes;
+        if (this->packs)
+            move(found.other, other_step, found.own, own_step, one, n);
+        else
+            move(found.own, own_step, found.other, other_step, one, n);
+    }
+
+private:
+    /// All loads come before the first store, so that they wait together.
+    constexpr void move(std::uintptr_t to, std::uintptr_t to_step, std::uintptr_t from, std::uintptr_t from_step,
+                        parcel const& one, index first) const {
+        index const left = one.elements - first, threads = one.threads;
+        this->with_word(this->place_of(one).element_bytes, [&]<class Word>(Word) {
+            Word words[thread_elements]{};
+            for (int n = 0; n < thread_elements; ++n)
+                if (n * threads < left) words[n] = *reinterpret_cast<Word const*>(from + n * from_step);
+            for (int n = 0; n < thread_elements; ++n)
+                if (n * threads < left) *reinterpret_cast<Word*>(to + n * to_step) = words[n];
         });
     }
 };
 
 /// For a CPU: a visitor of shares of the elements from `first` to `end`. Only every `weight`th index is one, so that a
 /// backend which counts points sees how much work there is.
-struct row_copier : parcel_copier {
+struct row_copier : parcel_copier<most_copied_fields> {
     static constexpr index weight = 64, share_elements = 4096;
 
+    int count;
     index first, end;
 
     constexpr index shares() const { return lesser<index>(ceil_divide(end - first, share_elements), 256); }
@@ -112,15 +137,14 @@ struct row_copier : parcel_copier {
     [[gnu::noinline]] void copy(index lo, index hi) const {
         for (int n = find(lo); n < count && parcels[n].first < hi; ++n) {
             parcel const& one = parcels[n];
-            index const after = n + 1 < count ? parcels[n + 1].first : end;
-            index const last = ceil_divide(lesser(hi, after) - one.first, one.sizes[0]);
+            index const last = ceil_divide(lesser(hi - one.first, one.elements), one.sizes[0]);
             for (index row = ceil_divide(greater<index>(lo - one.first, 0), one.sizes[0]); row < last;) {
                 index const rows = lesser(last - row, one.sizes[1] - row % one.sizes[1]);
                 // Locating a plane costs more than copying a corner's, so whole planes go together.
                 index const planes = rows == one.sizes[1] && one.rank > 2 && one.list_axis != 2
                                          ? lesser((last - row) / rows, one.sizes[2] - row / rows % one.sizes[2])
                                          : 1;
-                with_word(places[one.field % most_fields].element_bytes, [&]<class Word>(Word) {
+                with_word(place_of(one).element_bytes, [&]<class Word>(Word) {
                     packs ? copy_rows<Word, true>(one, row, rows, planes)
                           : copy_rows<Word, false>(one, row, rows, planes);
                 });
@@ -130,10 +154,17 @@ struct row_copier : parcel_copier {
     }
 
 private:
+    /// The parcel that holds an element.
+    int find(index element) const {
+        int lo = 0;
+        for (int hi = count; hi - lo > 1;) (parcels[(lo + hi) / 2].first <= element ? lo : hi) = (lo + hi) / 2;
+        return lo;
+    }
+
     /// Rows follow each other along axis 1, and planes along axis 2.
     template <class Word, bool Packs>
     void copy_rows(parcel const& one, index first_row, index rows, index planes) const {
-        array_place const& place = places[one.field % most_fields];
+        array_place const& place = place_of(one);
         index const length = one.sizes[0];
         std::uintptr_t const step = place.strides[0];
         std::uintptr_t const pitch = place.strides[1];

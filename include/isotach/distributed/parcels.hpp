@@ -64,7 +64,7 @@ public:
                 if (messages_.empty() || messages_.back().peer != each.peer)
                     messages_.push_back({each.peer, bytes_, 0});
                 added.offset = bytes_;
-                bytes_ += ceil_divide<index>(elements_of(added) * arrays[each.field].place.element_bytes, 8) * 8;
+                bytes_ += ceil_divide<index>(added.elements * arrays[each.field].place.element_bytes, 8) * 8;
                 messages_.back().bytes = bytes_ - messages_.back().offset;
                 continue;
             }
@@ -75,7 +75,11 @@ public:
         std::sort(all_.begin(), all_.end(), [](parcel const& a, parcel const& b) {
             return a.field != b.field ? a.field < b.field : a.offset < b.offset;
         });
-        for (parcel& each : all_) each.first = std::exchange(elements_, elements_ + elements_of(each));
+        index elements = 0, threads = 0;
+        for (parcel& each : all_) {
+            each.first = std::exchange(elements, elements + each.elements);
+            each.first_thread = std::exchange(threads, threads + crews_of(each) * crew_threads);
+        }
     }
 
     index bytes() const { return bytes_; }
@@ -85,16 +89,18 @@ public:
         for (std::size_t n = 0; n < arrays.size(); ++n) arrays[n].require(hulls_[n], site);
     }
 
-    /// Gives a GPU its copy of the tables.
+    /// Gives a GPU its tables: the parcels, the lists, and the parcel of each crew.
     template <class Backend>
     void upload(Backend const& executor, call_site site) {
         if (all_.empty()) return;
         using space = memory<typename Backend::memory_space>;
         std::size_t const before = all_.size() * sizeof(parcel);
-        index const words = ceil_divide<index>(static_cast<index>(before + lists_.size() * sizeof(int)), 8);
+        index const numbers = std::ssize(lists_) + all_.back().first_thread / crew_threads + crews_of(all_.back());
+        index const words = static_cast<index>(before / 8) + ceil_divide<index>(numbers, 2);
         buffer const staged = space::allocate_visible(8 * words, site);
         std::memcpy(staged.data(), all_.data(), before);
-        std::copy(lists_.begin(), lists_.end(), reinterpret_cast<int*>(staged.data() + before));
+        int* next = std::copy(lists_.begin(), lists_.end(), reinterpret_cast<int*>(staged.data() + before));
+        for (std::size_t n = 0; n < all_.size(); ++n) next = std::fill_n(next, crews_of(all_[n]), static_cast<int>(n));
         tables_ = allocate_on(executor, 8 * words, site);
         for_each_on(executor, domain(dims::i.range(0, words)),
                     word_copier{reinterpret_cast<std::uint64_t*>(tables_.data()),
@@ -107,21 +113,20 @@ public:
     template <class Backend>
     void copy(Backend const& executor, std::span<any_array const> arrays, std::byte* memory, bool packs,
               call_site site) const {
-        constexpr int most = parcel_copier::most_fields;
-        for (std::size_t lo = 0, hi = 0; lo < all_.size(); lo = hi) {
-            int const group = all_[lo].field / most;
-            while (hi < all_.size() && all_[hi].field / most == group) ++hi;
-            parcel_copier copier{&all_[lo], static_cast<int>(hi - lo), lists_.data(), memory, packs, {}};
-            for (int n = group * most; n <= all_[hi - 1].field; ++n) copier.places[n % most] = arrays[n].place;
-            row_copier const rows{copier, all_[lo].first, hi < all_.size() ? all_[hi].first : elements_};
+        for (auto lo = all_.begin(), hi = lo; lo != all_.end(); lo = hi) {
+            while (hi != all_.end() && hi->field / most_copied_fields == lo->field / most_copied_fields) ++hi;
+            std::span<parcel const> const group(lo, hi);
             if constexpr (std::is_same_v<typename Backend::memory_space, host_memory>) {
+                row_copier const rows = rows_of(group, arrays, memory, packs);
                 for_each_on(executor, domain(dims::i.range(0, rows.shares() * rows.weight)), rows, site);
-            } else if (arrays[0].on_device) {
-                copier.parcels = reinterpret_cast<parcel const*>(tables_.data()) + lo;
-                copier.lists = reinterpret_cast<int const*>(tables_.data() + all_.size() * sizeof(parcel));
-                for_each_on(executor, domain(dims::i.range(rows.first, rows.end)), element_copier{copier}, site);
-            } else {
+            } else if (!arrays[0].on_device) {
+                row_copier const rows = rows_of(group, arrays, memory, packs);
                 rows.copy(rows.first, rows.end);
+            } else if (group.back().field - group.front().field < 4) {
+                // A launch takes longer with each byte of its arguments.
+                launch<4>(executor, group, arrays, memory, packs, site);
+            } else {
+                launch<most_copied_fields>(executor, group, arrays, memory, packs, site);
             }
         }
     }
@@ -135,7 +140,7 @@ public:
     difference compare(std::span<any_array const> arrays, std::byte const* a, std::byte const* b) const {
         for (parcel const& each : all_) {
             int const size = arrays[each.field].place.element_bytes;
-            std::byte const* const end = a + each.offset + elements_of(each) * size;
+            std::byte const* const end = a + each.offset + each.elements * size;
             std::byte const* const found = std::mismatch(a + each.offset, end, b + each.offset).first;
             if (found == end) continue;
             difference result{each.field, {}};
@@ -149,31 +154,63 @@ public:
     }
 
 private:
-    static index elements_of(parcel const& one) {
-        index count = 1;
-        for (index const size : one.sizes.along) count *= size;
-        return count;
+    static index crews_of(parcel const& one) { return ceil_divide<index>(one.threads, crew_threads); }
+
+    template <int Fields>
+    static void place(parcel_copier<Fields>& copier, std::span<parcel const> group, std::span<any_array const> arrays) {
+        for (int n = group.front().field; n <= group.back().field; ++n) copier.places[n % Fields] = arrays[n].place;
+    }
+
+    row_copier rows_of(std::span<parcel const> group, std::span<any_array const> arrays, std::byte* memory,
+                       bool packs) const {
+        row_copier rows{{group.data(), lists_.data(), memory, packs, {}},
+                        static_cast<int>(group.size()),
+                        group.front().first,
+                        group.back().first + group.back().elements};
+        place(rows, group, arrays);
+        return rows;
+    }
+
+    template <int Fields, class Backend>
+    void launch(Backend const& executor, std::span<parcel const> group, std::span<any_array const> arrays,
+                std::byte* memory, bool packs, call_site site) const {
+        auto const* const lists = reinterpret_cast<int const*>(tables_.data() + all_.size() * sizeof(parcel));
+        element_copier<Fields> copier{{reinterpret_cast<parcel const*>(tables_.data()), lists, memory, packs, {}},
+                                      lists + lists_.size()};
+        place(copier, group, arrays);
+        index const end = group.back().first_thread + group.back().threads;
+        for_each_on(executor, domain(dims::i.range(group.front().first_thread, end)), copier, site);
     }
 
     parcel& add(share const& given, any_array const& data) {
         any_box hull = given.points;
-        all_.push_back(
-            {0, -1, std::ssize(lists_), given.field, data.rank, given.list_axis, hull.lo, hull.hi - hull.lo, {}});
+        parcel& added = all_.emplace_back(parcel{.list = std::ssize(lists_),
+                                                 .field = given.field,
+                                                 .rank = data.rank,
+                                                 .list_axis = given.list_axis,
+                                                 .lo = hull.lo,
+                                                 .sizes = hull.hi - hull.lo});
         if (given.list_axis >= 0) {
-            all_.back().sizes[given.list_axis] = std::ssize(given.list);
+            added.sizes[given.list_axis] = std::ssize(given.list);
             lists_.insert(lists_.end(), given.list.begin(), given.list.end());
             hull.lo[given.list_axis] = *std::min_element(given.list.begin(), given.list.end());
             hull.hi[given.list_axis] = index{*std::max_element(given.list.begin(), given.list.end())} + 1;
         }
         hulls_[given.field].include(hull);
-        return all_.back();
+        int const last = data.rank - 1;
+        index plane = 1;
+        for (int axis = 0; axis < last; ++axis) plane *= added.sizes[axis];
+        added.elements = plane * added.sizes[last];
+        added.leap = ceil_divide<index>(added.sizes[last], given.list_axis == last ? 1 : thread_elements);
+        added.threads = plane * added.leap;
+        return added;
     }
 
     std::vector<parcel> all_;  // By field.
     std::vector<int> lists_;
     std::vector<any_box> hulls_;  // Of each field's points.
     std::vector<message> messages_;
-    index bytes_ = 0, elements_ = 0;
+    index bytes_ = 0;
     buffer tables_;
 };
 

@@ -18,6 +18,12 @@ namespace isotach::detail {
 /// MPI counts in `int`, so a longer message goes in several.
 inline index most_message_bytes = index{1} << 30;
 
+/// From this many bytes on, a GPU packs in its own memory and copies. Fewer go straight to pinned memory.
+inline constexpr index least_copied_bytes = index{128} << 10;
+
+template <class Backend>
+concept copies_bytes = requires { &refinements<Backend>::copy_bytes; };
+
 enum class purpose : std::uint8_t {
     halo,        // From some points of the arrays to others.
     comparison,  // The same, but the arrays are left as they are.
@@ -48,6 +54,9 @@ public:
         sent_ = allocate(out_.bytes());
         received_ = allocate(in_.bytes());
         if (use == purpose::comparison) held_ = allocate(in_.bytes());
+        index const most_bytes = greater(out_.bytes(), in_.bytes());
+        if (copies_bytes<Backend> && use == purpose::halo && !is_direct && most_bytes >= least_copied_bytes)
+            packed_ = allocate_on(executor, most_bytes, site);
         if constexpr (on_device) {
             out_.upload(executor, site);
             in_.upload(executor, site);
@@ -74,8 +83,9 @@ public:
     void start(Backend const& executor, arrays from, call_site site) {
         constexpr bool on_device = std::is_same_v<typename Backend::memory_space, device_memory>;
         if (!on_device) post(in_, received_, false, site);
-        out_.copy(executor, from, sent_.data(), true, site);
+        out_.copy(executor, from, packing_place(sent_), true, site);
         if (!has_messages()) return;
+        stage(executor, sent_, packed_, out_.bytes(), site);
         // MPI knows nothing of streams. After this, the last unpacking has also left its buffer.
         wait_on(executor, site);
         if (on_device) post(in_, received_, false, site);
@@ -84,8 +94,10 @@ public:
 
     template <class Backend>
     void finish(Backend const& executor, arrays to, call_site site) {
+        if (!has_messages()) return;
         check_mpi(wait_for_messages(), site);
-        in_.copy(executor, to, received_.data(), false, site);
+        stage(executor, packed_, received_, in_.bytes(), site);
+        in_.copy(executor, to, packing_place(received_), false, site);
     }
 
     /// The whole of a comparison. It refuses on all ranks.
@@ -115,6 +127,18 @@ private:
         return all;
     }
 
+    std::byte* packing_place(buffer const& messages) const {
+        return packed_.data() != nullptr ? packed_.data() : messages.data();
+    }
+
+    template <class Backend>
+    void stage([[maybe_unused]] Backend const& executor, [[maybe_unused]] buffer const& to,
+               [[maybe_unused]] buffer const& from, [[maybe_unused]] index bytes, [[maybe_unused]] call_site site) {
+        if constexpr (copies_bytes<Backend>)
+            if (packed_.data() != nullptr && bytes > 0)
+                refinements<Backend>::copy_bytes(executor, to.data(), from.data(), bytes, site);
+    }
+
     void post(parcels const& side, buffer const& memory, bool sends, call_site site) {
         for (auto const& [peer, offset, bytes] : side.messages())
             for (index done = 0; done < bytes; done += most_message_bytes) {
@@ -137,6 +161,7 @@ private:
     parcels out_, in_;
     std::vector<bool> is_filled_;
     buffer sent_, received_, held_;
+    buffer packed_;  // On the device, for one direction after the other.
     std::vector<MPI_Request> requests_;
 };
 

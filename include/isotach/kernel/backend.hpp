@@ -20,6 +20,8 @@ struct visit_nothing {
 ///   vet<Typed>()                  takes no backend, and fails to compile if `for_each` could not run these bodies
 ///   transfer<To, From>(composite, site)
 ///                                 copies between two memory spaces; the type `transfers` announces it
+///   copy_bytes(to, from, bytes, site)
+///                                 copies between its own memory and pinned memory, in its order of work
 /// One that plans names its `machine`, which has a `cost_model`, and has:
 ///   temporary_bytes(job)          the scratch memory that `run` would take
 /// A wrapper round another backend, its `inner()`, names its type as `wraps`, and has in place of the first three:

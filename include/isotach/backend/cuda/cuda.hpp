@@ -171,6 +171,10 @@ struct detail::refinements<cuda> {
         run_columns_on_gpu({executor.settings_, site}, work);
     }
 
+    static void copy_bytes(cuda const& executor, void* to, void const* from, index bytes, call_site site) {
+        move_bytes({executor.settings_, site}, to, from, bytes);
+    }
+
     template <class To, class From, class Arguments>
     static void transfer(cuda const& executor, Arguments const& arguments, call_site site) {
         gpu_call const call(executor.settings_, site);

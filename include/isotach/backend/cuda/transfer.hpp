@@ -25,6 +25,11 @@ auto with_strides(Cursor cursor, point<Rank> const& strides) {
     return with_strides(cursor, strides, std::make_integer_sequence<int, Rank>{});
 }
 
+inline void move_bytes(gpu_call const& call, void* to, void const* from, index bytes) {
+    check_cuda(cudaMemcpyAsync(to, from, static_cast<std::size_t>(bytes), cudaMemcpyDefault, call.stream),
+               "copy between host and device", call.site);
+}
+
 /// A replay repeats only the GPU's part of a copy, so the GPU must reach the host's elements where they are.
 [[gnu::cold]] inline void require_replayable(void const* dense_elements, call_site site) {
     char const* const way_out = "use a dense array from cudaMallocHost, or copy between the replays";
@@ -56,21 +61,17 @@ void transfer_chunk(gpu_call const& call, Domain const& where, Host const& host,
     auto const device_scratch = call.borrow(bytes);
     auto const staged = with_strides(reinterpret_cast<element*>(device_scratch.data()), dense);
 
-    auto const move = [&](void* to, void const* from) {
-        check_cuda(cudaMemcpyAsync(to, from, static_cast<std::size_t>(bytes), cudaMemcpyDefault, call.stream),
-                   "copy between host and device", call.site);
-    };
     if constexpr (ToDevice) {
         if (!direct) {
             call.wait();
             visit_points(where.box, assignment{compose<host_memory>(where, packed, host)});
         }
         // CUDA has read pageable memory, such as the scratch, by the time that this returns.
-        move(staged.cursor, on_host);
+        move_bytes(call, staged.cursor, on_host, bytes);
         launch_points(call, where.box, assignment{compose<device_memory>(where, device, staged)});
     } else {
         launch_points(call, where.box, assignment{compose<device_memory>(where, staged, device)});
-        move(on_host, staged.cursor);
+        move_bytes(call, on_host, staged.cursor, bytes);
         if (!direct) {
             call.wait();
             visit_points(where.box, assignment{compose<host_memory>(where, host, packed)});
