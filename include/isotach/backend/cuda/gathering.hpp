@@ -125,9 +125,8 @@ void launch_gathering(gpu_call const& call, pass<Kernel, Arguments> const& work,
     using wide = blocked<Kernel, Arguments::roomy && axis == 0 ? 2 : 1, 1>;
     using shaped = std::conditional_t<wide::order.fits, wide, blocked<Kernel, 1, 1>>;
     // The threads that a multiprocessor must hold, which sets the registers a thread: 255, 168 or 128.
-    constexpr int resident = shaped::order.work() > gpu::gathering_work ? 256
-                             : widest_element<Arguments> == 8           ? 384
-                                                                        : 512;
+    constexpr bool is_narrow = widest_element<Arguments> < 8 || (axis == 0 && shaped::columns == 1);
+    constexpr int resident = shaped::order.work() > gpu::gathering_work ? 256 : is_narrow ? 512 : 384;
     using task = gathering_task<shaped, axis, resident, pass<Kernel, Arguments>>;
     for_each_part(work.bounds(), call.most_points(), [&](box<Arguments::rank> const& part) {
         task const whole(work.on(part), index{2} * call.limits.multiprocessors * resident);

@@ -78,8 +78,11 @@ void launch_kernel(gpu_call const& call, pass<Kernel, Arguments> const& work, ti
     constexpr int columns = vector_bytes / widest_element<Arguments>;
     if constexpr (Kernel::slides)
         launch_sliding<columns, 4>(call, work, tile);
-    else if constexpr (Kernel::gathers)
+    else if constexpr (Kernel::gathers && Arguments::roomy)
         launch_gathering(call, work, tile);
+    else if constexpr (Kernel::gathers)
+        is_contiguous(work.arguments) ? launch_gathering(call, work.with(as_contiguous(work.arguments)), tile)
+                                      : launch_gathering(call, work, tile);
     else if constexpr (Arguments::roomy)
         launch_shaped<columns, 6, gpu::costs.share_cost>(call, work, tile);
     else if (is_contiguous(work.arguments))

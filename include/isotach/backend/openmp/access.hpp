@@ -91,7 +91,7 @@ struct pack_access {
     /// These four are for kernel/gather.hpp. In a well ordered mesh, what follows a neighbour is needed soon.
     template <class Member, class Cursor>
     [[gnu::always_inline]] auto load_neighbour(Member const& data, Cursor row, int shift) const {
-        if constexpr (is_native<Member> && !Gather) __builtin_prefetch(row + neighbour_lead / sizeof *row);
+        if constexpr (is_native<Member> && !Gather) row = prefetch_beyond(row);
         return load(data, row, shift);
     }
 

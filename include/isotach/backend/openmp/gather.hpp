@@ -15,6 +15,17 @@ namespace isotach::detail {
 /// Bytes between a read at a neighbour and the prefetch beside it (Intel Xeon).
 inline constexpr std::size_t neighbour_lead = 2048;
 
+/// Returns `row`. Unlike the builtin, an `asm` with a result is merged with its like, as the reads beside it are.
+template <class T>
+[[gnu::always_inline]] inline T* prefetch_beyond(T* row) {
+#ifdef __x86_64__
+    asm("prefetcht0 {%c1(%0)|[%0 + %c1]}" : "+r"(row) : "n"(neighbour_lead));
+#else
+    __builtin_prefetch(row + neighbour_lead / sizeof(T));
+#endif
+    return row;
+}
+
 /// The instructions pay from Sapphire Rapids on. On earlier Xeons, microcode against Downfall slows them severalfold.
 template <class Lanes>
 inline constexpr bool has_fast_gathers =
