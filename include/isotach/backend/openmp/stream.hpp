@@ -27,16 +27,58 @@ template <class T, class Batch>
 #endif
 }
 
-/// Copies a row, streaming the cache lines that it covers whole.
-template <class Batch, class T>
-void stream_row(T* to, T const* from, index count) {
-    constexpr index line = cache_line_bytes / sizeof(T);
-    index const head = lesser(floor_modulo(-reinterpret_cast<index>(to) / index{sizeof(T)}, line), count);
-    index const tail = head + (count - head) / line * line;
-    std::memcpy(to, from, head * sizeof(T));
-    for (index n = head; n < tail; n += Batch::size) stream_batch(to + n, Batch::load_unaligned(from + n));
-    std::memcpy(to + tail, from + tail, (count - tail) * sizeof(T));
-}
+/// Copies up to `Rows` rows out of a buffer while they are being computed, so that loads and stores overlap. It streams
+/// the cache lines that a row covers whole.
+template <class Batch, int Rows>
+class row_follower {
+    using element = typename Batch::value_type;
+    static constexpr index line = cache_line_bytes / sizeof(element);
+
+public:
+    explicit row_follower(index length) : length_(length) {}
+
+    void add(element* to, element const* from) {
+        // The lines at a row's ends are written in part, and so have to be read.
+        for (index const end : {index{0}, length_ - 1}) __builtin_prefetch(to + end, 1);
+        index const head = lesser(floor_modulo(-reinterpret_cast<index>(to) / index{sizeof(element)}, line), length_);
+        rows_[count_++] = {to + head, from + head, head};
+    }
+
+    /// Takes another line of each row, if it lies within the first `computed` columns.
+    [[gnu::always_inline]] void follow(index computed) {
+        index const at = done_;
+        if (at + 2 * line > computed) return;
+        done_ += line;
+        for (row const *each = rows_, *end = rows_ + count_; each != end; ++each) stream_line(*each, at);
+    }
+
+    void finish() const {
+        for (int n = 0; n < count_; ++n) {
+            auto const& [to, from, head] = rows_[n];
+            index at = done_;
+            for (; head + at + line <= length_; at += line) stream_line(rows_[n], at);
+            std::memcpy(to - head, from - head, head * sizeof(element));
+            std::memcpy(to + at, from + at, (length_ - head - at) * sizeof(element));
+        }
+    }
+
+private:
+    /// From its first whole line on, which `head` elements precede.
+    struct row {
+        element* to;
+        element const* from;
+        index head;
+    };
+
+    [[gnu::always_inline]] static void stream_line(row const one, index at) {
+        for (index n = 0; n < line; n += Batch::size)
+            stream_batch(one.to + at + n, Batch::load_unaligned(one.from + at + n));
+    }
+
+    row rows_[Rows]{};
+    int count_ = 0;
+    index length_, done_ = 0;
+};
 
 /// Orders this thread's streaming stores before whatever it does next.
 inline void finish_streaming() {

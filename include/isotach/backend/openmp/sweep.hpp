@@ -64,8 +64,12 @@ constexpr int rows_in_block() {
         return rows_that_pay<Kernel, most_rows<Lanes>, Arguments::arrays>();
 }
 
+template <class Blocked, class Lanes>
+using follower_of = row_follower<typename Lanes::batch, Blocked::rows>;
+
 template <class Blocked, class Lanes, bool Gather, bool Prefetches = true, class Kernel, class Arguments>
-[[gnu::noinline, gnu::flatten]] void sweep_blocks(pass<Kernel, Arguments> const work, bool stream) {
+[[gnu::noinline, gnu::flatten]] void sweep_blocks(pass<Kernel, Arguments> const work, bool stream,
+                                                  [[maybe_unused]] follower_of<Blocked, Lanes>* follower = nullptr) {
     Arguments const& arguments = work.arguments;
     using access = pack_access<Lanes, Blocked::row_axis, Gather, gains_by_splicing<Blocked, Lanes>>;
     using loaded = std::make_integer_sequence<int, Blocked::contents.loaded.count>;
@@ -87,6 +91,8 @@ template <class Blocked, class Lanes, bool Gather, bool Prefetches = true, class
                 block<Blocked, Arguments, access>::run(
                     arguments, cursor, access{rows, length, x, start, stream},
                     {work.fences, work.bounds().lo + at + point<Arguments::rank>{{start}}}, none);
+                if constexpr (Blocked::rows > 1 && !Arguments::roomy)
+                    if (follower != nullptr) follower->follow(x);
             }
         }
     } while (advance_in(size, at, 1, row_axis));
@@ -110,12 +116,10 @@ void sweep_buffered(pass<Kernel, Arguments> const& work) {
         auto& target = item<0>(redirected.arguments.members);
         real_type* const first = std::exchange(target.cursor, buffer);
         index const stride = std::exchange(item<row_axis>(target.strides), pitch);
-        // The lines at a row's ends are written in part, and so have to be read.
-        for (index row = 0; row < part.size(row_axis); ++row)
-            for (index const end : {index{0}, part.size(0) - 1}) __builtin_prefetch(first + row * stride + end, 1);
-        sweep_blocks<Blocked, Lanes, false>(redirected, false);
-        for (index row = 0; row < part.size(row_axis); ++row)
-            stream_row<typename Lanes::batch>(first + row * stride, buffer + row * pitch, part.size(0));
+        follower_of<Blocked, Lanes> follower(part.size(0));
+        for (index row = 0; row < part.size(row_axis); ++row) follower.add(first + row * stride, buffer + row * pitch);
+        sweep_blocks<Blocked, Lanes, false>(redirected, false, &follower);
+        follower.finish();
     });
 }
 
