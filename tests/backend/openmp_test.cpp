@@ -1,6 +1,8 @@
 // What only the openmp backend has: a thread count, and loops for two makes of processor.
 #include <omp.h>
 
+#include <vector>
+
 #include "support/programs.hpp"
 #include "support/refusal.hpp"
 
@@ -48,6 +50,34 @@ TEST(openmp, gives_the_same_on_either_make) {
             EXPECT_TRUE(holds(out, all, f)) << all;
             EXPECT_EQ(iso::reduce<identity>(backend, domain_of(all), iso::op::sum, u), sum) << all;
             EXPECT_EQ(iso::reduce<average>(backend, domain_of(all), iso::op::sum, u), of_averages) << all;
+        }
+    }
+}
+
+/// Two rows, of which the second starts one element further into a cache line.
+template <class T>
+void expect_followed(int length, int offset) {
+    using batch = typename iso::detail::packed<T>::batch;
+    constexpr int pitch = 129;
+    std::vector<T> buffer(std::size_t{2} * pitch, -1);
+    std::vector<T> out(buffer.size(), 0);
+    std::vector<T> want = out;
+    iso::detail::row_follower<batch, 4> follower(length);
+    for (int const row : {0, pitch}) follower.add(&out[row + offset], &buffer[row]);
+    for (int x = 0; x < length; ++x) {
+        if (x % batch::size == 0) follower.follow(x);
+        for (int const row : {0, pitch}) want[row + offset + x] = buffer[row + x] = T(1 + row + x);
+    }
+    follower.finish();
+    iso::detail::finish_streaming();
+    EXPECT_EQ(out, want) << length << " from " << offset;
+}
+
+TEST(openmp, streams_rows_of_any_length_and_alignment_only_once_they_are_computed) {
+    for (int length = 1; length <= 100; ++length) {
+        for (int offset = 0; offset < 16; ++offset) {
+            expect_followed<float>(length, offset);
+            expect_followed<double>(length, offset);
         }
     }
 }
