@@ -1,6 +1,8 @@
 // What only the openmp backend has: a thread count, and loops for two makes of processor.
 #include <omp.h>
 
+#include <isotach/explain/explain.hpp>
+#include <string>
 #include <vector>
 
 #include "support/programs.hpp"
@@ -51,6 +53,24 @@ TEST(openmp, gives_the_same_on_either_make) {
             EXPECT_EQ(iso::reduce<identity>(backend, domain_of(all), iso::op::sum, u), sum) << all;
             EXPECT_EQ(iso::reduce<average>(backend, domain_of(all), iso::op::sum, u), of_averages) << all;
         }
+    }
+}
+
+inline constexpr auto sum_from_above =
+    iso::scan(iso::backward(k), identity, [](auto above, auto u) { return above + u(); });
+inline constexpr auto up_and_down = [](auto u) { return sum_from_above(running_sum<k>(u)); };
+
+TEST(openmp, keeps_the_temporaries_of_a_solver_in_tiles_however_wide_the_domain) {
+    iso::openmp const backend{1};
+    box const wide{0, 4096, 0, 4, 0, 160};
+    auto const u = make(backend, wide);
+    auto out = make(backend, wide);
+    for (int make_tried = 0; make_tried < 2; ++make_tried) {
+        iso::detail::tunes_for_amd = !iso::detail::tunes_for_amd;
+        std::string const plan = iso::explain<up_and_down>(backend, domain_of(wide), iso::into(out), u).text();
+        double const bytes = std::stod(plan.substr(plan.rfind(": ") + 2));
+        EXPECT_GT(bytes, 0) << plan;
+        EXPECT_LT(bytes, 2 * iso::detail::cpu::tile_bytes) << plan;
     }
 }
 

@@ -119,7 +119,7 @@ private:
     }();
 
     /// Tiles whose temporaries stay in a thread's cache. Without a halo, smaller ones leave room for the inputs too,
-    /// but on AMD Zen 5 narrow columns through large fields take up to twice as long.
+    /// but on AMD Zen 5 narrow columns through large fields take up to a fifth longer.
     tiling<rank> cache_tiles() const {
         double const bytes = has_halo || (spanned != 0 && tunes_for_amd) ? cpu::tile_bytes : cpu::tile_bytes / 4;
         double const points = bytes / plan::slot.count / sizeof(typename Lanes::real_type);
@@ -145,7 +145,7 @@ private:
         point<rank> const row_start{{row_start_points}};
         double const waste = (1 + redundancy(shape, halo) / redundancy(whole, halo)) / 2 *
                              redundancy(shape, row_start) / redundancy(whole, row_start);
-        return waste <= cpu::most_waste && (spanned == 0 || tiles.count() >= threads_);
+        return (!has_halo || waste <= cpu::most_waste) && (spanned == 0 || tiles.count() >= threads_);
     }
 
     double bytes_moved() const {
