@@ -21,12 +21,7 @@ function(isotach_add_test name platform)
     add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE test_support test_support_${platform})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-    if(platform STREQUAL cuda AND "$ENV{ISOTACH_SKIP_CUDA_SUITES}")
-        set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
-        skip_test(${name})
-    else()
-        add_test(NAME ${name} COMMAND ${test_launcher} $<TARGET_FILE:${name}> --gtest_brief=1)
-    endif()
+    add_test(NAME ${name} COMMAND ${test_launcher} $<TARGET_FILE:${name}> --gtest_brief=1)
     # Some tests start more threads than there are cores, where spinning is slow.
     set_tests_properties(${name} PROPERTIES LABELS ${platform} SKIP_RETURN_CODE 77 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
@@ -57,7 +52,7 @@ endfunction()
 # add_misuses(NAME FLAGS...): a test of the errors that this folder's misuses.hpp gives.
 function(add_misuses name)
     set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -x c++ -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
-        -I${ISOTACH_BOOST_INCLUDE_DIR} -I${ISOTACH_XSIMD_INCLUDE_DIR} ${ARGN})
+        -I${ISOTACH_BOOST_INCLUDE_DIR} ${ARGN})
     add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/misuses.hpp
         "-DCOMPILE=${compile}" -P ${PROJECT_SOURCE_DIR}/tests/support/misuse.cmake)
     set_tests_properties(${name} PROPERTIES LABELS compile_fail)

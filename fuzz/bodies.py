@@ -70,6 +70,8 @@ class Bodies:
         operation = self.random.choice(["+", "+", "-", "*", "/", "%", "min", "max"])
         if operation not in ("/", "%"):
             return apply(operation, a, b)
+        if a.type.weak and b.type.weak:
+            a = apply("int64" if a.type.name == "int64" else "int32", a)  # Plain integers divide only after a cast.
         # The dropped side divides by zero.
         return apply("where", apply("==", b, Literal(0)), a, apply(operation, a, b))
 
@@ -104,10 +106,11 @@ class Bodies:
         return self.limited(value) if self.chance(0.12) else self.real(value)
 
     def step(self, previous: Expression, leaves: list[Expression], state: str) -> Expression:
-        """A component of a scan's next state, which grows no faster than a sum does."""
+        """A component of a scan's next state, in the type `state`. It grows no faster than a sum does."""
         if state not in REALS:
             return apply(state, self.result([previous, *leaves], "truth" if state == "bool" else "integer"))
         if self.chance(0.3):
-            return self.limited(self.combine([previous, *leaves]))
+            return apply(state, self.limited(self.combine([previous, *leaves])))
         kept = apply("*", previous, Literal(self.random.choice([1, -1, 0.5, 0.9, -0.75])))
-        return apply(self.random.choice(["+", "+", "-", "max"]), self.real(kept), self.real(self.combine(leaves)))
+        operation = self.random.choice(["+", "+", "-", "max"])
+        return apply(state, apply(operation, self.real(kept), self.real(self.combine(leaves))))

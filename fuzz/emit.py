@@ -57,7 +57,7 @@ def spell(expression: Expression, variables: dict[int, str]) -> str:
                 fixed = f" {'-' if by < 0 else '+'} {abs(by)}" if by else ""
                 if jump and jump.axis == axis:
                     amount = spell(jump.amount, variables)
-                    shifts.append(f"{AXES[axis]} + fuzz::bounded<{jump.lo}, {jump.hi}>({amount}){fixed}")
+                    shifts.append(f"{AXES[axis]} + iso::bounded<{jump.lo}, {jump.hi}>({amount}){fixed}")
                 elif by:
                     shifts.append(AXES[axis] + fixed)
             return f"a{slot}({listed(shifts)})"

@@ -46,11 +46,11 @@ def round_half_away(x: Array) -> Array:
 
 
 def least(a: Array, b: Array) -> Array:
-    return np.where(b < a, b, a)
+    return np.where((b < a) | np.isnan(b), b, a)
 
 
 def greatest(a: Array, b: Array) -> Array:
-    return np.where(a < b, b, a)
+    return np.where((a < b) | np.isnan(b), b, a)
 
 
 OPERATIONS: dict[str, Callable[..., Array]] = {
@@ -160,6 +160,7 @@ class Evaluation:
             case Read():
                 result = self.on(stage.inputs[expression.slot], moved(box, expression))
                 if jump := expression.jump:
+                    # Where an amount passes its bounds, the program drops what it reads.
                     steps = np.clip(self.value(jump.amount, stage, box, state), jump.lo, jump.hi) - jump.lo
                     places = steps + np.indices(shape_of(box), sparse=True)[jump.axis]
                     result = np.take_along_axis(result, places, jump.axis)

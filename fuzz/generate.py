@@ -12,6 +12,7 @@ from programs import (
     Jump,
     Level,
     Limit,
+    Literal,
     Node,
     Number,
     Output,
@@ -23,6 +24,7 @@ from programs import (
     Stage,
     Type,
     Wire,
+    apply,
     merge,
     walk,
 )
@@ -114,7 +116,7 @@ class Generator:
             return room.get(axis, (-1, 1) if self.loose else (0, 0))
         return -9, 9
 
-    def read(self, inputs: list[Value], slot: int, room: Room, may_jump: bool = True) -> Read:
+    def read(self, inputs: list[Value], slot: int, room: Room, may_jump: bool = True) -> Expression:
         value = inputs[slot]
         offset = [0] * self.rank
         for _ in range(self.random.choices([0, 1, 2, 3], [5, 10, 3, 1])[0]):
@@ -122,15 +124,23 @@ class Generator:
             lo, hi = self.allowed(value, axis, room)
             distance = self.random.choice([-1, 1]) * self.random.choices([1, 2, 3, 5, 9], [28, 8, 2, 1, 0.5])[0]
             offset[axis] = min(max(distance, lo), hi)
-        jump = None
+        plain = Read(slot, tuple(offset), value.type, None)
         if may_jump and not value.type.weak and self.chance(0.04):
             axis = self.random.randrange(self.rank)
             lo, hi = self.allowed(value, axis, room)
             lo = max(lo - offset[axis], self.random.randint(-3, 0))
             hi = min(hi - offset[axis], self.random.randint(0, 2))
             amount = self.read(inputs, self.random.randrange(len(inputs)), room, may_jump=False)
-            jump = Jump(axis, lo, hi, self.bodies.integer(amount)) if lo < hi else None
-        return Read(slot, tuple(offset), value.type, jump)
+            if lo < hi:
+                return self.within_bounds(plain, Jump(axis, lo, hi, self.bodies.integer(amount)))
+        return plain
+
+    def within_bounds(self, read: Read, jump: Jump) -> Expression:
+        """Clamps the amount, as a read of integers must, or drops the NaN that is read past the bounds."""
+        clamped = apply("clamp", jump.amount, Literal(jump.lo), Literal(jump.hi))
+        if read.type.name not in REALS or self.chance(0.5):
+            return replace(read, jump=replace(jump, amount=clamped))
+        return apply("where", apply("==", clamped, jump.amount), replace(read, jump=jump), self.bodies.literal())
 
     def leaves(self, inputs: list[Value], room: Room, share: float) -> list[Expression]:
         """Reads of about `share` of the inputs."""
@@ -178,7 +188,9 @@ class Generator:
         direction = self.random.choice([1, -1])
         ahead, behind = ((0, 1), (-1, 0))[::direction]
         first = self.body(inputs, kinds, {axis: ahead if self.chance(0.3) else (0, 0)}, 0.7)
-        types = tuple(Type(merge(each.type)) for each in first)
+        starts = [merge(each.type) for each in first]
+        # The second body can widen the state.
+        types = tuple(Type("float64" if name in self.reals and self.chance(0.15) else name) for name in starts)
         sources = self.shuffled(tuple(range(len(types))), 0.5)
         later = tuple(
             self.bodies.step(Previous(source, types[source]), self.leaves(inputs, {axis: behind}, 0.85), state.name)

@@ -217,14 +217,4 @@ int serve(int count, char** arguments, Run const& run) {
     }
 }
 
-/// Offsets stray beyond their bounds on purpose, which the checked backend would refuse.
-template <int Lo, int Hi>
-constexpr auto bounded(auto amount) {
-#ifdef FUZZ_CHECKED
-    return iso::bounded<Lo, Hi>(iso::clamp(amount, Lo, Hi));
-#else
-    return iso::bounded<Lo, Hi>(amount);
-#endif
-}
-
 }  // namespace fuzz

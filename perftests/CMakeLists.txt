@@ -65,6 +65,16 @@ endforeach()
 add_library(perftests_maths OBJECT EXCLUDE_FROM_ALL accuracy/worst.cpp maths/speed.cpp)
 target_link_libraries(perftests_maths PRIVATE perftests_settings isotach::reproducible)
 
+add_executable(perftests_columns_cpu columns/checks.cpp)
+if(ISOTACH_HAS_CUDA)
+    file(CONFIGURE OUTPUT columns.cu CONTENT "#include \"columns/checks.cpp\"\n")
+    add_executable(perftests_columns_gpu ${CMAKE_CURRENT_BINARY_DIR}/columns.cu)
+endif()
+foreach(device IN LISTS devices)
+    target_include_directories(perftests_columns_${device} PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+    target_link_libraries(perftests_columns_${device} PRIVATE perftests_settings isotach::reproducible)
+endforeach()
+
 add_subdirectory(fortran)
 add_subdirectory(profile)
 if(ISOTACH_HAS_MPI)
@@ -84,7 +94,7 @@ file(GENERATE OUTPUT toolchain.json CONTENT "{
     \"nvcc\": \"$<$<BOOL:${ISOTACH_HAS_CUDA}>:${CMAKE_CUDA_COMPILER}>\",
     \"arch\": \"${ISOTACH_ARCH}\",
     \"cuda_architectures\": \"${CMAKE_CUDA_ARCHITECTURES}\",
-    \"isotach\": \"${PROJECT_SOURCE_DIR}/include;${ISOTACH_BOOST_INCLUDE_DIR};${ISOTACH_XSIMD_INCLUDE_DIR}\",
+    \"isotach\": \"${PROJECT_SOURCE_DIR}/include;${ISOTACH_BOOST_INCLUDE_DIR}\",
     \"gridtools\": \"${gridtools_include}\"
 }
 ")

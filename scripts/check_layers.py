@@ -8,21 +8,21 @@ from pathlib import Path
 
 # What a layer may include, besides the standard library and all that these may include in turn.
 LAYERS = {
-    "core": ["boost/mp11", "xsimd"],
+    "core": ["boost/mp11", "boost/version.hpp"],
     "sid": ["core"],
     "storage": ["sid"],
     "language": ["core"],
     "plan": ["language"],
     "kernel": ["sid", "plan"],
     "backend/naive": ["kernel", "storage"],
-    "backend/openmp": ["kernel", "storage", "omp.h"],
+    "backend/openmp": ["kernel", "storage", "omp.h", "pthread.h", "semaphore.h"],
     "backend/cuda": ["kernel", "storage", "cuda_runtime.h", "cuda_runtime_api.h", "cuda"],
     "backend/checked": ["kernel", "storage"],
     "dispatch": ["kernel", "storage", "boost/hana"],
     "boundary": ["dispatch"],
     "mesh": ["dispatch"],
     "distributed": ["boundary", "mesh", "mpi.h", "mpi-ext.h", "metis.h"],
-    "interop": ["distributed", "select", "nanobind", "pthread.h"],
+    "interop": ["distributed", "select", "nanobind"],
     "explain": ["dispatch"],
     "profile": ["dispatch", "backend/openmp", "nlohmann/json.hpp", "nvtx3"],
     "select": ["dispatch", "backend/naive", "backend/openmp", "backend/cuda", "backend/checked"],
@@ -35,6 +35,7 @@ EXTRAS = {f"storage/device_{part}.hpp": ["cuda_runtime.h"] for part in ("errors"
 
 STANDARD_OR_SYSTEM = re.compile(r"[a-z_]+|sys/\w+\.h|unistd\.h|\w+intrin\.h")
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')
+REFUSAL = "isotach: "  # core/requirements.hpp stops a compiler with a header that does not exist.
 
 
 def within(path: str, folder_or_file: str) -> bool:
@@ -60,7 +61,7 @@ def violations(root: Path) -> Iterator[str]:
             yield f"{path}: belongs to no layer of {Path(__file__).name}"
             continue
         for number, line in enumerate(path.read_text().splitlines(), 1):
-            if not (match := INCLUDE.match(line)):
+            if not (match := INCLUDE.match(line)) or match[2].startswith(REFUSAL):
                 continue
             if match[1] == '"' or ".." in match[2]:
                 yield f"{path}:{number}: write the full path in angle brackets"

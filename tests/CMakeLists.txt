@@ -26,6 +26,7 @@ target_include_directories(unit_host SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE
 isotach_add_suite(language EVERYWHERE
     language/integer_test.cpp
     language/maths_test.cpp
+    language/narrowing_test.cpp
     language/precision_test.cpp
     language/program_test.cpp)
 
@@ -75,7 +76,7 @@ isotach_add_suite(runtime
     backend/dimension_test.cpp
     backend/layout_test.cpp
     backend/size_test.cpp
-    HOST backend/openmp_test.cpp
+    HOST backend/openmp_test.cpp backend/process_test.cpp
     CUDA backend/cuda_test.cu backend/cuda_launch_test.cu backend/cuda_failure_test.cu)
 # Its largest domains run three times as long at -O1.
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
@@ -87,6 +88,17 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     isotach_add_test(instruction_sets_host host backend/baseline_set_test.cpp backend/native_set_test.cpp)
     target_compile_options(instruction_sets_host PRIVATE -O0)
     set_source_files_properties(backend/baseline_set_test.cpp PROPERTIES COMPILE_OPTIONS -march=x86-64)
+endif()
+
+# Unoptimised, so that the linker has the most functions to merge.
+isotach_add_test(sources_host host backend/plain_source_test.cpp backend/reproducible_source_test.cpp)
+target_compile_options(sources_host PRIVATE -O0)
+set_source_files_properties(backend/reproducible_source_test.cpp PROPERTIES COMPILE_DEFINITIONS ISOTACH_REPRODUCIBLE)
+
+if(ISOTACH_HAS_CUDA)
+    isotach_add_test(other_device_cuda cuda backend/other_device_test.cu)
+    target_link_options(other_device_cuda PRIVATE
+        $<HOST_LINK:LINKER:--wrap=cudaGetDeviceCount,--wrap=cudaPointerGetAttributes>)
 endif()
 
 add_subdirectory(distributed)

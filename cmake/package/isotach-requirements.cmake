@@ -6,19 +6,14 @@ if(TARGET isotach::requirements)
     return()
 endif()
 
-# Only the headers are needed. Debian's xsimd package file links `xtl` without defining it, which breaks the link.
+# Only the headers are needed.
 find_path(ISOTACH_BOOST_INCLUDE_DIR boost/mp11.hpp
     HINTS ${Boost_INCLUDE_DIRS} ${Boost_ROOT} ${BOOST_ROOT} ENV Boost_ROOT ENV BOOST_ROOT PATH_SUFFIXES include)
-find_path(ISOTACH_XSIMD_INCLUDE_DIR xsimd/xsimd.hpp
-    HINTS ${xsimd_INCLUDE_DIRS} ${xsimd_ROOT} ENV xsimd_ROOT PATH_SUFFIXES include)
 # Optional: only the tuner and the profiler include it.
 find_path(ISOTACH_JSON_INCLUDE_DIR nlohmann/json.hpp
     HINTS ${nlohmann_json_ROOT} ENV nlohmann_json_ROOT PATH_SUFFIXES include)
 if(NOT ISOTACH_BOOST_INCLUDE_DIR)
     string(APPEND isotach_missing "Isotach needs Boost's headers: install libboost1.81-dev or set Boost_ROOT.\n")
-endif()
-if(NOT ISOTACH_XSIMD_INCLUDE_DIR)
-    string(APPEND isotach_missing "Isotach needs xsimd: install libxsimd-dev or set xsimd_ROOT.\n")
 endif()
 
 # FindOpenMP cannot run in a project whose only language is CUDA.
@@ -33,7 +28,7 @@ if(isotach_missing)
 endif()
 
 add_library(isotach::requirements INTERFACE IMPORTED)
-target_include_directories(isotach::requirements INTERFACE ${ISOTACH_BOOST_INCLUDE_DIR} ${ISOTACH_XSIMD_INCLUDE_DIR})
+target_include_directories(isotach::requirements INTERFACE ${ISOTACH_BOOST_INCLUDE_DIR})
 if(ISOTACH_JSON_INCLUDE_DIR)
     target_include_directories(isotach::requirements INTERFACE ${ISOTACH_JSON_INCLUDE_DIR})
 endif()

@@ -12,7 +12,7 @@ using iso::dims::i, iso::dims::j;
 
 // A stencil is the arithmetic of one point. `u()` reads that point, and `u(i + 1)` its neighbour along i.
 // Define it at namespace scope, with `auto` parameters and no captures.
-inline constexpr iso::stencil steepness = [](auto u, auto dx) {
+constexpr iso::stencil steepness = [](auto u, auto dx) {
     auto along_i = (u(i + 1) - u(i - 1)) / (2 * dx());
     auto along_j = (u(j + 1) - u(j - 1)) / (2 * dx());
     // Data cannot steer an `if`, so `where` chooses. Functions come from `iso`, and not from `std`.

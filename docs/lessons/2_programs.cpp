@@ -11,28 +11,28 @@ using iso::dims::i, iso::dims::j;
 
 // One stencil for any dimension `d`.
 template <auto d>
-inline constexpr iso::stencil ahead = [](auto u) { return u(d + 1) - u(); };
+constexpr iso::stencil ahead = [](auto u) { return u(d + 1) - u(); };
 
-inline constexpr iso::stencil divergence = [](auto fx, auto fy) { return fx() - fx(i - 1) + fy() - fy(j - 1); };
+constexpr iso::stencil divergence = [](auto fx, auto fy) { return fx() - fx(i - 1) + fy() - fy(j - 1); };
 
 // A program is a function that applies stencils, or other programs, to whole fields. It does no arithmetic itself.
 // You declare no temporaries: the library decides whether each result is stored or computed again.
-inline constexpr auto laplacian = [](auto u) { return divergence(ahead<i>(u), ahead<j>(u)); };
-inline constexpr auto biharmonic = [](auto u) { return laplacian(laplacian(u)); };
+constexpr auto laplacian = [](auto u) { return divergence(ahead<i>(u), ahead<j>(u)); };
+constexpr auto biharmonic = [](auto u) { return laplacian(laplacian(u)); };
 
 // An input's reach is the box of offsets at which it is read, through all stages. The compiler knows it.
-inline constexpr auto reach_of_u = iso::reach<biharmonic, 0>;
+constexpr auto reach_of_u = iso::reach<biharmonic, 0>;
 static_assert(reach_of_u.lo(i) == -2 && reach_of_u.hi(i) == 2);
 
 // The biharmonic operator turns this into 120 x + 8, on the grid as in calculus.
-inline constexpr iso::stencil polynomial = [](auto x, auto y) { return x() * x() * (x() * x() * x() + y() * y()); };
+constexpr iso::stencil polynomial = [](auto x, auto y) { return x() * x() * (x() * x() * x() + y() * y()); };
 
 int main() {
     constexpr int nx = 10, ny = 7;
     iso::naive const backend;
     iso::domain const cells{i.range(0, nx), j.range(0, ny)};
 
-    // A field owns its memory, which starts uninitialised. A halo is only a larger domain: here i starts at -2.
+    // A field owns its memory, which starts as NaN. A halo is only a larger domain: here i starts at -2.
     auto u = iso::make_field<double>(backend, reach_of_u.around(cells), "u");
     check("u has a halo of two", u.bounds() == cells.grown(2, i, j));
 

@@ -11,13 +11,13 @@
 namespace iso = isotach;
 using iso::dims::i, iso::dims::j;
 
-inline constexpr iso::stencil wave = [](auto x, auto y, auto kx, auto ky) {
+constexpr iso::stencil wave = [](auto x, auto y, auto kx, auto ky) {
     return 280 + 10 * iso::cos(kx() * (x() - 5)) * iso::cos(ky() * (y() + 0.5));
 };
-inline constexpr iso::stencil diffuse = [](auto t, auto nu) {
+constexpr iso::stencil diffuse = [](auto t, auto nu) {
     return t() + nu() * (t(i + 1) + t(i - 1) + t(j + 1) + t(j - 1) - 4 * t());
 };
-inline constexpr iso::stencil itself = [](auto t) { return t(); };
+constexpr iso::stencil itself = [](auto t) { return t(); };
 
 int main() {
     constexpr int nx = 25, ny = 12, steps = 50;

@@ -13,24 +13,24 @@ using iso::dims::i, iso::dims::k;
 
 // Backward Euler gives a q[k - 1] + b q[k] + c q[k + 1] = old q[k], where nothing passes the ground or the lid.
 // A piecewise stencil has a body for each range of levels. This one returns a, b and c.
-inline constexpr auto matrix = iso::piecewise(
+constexpr auto matrix = iso::piecewise(
     iso::first(k), [](auto nu) { return iso::tuple(0, 1 + nu(k + 1), -nu(k + 1)); },  //
     iso::last(k), [](auto nu) { return iso::tuple(-nu(), 1 + nu(), 0); },             //
     iso::elsewhere, [](auto nu) { return iso::tuple(-nu(), 1 + nu() + nu(k + 1), -nu(k + 1)); });
 
 // A scan carries a state from level to level. Its first body starts it, and its second gets the state before.
-inline constexpr auto eliminate = iso::scan(
+constexpr auto eliminate = iso::scan(
     iso::forward(k), [](auto, auto b, auto c, auto d) { return iso::tuple(c() / b(), d() / b()); },
     [](auto below, auto a, auto b, auto c, auto d) {
         auto [c_below, d_below] = below;
         auto pivot = b() - a() * c_below;
         return iso::tuple(c() / pivot, (d() - a() * d_below) / pivot);
     });
-inline constexpr auto substitute = iso::scan(
+constexpr auto substitute = iso::scan(
     iso::backward(k), [](auto, auto d) { return d(); }, [](auto above, auto c, auto d) { return d() - c() * above; });
 
 // Both are stages like any others.
-inline constexpr auto mix = [](auto q, auto nu) {
+constexpr auto mix = [](auto q, auto nu) {
     auto [a, b, c] = matrix(nu);
     auto [upper, right] = eliminate(a, b, c, q);
     return substitute(upper, right);
@@ -38,7 +38,7 @@ inline constexpr auto mix = [](auto q, auto nu) {
 
 // A column kernel is ordinary C++ on one column, for physics whose loops and branches depend on the data.
 // It gets the levels, then its outputs, which it updates in place, and then its inputs.
-inline constexpr auto rain_out = iso::column(k, [] ISOTACH_HOST_DEVICE(auto levels, auto q, auto rain, auto limit) {
+constexpr auto rain_out = iso::column(k, [] ISOTACH_HOST_DEVICE(auto levels, auto q, auto rain, auto limit) {
     for (int n : levels.reversed()) {
         if (q[n] <= limit()) continue;
         rain() += q[n] - limit();

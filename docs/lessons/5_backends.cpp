@@ -11,10 +11,10 @@
 namespace iso = isotach;
 using iso::dims::i, iso::dims::j;
 
-inline constexpr iso::stencil upwind = [](auto q, auto courant) { return q() - courant() * (q() - q(j - 1)); };
+constexpr iso::stencil upwind = [](auto q, auto courant) { return q() - courant() * (q() - q(j - 1)); };
 
 // Two time steps as one program pass over memory once. `stage` gives them a name in the plan.
-inline constexpr auto two_steps = [](auto q, auto courant) {
+constexpr auto two_steps = [](auto q, auto courant) {
     return iso::repeat<2>([=](auto state) { return iso::stage("upwind", upwind(state, courant)); }, q);
 };
 

@@ -18,15 +18,13 @@ namespace iso = isotach;
 using iso::dims::cell, iso::dims::edge, iso::dims::k, iso::dims::slot;
 
 // A connectivity is an input like any other. It gives neighbours, which take the place of offsets.
-inline constexpr iso::stencil difference = [](auto e2c, auto t) { return t(e2c[1]) - t(e2c[0]); };
+constexpr iso::stencil difference = [](auto e2c, auto t) { return t(e2c[1]) - t(e2c[0]); };
 
 // `sum_over` adds a term for each neighbour that is present, here with a sign for each slot.
-inline constexpr iso::stencil inflow = [](auto c2e, auto sign, auto flux) { return iso::sum_over(c2e, sign, flux); };
+constexpr iso::stencil inflow = [](auto c2e, auto sign, auto flux) { return iso::sum_over(c2e, sign, flux); };
 
 // The first stage lies on edges and the second on cells. Mixing them up is a compile error.
-inline constexpr auto heating = [](auto e2c, auto c2e, auto sign, auto t) {
-    return inflow(c2e, sign, difference(e2c, t));
-};
+constexpr auto heating = [](auto e2c, auto c2e, auto sign, auto t) { return inflow(c2e, sign, difference(e2c, t)); };
 
 int main() {
     constexpr int cells = 5, edges = 6, nz = 3;

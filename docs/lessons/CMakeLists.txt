@@ -42,7 +42,7 @@ if(ISOTACH_HAS_CUDA)
     add_executable(lesson_5_backends_cuda EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/5_backends.cu)
     target_link_libraries(lesson_5_backends_cuda PRIVATE isotach_development)
 endif()
-if(ISOTACH_HAS_CUDA AND NOT "$ENV{ISOTACH_SKIP_CUDA_SUITES}")
+if(ISOTACH_HAS_CUDA)
     set_target_properties(lesson_5_backends_cuda PROPERTIES EXCLUDE_FROM_ALL OFF)
     add_test(NAME lesson_5_backends_cuda COMMAND lesson_5_backends_cuda)
     set_tests_properties(lesson_5_backends_cuda PROPERTIES

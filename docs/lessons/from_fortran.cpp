@@ -11,12 +11,12 @@ extern "C" void transport(int nx, int nz, double const* u, double dt, double* q,
 namespace iso = isotach;
 using iso::dims::i, iso::dims::k;
 
-inline constexpr iso::stencil upwind = [](auto u, auto q) { return u() * iso::where(u() > 0, q(i - 1), q()); };
-inline constexpr iso::stencil update = [](auto q, auto flux, auto dt) { return q() - dt() * (flux(i + 1) - flux()); };
-inline constexpr auto sum_down =
+constexpr iso::stencil upwind = [](auto u, auto q) { return u() * iso::where(u() > 0, q(i - 1), q()); };
+constexpr iso::stencil update = [](auto q, auto flux, auto dt) { return q() - dt() * (flux(i + 1) - flux()); };
+constexpr auto sum_down =
     iso::scan(iso::backward(k), [](auto q) { return q(); }, [](auto above, auto q) { return above + q(); });
 
-inline constexpr auto step = [](auto u, auto dt, auto q) {
+constexpr auto step = [](auto u, auto dt, auto q) {
     auto moved = update(q, upwind(u, q), dt);
     return iso::tuple(moved, sum_down(moved));
 };

@@ -57,7 +57,7 @@ def measure(flags: list[str], millions: int) -> dict[tuple[str, str], float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--millions", type=int, default=10, help="of operands for each function and precision")
-    parser.add_argument("-I", dest="folders", action="append", default=[], help="a folder with Boost or xsimd")
+    parser.add_argument("-I", dest="folders", action="append", default=[], help="a folder with Boost")
     options = parser.parse_args()
 
     includes = [f"-I{folder}" for folder in options.folders]

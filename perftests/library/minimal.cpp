@@ -12,19 +12,19 @@ using backend = iso::cuda;
 using backend = iso::openmp;
 #endif
 
-inline constexpr iso::stencil laplacian = [](auto u) { return 4 * u() - (u(i + 1) + u(i - 1) + u(j + 1) + u(j - 1)); };
+constexpr iso::stencil laplacian = [](auto u) { return 4 * u() - (u(i + 1) + u(i - 1) + u(j + 1) + u(j - 1)); };
 
 template <auto d>
-inline constexpr iso::stencil limited_flux = [](auto u, auto lap) {
+constexpr iso::stencil limited_flux = [](auto u, auto lap) {
     auto flux = lap(d + 1) - lap();
     return iso::where(flux * (u(d + 1) - u()) > 0, 0, flux);
 };
 
-inline constexpr iso::stencil update = [](auto u, auto nu, auto fx, auto fy) {
+constexpr iso::stencil update = [](auto u, auto nu, auto fx, auto fy) {
     return u() - nu() * (fx() - fx(i - 1) + fy() - fy(j - 1));
 };
 
-inline constexpr auto diffusion = [](auto u, auto nu) {
+constexpr auto diffusion = [](auto u, auto nu) {
     auto lap = laplacian(u);
     return update(u, nu, limited_flux<i>(u, lap), limited_flux<j>(u, lap));
 };

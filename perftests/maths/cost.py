@@ -53,7 +53,7 @@ def main() -> None:
     parser.add_argument("backend", choices=DEFAULT)
     parser.add_argument("--size", type=int, nargs=3, default=[512, 512, 80], metavar=("NI", "NJ", "NK"))
     parser.add_argument("--arch", default="native", help="the GPU architecture, such as sm_90")
-    parser.add_argument("-I", dest="folders", action="append", default=[], help="a folder with Boost or xsimd")
+    parser.add_argument("-I", dest="folders", action="append", default=[], help="a folder with Boost")
     options = parser.parse_args()
 
     command = [*DEFAULT[options.backend].split(), "-std=c++20", "-O3", "-DNDEBUG"]

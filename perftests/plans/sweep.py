@@ -70,7 +70,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--output", type=Path, help="the folder for plans-BACKEND.json (default: the work folder)")
     add("--report", type=Path, nargs="+", metavar="JSON", help="run nothing; report on saved files")
     add("--include", type=Path, default=ROOT / "include", help="the folder that holds isotach/")
-    add("--dependencies", nargs="+", default=[], metavar="DIR", help="folders that hold boost/ and xsimd/")
+    add("--dependencies", nargs="+", default=[], metavar="DIR", help="folders that hold boost/")
     add("--cxx", default="g++", help="(default: %(default)s)")
     add("--nvcc", default="nvcc", help="(default: %(default)s)")
     add("--arch", default="native", help="-march (default: %(default)s)")

@@ -81,4 +81,19 @@ TYPED_TEST(dimension, a_domain_without_any_is_one_point) {
     EXPECT_EQ(elements_along(u).read()(0, 0, 0), 42);
 }
 
+TYPED_TEST(dimension, a_halo_is_filled_on_the_most_that_a_domain_has) {
+    TypeParam const backend;
+    iso::domain const cells{i.range(0, 3),
+                            j.range(0, 2),
+                            iso::dimension<"a">::range(0, 1),
+                            iso::dimension<"b">::range(0, 1),
+                            iso::dimension<"c">::range(0, 1),
+                            iso::dimension<"d">::range(0, 1),
+                            iso::dimension<"e">::range(0, 1),
+                            k.range(0, 2)};
+    auto u = make_along(backend, cells.grown(1, i), ramp, i, j, k);
+    iso::fill_halo(backend, cells, iso::into(u), iso::periodic(i));
+    EXPECT_TRUE(holds(u, {-1, 4, 0, 2, 0, 2}, [](int x, int y, int z) { return ramp((x + 3) % 3, y, z); }));
+}
+
 }  // namespace tests::dimensions

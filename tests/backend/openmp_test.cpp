@@ -85,7 +85,7 @@ void expect_followed(int length, int offset) {
     iso::detail::row_follower<batch, 4> follower(length);
     for (int const row : {0, pitch}) follower.add(&out[row + offset], &buffer[row]);
     for (int x = 0; x < length; ++x) {
-        if (x % batch::size == 0) follower.follow(x);
+        if (x % iso::detail::packed<T>::width == 0) follower.follow(x);
         for (int const row : {0, pitch}) want[row + offset + x] = buffer[row + x] = T(1 + row + x);
     }
     follower.finish();

@@ -1,6 +1,6 @@
 # misuse.hpp says how a file here states what it expects, and check.cmake compares.
 
-set(flags -std=c++20 -I${PROJECT_SOURCE_DIR}/include -I${ISOTACH_BOOST_INCLUDE_DIR} -I${ISOTACH_XSIMD_INCLUDE_DIR})
+set(flags -std=c++20 -I${PROJECT_SOURCE_DIR}/include -I${ISOTACH_BOOST_INCLUDE_DIR})
 
 # Parsing the library would be most of each test's time. Errors have as many lines as in a file that includes it.
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)

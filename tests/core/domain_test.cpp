@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "support/fields.hpp"
+#include "support/refusal.hpp"
 
 namespace tests::domains {
 
@@ -50,6 +51,14 @@ TEST(domain, compares_every_bound) {
 
 TEST(domain, grows_along_the_named_dimensions_only) {
     EXPECT_TRUE(domain_of({0, 5, 0, 4, 0, 3}).grown(2, k, i) == domain_of({-2, 7, 0, 4, -2, 5}));
+}
+
+TEST(domain, takes_a_real_only_if_it_is_whole) {
+    iso::domain const cells{i.range(-2.0, 1e3)};
+    EXPECT_EQ(cells.grown(2.0, i), iso::domain{i.range(-4, 1002)});
+    EXPECT_TRUE(is_refused([] { i.range(0, 0.3 / 0.1); }, {"domain_test.cpp", "whole number", "2.9999"}));
+    EXPECT_TRUE(is_refused([] { i.range(0, 1e30); }, {"whole number"}));
+    EXPECT_TRUE(is_refused([&] { cells.grown(0.5, i); }, {"whole number", "0.5"}));
 }
 
 }  // namespace tests::domains

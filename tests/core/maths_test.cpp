@@ -18,9 +18,12 @@ TEST(plain_numbers, choose) {
     EXPECT_EQ(iso::clamp(-7.0, 0, 5), 0);
 }
 
-TEST(plain_numbers, min_and_max_keep_the_first_of_unordered_values) {
-    EXPECT_EQ(iso::min(1.0, not_a_number), 1);
-    EXPECT_EQ(iso::max(1.0, not_a_number), 1);
+TEST(plain_numbers, min_max_and_clamp_keep_a_nan_from_any_operand) {
+    EXPECT_TRUE(iso::isnan(iso::min(1.0, not_a_number)));
+    EXPECT_TRUE(iso::isnan(iso::max(0, not_a_number, 2)));
+    EXPECT_TRUE(iso::isnan(iso::clamp(not_a_number, 0, 1)));
+    EXPECT_TRUE(iso::isnan(iso::clamp(0.5, not_a_number, 1)));
+    EXPECT_TRUE(iso::isnan(iso::clamp(0.5, 0, not_a_number)));
     EXPECT_TRUE(iso::isnan(iso::min(not_a_number, 1.0)));
     EXPECT_TRUE(iso::isnan(iso::max(not_a_number, 1.0)));
 }
@@ -40,5 +43,11 @@ TEST(plain_numbers, have_the_usual_functions) {
     EXPECT_DOUBLE_EQ(iso::pow(1.5, 3), 3.375);
     EXPECT_FLOAT_EQ(iso::atan2(1.0F, -2.0F), std::atan2(1.0F, -2.0F));
 }
+
+static_assert(std::is_same_v<decltype(iso::log(2.0F)), float> && std::is_same_v<decltype(iso::pow(2.0F, 2)), float>);
+static_assert(std::is_same_v<decltype(iso::pow(2.0F, 2.0)), double> && std::is_same_v<decltype(iso::sqrt(2)), double>);
+static_assert(std::is_same_v<decltype(iso::cast<int>(iso::floor(iso::log(9.0)))), int>);
+static_assert(std::is_same_v<decltype(iso::isnan(iso::exp(1.0))), bool>);
+static_assert(iso::pow(2, -4) == 0.0625 && iso::sqrt(2.25) == 1.5 && iso::floor(-0.5) == -1 && iso::fmod(7, 4) == 3);
 
 }  // namespace tests::plain_maths

@@ -239,6 +239,72 @@ TYPED_TEST(column_kernel, runs_a_single_column_and_keeps_to_its_levels) {
     EXPECT_TRUE(elements_along(q, k).holds({2, 7, 0, 1, 0, 1}, [](int n, int, int) { return 12 + n; }, 0, falling));
 }
 
+/// Moves each level by `up`, reads `down` levels lower, and goes through scratch at `place`.
+inline constexpr auto move_body = [] ISOTACH_HOST_DEVICE(auto levels, auto to, auto from, auto up, auto down,
+                                                         auto place, auto spare) {
+    for (int const n : levels) {
+        spare[place()] = from[n - down()];
+        to[n + up()] = spare[place()];
+    }
+};
+inline constexpr auto move = iso::column(k, move_body);
+inline constexpr auto trusting_move = iso::column(k, iso::unchecked, move_body);
+
+TYPED_TEST(column_kernel, a_stray_index_touches_nothing_and_is_refused) {
+    auto const backend = varied<TypeParam>(0);
+    box const cells{0, 70, 0, 5, 0, 6};
+    auto all = make(backend, cells.grown(0, 0, 2));
+    auto const to = view_of(all.origin() + 2 * all.stride(k), cells, {1, all.stride(j), all.stride(k)});
+    auto const from = make(backend, cells.grown(0, 0, 1), ramp);
+    auto const run = [&](int up, int down, std::int64_t place) {
+        iso::run<move>(backend, domain_of(cells), iso::into(to), from, up, down, place, iso::scratch<double>());
+        backend.wait();
+    };
+    EXPECT_TRUE(is_refused([&] { run(-1, 0, 0); }, {"column_test.cpp", "output 1 at k = -1", "[0, 6)"}));
+    EXPECT_TRUE(is_refused([&] { run(0, 2, 0); }, {"input 1 at k = -2", "[-1, 7)"}));
+    EXPECT_TRUE(is_refused([&] { run(0, 0, std::int64_t{1} << 32); }, {"input 5 at k = 4294967296"}));
+    EXPECT_TRUE(is_untouched(all));
+    EXPECT_TRUE(is_refused([&] { run(1, 0, 0); }, {"output 1 at k = 6"}));
+    EXPECT_EQ(elements_of(all).read()(0, 0, 6), sentinel(0, 0, 6));
+
+    run(0, 1, 5);
+    EXPECT_TRUE(holds(all, cells, [](int x, int y, int z) { return ramp(x, y, z - 1); }));
+    iso::run<trusting_move>(backend, domain_of(cells), iso::into(to), from, 0, -1, 0, iso::scratch<double>());
+    EXPECT_TRUE(holds(all, cells, [](int x, int y, int z) { return ramp(x, y, z + 1); }));
+}
+
+inline constexpr auto forgetful = iso::column(k, [] ISOTACH_HOST_DEVICE(auto levels, auto to, auto spare) {
+    for (int const n : levels) {
+        to[n] = iso::isnan(spare[n]);
+        spare[n] = 1;
+    }
+});
+
+TYPED_TEST(column_kernel, finds_nan_in_its_scratch_and_not_an_earlier_columns_values) {
+    TypeParam const backend;
+    box const cells{0, 70, 0, 5, -1, 6};
+    auto out = make(backend, cells);
+    iso::run<forgetful>(backend, domain_of(cells), iso::into(out), iso::scratch<float>());
+    EXPECT_TRUE(holds(out, cells, [](int, int, int) { return 1; }));
+}
+
+/// The guard must keep the search from the level above the top.
+inline constexpr auto cloud_top = iso::column(k, [] ISOTACH_HOST_DEVICE(auto levels, auto q) {
+    static_assert(std::is_same_v<decltype(iso::log(q[0])), float>);
+    int n = levels.lo();
+    while (n < levels.hi() && iso::log(q[n]) > 0) ++n;
+    q[iso::cast<int>(iso::floor(iso::sqrt(q[0])))] = float(n);
+});
+
+TYPED_TEST(column_kernel, gets_plain_numbers_from_functions) {
+    TypeParam const backend;
+    auto q = iso::make_field<float>(backend, iso::domain{k.range(0, 9)});
+    iso::copy(backend, iso::into(q), 5);
+    iso::run<cloud_top>(backend, q.bounds(), iso::into(q));
+    backend.wait();
+    EXPECT_EQ(elements_along(q, k).read()(2, 0, 0), 9);
+}
+
 #ifndef __CUDACC__
 TEST(column_kernel_on_a_user_backend, needs_only_a_loop_over_points) {
     int launches = 0;

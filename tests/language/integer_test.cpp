@@ -29,7 +29,7 @@ formula extremes() {
 template <class T>
 constexpr auto guarded_division(auto a, auto b) {
     constexpr T lowest = std::numeric_limits<T>::min();
-    return iso::where(b != 0 && a != lowest, a / b + a % b, iso::max(a, b));
+    return iso::cast<T>(iso::where(b != 0 && a != lowest, a / b + a % b, iso::max(a, b)));
 }
 
 template <class T>

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -44,8 +45,8 @@ auto exact_references() {
                       BINARY(fmod),
                       UNARY(isnan),
                       UNARY(isfinite),
-                      BINARY(min),
-                      BINARY(max),
+                      reference{"min", [](number x, number y) { return std::isnan(y) ? y : std::min(x, y); }},
+                      reference{"max", [](number x, number y) { return std::isnan(y) ? y : std::max(x, y); }},
                       reference{"negation", [](number x, number) { return -x; }},
                       reference{"sqrt", [](number x, number) { return number(std::sqrt(T(x))); }}};
 }
@@ -63,6 +64,8 @@ inline auto rounded_references() {
                       BINARY(hypot), UNARY(sin),   UNARY(cos),  UNARY(tan),   UNARY(asin),  UNARY(acos), UNARY(atan),
                       BINARY(atan2), UNARY(sinh),  UNARY(cosh), UNARY(tanh),  UNARY(erf)};
 }
+
+inline constexpr std::size_t rounded_count = std::tuple_size_v<decltype(rounded_references())>;
 
 #undef UNARY
 #undef BINARY
@@ -145,6 +148,46 @@ TYPED_TEST(maths, rounded_functions_in_float) {
 
 TYPED_TEST(maths, rounded_functions_in_double) {
     expect_functions<rounded, double>(TypeParam{}, rounded_references(), 8);
+}
+
+TYPED_TEST(maths, results_that_can_be_exact_are) {
+    struct exact_case {
+        std::size_t function;
+        double x, y, result;
+    };
+    auto const place = [](std::string const& name) {
+        auto const all = rounded_references();
+        return std::size_t(std::ranges::find(all, name, &reference::name) - all.begin());
+    };
+    std::vector<exact_case> cases;
+    for (int n = -1074; n < 1024; ++n) cases.push_back({place("pow"), 2, double(n), std::ldexp(1.0, n)});
+    for (int base = 2; base < 200; ++base) {
+        double const x = base;
+        double power = 1;
+        for (int n = 0; std::abs(power) < 0x1p53; ++n, power *= -x)
+            cases.push_back({place("pow"), -x, double(n), power});
+        cases.push_back({place("pow"), x * x, 0.5, x});
+        cases.push_back({place("pow"), x * x, 1.5, x * x * x});
+        cases.push_back({place("cbrt"), -x * x * x / 8, 0, -x / 2});
+        cases.push_back({place("hypot"), x * x - 1, 2 * x, x * x + 1});
+    }
+    double power = 1;
+    for (int n = 0; n <= 22; ++n, power *= 10) cases.push_back({place("log10"), power, 0, double(n)});
+    for (char const* const name : {"exp", "cos", "cosh"}) cases.push_back({place(name), 0, 0, 1});
+    for (char const* const name : {"log", "acos"}) cases.push_back({place(name), 1, 0, 0});
+
+    TypeParam const backend;
+    box const bounds{0, int(cases.size()), 0, 1, 0, 1};
+    auto const a = make(backend, bounds, [&](int n, int, int) { return cases[n].x; });
+    auto const b = make(backend, bounds, [&](int n, int, int) { return cases[n].y; });
+    std::array<decltype(make(backend, bounds)), rounded_count> results;
+    for (auto& result : results) result = make(backend, bounds);
+    std::apply([&](auto&... out) { iso::run<rounded>(backend, domain_of(bounds), iso::into(out...), a, b); }, results);
+    std::vector<table> found;
+    for (auto const& result : results) found.push_back(elements_of(result).read());
+    for (int n = 0; n < bounds.x1; ++n)
+        ASSERT_EQ(found[cases[n].function](n, 0, 0), cases[n].result)
+            << rounded_references()[cases[n].function].name << " of " << cases[n].x << " and " << cases[n].y;
 }
 
 }  // namespace tests::maths_functions

@@ -60,7 +60,7 @@ TYPED_TEST(scan, runs_along_the_contiguous_dimension_and_on_one_column) {
     EXPECT_TRUE(elements_along(line, k).holds({1, 100, 0, 1, 0, 1}, [](int z, int, int) { return z * (z + 1) / 2; }));
 }
 
-TYPED_TEST(scan, keeps_the_first_types_and_reads_each_body_where_it_applies) {
+TYPED_TEST(scan, keeps_a_type_for_each_component_and_reads_each_body_where_it_applies) {
     TypeParam const backend;
     box const all{0, 9, 0, 5, 2, 21};
     auto const seed = make<float>(backend, {0, 9, 0, 5, 20, 21}, noise(1));
@@ -70,8 +70,8 @@ TYPED_TEST(scan, keeps_the_first_types_and_reads_each_body_where_it_applies) {
     auto counts = make<int>(backend, all);
     iso::run<count_down>(backend, domain_of(all), iso::into(sums, counts), seed, step);
     EXPECT_TRUE(holds(sums, all, [&](int x, int y, int z) {
-        auto sum = float(noise(1)(x, y, 20));
-        for (int level = 19; level >= z; --level) sum = float(sum + thirds(x, y, level + 1));
+        auto sum = double(noise(1)(x, y, 20));
+        for (int level = 19; level >= z; --level) sum += thirds(x, y, level + 1);
         return sum;
     }));
     EXPECT_TRUE(holds(counts, all, [](int, int, int z) { return 20 - z; }));

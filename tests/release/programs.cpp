@@ -54,7 +54,7 @@ TEST(release, programs_with_names) {
 inline constexpr auto sum_up = iso::scan(iso::forward(i), same, [](auto below, auto u) { return below + u(); });
 inline constexpr auto sum_down = iso::scan(iso::backward(i), same, [](auto above, auto u) { return above + u(); });
 inline constexpr iso::stencil digits = [](auto a, auto b, auto c, auto u) {
-    return 10000 * a() + 100 * b() + c() + u(i + iso::bounded<-1, 0>(iso::cast<int>(-u()))) / 16;
+    return 10000 * a() + 100 * b() + c() + u(i + iso::bounded<-1, 0>(iso::clamp(iso::cast<int>(-u()), -1, 0))) / 16;
 };
 inline constexpr auto levels = [](auto u) {
     return digits(iso::first_level(i, sum_down(u)), iso::last_level(i, sum_up(u)), iso::at_level(i, 2, u), u);
@@ -90,6 +90,28 @@ TEST(release, column_kernels) {
     numbers q{1, 2, 3, 4};
     iso::run<reverse>(serial, four, iso::into(line(q)), 10, iso::scratch<double>(), iso::scratch<int>(k.range(2, 5)));
     EXPECT_EQ(q, (numbers{164, 163, 162, 161}));
+}
+
+constexpr auto halve = iso::column(i, iso::unchecked, [] ISOTACH_HOST_DEVICE(auto points, auto q) {
+    for (int n : points) q[n] /= 2;
+});
+
+TEST(release, column_kernels_without_checks) {
+    numbers q{2, 4, 6, 8};
+    iso::run<halve>(serial, four, iso::into(line(q)));
+    EXPECT_EQ(q, (numbers{1, 2, 3, 4}));
+}
+
+constexpr iso::stencil sum_ahead = [](auto u) {
+    auto sum = iso::zero_like(u);
+    for (int n = 1; n < 3; ++n) sum += u(i + n);
+    return sum;
+};
+
+TEST(release, a_sum_starts_from_zero) {
+    numbers in{1, 2, 4, 8, 16}, out(4);
+    iso::run<sum_ahead>(serial, four, iso::into(line(out)), line(in, 1));
+    EXPECT_EQ(out, (numbers{3, 6, 12, 24}));
 }
 
 }  // namespace release::programs

@@ -14,7 +14,3 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_source_files_properties(baseline_test.cpp PROPERTIES COMPILE_OPTIONS -march=x86-64)
 endif()
 
-add_test(NAME compile_fail_fast_math COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DISOTACH_REPRODUCIBLE
-    -ffast-math -I${PROJECT_SOURCE_DIR}/include -x c++ ${PROJECT_SOURCE_DIR}/include/isotach/core/math.hpp)
-set_tests_properties(compile_fail_fast_math PROPERTIES
-    LABELS compile_fail PASS_REGULAR_EXPRESSION "isotach: -ffast-math[^\n]*leave them out")

@@ -12,7 +12,7 @@
 
 namespace tests::inexact {
 
-/// After the inexact functions comes what the mode leaves to the processor and xsimd. Sources for different
+/// After the inexact functions comes what the mode leaves to the processor. Sources for different
 /// instruction sets each name a stencil of their own.
 template <int Source>
 inline constexpr iso::stencil everything = [](auto a, auto b) {

@@ -1,4 +1,5 @@
 // Owning fields: layout, ownership, and sizes that cannot be allocated.
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -99,6 +100,22 @@ TYPED_TEST(owning_field, reports_a_size_beyond_memory_and_recovers) {
     EXPECT_TRUE(is_refused([&] { iso::make_field<double>(TypeParam{}, domain_of(petabyte)); }, {"bytes"}));
     box const small{0, 3, 0, 2, 0, 2};
     EXPECT_TRUE(holds(make(TypeParam{}, small, ramp), small, ramp));
+}
+
+BACKEND_SUITE(new_field);
+
+TYPED_TEST(new_field, holds_nan_or_for_integers_zero) {
+    TypeParam const backend;
+    for (box const bounds : {box{-1, 4, 0, 3, 0, 2}, box{0, 515, 0, 300, 0, 2}}) {
+        make(backend, bounds);  // Its memory may come again.
+        table const doubles = elements_of(iso::make_field<double>(backend, domain_of(bounds))).read();
+        table const floats = elements_of(iso::make_field<float>(backend, domain_of(bounds))).read();
+        bool are_nan = true;
+        bounds.for_each(
+            [&](int x, int y, int z) { are_nan &= std::isnan(doubles(x, y, z)) && std::isnan(floats(x, y, z)); });
+        EXPECT_TRUE(are_nan);
+        EXPECT_TRUE(holds(iso::make_field<int>(backend, domain_of(bounds)), bounds, [](int, int, int) { return 0; }));
+    }
 }
 
 }  // namespace tests::owning_fields

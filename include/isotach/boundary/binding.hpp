@@ -5,6 +5,7 @@
 #include <isotach/boundary/conditions.hpp>
 #include <isotach/boundary/region.hpp>
 #include <isotach/dispatch/checks.hpp>
+#include <isotach/dispatch/integers.hpp>
 #include <isotach/language/stencil.hpp>
 #include <isotach/plan/reach.hpp>
 
@@ -25,8 +26,10 @@ struct fill_context {
     checked_argument<Rank> const* fields;
     int count;
     call_site site;
+    int device;  // The backend's.
 
     void require_apart(checked_argument<Rank> const& input) const {
+        require_on_device(device, &input, 1, site);
         for (int n = 0; n < count; ++n)
             if (input.elements.element_bytes != 0 && input.on_device == fields[n].on_device)
                 if (auto const verdict = overlap_between(fields[n].elements, input.elements); verdict != overlap::none)
@@ -49,6 +52,8 @@ constexpr bool reads_inwards(extent<Rank> const& reach, int along, int side) {
 template <class Captured, class Loop, int Axis, int Side, int... N, class Field, class... Inputs>
 auto bind_side(fill_context<Loop::rank> const& call, halo_region<Loop::rank> const& region,
                std::integer_sequence<int, N...>, Field& field, Inputs const&... inputs) {
+    using verdict = decltype(judge_dimensions<Captured>());
+    if constexpr (!is_accepted<verdict>) verdict::report();
     constexpr auto own = reaches_of<Captured>.read[0];
     static_assert(reads_inwards(own, Axis, Side),
                   "isotach: a condition reads its field only straight towards the interior, as u(i + 1) does on "
@@ -70,13 +75,18 @@ auto bind_side(fill_context<Loop::rank> const& call, halo_region<Loop::rank> con
                                            N + 1, call.site)),
          ...);
     }
-    return side_type{strip.box.hi - strip.box.lo, {detail::bind(strip, field), detail::bind(strip, inputs)...}};
+    side_type const side{strip.box.hi - strip.box.lo, {detail::bind(strip, field), detail::bind(strip, inputs)...}};
+    if constexpr (Captured::graph.result_count == 1)
+        if (width > 0)
+            check_integers<typename side_type::program, element_at<cursor_of<Field>>>(
+                side.members, uniform_regions<Captured>{strip.box}, [&](int) { return region.called; }, call.site);
+    return side;
 }
 
 /// Checks a stencil on the sides `Claims` of a field, and binds it. Each test guards the next, for one message.
 template <auto const& Stencil, class Loop, int Axis, unsigned Claims, class Field, class... Inputs>
-auto bind_stencil(fill_context<Loop::rank> const& call, halo_region<Loop::rank> const& region, Field& field,
-                  Inputs const&... inputs) {
+static auto bind_stencil(fill_context<Loop::rank> const& call, halo_region<Loop::rank> const& region, Field& field,
+                         Inputs const&... inputs) {
     constexpr int arity = 1 + sizeof...(Inputs);
     constexpr bool callable =
         is_plain_stencil<std::remove_cvref_t<decltype(Stencil)>> && takes_arguments<Stencil, Loop, arity>;
@@ -95,7 +105,7 @@ auto bind_stencil(fill_context<Loop::rank> const& call, halo_region<Loop::rank> 
 
 template <class Backend, class Loop, int Axis, unsigned Claims, auto const& Stencil, class... Held, class Field>
 auto bind_call(fill_context<Loop::rank> const& call, halo_region<Loop::rank> const& region,
-               stencil_call<Stencil, Held...> const& given, Field& field) {
+               stencil_call<this_source, Stencil, Held...> const& given, Field& field) {
     if constexpr (!require_inputs<std::remove_cvref_t<decltype(std::declval<Held>().get())>...>())
         return computed_sides<>{};
     else if constexpr (!require_memory<Backend, decltype(std::declval<Held>().get())...>())

@@ -106,7 +106,7 @@ struct strip_visitor {
 };
 
 template <int... Axis>
-auto numbered_domain(std::integer_sequence<int, Axis...>) -> domain<dim<'\3', static_cast<char>('a' + Axis)>...>;
+auto numbered_domain(std::integer_sequence<int, Axis...>) -> domain<loop_counter<static_cast<char>('a' + Axis)>...>;
 
 /// Writes a strip for each field that has points to fill along `axis`. Returns the largest sizes and their number.
 template <int Rank>

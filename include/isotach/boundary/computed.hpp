@@ -14,14 +14,14 @@ namespace isotach::detail {
 /// One side of one field. The members' cursors are at the lower corner of its halo.
 template <class Captured, class Loop, int Axis, int Side, class Field, class... Inputs>
 struct computed_side {
+    using program = typed<Captured, mp::mp_list<typename Field::element_type, typename Inputs::element_type...>>;
     static constexpr bool is_idle = false;
     point<Loop::rank> sizes;
     tuple<Field, Inputs...> members;
 
     template <class Backend>
     static void vet() {
-        vet_for<Backend,
-                typed<Captured, mp::mp_list<typename Field::element_type, typename Inputs::element_type...>>>();
+        vet_for<Backend, program>();
     }
 
     /// Widens a launch to the lines of this side.

@@ -53,7 +53,7 @@ struct held_input<Input, true> {
     constexpr auto const& get() const { return *data; }
 };
 
-template <auto const& Stencil, class... Inputs>
+template <class Source, auto const& Stencil, class... Inputs>
 struct stencil_call {
     tuple<Inputs...> inputs;
 };
@@ -114,17 +114,17 @@ constexpr detail::condition<Sides, detail::edge_rule::odd_mirror> odd_mirror(Sid
 
 /// Each point of the halo, from the interior outwards, becomes `Stencil(field, inputs...)`.
 template <auto const& Stencil, class Sides, class... Inputs>
-constexpr auto computed(Sides, Inputs&&... inputs) {
+static constexpr auto computed(Sides, Inputs&&... inputs) {
     constexpr bool kept = ((std::is_lvalue_reference_v<Inputs> || std::is_copy_constructible_v<Inputs>) && ...);
     static_assert(kept, "isotach: computed cannot keep a temporary owning field; give the field a name");
-    using verdict = decltype(detail::judge<Stencil, domain<typename detail::sides_of<Sides>::along>>(
+    using verdict = decltype(detail::judge_along<Stencil, domain<typename detail::sides_of<Sides>::along>>(
         std::make_index_sequence<1 + sizeof...(Inputs)>{}));
     if constexpr (!detail::is_accepted<verdict>) {
         verdict::report();
         return zero_gradient(Sides{});  // Which adds no error.
     } else if constexpr (kept) {
         return detail::condition<Sides, detail::edge_rule::computed,
-                                 detail::stencil_call<Stencil, detail::held_input<Inputs>...>>{
+                                 detail::stencil_call<detail::this_source, Stencil, detail::held_input<Inputs>...>>{
             {tuple<detail::held_input<Inputs>...>(detail::held_input<Inputs>{inputs}...)}};
     }
 }

@@ -56,6 +56,7 @@ void fill_groups(Backend const& executor, domain<Dims...> const& interior, axis_
     constexpr int rank = loop::rank;
     constexpr int count = mp::mp_size<field_types>::value;
     call_site const sites[] = {groups.site...};
+    default_float_modes const modes;
 
     fill_frame<rank> const frame = frame_of(loop{}, interior, wrapped);
     halo_region<rank> regions[count];
@@ -72,9 +73,11 @@ void fill_groups(Backend const& executor, domain<Dims...> const& interior, axis_
         fields[n].type = mp::mp_find<types, element_in<Field>>::value;
     };
     ((groups.for_each(check), ++group), ...);
+    int const device = device_to_check(executor, sites[0]);
+    require_on_device(device, checked, count, sites[0]);
     check_overlap(checked, count, count, sites[0]);
 
-    fill_context<rank> const call{frame, checked, count, sites[0]};
+    fill_context<rank> const call{frame, checked, count, sites[0], device};
     [&](auto const&... stencils) {
         observation seen;
         if (is_observed())

@@ -50,6 +50,13 @@ template <class... Dims, class Field>
     region = shared;
     region.called = {"field", number, name_of(field)};
     region.fit(frame, as_loop<domain<Dims...>>(field.bounds()).box, {{bounds_of<Field>::template has<Dims>...}}, site);
+    using element = element_at<cursor_of<Field>>;
+    if constexpr (!real<element>)
+        for (axis_conditions const& each : region.along)
+            for (int side = 0; side < 2; ++side)
+                if (each.line.rules[side] == edge_rule::constant)
+                    require_held({each.reals[side], each.reals[side]}, range_of_type<element>(), region.called, "",
+                                 site);
 }
 
 /// A group's fields, and their place among those of the call.
@@ -108,8 +115,8 @@ struct opened_group<halo_group<into<Fields...>, Conditions...>> {
     auto bind_along([[maybe_unused]] fill_context<Loop::rank> const& call,
                     [[maybe_unused]] halo_region<Loop::rank> const* regions) const {
         if constexpr ((is_computed_along<Conditions, Dim> || ...))
-            return bind_fields<Backend, Loop, Dim>({call.frame, call.fields, call.count, site}, regions + first,
-                                                   std::index_sequence_for<Fields...>{});
+            return bind_fields<Backend, Loop, Dim>({call.frame, call.fields, call.count, site, call.device},
+                                                   regions + first, std::index_sequence_for<Fields...>{});
         else
             return computed_sides<>{};
     }

@@ -70,8 +70,7 @@ struct predicate : operation {
 ISOTACH_DETAIL_COMPARISON(below, a < b)
 ISOTACH_DETAIL_COMPARISON(at_most, a <= b)
 ISOTACH_DETAIL_COMPARISON(equal, a == b)
-// Some of xsimd's instruction sets answer `!=` with false for NaN.
-ISOTACH_DETAIL_COMPARISON(unequal, !(a == b))
+ISOTACH_DETAIL_COMPARISON(unequal, a != b)
 #undef ISOTACH_DETAIL_COMPARISON
 
 struct logical : predicate {
@@ -96,7 +95,10 @@ struct either : logical {
 struct opposite : logical {
     template <class T>
     static constexpr T on(T a) {
-        return !a;
+        if constexpr (number<T>)
+            return !a;
+        else
+            return ~a;
     }
 };
 
@@ -117,7 +119,8 @@ struct convert : operation {
     using has_own_rule = void;
     template <class Lanes, class A>
     [[gnu::always_inline]] static constexpr auto evaluate(A const& a) {
-        return value<widened<To>, Lanes>(std::in_place, stored_as<To, Lanes>(a));
+        using lanes = std::conditional_t<std::is_same_v<Lanes, weak> && integer<To>, uniform, Lanes>;
+        return value<widened<To>, lanes>(std::in_place, stored_as<To, lanes>(a));
     }
 };
 
@@ -126,14 +129,38 @@ struct convert : operation {
 template <class A, class B>
 concept operands = operand<A> && operand<B> && !(number<A> && number<B>);
 
-template <class Variable, class Result>
+template <class A>
+concept whole_number = computable<A> && !real<element_of<A>>;
+
+/// It does not depend on the operands, so that a mistake is reported once.
+template <bool Valid>
+constexpr bool require_divisible() {
+    static_assert(Valid,
+                  "isotach: dividing plain integer arguments would drop the fraction; pass a real, as in 60.0, or "
+                  "write isotach::cast<double>(a()) / b(), or isotach::cast<int>(a()) / b() for the whole part");
+    return true;
+}
+
+/// `Operand` is the right side of a compound assignment. An integer there does not make a float variable too narrow.
+template <class Operand, class Variable, class Result>
 [[gnu::always_inline]] constexpr Variable& assign(Variable& variable, Result const& result) {
     constexpr bool valid = !number<Variable> || std::is_convertible_v<Result, Variable>;
     static_assert(valid,
                   "isotach: a variable that starts as a plain number cannot take a field's value; "
-                  "start it from a field, as in `auto sum = 0 * u();`");
-    if constexpr (valid) variable = result;
+                  "start it from a field, as in `auto sum = isotach::zero_like(u);`");
+    if constexpr (valid && whole_number<Operand> && computable<Variable> && !whole_number<Variable>)
+        variable = operate<operations::convert<element_of<Variable>>>(result);
+    else if constexpr (valid)
+        variable = result;
     return variable;
+}
+
+template <class A, class B>
+    requires operands<A, B>
+[[gnu::always_inline]] constexpr auto operator/(A a, B b) {
+    if constexpr (whole_number<A> && whole_number<B>)
+        static_assert(require_divisible<!std::is_same_v<common_lanes<A, B>, weak>>());
+    return operate<operations::divide>(a, b);
 }
 
 #define ISOTACH_DETAIL_OPERATOR(sign, name, first, second)          \
@@ -142,18 +169,10 @@ template <class Variable, class Result>
     [[gnu::always_inline]] constexpr auto operator sign(A a, B b) { \
         return operate<operations::name>(first, second);            \
     }
-#define ISOTACH_DETAIL_ARITHMETIC(sign, name)                          \
-    ISOTACH_DETAIL_OPERATOR(sign, name, a, b)                          \
-    template <class A, class B>                                        \
-        requires operands<A, B>                                        \
-    [[gnu::always_inline]] constexpr A& operator sign##=(A & a, B b) { \
-        return assign(a, a sign b);                                    \
-    }
-ISOTACH_DETAIL_ARITHMETIC(+, add)
-ISOTACH_DETAIL_ARITHMETIC(-, subtract)
-ISOTACH_DETAIL_ARITHMETIC(*, multiply)
-ISOTACH_DETAIL_ARITHMETIC(/, divide)
-ISOTACH_DETAIL_ARITHMETIC(%, remainder)
+ISOTACH_DETAIL_OPERATOR(+, add, a, b)
+ISOTACH_DETAIL_OPERATOR(-, subtract, a, b)
+ISOTACH_DETAIL_OPERATOR(*, multiply, a, b)
+ISOTACH_DETAIL_OPERATOR(%, remainder, a, b)
 ISOTACH_DETAIL_OPERATOR(<, below, a, b)
 ISOTACH_DETAIL_OPERATOR(>, below, b, a)
 ISOTACH_DETAIL_OPERATOR(<=, at_most, a, b)
@@ -162,8 +181,20 @@ ISOTACH_DETAIL_OPERATOR(==, equal, a, b)
 ISOTACH_DETAIL_OPERATOR(!=, unequal, a, b)
 ISOTACH_DETAIL_OPERATOR(&&, both, a, b)
 ISOTACH_DETAIL_OPERATOR(||, either, a, b)
-#undef ISOTACH_DETAIL_ARITHMETIC
 #undef ISOTACH_DETAIL_OPERATOR
+
+#define ISOTACH_DETAIL_COMPOUND(sign)                                  \
+    template <class A, class B>                                        \
+        requires operands<A, B>                                        \
+    [[gnu::always_inline]] constexpr A& operator sign##=(A & a, B b) { \
+        return assign<B>(a, a sign b);                                 \
+    }
+ISOTACH_DETAIL_COMPOUND(+)
+ISOTACH_DETAIL_COMPOUND(-)
+ISOTACH_DETAIL_COMPOUND(*)
+ISOTACH_DETAIL_COMPOUND(/)
+ISOTACH_DETAIL_COMPOUND(%)
+#undef ISOTACH_DETAIL_COMPOUND
 
 template <operand A>
 [[gnu::always_inline]] constexpr auto operator-(A a) {
@@ -194,6 +225,15 @@ template <class T, detail::operand A>
 [[gnu::always_inline]] constexpr auto cast(A a) {
     static_assert(detail::element<T>, "isotach: cast<T> needs float, double, bool or an integer type");
     return detail::operate<detail::operations::convert<T>>(a);
+}
+
+/// Zero, in the type of a sum of such values. Given an accessor, as in `zero_like(u)`, it reads nothing.
+template <class A>
+[[gnu::always_inline]] constexpr auto zero_like(A const& like) {
+    if constexpr (detail::operand<A>)
+        return decltype(like + 0)(0);
+    else
+        return decltype(like() + 0)(0);
 }
 
 }  // namespace isotach

@@ -33,6 +33,11 @@ constexpr T floor_modulo(T a, T b) {
     return a - floor_divide(a, b) * b;
 }
 
+template <class T>
+struct interval {
+    T lo, hi;
+};
+
 template <class T, int Rank>
 struct coordinates {
     T along[Rank > 0 ? Rank : 1]{};

@@ -22,26 +22,52 @@ struct range {
     index lo, hi;
 };
 
+/// Anything that C++ would turn into an `int`, though only integers are taken.
 template <class T>
-concept wide_integer = std::is_integral_v<T> && sizeof(T) > sizeof(int);
+concept offset_like = std::is_convertible_v<T, int>;
+
+/// It does not depend on the offset's type, so that a mistake is reported once.
+template <bool IsInteger>
+constexpr bool require_whole_offset() {
+    static_assert(IsInteger,
+                  "isotach: an offset or a slot is an integer; on a staggered grid, face n lies below cell n, so write "
+                  "u(i + 1) - u(); for an offset that data decides, use isotach::bounded");
+    return true;
+}
 
 /// In a trace, an offset that is too large stays so and is refused, where a conversion could wrap it round to zero.
-constexpr int as_offset(wide_integer auto given) {
-    auto const n = static_cast<std::int64_t>(given);
-    constexpr int far = 1 << 28;
-    return static_cast<int>(!std::is_constant_evaluated() ? n : n < -far ? -far : n > far ? far : n);
+template <offset_like N>
+[[gnu::always_inline]] constexpr int as_offset(N given) {
+    static_assert(require_whole_offset<std::is_integral_v<decltype(+given)>>());
+    if constexpr (sizeof(+given) <= sizeof(int)) {
+        return static_cast<int>(given);
+    } else {
+        auto const n = static_cast<std::int64_t>(given);
+        constexpr int far = 1 << 28;
+        return static_cast<int>(!std::is_constant_evaluated() ? n : n < -far ? -far : n > far ? far : n);
+    }
 }
+
+/// A bound or a width. A real serves only if it is a whole number, as 1e6 is.
+struct whole_index {
+    index number;
+
+    template <offset_like N>
+    constexpr whole_index(N given, [[maybe_unused]] call_site site = call_site::here()) : number(0) {
+        if constexpr (!std::is_integral_v<decltype(+given)>)
+            if (!(given > -0x1p63 && given < 0x1p63) || static_cast<N>(static_cast<index>(given)) != given)
+                refuse(site, "a bound or a width must be a whole number; found %.17g", static_cast<double>(given));
+        number = static_cast<index>(given);
+    }
+
+    constexpr operator index() const { return number; }
+};
 
 /// What `i + 1` makes.
 template <class Dim>
 struct shift {
     using dimension_type = Dim;
     int distance;
-
-    friend constexpr shift operator+(shift s, int n) { return {s.distance + n}; }
-    friend constexpr shift operator-(shift s, int n) { return {s.distance - n}; }
-    friend constexpr shift operator+(shift s, wide_integer auto n) { return s + as_offset(n); }
-    friend constexpr shift operator-(shift s, wide_integer auto n) { return s - as_offset(n); }
 };
 
 template <char... Letters>
@@ -50,17 +76,12 @@ struct dim {
     static constexpr char name[] = {Letters..., '\0'};
     static constexpr int distance = 0;
 
-    static constexpr detail::range<dim> range(index lo, index hi, call_site site = call_site::here()) {
+    static constexpr detail::range<dim> range(whole_index lo, whole_index hi, call_site site = call_site::here()) {
         if (lo < -largest_index || lo > largest_index || hi < -largest_index || hi > largest_index)
             refuse(site, "the bounds of %s must lie within 2^60 of zero; found [%lld, %lld)", name,
                    static_cast<long long>(lo), static_cast<long long>(hi));
         return {lo, hi};
     }
-
-    friend constexpr shift<dim> operator+(dim, int n) { return {n}; }
-    friend constexpr shift<dim> operator-(dim, int n) { return {-n}; }
-    friend constexpr shift<dim> operator+(dim, wide_integer auto n) { return {as_offset(n)}; }
-    friend constexpr shift<dim> operator-(dim, wide_integer auto n) { return {-as_offset(n)}; }
 };
 
 template <class T>
@@ -68,9 +89,35 @@ inline constexpr bool is_dimension = false;
 template <char... Letters>
 inline constexpr bool is_dimension<dim<Letters...>> = true;
 
+template <class T>
+inline constexpr bool is_shift = is_dimension<T>;
+template <class Dim>
+inline constexpr bool is_shift<shift<Dim>> = true;
+
+template <class Start, offset_like N>
+    requires is_shift<Start>
+[[gnu::always_inline]] constexpr shift<typename Start::dimension_type> operator+(Start start, N n) {
+    return {start.distance + as_offset(n)};
+}
+
+template <class Start, offset_like N>
+    requires is_shift<Start>
+[[gnu::always_inline]] constexpr shift<typename Start::dimension_type> operator-(Start start, N n) {
+    return {start.distance - as_offset(n)};
+}
+
 /// Whether it is an axis of one point that the library adds, so that loops always have rows and columns.
 template <class Dim>
 inline constexpr bool is_filler = std::is_same_v<Dim, dim<'\1'>> || std::is_same_v<Dim, dim<'\2'>>;
+
+/// An axis of one of the library's own loops, which the limit on dimensions leaves out.
+template <char Number>
+using loop_counter = dim<'\3', Number>;
+
+template <class Dim>
+inline constexpr bool is_loop_counter = false;
+template <char Number>
+inline constexpr bool is_loop_counter<loop_counter<Number>> = true;
 
 /// Whether `Axis` stands for `Dim` among others; see core/mesh_axis.hpp.
 template <class Dim, class Axis>

@@ -19,7 +19,7 @@ template <class... Dims>
 class domain {
     static_assert(detail::mp::mp_is_set<detail::mp::mp_list<Dims...>>::value,
                   "isotach: a domain names each dimension once");
-    static_assert(sizeof...(Dims) <= detail::most_dimensions,
+    static_assert((0 + ... + !detail::is_loop_counter<Dims>) <= detail::most_dimensions,
                   "isotach: a domain has at most 8 dimensions; loop over the others on the host, or merge some");
 
 public:
@@ -64,7 +64,7 @@ public:
     }
 
     template <class... Along>
-    constexpr domain grown(int width, Along...) const {
+    constexpr domain grown(detail::whole_index width, Along...) const {
         static_assert(sizeof...(Along) > 0, "isotach: name the dimensions to grow along, as in grown(2, i, j)");
         domain result = *this;
         ((result.box.lo[known_axis<Along>()] -= width, result.box.hi[known_axis<Along>()] += width), ...);

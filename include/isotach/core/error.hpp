@@ -1,6 +1,8 @@
 // The exception that every refusal throws, and the caller's place that its message starts with.
 #pragma once
 
+#include <isotach/core/requirements.hpp>
+
 #include <cstdarg>
 #include <cstdio>
 #include <stdexcept>

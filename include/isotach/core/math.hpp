@@ -2,25 +2,19 @@
 #pragma once
 
 #include <isotach/core/arithmetic.hpp>
+#include <isotach/core/maths/apply.hpp>
+#include <isotach/core/maths/ieee.hpp>
 
-#include <cmath>
 #include <limits>
 #include <type_traits>
-
-#ifdef ISOTACH_REPRODUCIBLE
-#include <isotach/core/maths/scalar.hpp>
-#endif
 
 namespace isotach {
 namespace detail {
 namespace operations {
 
-template <int Cost, bool OnPacks, bool KeepsSign = false>
+template <int Cost>
 struct function : operation {
     static constexpr int cost = Cost;
-    static constexpr bool on_packs = OnPacks;
-    static constexpr bool constant = false;
-    static constexpr bool keeps_sign = KeepsSign;
     template <class Promoted>
     using operand_type = std::conditional_t<real<Promoted>, Promoted, double>;
 };
@@ -28,107 +22,95 @@ struct function : operation {
 struct absolute : operation {
     template <class T>
     static constexpr T on(T a) {
-        if constexpr (integer<T>) {
+        if constexpr (integer<T>)
             return a > 0 ? a : negate::on(a);
+        else
+            return simd::abs(a);
+    }
+};
+
+/// NaN if either operand is, and the first of equal ones.
+template <bool Greatest>
+struct extremum : operation {
+    static constexpr int cost = 2;
+    template <class T>
+    static constexpr T on(T a, T b) {
+#ifndef __CUDA_ARCH__
+        // The sum makes it a branch, where a second choice would pass through the integer registers.
+        if constexpr (real<T>)
+            if (b != b) [[unlikely]]
+                return a + b;
+#endif
+        auto const takes_b = Greatest ? a < b : b < a;
+        if constexpr (number<T>) {
+            return takes_b || b != b ? b : a;
         } else {
-            if constexpr (real<T>)
-                if (std::is_constant_evaluated()) return a <= 0 ? 0 - a : a;
-            using std::fabs;
-            return fabs(a);
+            T const chosen = takes_b ? b : a;
+            return b != b ? b : chosen;
         }
     }
 };
 
-struct exp_function;
-struct log_function;
+using minimum = extremum<false>;
+using maximum = extremum<true>;
 
 }  // namespace operations
 
-// xsimd's exp overflows and underflows early, and its log is wrong for subnormal numbers.
-template <class T>
-inline constexpr interval<T> trusted_on_packs<operations::exp_function, T>{sizeof(T) == 4 ? -87 : -708,
-                                                                           sizeof(T) == 4 ? 87 : 708};
-template <class T>
-inline constexpr interval<T> trusted_on_packs<operations::log_function, T>{std::numeric_limits<T>::min(),
-                                                                           std::numeric_limits<T>::max()};
-
-// xsimd's version is taken only where it keeps <cmath>'s special values, stays within a few ulps, and gives a lane
-// the same result whatever its neighbours hold. The others are computed lane by lane.
-// The last arguments are those of `operations::function`.
-#define ISOTACH_DETAIL_STANDARD(name, ...)           \
-    struct name##_function : function<__VA_ARGS__> { \
-        template <class... T>                        \
-        static constexpr auto on(T... x) {           \
-            using std::name;                         \
-            return name(x...);                       \
-        }                                            \
-    };
+/// The sign of a NaN depends on the processor, and would pass on to a number.
+template <class V>
+[[gnu::always_inline]] static constexpr V with_sign_of(V size, V sign) {
 #ifdef ISOTACH_REPRODUCIBLE
-#define ISOTACH_DETAIL_INEXACT(name, ...)                         \
-    struct name##_function : function<__VA_ARGS__> {              \
-        using reproducible = maths::name;                         \
+    sign = sign == sign ? sign : V{};
+#endif
+    return simd::copysign(size, sign);
+}
+
+#define ISOTACH_DETAIL_FUNCTION(name, arity, cost, ...)           \
+    namespace operations {                                        \
+    struct name##_function : function<cost> {                     \
         template <class... T>                                     \
         [[gnu::always_inline]] static constexpr auto on(T... x) { \
-            return maths::at_point<maths::name>(x...);            \
+            return __VA_ARGS__(x...);                             \
         }                                                         \
-    };
-// The sign of a NaN depends on the processor, and copysign would pass it on to a number.
-#define ISOTACH_DETAIL_SIGN(name, ...)                               \
-    struct name##_function : function<__VA_ARGS__> {                 \
-        template <class T>                                           \
-        static constexpr T on(T size, T sign) {                      \
-            if constexpr (real<T>)                                   \
-                return std::name(size, sign == sign ? sign : T(0));  \
-            else                                                     \
-                return name(size, select(sign == sign, sign, T(0))); \
-        }                                                            \
-    };
-#else
-#define ISOTACH_DETAIL_INEXACT ISOTACH_DETAIL_STANDARD
-#define ISOTACH_DETAIL_SIGN ISOTACH_DETAIL_STANDARD
-#endif
-#define ISOTACH_DETAIL_FUNCTION(kind, name, arity, ...)    \
-    namespace operations {                                 \
-    ISOTACH_DETAIL_##kind(name, __VA_ARGS__)               \
-    }                                                      \
-    template <operand... A>                                \
-        requires(sizeof...(A) == (arity))                  \
-    [[gnu::always_inline]] constexpr auto name(A... x) {   \
-        return operate<operations::name##_function>(x...); \
-    }                                                      \
-    }                                                      \
-    using detail::name;                                    \
+    };                                                            \
+    }                                                             \
+    template <operand... A>                                       \
+        requires(sizeof...(A) == (arity))                         \
+    [[gnu::always_inline]] constexpr auto name(A... x) {          \
+        return operate<operations::name##_function>(x...);        \
+    }                                                             \
+    }                                                             \
+    using detail::name;                                           \
     namespace detail {
-ISOTACH_DETAIL_FUNCTION(SIGN, copysign, 2, 2, true)
-ISOTACH_DETAIL_FUNCTION(STANDARD, sqrt, 1, 24, true)
-ISOTACH_DETAIL_FUNCTION(STANDARD, floor, 1, 1, true, true)
-ISOTACH_DETAIL_FUNCTION(STANDARD, ceil, 1, 1, true, true)
-ISOTACH_DETAIL_FUNCTION(STANDARD, trunc, 1, 1, true, true)
-ISOTACH_DETAIL_FUNCTION(STANDARD, round, 1, 30, false)
-ISOTACH_DETAIL_FUNCTION(STANDARD, fmod, 2, 60, false)
-ISOTACH_DETAIL_FUNCTION(INEXACT, exp, 1, 30, true)
-ISOTACH_DETAIL_FUNCTION(INEXACT, expm1, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(INEXACT, log, 1, 40, true)
-ISOTACH_DETAIL_FUNCTION(INEXACT, log1p, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(INEXACT, log10, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(INEXACT, pow, 2, 120, false)
-ISOTACH_DETAIL_FUNCTION(INEXACT, cbrt, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(INEXACT, hypot, 2, 40, false)
-ISOTACH_DETAIL_FUNCTION(INEXACT, sin, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(INEXACT, cos, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(INEXACT, tan, 1, 80, false)
-ISOTACH_DETAIL_FUNCTION(INEXACT, asin, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(INEXACT, acos, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(INEXACT, atan, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(INEXACT, atan2, 2, 80, false)
-ISOTACH_DETAIL_FUNCTION(INEXACT, sinh, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(INEXACT, cosh, 1, 60, false)
-ISOTACH_DETAIL_FUNCTION(INEXACT, tanh, 1, 50, true)
-ISOTACH_DETAIL_FUNCTION(INEXACT, erf, 1, 60, false)
-#undef ISOTACH_DETAIL_FUNCTION
-#undef ISOTACH_DETAIL_SIGN
+#define ISOTACH_DETAIL_INEXACT(name, arity, cost) ISOTACH_DETAIL_FUNCTION(name, arity, cost, maths::apply<maths::name>)
+ISOTACH_DETAIL_FUNCTION(copysign, 2, 2, with_sign_of)
+ISOTACH_DETAIL_FUNCTION(sqrt, 1, 24, maths::sqrt)
+ISOTACH_DETAIL_FUNCTION(floor, 1, 1, maths::rounded<maths::rounding::down>)
+ISOTACH_DETAIL_FUNCTION(ceil, 1, 1, maths::rounded<maths::rounding::up>)
+ISOTACH_DETAIL_FUNCTION(trunc, 1, 1, maths::rounded<maths::rounding::toward_zero>)
+ISOTACH_DETAIL_FUNCTION(round, 1, 4, maths::round)
+ISOTACH_DETAIL_FUNCTION(fmod, 2, 60, maths::fmod)
+ISOTACH_DETAIL_INEXACT(exp, 1, 30)
+ISOTACH_DETAIL_INEXACT(expm1, 1, 60)
+ISOTACH_DETAIL_INEXACT(log, 1, 40)
+ISOTACH_DETAIL_INEXACT(log1p, 1, 60)
+ISOTACH_DETAIL_INEXACT(log10, 1, 60)
+ISOTACH_DETAIL_INEXACT(pow, 2, 120)
+ISOTACH_DETAIL_INEXACT(cbrt, 1, 60)
+ISOTACH_DETAIL_INEXACT(hypot, 2, 40)
+ISOTACH_DETAIL_INEXACT(sin, 1, 60)
+ISOTACH_DETAIL_INEXACT(cos, 1, 60)
+ISOTACH_DETAIL_INEXACT(tan, 1, 80)
+ISOTACH_DETAIL_INEXACT(asin, 1, 60)
+ISOTACH_DETAIL_INEXACT(acos, 1, 60)
+ISOTACH_DETAIL_INEXACT(atan, 1, 60)
+ISOTACH_DETAIL_INEXACT(atan2, 2, 80)
+ISOTACH_DETAIL_INEXACT(sinh, 1, 60)
+ISOTACH_DETAIL_INEXACT(cosh, 1, 60)
+ISOTACH_DETAIL_INEXACT(tanh, 1, 50)
+ISOTACH_DETAIL_INEXACT(erf, 1, 60)
 #undef ISOTACH_DETAIL_INEXACT
-#undef ISOTACH_DETAIL_STANDARD
+#undef ISOTACH_DETAIL_FUNCTION
 
 template <operand A>
 [[gnu::always_inline]] constexpr auto abs(A a) {
@@ -149,7 +131,7 @@ template <operand A>
 template <operand A, operand B, operand... Rest>
 [[gnu::always_inline]] constexpr auto min(A a, B b, Rest... rest) {
     if constexpr (sizeof...(Rest) == 0)
-        return where(operate<operations::below>(b, a), b, a);
+        return operate<operations::minimum>(a, b);
     else
         return detail::min(detail::min(a, b), rest...);
 }
@@ -157,7 +139,7 @@ template <operand A, operand B, operand... Rest>
 template <operand A, operand B, operand... Rest>
 [[gnu::always_inline]] constexpr auto max(A a, B b, Rest... rest) {
     if constexpr (sizeof...(Rest) == 0)
-        return where(operate<operations::below>(a, b), b, a);
+        return operate<operations::maximum>(a, b);
     else
         return detail::max(detail::max(a, b), rest...);
 }

@@ -1,6 +1,8 @@
 // The element types of fields, the types that arithmetic on them is done in, and conversions that cannot trap.
 #pragma once
 
+#include <isotach/core/requirements.hpp>
+
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -37,6 +39,14 @@ constexpr auto widen() {
 /// The type that an element has once it is read: narrow integers become `int`, as in C++.
 template <class T>
 using widened = decltype(widen<T>());
+
+/// A float or a double whose bytes are all this is a quiet NaN.
+inline constexpr unsigned char nan_byte = 0xff;
+
+/// Whether every value of `From` is one of `To`.
+template <class To, class From>
+inline constexpr bool holds_all = (real<To> || !real<From>) && (std::is_signed_v<To> || !std::is_signed_v<From>) &&
+                                  std::numeric_limits<To>::digits >= std::numeric_limits<From>::digits;
 
 /// As `static_cast`, except that a real saturates on its way to an integer and NaN becomes 0, on every processor.
 template <class To, class From>

@@ -10,26 +10,14 @@
 
 namespace isotach::detail {
 
-/// The defaults for an operation, which also has a static `on` that takes numbers of one type.
+/// The defaults for an operation, which also has a static `on` that takes numbers, or vectors of reals, of one type.
 struct operation {
-    static constexpr int cost = 1;             // In additions, roughly.
-    static constexpr bool on_packs = true;     // Whether `on` also takes xsimd batches.
-    static constexpr bool constant = true;     // Whether `on` can run at compile time.
-    static constexpr bool keeps_sign = false;  // Whether the result has the sign of its one operand.
+    static constexpr int cost = 1;  // In additions, roughly.
     template <class Promoted>
     using operand_type = Promoted;
     template <class Operand>
     using result_type = Operand;
 };
-
-template <class T>
-struct interval {
-    T lo, hi;
-};
-
-/// For a function of one real, the operands on which xsimd's version is right, if those are not all.
-template <class Operation, class T>
-inline constexpr interval<T> trusted_on_packs{};
 
 template <class T>
 using signed_if_wide = std::conditional_t<std::is_unsigned_v<T> && sizeof(T) >= 4, std::int64_t, T>;
@@ -53,12 +41,15 @@ constexpr auto promote() {
 template <class... A>
 using promoted = decltype(promote<A...>());
 
-/// The lanes of a result: those of a strong operand, else `weak`, or `void` among plain numbers.
+template <class A>
+inline constexpr int strength = is_strong<A>                           ? 3
+                                : std::is_same_v<lanes_of<A>, uniform> ? 2
+                                                                       : !std::is_void_v<lanes_of<A>>;
+
+/// The lanes of a result: those of a strong operand, else `uniform`, else `weak`, or `void` among plain numbers.
 template <class First, class... Rest>
 constexpr auto strongest() {
-    if constexpr (is_strong<First> || sizeof...(Rest) == 0)
-        return std::type_identity<lanes_of<First>>{};
-    else if constexpr (std::is_void_v<typename decltype(strongest<Rest...>())::type>)
+    if constexpr (((strength<First> >= strength<Rest>) && ...))
         return std::type_identity<lanes_of<First>>{};
     else
         return strongest<Rest...>();
@@ -91,22 +82,9 @@ template <class Operation, class Lanes, class... A>
     }
 }
 
-/// A function of literals, such as `sqrt(2.0)`, which a trace must not call: only g++ can at compile time.
-template <class Operation, class... Operands>
-struct deferred {
-    using type = element_of<decltype(evaluate<Operation, weak>(std::declval<Operands>()...))>;
-    tuple<Operands...> operands;
-
-    constexpr operator type() const {
-        return operands.unpack([](auto... each) { return evaluate<Operation, weak>(each...).data; });
-    }
-};
-
-template <class Operation, class... Operands>
-struct operand_traits<deferred<Operation, Operands...>> {
-    using element_type = typename deferred<Operation, Operands...>::type;
-    using lanes = void;
-};
+/// Among plain numbers, a float stays one unless it meets a double, as in C++.
+template <bool MeetsDouble, class A>
+using plain_operand = std::conditional_t<std::is_same_v<A, float> && !MeetsDouble, value<float, one_lane>, A>;
 
 /// Operands come by value: nvcc turns a reference to a namespace-scope constant into a trap.
 template <class Operation, class... A>
@@ -115,10 +93,10 @@ template <class Operation, class... A>
         return count(Operation::cost, operands...);
     else if constexpr (!std::is_void_v<common_lanes<A...>>)
         return evaluate<Operation, common_lanes<A...>>(operands...);
-    else if constexpr (Operation::constant && (number<A> && ...))
-        return evaluate<Operation, weak>(operands...).data;
     else
-        return deferred<Operation, A...>{tuple<A...>(operands...)};
+        return evaluate<Operation, one_lane>(
+                   plain_operand<(std::is_same_v<element_of<A>, double> || ...), A>(operands)...)
+            .data;
 }
 
 }  // namespace isotach::detail

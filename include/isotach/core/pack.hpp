@@ -1,49 +1,28 @@
-// Values that hold several neighbouring points. A run has one main real type, which lives in xsimd's native batch
-// and sets the width; other types are plain arrays of that width, so that every mixture has the same lanes.
+// Values that hold several neighbouring points. A run has one main real type, which fills a vector register and sets
+// the width; other types are plain arrays of that width, so that every mixture has the same lanes.
 #pragma once
 
 #include <isotach/core/arithmetic.hpp>
-
-// g++ 12.2 warns about the placeholders in its own AVX-512 intrinsics.
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
-#include <xsimd/xsimd.hpp>
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic pop
-#endif
+#include <isotach/core/simd.hpp>
+#include <isotach/core/source.hpp>
 
 #include <type_traits>
 #include <utility>
 
-#ifdef ISOTACH_REPRODUCIBLE
-#include <isotach/core/maths/packs.hpp>
-#endif
-
 namespace isotach::detail {
-
-// Unoptimised, g++ has macros for AVX-512's intrinsics, and xsimd 8's logarithm does not compile with those.
-#if defined(__AVX512BW__) && !defined(__OPTIMIZE__) && !defined(__clang__)
-constexpr bool has_maths_on_packs = false;
-#else
-constexpr bool has_maths_on_packs = true;
-#endif
 
 template <class T, int Width>
 struct lane_array {
     T lane[Width];
 };
 
-/// All code that depends on the instruction set has this type in its name, so that the linker never mixes the code of
-/// sources that were compiled for different ones.
-template <real Real, class Architecture = xsimd::default_arch>
+/// All code that depends on the instruction set has this type in its name.
+template <real Real, class = this_source>
 struct packed {
     using real_type = Real;
-    using batch = xsimd::batch<Real, Architecture>;
-    using mask = xsimd::batch_bool<Real, Architecture>;
-    static constexpr int width = batch::size;
+    static constexpr int width = simd::register_bytes / sizeof(Real);
+    using batch = simd::vector<Real, width>;
+    using mask = simd::mask<batch>;
     /// Operations that cost this much are not inlined, which would multiply their code by the points of a block.
     static constexpr int smallest_call = 30;
 
@@ -57,9 +36,9 @@ struct packed {
     static array<T> to_array(storage<T> const& from) {
         array<T> to;
         if constexpr (std::is_same_v<T, Real>) {
-            from.store_unaligned(to.lane);
+            simd::store(to.lane, from);
         } else if constexpr (std::is_same_v<T, bool>) {
-            auto const reals = to_array<Real>(xsimd::select(from, batch(1), batch(0)));
+            auto const reals = to_array<Real>(convert<Real, bool>(from));
             for (int n = 0; n < width; ++n) to.lane[n] = reals.lane[n] != 0;
         } else {
             to = from;
@@ -73,15 +52,15 @@ struct packed {
 #ifdef ISOTACH_REPRODUCIBLE
             // The mode may turn off the vectoriser, and loading lanes that were stored one by one would stall.
             return [&]<int... N>(std::integer_sequence<int, N...>) {
-                return batch(typename batch::register_type{from.lane[N]...});
+                return batch{from.lane[N]...};
             }(std::make_integer_sequence<int, width>{});
 #else
-            return batch::load_unaligned(from.lane);
+            return simd::load<batch>(from.lane);
 #endif
         } else if constexpr (std::is_same_v<T, bool>) {
             array<Real> reals;
             for (int n = 0; n < width; ++n) reals.lane[n] = from.lane[n];
-            return batch(0) < from_array<Real>(reals);
+            return mask(batch{} < from_array<Real>(reals));
         } else {
             return from;
         }
@@ -102,7 +81,7 @@ struct packed {
     template <class T>
     static storage<T> broadcast(T x) {
         if constexpr (std::is_same_v<T, Real>) {
-            return batch(x);
+            return simd::every<batch>(x);
         } else {
             array<T> to;
             for (T& lane : to.lane) lane = x;
@@ -113,7 +92,7 @@ struct packed {
     template <class To, class From>
     static storage<widened<To>> convert(storage<From> const& from) {
         if constexpr (std::is_same_v<From, bool> && std::is_same_v<To, Real>) {
-            return xsimd::select(from, batch(1), batch(0));
+            return select<Real>(from, broadcast<Real>(1), batch{});
         } else {
             auto const lanes = to_array<From>(from);
             array<widened<To>> to;
@@ -126,22 +105,21 @@ struct packed {
     [[gnu::always_inline]] static auto compute(Operands const&... operands) {
         if constexpr (Operation::cost >= smallest_call)
             return call<Operation, T>(operands...);
-        else if constexpr (is_visible_comparison<Operation, T>)
-            return mask(typename mask::register_type(Operation::on(operands.data...)));
-        else if constexpr (std::is_same_v<T, Real> && std::is_same_v<Operation, operations::negate>)
-            return batch(Operation::on(operands.data...));  // xsimd's AVX-512 code gives +0 for -(+0).
-        else if constexpr (std::is_same_v<T, Real> && Operation::keeps_sign && sizeof(batch) == 16)
-            return xsimd::copysign(Operation::on(operands...), operands...);  // Its SSE2 code rounds -0.5 up to +0.
-        else if constexpr (is_native<T> && Operation::on_packs)
-            return Operation::on(operands...);
+        else if constexpr (std::is_same_v<T, Real> || std::is_same_v<T, bool>)
+            return storage<typename Operation::template result_type<T>>(Operation::on(operands...));
         else
-            return by_lane<Operation, T>(to_array<T>(operands)...);
+            return by_lane<Operation, T>(operands...);
     }
 
     template <class T>
     static storage<T> select(mask const& condition, storage<T> const& a, storage<T> const& b) {
         if constexpr (std::is_same_v<T, Real>) {
-            return xsimd::select(condition, a, b);
+#if defined(__SSE2__) && !defined(__SSE4_2__)
+            return batch((condition & mask(a)) |
+                         (~condition & mask(b)));  // `?:` would compare lanes of 64 bits one by one.
+#else
+            return condition ? a : b;
+#endif
         } else if constexpr (std::is_same_v<T, bool>) {
             return (condition & a) | (~condition & b);
         } else {
@@ -153,14 +131,6 @@ struct packed {
     }
 
 private:
-    template <class T>
-    static constexpr bool is_native = std::is_same_v<T, Real> || std::is_same_v<T, bool>;
-
-    /// Where masks are vectors, a comparison is the compiler's own: g++ tests an intrinsic's result again to select.
-    template <class Operation, class T>
-    static constexpr bool is_visible_comparison = std::is_same_v<T, Real> && sizeof(mask) == sizeof(batch) &&
-                                                  std::is_same_v<typename Operation::template result_type<T>, bool>;
-
     template <class Operation, class T, class... Arrays>
     static auto by_lane(Arrays const&... operands) {
         using result = typename Operation::template result_type<T>;
@@ -169,28 +139,19 @@ private:
         return from_array<result>(to);
     }
 
+    /// The other real type goes in parts that fill a register as doubles.
     template <class Operation, class T, class... Operands>
-    [[gnu::noinline]] static auto call(Operands... operands) {
-        constexpr auto trusted = trusted_on_packs<Operation, T>;
-        if constexpr (!is_native<T> || !Operation::on_packs || !has_maths_on_packs) {
-            return by_lane<Operation, T>(to_array<T>(operands)...);
-        } else if constexpr (trusted.lo == trusted.hi) {
+    [[gnu::noinline]] static storage<T> call(Operands... operands) {
+        if constexpr (std::is_same_v<T, Real>) {
             return Operation::on(operands...);
         } else {
-            mask const inside = (((batch(trusted.lo) <= operands) & (operands <= batch(trusted.hi))) & ...);
-            batch const result = Operation::on(operands...);
-            return xsimd::all(inside) ? result
-                                      : select<T>(inside, result, by_lane<Operation, T>(to_array<T>(operands)...));
+            constexpr int step = simd::register_bytes / sizeof(double);
+            array<T> to;
+            for (int n = 0; n < width; n += step)
+                simd::store(to.lane + n, Operation::on(simd::load<simd::vector<T, step>>(operands.lane + n)...));
+            return to;
         }
     }
-
-#ifdef ISOTACH_REPRODUCIBLE
-    template <class Operation, class T, class... Operands>
-        requires std::is_same_v<T, Real> && requires { typename Operation::reproducible; }
-    [[gnu::noinline]] static batch call(Operands... operands) {
-        return maths::on_pack<typename Operation::reproducible, xsimd::batch<double, Architecture>>(operands...);
-    }
-#endif
 };
 
 }  // namespace isotach::detail

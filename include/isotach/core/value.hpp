@@ -1,15 +1,17 @@
-// What a stencil computes with. The same body runs on three kinds of operand, besides plain numbers:
-// a `symbol` while it is traced, a `value` on a backend, and a `deferred` call of a function on literals.
-// None converts to `bool` or to a number where data could flow through it, so data cannot steer control flow.
+// What a stencil computes with. Besides plain numbers, the same body runs on a `symbol` while it is traced, and on a
+// `value` on a backend. Neither converts to `bool` or to a number, so data cannot steer control flow.
 #pragma once
 
 #include <isotach/core/error.hpp>
 #include <isotach/core/number.hpp>
+#include <isotach/core/source.hpp>
 #include <isotach/core/tuple.hpp>
 
+#include <cstdint>
 #include <type_traits>
 
 namespace isotach::detail {
+inline namespace ISOTACH_DETAIL_MODE {
 
 /// A "lanes" type says how a value is stored and computed. This one is a single point; packs are in pack.hpp.
 struct one_lane {
@@ -35,7 +37,7 @@ struct one_lane {
         return convert_number<To>(x);
     }
     template <class Operation, class T, class... Operands>
-    static constexpr auto compute(Operands... operands) {
+    [[gnu::always_inline]] static constexpr auto compute(Operands... operands) {
         return Operation::on(operands...);
     }
     template <class T>
@@ -44,14 +46,29 @@ struct one_lane {
     }
 };
 
-/// A plain-number argument, or arithmetic on such. It is the same at every point and has no precision of its own.
-struct weak : one_lane {};
+/// The same at every point, and without a precision of its own.
+struct uniform : one_lane {};
+
+/// A plain-number argument, or arithmetic on such. An integer often stands for a real there, as a grid's spacing of
+/// 100000 does. So an `int` is held in 64 bits, where its square fits, and only a cast makes one that can be divided.
+struct weak : uniform {
+    template <class T>
+    using storage = std::conditional_t<std::is_same_v<T, int>, std::int64_t, T>;
+
+    template <class T>
+    static constexpr storage<T> broadcast(T x) {
+        return x;
+    }
+    template <class T>
+    static constexpr storage<T> select(bool condition, storage<T> a, storage<T> b) {
+        return condition ? a : b;
+    }
+};
+
+}  // namespace ISOTACH_DETAIL_MODE
 
 template <class T, class Lanes>
 struct value;
-
-template <class Operation, class... Operands>
-struct deferred;
 
 /// Stands for any value in a trace, and counts the arithmetic done with it.
 struct symbol {
@@ -60,8 +77,6 @@ struct symbol {
     constexpr symbol() = default;
     constexpr explicit symbol(int* counter) : cost(counter) {}
     constexpr symbol(number auto) {}
-    template <class Operation, class... Operands>
-    constexpr symbol(deferred<Operation, Operands...> const&) {}
 
     /// Always a mistake. It compiles and then stops the trace, which gives the shorter error: see plan/verdict.hpp.
     /// <cmath> takes a `long double`; were `double` implicit too, `flag ? u() : 0.0` would be ambiguous.
@@ -82,11 +97,11 @@ struct symbol {
 private:
     constexpr auto& assigned_to(auto& plain) const {
         if (!std::is_constant_evaluated()) return plain;
-        throw error("isotach: a plain number cannot take data; start it from a field, as in auto sum = 0 * u();");
+        throw error("isotach: a plain number cannot take data; start it from a field: auto sum = zero_like(u);");
     }
 };
 
-/// `element_type` is the operand's arithmetic type. `lanes` is `void` for a plain or deferred number.
+/// `element_type` is the operand's arithmetic type. `lanes` is `void` for a plain number.
 template <class A>
 struct operand_traits;
 
@@ -116,7 +131,7 @@ concept operand = computable<A> || std::is_same_v<A, symbol>;
 
 /// Whether an operand comes from a field, and so has a precision of its own.
 template <class A>
-inline constexpr bool is_strong = !std::is_void_v<lanes_of<A>> && !std::is_same_v<lanes_of<A>, weak>;
+inline constexpr bool is_strong = !std::is_void_v<lanes_of<A>> && !std::is_base_of_v<uniform, lanes_of<A>>;
 
 /// An operand as the storage of a `T` in `Lanes`.
 template <class T, class Lanes, class A>
@@ -131,13 +146,28 @@ template <class T, class Lanes, class A>
         return Lanes::template broadcast<widened<T>>(convert_number<T>(x.data));
 }
 
+/// Whether a variable of type `T` keeps what an operand holds. Literals and plain reals take any precision.
+template <class T, class A>
+constexpr bool keeps_value() {
+    using given = element_of<A>;
+    if constexpr (std::is_void_v<lanes_of<A>> || (real<T> && !is_strong<A>) || std::is_same_v<T, double>)
+        return true;
+    else if constexpr (is_strong<A> || std::is_same_v<T, bool>)
+        return holds_all<T, given>;
+    else
+        return sizeof(given) <= sizeof(T);
+}
+
 /// It does not depend on the lanes, so that a mistake is reported once.
-template <bool KeepsStrength, bool KeepsFraction>
+template <bool KeepsStrength, bool KeepsFraction, bool KeepsValue>
 constexpr bool require_assignable() {
     static_assert(KeepsStrength,
                   "isotach: a variable that starts as a plain number cannot take a field's value; "
-                  "start it from a field, as in `auto sum = 0 * u();`");
+                  "start it from a field, as in `auto sum = isotach::zero_like(u);`");
     static_assert(KeepsFraction, "isotach: a real becomes an integer only by isotach::cast<T>(x)");
+    static_assert(KeepsValue || !KeepsStrength || !KeepsFraction,
+                  "isotach: a variable keeps the type that it starts with, which is too narrow for this value; start "
+                  "it in the wider type, or narrow the value, with isotach::cast<T>(x)");
     return true;
 }
 
@@ -152,7 +182,8 @@ struct value {
     /// Lets a local variable take another operand, as in `sum += u()`. The variable keeps its type.
     template <computable A>
     constexpr value(A const& other) : data(stored_as<T, Lanes>(other)) {
-        static_assert(require_assignable<is_strong<value> || !is_strong<A>, real<T> || !real<element_of<A>>>());
+        static_assert(require_assignable<(is_strong<value> || !is_strong<A>), (real<T> || !real<element_of<A>>),
+                                         keeps_value<T, A>()>());
     }
 };
 

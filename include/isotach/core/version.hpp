@@ -3,6 +3,6 @@
 
 namespace isotach {
 
-inline constexpr char version[] = "0.1.0";
+inline constexpr char version[] = "0.2.0";
 
 }  // namespace isotach

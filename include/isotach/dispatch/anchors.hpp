@@ -22,7 +22,7 @@ constexpr index integer_in(Sid const&) {
 
 template <integer T>
 constexpr index integer_in(scalar<value<T, weak>> const& given) {
-    T const number = given.held.data;
+    auto const number = given.held.data;
     return number > 0 && static_cast<index>(number) < 0 ? INT64_MAX : static_cast<index>(number);
 }
 

@@ -4,6 +4,7 @@
 #include <isotach/core/arithmetic.hpp>
 #include <isotach/core/message.hpp>
 #include <isotach/dispatch/overlap.hpp>
+#include <isotach/kernel/backend.hpp>
 #include <isotach/sid/composite.hpp>
 #include <isotach/storage/host_memory.hpp>
 
@@ -52,6 +53,31 @@ void require_pointer(void const* origin, index alignment, bool owned, label cons
     if (!owned && !memory<Memory>::holds(origin))
         refuse(site, "%s must be in %s memory, but %p is a host address", called.spelled().text, memory<Memory>::name,
                origin);
+}
+
+/// The backend's GPU, or -1 unless the machine has others that an argument could be on.
+template <class Backend>
+int device_to_check([[maybe_unused]] Backend const& executor, [[maybe_unused]] call_site site) {
+    if constexpr (wrapper<Backend>)
+        return device_to_check(executor.inner(), site);
+    else if constexpr (requires { refinements<Backend>::device(executor, site); })
+        return memory<typename Backend::memory_space>::has_several_devices()
+                   ? refinements<Backend>::device(executor, site)
+                   : -1;
+    else
+        return -1;
+}
+
+/// A template on `Memory`, since only nvcc knows that of devices.
+template <int Rank, class Memory = device_memory>
+void require_on_device([[maybe_unused]] int device, [[maybe_unused]] checked_argument<Rank> const* arguments,
+                       [[maybe_unused]] int count, [[maybe_unused]] call_site site) {
+#ifdef __CUDACC__
+    for (int n = 0; device >= 0 && n < count; ++n)
+        if (arguments[n].on_device)
+            memory<Memory>::require_reachable(device, reinterpret_cast<void const*>(arguments[n].elements.address),
+                                              arguments[n].called, site);
+#endif
 }
 
 /// Checks one argument that is touched around `where`, and describes it.

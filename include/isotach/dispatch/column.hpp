@@ -34,7 +34,7 @@ void execute_columns(Backend const& executor, Job const& work, [[maybe_unused]] 
         column_batches const batches(work);
         auto const scratch = allocator<Backend>::borrow(executor, batches.scratch_bytes(), site);
         batches.for_each(scratch.data(), [&](box<1> const& numbers, column_batch<Job> const& batch) {
-            executor.for_each(domain<dim<'i'>>(numbers), batch);
+            for_each_on(executor, domain<dim<'i'>>(numbers), batch, site);
         });
         executor.wait();
     }
@@ -71,8 +71,8 @@ constexpr bool require_column_arguments(mp::mp_list<Outputs...>, mp::mp_list<Inp
 }
 
 template <auto const& Kernel, int Outputs, class Backend, class Domain, int... N, class... Arguments>
-void run_column_kernel(Backend const& executor, Domain const& where, call_site site, std::integer_sequence<int, N...>,
-                       Arguments&... arguments) {
+static void run_column_kernel(Backend const& executor, Domain const& where, call_site site,
+                              std::integer_sequence<int, N...>, Arguments&... arguments) {
     using along = typename column_traits_of<Kernel>::dimension_type;
     // Neighbouring columns follow the first output's memory. A single column gets an axis of one point.
     using named =
@@ -81,27 +81,35 @@ void run_column_kernel(Backend const& executor, Domain const& where, call_site s
     using all = mp::mp_set_union<across, bounds_of<column_sid<Arguments>>...>;
 
     auto const columns = as_loop<across>(where);
-    column_binder<along, across, all, Outputs, sizeof...(N)> binder(columns, as_loop<domain<along>>(where), site);
+    using space = typename Backend::memory_space;
+    default_float_modes const modes;
+    stray_record on_host;
+    stray_record* const strays = memory<space>::strays(on_host, site);
+    column_binder<along, across, all, Outputs, sizeof...(N)> binder(columns, as_loop<domain<along>>(where), strays,
+                                                                    site);
     using body = typename column_traits_of<Kernel>::body_type;
+    using check = index_check_of<Kernel>;
     constexpr bool callable =
-        std::is_invocable_v<body, index_range, typename decltype(binder.template take<N>(arguments))::accessor_type...>;
+        std::is_invocable_v<body, index_range,
+                            typename decltype(binder.template take<N>(arguments))::template accessor_type<check>...>;
     static_assert(callable,
                   "isotach: a column kernel's body takes the levels, then one `auto` parameter for each output, then "
                   "one for each input");
     if constexpr (callable) {
-        static_assert(std::is_void_v<std::invoke_result_t<
-                          body, index_range, typename decltype(binder.template take<N>(arguments))::accessor_type...>>,
+        static_assert(std::is_void_v<std::invoke_result_t<body, index_range,
+                                                          typename decltype(binder.template take<N>(
+                                                              arguments))::template accessor_type<check>...>>,
                       "isotach: a column kernel's body returns nothing; it assigns to its outputs");
         auto const whole = where.whole();
         if (whole.size(along{}) != where.size(along{}))
             refuse(site, "a column kernel needs whole columns, [%lld, %lld) along %s, but the part has [%lld, %lld)",
                    static_cast<long long>(whole.lo(along{})), static_cast<long long>(whole.hi(along{})), along::name,
                    static_cast<long long>(where.lo(along{})), static_cast<long long>(where.hi(along{})));
-        auto const levels = open_along<along>(where.lo(along{}), where.hi(along{}), 0, {"the domain", 0, ""}, site);
-        column_job<Kernel, typename Backend::memory_space, across::rank,
-                   decltype(binder.template take<N>(arguments))...>
-            work{columns.box, levels.lo, levels.hi, 0, {binder.template take<N>(arguments)...}};
+        auto const levels = indices_along<along>(where.lo(along{}), where.hi(along{}), {"the domain", 0, ""}, site);
+        column_job<Kernel, check, space, across::rank, decltype(binder.template take<N>(arguments))...> work{
+            columns.box, levels.lo, levels.hi, 0, {binder.template take<N>(arguments)...}};
         work.scratch_bytes = binder.scratch_bytes();
+        require_on_device(device_to_check(executor, site), binder.checked(), sizeof...(N), site);
         binder.check_overlaps();
         label const labels[] = {binder.template called<N>(
             is_scratch_request<std::remove_const_t<Arguments>> ? "scratch" : name_of(arguments))...};
@@ -110,6 +118,7 @@ void run_column_kernel(Backend const& executor, Domain const& where, call_site s
             seen.begin(executor, {call_kind::column_kernel, spelling_of<Kernel>(), site,
                                   touched_bytes(binder.checked(), Outputs, sizeof...(N))});
         execute_columns(executor, work, {labels, dimension_names<across>}, site);
+        strays->refuse_if_any();
     }
 }
 
@@ -118,7 +127,8 @@ void run_column_kernel(Backend const& executor, Domain const& where, call_site s
 /// Calls the column kernel `Program` once for each column of `where`. It reads and writes its outputs in place.
 template <auto const& Program, backend Backend, class... Dims, class... Outputs, class... Inputs>
     requires detail::column_kernel<decltype(Program)>
-void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs, Inputs const&... inputs) {
+static void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs,
+                Inputs const&... inputs) {
     if (where.empty()) return;
     using along = typename detail::column_traits_of<Program>::dimension_type;
     if constexpr (detail::require_column_arguments<along, domain<Dims...>>(detail::mp::mp_list<Outputs...>{},

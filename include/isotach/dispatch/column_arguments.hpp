@@ -15,13 +15,13 @@
 
 namespace isotach::detail {
 
-template <class Dim, class Stride>
-open_axis<Dim, Stride> open_along(index lo, index hi, Stride stride, label const& called, call_site site) {
-    if (hi <= lo) return {0, 0, stride};
+template <class Dim>
+interval<int> indices_along(index lo, index hi, label const& called, call_site site) {
+    if (hi <= lo) return {0, 0};
     if (lo <= -column_index_limit || hi >= column_index_limit)
         refuse(site, "a column kernel's indices must lie within 2^30 of zero, but %s has [%lld, %lld) along %s",
                called.spelled().text, static_cast<long long>(lo), static_cast<long long>(hi), Dim::name);
-    return {static_cast<int>(lo), static_cast<int>(hi), stride};
+    return {static_cast<int>(lo), static_cast<int>(hi)};
 }
 
 /// Takes the arguments in order, and then checks them against each other. `Across` has the dimensions across the
@@ -29,8 +29,8 @@ open_axis<Dim, Stride> open_along(index lo, index hi, Stride stride, label const
 template <class Dim, class Across, class All, int Outputs, int Count>
 class column_binder {
 public:
-    column_binder(Across const& columns, domain<Dim> const& levels, call_site site)
-        : columns_(columns), levels_(levels), site_(site) {}
+    column_binder(Across const& columns, domain<Dim> const& levels, stray_record* strays, call_site site)
+        : columns_(columns), levels_(levels), strays_(strays), site_(site) {}
 
     /// Unlike a program's, a body's numbers keep their type.
     template <int N, number T>
@@ -41,23 +41,10 @@ public:
 
     template <int N, class T, class... Dims>
     auto take(scratch_request<T, Dims...> const& request) {
-        if constexpr (sizeof...(Dims) == 0) {
-            return take<N>(scratch_request<T, Dim>{levels_});
-        } else {
-            double const bytes = request.bounds.box.volume() * sizeof(T);
-            if (bytes > 0x1p40)
-                refuse(site_, "input %d needs %.3g bytes of scratch a column; the limit is 2^40", N + 1 - Outputs,
-                       bytes);
-            index elements = request.bounds.empty() ? 0 : 1;
-            auto const next = [&]<class Along>(Along along) {
-                index const stride = std::exchange(elements, elements * request.bounds.size(along));
-                return open_along<Along>(request.bounds.lo(along), request.bounds.hi(along), stride, called<N>(nullptr),
-                                         site_);
-            };
-            column_scratch<T, Dims...> const result{scratch_bytes_, {next(Dims{})...}};
-            scratch_bytes_ += ceil_divide(elements * index{sizeof(T)}, scratch_alignment) * scratch_alignment;
-            return result;
-        }
+        if constexpr (sizeof...(Dims) == 0)
+            return take_scratch<N, T, true>(levels_);
+        else
+            return take_scratch<N, T, false>(request.bounds);
     }
 
     template <int N, sid Sid>
@@ -90,6 +77,37 @@ public:
     }
 
 private:
+    /// With `HoldsLevels`, the argument is known to cover the levels if it has their dimension.
+    template <int N, bool HoldsLevels, class... Open, class... Strides>
+    auto open_along(domain<Open...> const& bounds, [[maybe_unused]] label const& name,
+                    tuple<Strides...> const& strides) const {
+        open_axes<open_axis<Open, Strides, HoldsLevels && std::is_same_v<Open, Dim>>...> result{};
+        [&]<int... Axis>(std::integer_sequence<int, Axis...>) {
+            [[maybe_unused]] interval<int> const ends[] = {
+                indices_along<Open>(bounds.lo(Open{}), bounds.hi(Open{}), name, site_)..., {}};
+            ((item<Axis>(result.each) = {ends[Axis].lo, ends[Axis].hi, item<Axis>(strides)}), ...);
+            ((result.notes[Axis] = {strays_,
+                                    {site_, N < Outputs ? -name.number : name.number, Open::name, ends[Axis].lo,
+                                     ends[Axis].hi}}),
+             ...);
+        }(std::make_integer_sequence<int, sizeof...(Open)>{});
+        return result;
+    }
+
+    template <int N, class T, bool OnLevels, class... Dims>
+    auto take_scratch(domain<Dims...> const& bounds) {
+        double const bytes = bounds.box.volume() * sizeof(T);
+        if (bytes > 0x1p40)
+            refuse(site_, "input %d needs %.3g bytes of scratch a column; the limit is 2^40", N + 1 - Outputs, bytes);
+        index elements = bounds.empty() ? 0 : 1;
+        tuple<decltype(bounds.size(Dims{}))...> const strides{
+            std::exchange(elements, elements * bounds.size(Dims{}))...};
+        column_scratch<T, open_axis<Dims, index, OnLevels>...> const result{
+            scratch_bytes_, elements, open_along<N, OnLevels>(bounds, called<N>(nullptr), strides)};
+        scratch_bytes_ += ceil_divide(elements * index{sizeof(T)}, scratch_alignment) * scratch_alignment;
+        return result;
+    }
+
     template <int N, class Sid, class... Open>
     auto take_field(Sid& data, domain<Open...> open) {
         using cursor = cursor_of<Sid>;
@@ -104,8 +122,8 @@ private:
             open.box.lo[axis] = greater(open.box.lo[axis], 1 - column_index_limit);
             open.box.hi[axis] = lesser(open.box.hi[axis], column_index_limit - 1);
         }
-        tuple<open_axis<Open, decltype(stride_along<Open>(data))>...> const axes{
-            open_along<Open>(open.lo(Open{}), open.hi(Open{}), stride_along<Open>(data), name, site_)...};
+        auto const axes =
+            open_along<N, true>(open, name, tuple<decltype(stride_along<Open>(data))...>{stride_along<Open>(data)...});
         if (!open.empty())
             checked_[N] = check_argument(data, All(overlaid<All>(as_loop<All>(columns_).box, open)),
                                          extent<All::rank>::of({}), name.role, name.number, site_);
@@ -114,12 +132,13 @@ private:
         index const skipped = (index{0} + ... + ((open.lo(Open{}) - bounds.lo(Open{})) * stride_along<Open>(data)));
         using seen = std::conditional_t<(N >= Outputs && std::is_pointer_v<cursor>), element_at<cursor> const*, cursor>;
         return column_field<seen, std::remove_const_t<decltype(across)>,
-                            open_axis<Open, decltype(stride_along<Open>(data))>...>{
+                            open_axis<Open, decltype(stride_along<Open>(data)), std::is_same_v<Open, Dim>>...>{
             {across.cursor + skipped, across.strides}, axes};
     }
 
     Across columns_;
     domain<Dim> levels_;
+    stray_record* strays_;
     call_site site_;
     index scratch_bytes_ = 0;
     checked_argument<All::rank> checked_[Count]{};

@@ -9,7 +9,7 @@
 namespace isotach {
 namespace detail {
 
-/// A program without stages. It is no closure, so that it is the same entity in every translation unit.
+/// A program without stages.
 struct identity_program {
     template <class Wire>
     constexpr Wire operator()(Wire input) const {
@@ -40,14 +40,20 @@ void copy_sid(Backend const& executor, Domain const& where, call_site site, To& 
     if constexpr (require_dimensions<Domain, To, From const>() &&
                   require_storable<element_at<cursor_of<To>>, holds_reals<element_at<cursor_of<From const>>>>()) {
         using loop = loop_domain<Domain, To>;
+        using program = typed<captured<identity, loop, 1>, mp::mp_list<element_at<cursor_of<From const>>>>;
+        default_float_modes const modes;
         loop const points = as_loop<loop>(where);
         constexpr auto here = extent<loop::rank>::of({});
         checked_argument<loop::rank> const checked[] = {check_argument(to, points, here, "the destination", 0, site),
                                                         check_argument(from, points, here, "the source", 0, site)};
+        require_on_device(device_to_check(executor, site), checked, 2, site);
         bool const in_place = check_overlap(checked, 1, 2, site);
 
         auto arguments = compose<space>(points, detail::bind(points, to), detail::bind(points, from));
         using arguments_type = decltype(arguments);
+        check_integers<program, element_at<cursor_of<To>>>(
+            arguments.members, uniform_regions<typename program::captured_type>{points.box},
+            [&](int) { return checked[0].called; }, site);
         observation seen;
         if constexpr (!(is_readable_in<To, space> && is_readable_in<From, space>) &&
                       requires { typename refinements<Backend>::transfers; }) {
@@ -55,7 +61,6 @@ void copy_sid(Backend const& executor, Domain const& where, call_site site, To& 
                 begin_transfer<To, From const>(seen, executor, site, points.size(site), touched_bytes(checked, 1, 2));
             refinements<Backend>::template transfer<memory_of<To>, memory_of<From>>(executor, arguments, site);
         } else if constexpr (require_memory<Backend, To, From>()) {
-            using program = typed<captured<identity, loop, 1>, mp::mp_list<element_at<cursor_of<From const>>>>;
             job<program, arguments_type> const work{arguments, {points.box}, in_place, site};
             if (is_observed()) seen.begin(executor, {call_kind::copy, nullptr, site, touched_bytes(checked, 1, 2)});
             // Other layouts gain little from a tuned kernel, and would compile several.

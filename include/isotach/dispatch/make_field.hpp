@@ -10,13 +10,15 @@
 
 namespace isotach {
 
-/// The elements start uninitialised.
+/// Reals start as NaN, so that a point which nothing has written shows in every result that reads it. Others start as
+/// 0.
 template <class T, backend Backend, class... Dims>
 [[gnu::noinline]] field<T, typename Backend::memory_space, domain<Dims...>> make_field(
     Backend const& executor, domain<Dims...> const& bounds, std::string name = {},
     detail::call_site site = detail::call_site::here()) {
-    auto const allocate = [&](detail::padded_rows const& rows, char const* purpose) {
-        return detail::allocator<Backend>::allocate(executor, rows, purpose, site);
+    auto const allocate = [&](index bytes, char const* purpose) {
+        return detail::allocator<Backend>::allocate(executor, bytes, detail::real<T> ? detail::nan_byte : 0, purpose,
+                                                    site);
     };
     return {detail::allocating{}, bounds, std::move(name), site, allocate};
 }

@@ -169,8 +169,8 @@ constexpr auto const& argument_at(Arguments const&... arguments) {
 
 template <auto const& Program, class Backend, class Domain, class Into, std::size_t... Out, std::size_t... In,
           class... Inputs>
-void run_in_order(Backend const& executor, Domain const& where, Into& outputs, std::index_sequence<Out...>,
-                  std::index_sequence<In...>, Inputs const&... inputs) {
+static void run_in_order(Backend const& executor, Domain const& where, Into& outputs, std::index_sequence<Out...>,
+                         std::index_sequence<In...>, Inputs const&... inputs) {
     run<Program>(executor, where,
                  into<decltype(without_name(internals_of(outputs).template output<Out>()))...>(
                      without_name(internals_of(outputs).template output<Out>())..., internals_of(outputs).site),
@@ -202,7 +202,8 @@ constexpr auto named(detail::name_list<false, Inputs...> inputs, Program program
 
 template <auto const& Program, backend Backend, class... Dims, class... Outputs, class... Inputs>
     requires detail::has_names<decltype(Program)>
-void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs, Inputs const&... inputs) {
+static void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs,
+                Inputs const&... inputs) {
     auto const written = detail::order_of<Outputs...>(typename std::remove_cvref_t<decltype(Program)>::output_names{});
     auto const read = detail::order_of<Inputs...>(detail::input_names<Program>());
     if constexpr (detail::is_order<decltype(written)> && detail::is_order<decltype(read)>)

@@ -49,10 +49,11 @@ auto parts_from(Reducers const& all, typename Reducers::state const& total, std:
 }
 
 template <auto const& Program, class Backend, class Domain, class Ops, class... Inputs>
-auto reduce_to_host(Backend const& executor, Domain const& where, call_site site, Ops const& ops,
-                    Inputs const&... inputs) {
+static auto reduce_to_host(Backend const& executor, Domain const& where, call_site site, Ops const& ops,
+                           Inputs const&... inputs) {
     using space = typename Backend::memory_space;
-    using chosen = reducer_dispatch<Program, Domain, Domain, decltype(as_op_list(ops)), Inputs...>;
+    using chosen = reducer_dispatch<this_source, Program, Domain, Domain, decltype(as_op_list(ops)), Inputs...>;
+    default_float_modes const modes;
     auto const all = chosen::reducers(as_op_list(ops), where);
     using reducers = std::remove_const_t<decltype(all)>;
     using parts_type = mp::mp_rename<typename reducers::part_types, tuple>;
@@ -84,8 +85,8 @@ no_order in_order(Given, no_order);
 
 /// The first of `given` are the inputs, whose types are `listed`.
 template <auto const& Program, class Backend, class Domain, class Ops, class... Inputs, class... Given>
-auto reduce_given(Backend const& executor, Domain const& where, call_site site, Ops const& ops,
-                  mp::mp_list<Inputs...> listed, Given const&... given) {
+static auto reduce_given(Backend const& executor, Domain const& where, call_site site, Ops const& ops,
+                         mp::mp_list<Inputs...> listed, Given const&... given) {
     using order = decltype(order_of<Inputs...>(input_names<Program>()));
     using verdict = decltype(judge_reduction<unnamed<Program>, Backend, Domain, Domain, decltype(as_op_list(ops))>(
         in_order(listed, order{})));
@@ -116,8 +117,8 @@ constexpr auto reduced_dimensions() {
 /// Without `Along`, it reduces over the dimensions that the outputs lack.
 template <auto const& Program, yield Yield, class Along, class Backend, class Domain, class... Outputs, class Ops,
           class... Inputs>
-void reduce_given_into(Backend const& executor, Domain const& where, into<Outputs...>& outputs, Ops const& ops,
-                       Inputs const&... given) {
+static void reduce_given_into(Backend const& executor, Domain const& where, into<Outputs...>& outputs, Ops const& ops,
+                              Inputs const&... given) {
     using order = decltype(order_of<Inputs...>(input_names<Program>()));
     using written = mp::mp_list<std::remove_reference_t<Outputs>...>;
     if constexpr (require_arguments<Backend, Domain>(written{}, mp::mp_list<>{})) {
@@ -143,9 +144,9 @@ void reduce_given_into(Backend const& executor, Domain const& where, into<Output
 template <auto const& Program, backend Backend, class... Dims, detail::op_list Ops, class A = detail::absent,
           class B = detail::absent, class C = detail::absent, class D = detail::absent, class E = detail::absent,
           class F = detail::absent, class G = detail::absent, class H = detail::absent>
-auto reduce(Backend const& executor, domain<Dims...> const& where, Ops const& ops, A const& a = {}, B const& b = {},
-            C const& c = {}, D const& d = {}, E const& e = {}, F const& f = {}, G const& g = {}, H const& h = {},
-            detail::call_site site = detail::call_site::here()) {
+static auto reduce(Backend const& executor, domain<Dims...> const& where, Ops const& ops, A const& a = {},
+                   B const& b = {}, C const& c = {}, D const& d = {}, E const& e = {}, F const& f = {}, G const& g = {},
+                   H const& h = {}, detail::call_site site = detail::call_site::here()) {
     using all = detail::mp::mp_list<A, B, C, D, E, F, G, H>;
     using inputs = detail::mp::mp_take<all, detail::mp::mp_find<all, detail::absent>>;
     return detail::reduce_given<Program>(executor, where, site, ops, inputs{}, a, b, c, d, e, f, g, h);
@@ -153,31 +154,31 @@ auto reduce(Backend const& executor, domain<Dims...> const& where, Ops const& op
 
 template <auto const& Program, backend Backend, class... Dims, detail::op_list Ops, class... Inputs>
     requires(sizeof...(Inputs) > 8)
-auto reduce(Backend const& executor, domain<Dims...> const& where, Ops const& ops, Inputs const&... inputs) {
+static auto reduce(Backend const& executor, domain<Dims...> const& where, Ops const& ops, Inputs const&... inputs) {
     return detail::reduce_given<Program>(executor, where, detail::call_site::here(), ops,
                                          detail::mp::mp_list<Inputs...>{}, inputs...);
 }
 
 /// Combines `Program`'s results over the dimensions of `where` that the outputs lack. It does not wait.
 template <auto const& Program, backend Backend, class... Dims, class... Outputs, detail::op_list Ops, class... Inputs>
-void reduce(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs, Ops const& ops,
-            Inputs const&... inputs) {
+static void reduce(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs, Ops const& ops,
+                   Inputs const&... inputs) {
     detail::reduce_given_into<Program, detail::yield::total, void>(executor, where, outputs, ops, inputs...);
 }
 
 /// Writes at each point the reduction of the points before it along `Along`, and of itself.
 template <auto const& Program, backend Backend, class... Dims, class Along, class... Outputs, detail::op_list Ops,
           class... Inputs>
-void inclusive_prefix(Backend const& executor, domain<Dims...> const& where, Along, into<Outputs...> outputs,
-                      Ops const& ops, Inputs const&... inputs) {
+static void inclusive_prefix(Backend const& executor, domain<Dims...> const& where, Along, into<Outputs...> outputs,
+                             Ops const& ops, Inputs const&... inputs) {
     detail::reduce_given_into<Program, detail::yield::inclusive, Along>(executor, where, outputs, ops, inputs...);
 }
 
 /// Writes at each point the reduction of the points before it along `Along`.
 template <auto const& Program, backend Backend, class... Dims, class Along, class... Outputs, detail::op_list Ops,
           class... Inputs>
-void exclusive_prefix(Backend const& executor, domain<Dims...> const& where, Along, into<Outputs...> outputs,
-                      Ops const& ops, Inputs const&... inputs) {
+static void exclusive_prefix(Backend const& executor, domain<Dims...> const& where, Along, into<Outputs...> outputs,
+                             Ops const& ops, Inputs const&... inputs) {
     detail::reduce_given_into<Program, detail::yield::exclusive, Along>(executor, where, outputs, ops, inputs...);
 }
 

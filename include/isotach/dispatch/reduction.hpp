@@ -27,8 +27,8 @@ void execute(Backend const& executor, Job const& work, Reduction const& task) {
         stagewise const stages(work);
         auto const scratch = allocator<Backend>::borrow(executor, stages.scratch_bytes(), work.site);
         auto results = stages.compute(executor, scratch.data());
-        executor.for_each(typename Job::domain_type(task.cells_in(task.bounds())),
-                          cell_visitor<Reduction, decltype(results)>{task, {results}});
+        for_each_on(executor, typename Job::domain_type(task.cells_in(task.bounds())),
+                    cell_visitor<Reduction, decltype(results)>{task, {results}}, work.site);
         executor.wait();
     }
 }
@@ -76,7 +76,7 @@ template <class... Ops>
 inline constexpr bool keeps_order<tuple<Ops...>> = (keeps_order<Ops> || ...);
 
 /// Reduces `Program`'s results over the dimensions of `Reduced`, which are some of `Domain`'s in their order.
-template <auto const& Program, class Domain, class Reduced, class Ops, class... Inputs>
+template <class Source, auto const& Program, class Domain, class Reduced, class Ops, class... Inputs>
 struct reducer_dispatch {
     using choices = loops<Domain, Inputs...>;
     using by_layout = typename choices::template order<Inputs const..., scalar<int>>;
@@ -96,6 +96,7 @@ struct reducer_dispatch {
         using program = typed_program<Program, loop, Inputs...>;
         using space = typename Backend::memory_space;
         constexpr int count = sizeof...(Outputs);
+        default_float_modes const modes;
         loop const where = as_loop<loop>(given);
         using bound = decltype(compose<space>(where, detail::bind(where, std::declval<Outputs&>())...));
         using task_type = reduction<Reducers, bound, ~axes_in<loop, Reduced>, Yield>;
@@ -110,8 +111,10 @@ struct reducer_dispatch {
                              weights(given, Reduced{}, site)};
         });
         constexpr call_kind kind = Yield == yield::total ? call_kind::reduction : call_kind::prefix;
+        int const device = device_to_check(executor, site);
         observation seen;
         if (where.empty()) {
+            require_on_device(device, checked, count, site);
             check_overlap(checked, count, count, site);
             if (is_observed())
                 seen.begin(executor, {kind, spelling_of<Program>(), site, touched_bytes(checked, count, count)});
@@ -125,11 +128,15 @@ struct reducer_dispatch {
 
         auto const start = [&]<class Regions>(Regions const& regions) {
             ((checked[n] = check_input<typename program::captured_type>(inputs, regions, n - count, site), ++n), ...);
+            require_on_device(device, checked, n, site);
             bool const in_place = check_overlap(checked, count, n, site);
+            auto arguments = compose<space>(where, detail::bind(where, inputs)...);
+            check_integer_parts<program, element_at<cursor_of<Outputs>>...>(
+                arguments.members, regions, all, task_type::reduced_in(where.box).volume(),
+                [&](int output) { return checked[output].called; }, site);
             if (is_observed())
                 seen.begin(executor, {kind, spelling_of<Program>(), site, touched_bytes(checked, count, n), 0,
                                       crosses ? touched_bytes(checked, count, count) : 0});
-            auto arguments = compose<space>(where, detail::bind(where, inputs)...);
             char const* const names[] = {name_of(inputs)..., nullptr};
             execute(executor, job<program, decltype(arguments), Regions>{arguments, regions, in_place, site, names},
                     task);
@@ -166,7 +173,7 @@ constexpr auto judge_reduction(mp::mp_list<Inputs...>) {
     if constexpr (!require_arguments<Backend, Domain>(mp::mp_list<>{}, mp::mp_list<Inputs...>{})) {
         return reported{};
     } else {
-        using loop = typename reducer_dispatch<Program, Domain, Reduced, Ops, input_sid<Inputs>...>::loop;
+        using loop = typename reducer_dispatch<this_source, Program, Domain, Reduced, Ops, input_sid<Inputs>...>::loop;
         using verdict = decltype(judge<Program, loop>(std::index_sequence_for<Inputs...>{}));
         if constexpr (is_accepted<verdict>) {
             using program = typed_program<Program, loop, input_sid<Inputs>...>;
@@ -198,9 +205,9 @@ constexpr bool require_parts(std::index_sequence<N...>) {
 /// Writes totals or prefixes over the dimensions of `Reduced` to fields.
 template <auto const& Program, yield Yield, class Reduced, class Backend, class Domain, class Ops, class... Outputs,
           class... Inputs>
-void reduce_into(Backend const& executor, Domain const& where, call_site site, Ops const& ops,
-                 tuple<Outputs*...> const& outputs, Inputs const&... inputs) {
-    using chosen = reducer_dispatch<Program, Domain, Reduced, Ops, Inputs...>;
+static void reduce_into(Backend const& executor, Domain const& where, call_site site, Ops const& ops,
+                        tuple<Outputs*...> const& outputs, Inputs const&... inputs) {
+    using chosen = reducer_dispatch<this_source, Program, Domain, Reduced, Ops, Inputs...>;
     auto const all = chosen::reducers(ops, where);
     using reducers = std::remove_const_t<decltype(all)>;
     static_assert(Yield == yield::total || reducers::spill_words == 0, "isotach: a prefix cannot use exact_sum");

@@ -5,6 +5,7 @@
 #include <isotach/dispatch/anchors.hpp>
 #include <isotach/dispatch/arguments.hpp>
 #include <isotach/dispatch/checks.hpp>
+#include <isotach/dispatch/integers.hpp>
 #include <isotach/dispatch/into.hpp>
 #include <isotach/dispatch/traffic.hpp>
 #include <isotach/kernel/backend.hpp>
@@ -60,6 +61,7 @@ struct runner<Typed, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std:
     template <class Backend, class Domain>
     static void run(Backend const& executor, Domain const& given, call_site site, char const* spelling,
                     Outputs&... outputs, Inputs const&... inputs) {
+        default_float_modes const modes;
         // An output's own domain can be empty, which only a test of every axis finds.
         constexpr axis_set ragged = (is_placed<std::remove_const_t<Outputs>> || ...)
                                         ? only_axis(rank) - 1
@@ -76,12 +78,15 @@ struct runner<Typed, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std:
             checked_argument<rank> const checked[] = {
                 check_on<Loop>(without_place(outputs), boxes[Out], "output", Out + 1, site)...,
                 check_input<captured_type>(inputs, regions, n++, site)...};
+            require_on_device(device_to_check(executor, site), checked, count + n, site);
             bool const in_place = check_overlap(checked, count, count + n, site);
+            auto arguments = compose<typename Backend::memory_space>(
+                where, detail::bind(where, without_place(outputs))..., detail::bind(where, inputs)...);
+            check_integers<Typed, element_at<cursor_of<sid_behind<Outputs>>>...>(
+                arguments.members, regions, [&](int output) { return checked[output].called; }, site);
             observation seen;
             if (is_observed())
                 seen.begin(executor, {call_kind::run, spelling, site, touched_bytes(checked, count, count + n)});
-            auto arguments = compose<typename Backend::memory_space>(
-                where, detail::bind(where, without_place(outputs))..., detail::bind(where, inputs)...);
             char const* const names[] = {name_of(inputs)..., nullptr};
             execute(executor, job<Typed, decltype(arguments), Regions>{arguments, regions, in_place, site, names});
         };
@@ -150,7 +155,8 @@ constexpr bool require_arguments(mp::mp_list<Outputs...>, mp::mp_list<Inputs...>
 
 /// Writes each result of `Program` to its output, on `where` or the output's own domain, and nowhere else.
 template <auto const& Program, backend Backend, class... Dims, class... Outputs, class... Inputs>
-void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs, Inputs const&... inputs) {
+static void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs,
+                Inputs const&... inputs) {
     if (where.empty() && !(detail::is_placed<std::remove_cvref_t<Outputs>> || ...)) return;
     // Each condition guards the next, so that a misuse gives one message. They stand here, and not in a function that
     // this one calls, to keep that message short.

@@ -40,8 +40,8 @@ void require_own_input(grid const& owners, int along, unsigned claims, extent<Ra
 
 /// Checks a condition's inputs, and returns how many points of the field it reads from the lower edge.
 template <class Domain, auto const& Stencil, class... Held>
-index check_stencil(grid const& owners, int along, unsigned claims, stencil_call<Stencil, Held...> const& given,
-                    call_site site) {
+index check_stencil(grid const& owners, int along, unsigned claims,
+                    stencil_call<this_source, Stencil, Held...> const& given, call_site site) {
     constexpr int arity = 1 + sizeof...(Held);
     if constexpr (is_plain_stencil<std::remove_cvref_t<decltype(Stencil)>> && takes_arguments<Stencil, Domain, arity>) {
         constexpr auto const& reach = reaches_of<captured<Stencil, Domain, arity>>;

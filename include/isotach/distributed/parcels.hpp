@@ -38,7 +38,7 @@ struct word_copier {
 template <class Backend>
 buffer allocate_on(Backend const& executor, index bytes, call_site site) {
     bytes = ceil_divide(bytes, padding_bytes) * padding_bytes;
-    return allocator<Backend>::allocate(executor, {bytes, 0, bytes, bytes, 1}, "an exchange", site);
+    return allocator<Backend>::allocate(executor, bytes, 0, "an exchange", site);
 }
 
 class parcels {

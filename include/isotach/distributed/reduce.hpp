@@ -69,7 +69,8 @@ auto reduce_across(Backend const& executor, Where const& where, call_site site, 
     static_assert(!keeps_order<Ops>,
                   "isotach: a fold takes its points in order, which ranks do not keep; reduce over the part");
     using domain_type = decltype(where.part());
-    using chosen = reducer_dispatch<Program, domain_type, domain_type, decltype(as_op_list(ops)), input_sid<Inputs>...>;
+    using chosen = reducer_dispatch<this_source, Program, domain_type, domain_type, decltype(as_op_list(ops)),
+                                    input_sid<Inputs>...>;
     auto const local = chosen::reducers(as_op_list(ops), where.part());
     auto const global = chosen::reducers(as_op_list(ops), where.whole());
     using reducers = std::remove_const_t<decltype(local)>;

@@ -91,7 +91,7 @@ public:
                                        0,  cuts.arithmetic(number)};
             for (int n = contents.computed.count - 1; n >= 0; --n)
                 if (int const node = contents.computed[n]; graph_.is_stage(node))
-                    added.stages.push_back({number_of(node), cuts.placement_of(node, number)});
+                    added.stages.push_back({graph_.stages_before(node), cuts.placement_of(node, number)});
             auto const count = [&](int node) { added.bytes += launches.is_private[node] ? 0 : request_.bytes[node]; };
             for (int n = 0; n < contents.targets.count; ++n) count(contents.targets[n]);
             for (int n = 0; n < contents.loaded.count; ++n)
@@ -108,7 +108,7 @@ public:
             double bytes = request_.stage_bytes(graph_, node);
             for (int n = 0; n < body.arity; ++n)
                 if (body.inputs[n].reach.any) bytes += request_.bytes[graph_.input(node, n)];
-            add_launch({{number_of(node), placement::stored}}, graph_.course_of(node), bytes, body.cost);
+            add_launch({{graph_.stages_before(node), placement::stored}}, graph_.course_of(node), bytes, body.cost);
         }
         double copied = 0;
         for (int const result : graph_.results) copied += 2 * request_.bytes[result];
@@ -122,15 +122,9 @@ private:
         return all;
     }
 
-    int number_of(int stage) const {
-        int number = 0;
-        for (int node = 0; node < stage; ++node) number += graph_.is_stage(node) ? 1 : 0;
-        return number;
-    }
-
     plan_account::output source_of(int node) const {
         auto const& source = graph_.nodes[graph_.underlying(node)];
-        return {source.kind == node_kind::stage ? number_of(source.stage) : -1,
+        return {source.kind == node_kind::stage ? graph_.stages_before(source.stage) : -1,
                 source.kind == node_kind::argument ? source.stage : -1};
     }
 

@@ -96,15 +96,15 @@ inline std::string detail::placements(explanation const& plan) {
 }
 
 template <auto const& Program, backend Backend, class... Dims, class... Outputs, class... Inputs>
-[[nodiscard]] explanation explain(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs,
-                                  Inputs const&... inputs) {
+[[nodiscard]] static explanation explain(Backend const& executor, domain<Dims...> const& where,
+                                         into<Outputs...> outputs, Inputs const&... inputs) {
     detail::plan_account account;
     run<Program>(detail::describer<Backend>{executor, account}, where, std::move(outputs), inputs...);
     return explanation(std::move(account));
 }
 
 template <auto const& Program, backend Backend, detail::has_part Where, class... Arguments>
-explanation explain(Backend const&, Where const&, Arguments const&...) {
+static explanation explain(Backend const&, Where const&, Arguments const&...) {
     static_assert(detail::never<Where>, "isotach: explain describes one rank's run; give it cells.part()");
     return explanation({});
 }

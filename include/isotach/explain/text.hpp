@@ -28,9 +28,9 @@ struct plan_words {
         return where == placement::stored ? "stored" : where == placement::windowed ? "windowed" : "inlined";
     }
 
-    std::string stage(std::size_t number) const { return named("stage", number, plan.stages[number].name); }
+    /// Stages and inputs count from 1, as in refusals.
+    std::string stage(std::size_t number) const { return named("stage", number + 1, plan.stages[number].name); }
 
-    /// Counted from 1, as in refusals.
     std::string input(std::size_t number) const { return named("input", number + 1, plan.inputs[number].name); }
 
     std::string reach(plan_account::offsets const& box) const {

@@ -8,8 +8,6 @@
 #include <isotach/interop/python/function.hpp>
 #include <isotach/interop/routine_list.hpp>
 
-#include <pthread.h>
-
 #include <map>
 #include <string>
 #include <utility>
@@ -19,10 +17,7 @@ namespace isotach {
 /// `add` defines a function of the module.
 class python_module : public detail::routine_list<python_module, true> {
 public:
-    explicit python_module(nanobind::module_ target) : target_(std::move(target)) {
-        // For the workers of `multiprocessing`.
-        [[maybe_unused]] static int const registered = pthread_atfork(&detail::release_threads, nullptr, nullptr);
-    }
+    explicit python_module(nanobind::module_ target) : target_(std::move(target)) {}
 
     /// For functions and classes of your own.
     nanobind::module_& module() { return target_; }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <isotach/core/domain.hpp>
+#include <isotach/core/float_modes.hpp>
+#include <isotach/core/host_device.hpp>
 #include <isotach/sid/concept.hpp>
 
 #include <type_traits>
@@ -20,8 +22,10 @@ struct visit_nothing {
 ///   vet<Typed>()                  takes no backend, and fails to compile if `for_each` could not run these bodies
 ///   transfer<To, From>(composite, site)
 ///                                 copies between two memory spaces; the type `transfers` announces it
+///   device(site)                  the number of its GPU
 ///   copy_bytes(to, from, bytes, site)
 ///                                 copies between its own memory and pinned memory, in its order of work
+/// One whose `for_each` sees to its threads' floating-point modes names the type `keeps_float_modes`.
 /// One that plans names its `machine`, which has a `cost_model`, and has:
 ///   temporary_bytes(job)          the scratch memory that `run` would take
 /// A wrapper round another backend, its `inner()`, names its type as `wraps`, and has in place of the first three:
@@ -42,13 +46,32 @@ void vet_for() {
         refinements<Backend>::template vet<Typed>();
 }
 
+/// A visitor for a user's host backend, whose threads may have any floating-point modes.
+template <class Visit>
+struct in_default_modes {
+    Visit visit;
+
+    template <class... Indices>
+    ISOTACH_HOST_DEVICE void operator()(Indices... indices) const {
+#ifndef __CUDA_ARCH__
+        default_float_modes const modes;
+#endif
+        visit(indices...);
+    }
+};
+
+template <class Backend>
+concept has_foreign_threads = std::is_same_v<typename Backend::memory_space, host_memory> &&
+                              !requires { typename refinements<Backend>::keeps_float_modes; };
+
 /// These two pass the caller's place on to a backend that takes it.
 template <class Backend, class Domain, class Visit>
 void for_each_on(Backend const& executor, Domain const& where, Visit const& visit, [[maybe_unused]] call_site site) {
-    if constexpr (requires { executor.for_each(where, visit, site); })
-        executor.for_each(where, visit, site);
+    std::conditional_t<has_foreign_threads<Backend>, in_default_modes<Visit> const, Visit const&> given{visit};
+    if constexpr (requires { executor.for_each(where, given, site); })
+        executor.for_each(where, given, site);
     else
-        executor.for_each(where, visit);
+        executor.for_each(where, given);
 }
 
 template <class Backend>

@@ -7,6 +7,7 @@
 #include <isotach/sid/composite.hpp>
 
 #include <cstddef>
+#include <limits>
 #include <type_traits>
 #include <utility>
 
@@ -18,32 +19,65 @@ struct scratch_slot {
     index slot = 0, slots = 1;
 };
 
-/// A field, a position or a number. `Member` moves from column to column, and `Axes` are its other dimensions.
-template <class Cursor, class Member, class... Axes>
-struct column_field {
-    using accessor_type = column_accessor<Cursor, Axes...>;
-    Member across;
-    tuple<Axes...> axes;
+/// The dimensions of an argument that the body indexes.
+template <class... Axes>
+struct open_axes {
+    tuple<Axes...> each;
+    axis_note notes[sizeof...(Axes) + 1];
 
-    [[gnu::always_inline]] constexpr accessor_type accessor(point<Member::rank> const& by, scratch_slot const&) const {
-        return axes.unpack([&](Axes... each) { return accessor_type(across.cursor + across.distance(by), each...); });
-    }
-};
-
-template <class T, class... Dims>
-struct column_scratch {
-    using accessor_type = column_accessor<T*, open_axis<Dims, index>...>;
-    index start;  // The bytes of one column's earlier arrays.
-    tuple<open_axis<Dims, index>...> axes;
-
-    template <int Rank>
-    ISOTACH_HOST_DEVICE accessor_type accessor(point<Rank> const&, scratch_slot const& place) const {
-        T* const corner = reinterpret_cast<T*>(place.memory + start * place.slots) + place.slot;
-        return axes.unpack([&](open_axis<Dims, index>... each) {
-            return accessor_type(corner, open_axis<Dims, index>{each.lo, each.hi, each.stride * place.slots}...);
+    /// Returns `make(axes...)`, each with its note.
+    template <class Make>
+    [[gnu::always_inline]] constexpr auto unpack(Make const& make) const {
+        return each.unpack([&](Axes... given) {
+            [[maybe_unused]] axis_note const* next = notes;
+            ((given.note = next++), ...);
+            return make(given...);
         });
     }
 };
+
+/// A field, a position or a number. `Member` moves from column to column, and `Axes` are its other dimensions.
+template <class Cursor, class Member, class... Axes>
+struct column_field {
+    template <class Check>
+    using accessor_type = column_accessor<Cursor, Check, Axes...>;
+    Member across;
+    open_axes<Axes...> axes;
+
+    template <class Check>
+    [[gnu::always_inline]] constexpr accessor_type<Check> accessor(point<Member::rank> const& by, scratch_slot const&,
+                                                                   Check const& check) const {
+        return axes.unpack(
+            [&](Axes... each) { return accessor_type<Check>(across.cursor + across.distance(by), check, each...); });
+    }
+};
+
+/// Reals start as NaN, unless the kernel is unchecked. They would otherwise hold an earlier column's values.
+template <class T, class... Axes>
+struct column_scratch {
+    template <class Check>
+    using accessor_type = column_accessor<T*, Check, Axes...>;
+    index start;  // The bytes of one column's earlier arrays.
+    index elements;
+    open_axes<Axes...> axes;
+
+    template <int Rank, class Check>
+    [[gnu::always_inline]] ISOTACH_HOST_DEVICE accessor_type<Check> accessor(point<Rank> const&,
+                                                                             scratch_slot const& place,
+                                                                             Check const& check) const {
+        T* const corner = reinterpret_cast<T*>(place.memory + start * place.slots) + place.slot;
+        if constexpr (real<T> && !std::is_empty_v<Check>)
+            for (index n = 0; n < elements; ++n) corner[n * place.slots] = std::numeric_limits<T>::quiet_NaN();
+        return axes.unpack([&](Axes... each) {
+            ((each.stride *= place.slots), ...);
+            return accessor_type<Check>(corner, check, each...);
+        });
+    }
+};
+
+template <auto const& Kernel>
+using index_check_of =
+    std::conditional_t<column_traits_of<Kernel>::checks_indices, index_check<this_source>, no_index_check<this_source>>;
 
 #ifdef __CUDA_ARCH__
 /// From a function for the device alone, the call of a body without the macro is an error even in a system header.
@@ -55,7 +89,7 @@ __device__ void body_needs_ISOTACH_HOST_DEVICE(index_range levels, Accessors... 
 #endif
 
 /// `Rank` counts the axes across the columns, of which there is at least one. `Arguments` are in the body's order.
-template <auto const& Kernel, class Memory, int Rank, class... Arguments>
+template <auto const& Kernel, class Check, class Memory, int Rank, class... Arguments>
 struct column_job {
     using memory_space = Memory;
     static constexpr int rank = Rank;
@@ -66,8 +100,10 @@ struct column_job {
     tuple<Arguments...> arguments;
 
     /// Runs the column at a displacement from the lower corner.
-    ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_slot const& place) const {
-        run(by, place, std::index_sequence_for<Arguments...>{});
+    /// Only with the body inlined does the compiler see that its loops keep to the levels that the check has.
+    [[gnu::flatten]] ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_slot const& place,
+                                                  column_exit way_out) const {
+        run(by, place, Check(lo, hi, way_out), std::index_sequence_for<Arguments...>{});
     }
 
 protected:
@@ -83,8 +119,9 @@ protected:
 
 private:
     template <std::size_t... N>
-    ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_slot const& place, std::index_sequence<N...>) const {
-        call(item<N>(arguments).accessor(by, place)...);
+    ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_slot const& place, Check const& check,
+                                 std::index_sequence<N...>) const {
+        call(item<N>(arguments).accessor(by, place, check)...);
     }
 };
 
@@ -112,10 +149,10 @@ struct column_batch {
         }
         by[Job::rank - 1] = number;
         // A warp's accesses to one level coalesce, and a CPU's threads share no cache line.
-        if constexpr (std::is_same_v<typename Job::memory_space, device_memory>)
-            work.run(by, {scratch, slot, slots});
-        else
-            work.run(by, {scratch + slot * work.scratch_bytes});
+        scratch_slot const place = std::is_same_v<typename Job::memory_space, device_memory>
+                                       ? scratch_slot{scratch, slot, slots}
+                                       : scratch_slot{scratch + slot * work.scratch_bytes};
+        column_exit::finishes([&](column_exit way_out) { work.run(by, place, way_out); });
     }
 };
 

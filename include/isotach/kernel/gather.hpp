@@ -58,7 +58,7 @@ public:
 
     /// One neighbour for all lanes. All slots of a table exist, so only its rows are tested.
     template <class... Shifts>
-    [[gnu::always_inline]] constexpr value<int, weak> entry(Shifts const&... shifts) const
+    [[gnu::always_inline]] constexpr value<int, uniform> entry(Shifts const&... shifts) const
         requires(access_type::branches && !lanes_differ)
     {
         auto const by = moved<Domain>(direct.at, shifts...);
@@ -126,10 +126,10 @@ private:
         return direct.row_of(by) + stride() * back;
     }
 
-    /// The cursor at a neighbour that all lanes share. The term of a weak one is only computed if it is present.
+    /// The cursor at a neighbour that all lanes share. The term of a uniform one is only computed if it is present.
     template <class Lanes>
     [[gnu::always_inline]] constexpr auto row_at(offset<Domain::rank> const& by, value<int, Lanes> const& at) const {
-        if constexpr (IsExact && std::is_same_v<Lanes, weak>)
+        if constexpr (IsExact && std::is_same_v<Lanes, uniform>)
             return direct.row_of(by) + stride() * (index{at.data} - static_cast<int>(place.corner.along[mesh]));
         else
             return first_on(by) + stride() * clamped(at.data);
@@ -166,8 +166,9 @@ private:
             if ((IsArray && own_fence().size.along[mesh] == 0) ||
                 !own_fence().template open_at<other_axes, lane_axis>(place.corner, by).admits(0))
                 return widened<element>{};
-            return read_padded(first_on(by) + (stride() * clamped(place_in(lane)) +
-                                               index{item<0>(direct.data.strides)} * by.along[0]));
+            index const distance =
+                stride() * clamped(place_in(lane)) + index{item<0>(direct.data.strides)} * by.along[0];
+            return unless_past_bounds<lanes>(read_padded(first_on(by) + distance), lane, shifts...);
         });
     }
 };

@@ -42,7 +42,7 @@ inline constexpr bool is_fence<no_fence<Axes>> = false;
 
 /// Reads a member of the kernel's composite; outside its fence, as zeros. It must stay small, or g++ copies it through
 /// memory.
-template <class Domain, class Access, class Member, class Fence>
+template <class Domain, class Access, class Member, class Fence, class = this_source>
 struct member_reader {
     using lanes = typename Access::lanes;
     using element = typename Member::element_type;
@@ -76,7 +76,8 @@ struct member_reader {
                     by.along[lane_axis] += access.lane_to_read(lane);
                     if constexpr (is_fence<Fence>)
                         if (!limits.template open_at<lane_axis>(by).admits(0)) return widened<element>{};
-                    return read_padded(row_of(by) + index{item<0>(data.strides)} * by.along[0]);
+                    return unless_past_bounds<lanes>(
+                        read_padded(row_of(by) + index{item<0>(data.strides)} * by.along[0]), lane, shifts...);
                 }));
         } else {
             auto const by = moved<Domain>(at, shifts...);
@@ -98,7 +99,7 @@ struct member_reader {
 };
 
 /// Reads values that the block holds.
-template <class Domain, class Value>
+template <class Domain, class Value, class = this_source>
 struct local_reader {
     Value const* values;
     int place;

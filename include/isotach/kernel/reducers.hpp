@@ -34,8 +34,8 @@ struct reducer_of {
 };
 
 /// For operations that commute and have a neutral element, which `Rule` gives.
-template <class T, class Rule>
-struct plain_reducer : reducer_of<T> {
+template <class Result, class Rule, class T = Result>
+struct plain_reducer : reducer_of<Result> {
     using state = T;
     T initial;
 
@@ -46,7 +46,11 @@ struct plain_reducer : reducer_of<T> {
     static constexpr void merge(T& total, T later, reducer_context const&) { total = Rule::on(total, later); }
     template <int, class To>
     constexpr To part(T total, reducer_context const&) const {
-        return static_cast<To>(Rule::on(initial, total));
+        T const result = Rule::on(initial, total);
+        // The least and the greatest of no points are the ends of the output's own type.
+        if constexpr (integer<T> && !real<To> && requires { Rule::beats(result, result); })
+            if (result == start()) return Rule::template neutral<To>();
+        return static_cast<To>(result);
     }
 };
 
@@ -56,6 +60,10 @@ struct adding : operations::add {
         return 0;
     }
 };
+
+/// Floats add up in double, and only the result is rounded.
+template <class Result>
+using sum_reducer = plain_reducer<Result, adding, std::conditional_t<real<Result>, double, Result>>;
 
 template <bool All>
 struct testing {
@@ -98,10 +106,6 @@ struct exact_reducer : reducer_of<T> {
     static constexpr int spill_words = long_sum::words;
     using state = expansion<double>;
     T initial;
-
-#ifdef __FAST_MATH__
-    static_assert(never<T>, "isotach: exact_sum cannot be exact under -ffast-math");
-#endif
 
     static constexpr state start() { return {0, 0}; }
     static constexpr void add(state& total, reducer_context const& at, auto x) {
@@ -146,7 +150,7 @@ struct position_reducer : reducer_of<index> {
 };
 
 /// A user's operation need not have a neutral element.
-template <auto const& Combine, class T>
+template <auto const& Combine, class T, class = this_source>
 struct users_reducer : reducer_of<T> {
     static constexpr bool ordered = true;
     static constexpr int parts = component_count<T>;
@@ -185,21 +189,28 @@ constexpr void require_accumulator() {
                   "isotach: reals need a real initial value, as in from(0.0); or use isotach::cast in the program");
 }
 
+/// The type of an initial value, unless that is an integer type which cannot hold the values.
+template <class Initial, class Value>
+using holding =
+    std::conditional_t<real<Initial> || holds_all<Initial, Value>, Initial,
+                       std::conditional_t<holds_all<Value, Initial> || sizeof(Value) == 8, Value, std::int64_t>>;
+
 /// The reducer of an operation on `Value`s over the domain `reduced`.
 template <class Value, op_kind Kind, class Initial, class Reduced>
 constexpr auto reducer_for(built_in_op<Kind, Initial> const& given, Reduced const& reduced) {
     constexpr bool adds = Kind == op_kind::sum || Kind == op_kind::exact_sum;
     using whole = std::conditional_t<integer<Value> && std::is_unsigned_v<Value>, std::uint64_t, std::int64_t>;
-    using type = std::conditional_t<number<Initial>, Initial, std::conditional_t<adds && !real<Value>, whole, Value>>;
-    require_accumulator<type, Value>();
+    using start = std::conditional_t<number<Initial>, Initial, std::conditional_t<adds && !real<Value>, whole, Value>>;
+    require_accumulator<start, Value>();
+    using type = holding<start, Value>;
     auto const initial_or = [&](type neutral) {
-        if constexpr (number<Initial>) neutral = given.initial;
+        if constexpr (number<Initial>) neutral = static_cast<type>(given.initial);
         return neutral;
     };
     if constexpr (Kind == op_kind::exact_sum && real<type>) {
         return exact_reducer<type>{{}, initial_or(0)};
     } else if constexpr (adds) {
-        return plain_reducer<type, adding>{{}, initial_or(0)};
+        return sum_reducer<type>{{}, initial_or(0)};
     } else if constexpr (Kind == op_kind::min || Kind == op_kind::max) {
         using rule = extreme<Kind == op_kind::max>;
         return plain_reducer<type, rule>{{}, initial_or(rule::template neutral<type>())};
@@ -210,10 +221,18 @@ constexpr auto reducer_for(built_in_op<Kind, Initial> const& given, Reduced cons
     }
 }
 
+/// A real into an integer has a message of its own.
+template <class State, class Value>
+inline constexpr bool is_wide_enough = (real<Value> && !real<State>) || std::is_same_v<State, double> ||
+                                       (real<State> ? holds_all<State, Value> : sizeof(State) >= sizeof(Value));
+
 template <class... Values, auto const& Combine, class State, class Reduced>
 constexpr auto reducer_for(users_op<Combine, State> const& given, Reduced const&) {
     [&]<int... N>(std::integer_sequence<int, N...>) {
         (require_accumulator<component_type<State, N>, Values>(), ...);
+        static_assert((is_wide_enough<component_type<State, N>, Values> && ...),
+                      "isotach: a fold works in the type of its initial value, which is narrower than the program's "
+                      "result; give a wider one, or use isotach::cast in the program");
     }(std::make_integer_sequence<int, sizeof...(Values)>{});
     return users_reducer<Combine, State>{{}, given.initial};
 }

@@ -2,6 +2,7 @@
 // results to the outputs. It shares no fusion code with the tuned backends, which makes it their oracle.
 #pragma once
 
+#include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/job.hpp>
 #include <isotach/kernel/points.hpp>
 #include <isotach/language/route.hpp>
@@ -11,19 +12,22 @@
 
 namespace isotach::detail {
 
-template <class Domain, class Member>
+template <class Domain, class Member, class = this_source>
 struct point_reader {
     Member here;
     point<Domain::rank> at{};  // Only a mesh needs it.
 
     template <class... Shifts>
     constexpr auto operator()(Shifts... shifts) const {
-        return read_element(here.cursor + here.distance(offset_from<Domain, one_lane>(at, shifts...)));
+        auto result = read_element(here.cursor + here.distance(offset_from<Domain, one_lane>(at, shifts...)));
+        if constexpr ((is_data_shift<Shifts> || ...) && is_strong<decltype(result)>)
+            result.data = unless_past_bounds<one_lane>(result.data, 0, shifts...);
+        return result;
     }
 
-    /// As a weak value, on which a missing neighbour's term is not even computed.
+    /// As a uniform value, on which a missing neighbour's term is not even computed.
     template <class... Shifts>
-    constexpr value<int, weak> entry(Shifts... shifts) const {
+    constexpr value<int, uniform> entry(Shifts... shifts) const {
         return (*this)(shifts...).data;
     }
 };
@@ -125,9 +129,10 @@ public:
             auto both =
                 compose<memory_space>(results.where, item<N>(work_->arguments.members)..., item<N>(results.members)...);
             if constexpr (Job::regions_type::ragged == 0)
-                executor.for_each(both.where, assignment{both});
+                for_each_on(executor, both.where, assignment{both}, work_->site);
             else
-                executor.for_each(both.where, ragged_assignment<decltype(both)>{both, {work_->regions.output(N)...}});
+                for_each_on(executor, both.where,
+                            ragged_assignment<decltype(both)>{both, {work_->regions.output(N)...}}, work_->site);
         }(each_result{});
     }
 
@@ -159,7 +164,8 @@ private:
                 auto arguments =
                     compose<memory_space>(where, space_.template node<Node + Out>(where, work_->regions, scratch)...,
                                           input<Node, In>(where, scratch)...);
-                executor.for_each(visited, stage_visitor<program, Node, decltype(arguments)>{arguments, stored});
+                for_each_on(executor, visited, stage_visitor<program, Node, decltype(arguments)>{arguments, stored},
+                            work_->site);
             }(inputs_of<captured_type, Node>{}, results_of<captured_type, Node>{});
         }
     }

@@ -109,7 +109,8 @@ struct node_element<Captured, Arguments, Node, node_kind::stage> {
     static constexpr int stage = Captured::graph.nodes[Node].stage;
     using result =
         decltype(component<Node - stage>(std::declval<typename stage_result<Captured, Arguments, stage>::type>()));
-    using type = std::conditional_t<is_strong<result>, element_of<result>, weak_value<element_of<result>>>;
+    using type = std::conditional_t<is_strong<result>, element_of<result>,
+                                    std::conditional_t<number<result>, weak_value<element_of<result>>, result>>;
 };
 
 /// A captured program whose arguments have the elements in the list `Arguments`. An element is a number, or a weak
@@ -129,6 +130,7 @@ struct typed<Captured, Arguments, std::integer_sequence<int, Node...>> : Capture
     /// The real type that most nodes have.
     using main_real = std::conditional_t<(mp::mp_count<elements, float>::value > mp::mp_count<elements, double>::value),
                                          float, double>;
+    static constexpr bool is_real[sizeof...(Node)] = {real<element_of<element<Node>>>...};
     static constexpr index element_bytes[sizeof...(Node)] = {sizeof(element<Node>)...};
     static constexpr bool is_weak[sizeof...(Node)] = {!number<element<Node>>...};
 };

@@ -5,6 +5,7 @@
 #include <isotach/core/value.hpp>
 
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 namespace isotach {
@@ -22,14 +23,21 @@ struct data_shift {
     static constexpr int lo = Lo, hi = Hi;
     Operand amount;
     int fixed;
-
-    friend constexpr data_shift operator+(data_shift s, int n) { return {s.amount, s.fixed + n}; }
-    friend constexpr data_shift operator-(data_shift s, int n) { return {s.amount, s.fixed - n}; }
 };
 
 template <class Start, int Lo, int Hi, class Operand>
 constexpr auto operator+(Start start, bounded_offset<Lo, Hi, Operand> by) {
     return data_shift<typename Start::dimension_type, Lo, Hi, Operand>{by.amount, start.distance};
+}
+
+template <class Dim, int Lo, int Hi, class Operand, offset_like N>
+constexpr data_shift<Dim, Lo, Hi, Operand> operator+(data_shift<Dim, Lo, Hi, Operand> start, N n) {
+    return {start.amount, start.fixed + as_offset(n)};
+}
+
+template <class Dim, int Lo, int Hi, class Operand, offset_like N>
+constexpr data_shift<Dim, Lo, Hi, Operand> operator-(data_shift<Dim, Lo, Hi, Operand> start, N n) {
+    return {start.amount, start.fixed - as_offset(n)};
 }
 
 template <class T>
@@ -46,22 +54,44 @@ constexpr auto at_end(Shift const& given) {
         return given;
 }
 
-/// The shift that an accessor's argument stands for in one lane.
+template <class Lanes, class Operand>
+[[gnu::always_inline]] constexpr auto amount_in_lane(Operand const& amount, int lane) {
+    using type = std::conditional_t<is_strong<Operand> && std::is_same_v<element_of<Operand>, int>, int, std::int64_t>;
+    return Lanes::template lane<type>(stored_as<type, Lanes>(amount), lane);
+}
+
+/// The shift that an accessor's argument stands for in one lane. It stays within the bounds, where memory exists.
 template <class Lanes, class Shift>
 [[gnu::always_inline]] constexpr auto in_lane(Shift const& given, [[maybe_unused]] int lane) {
     if constexpr (is_data_shift<Shift>) {
-        using type = std::conditional_t<std::is_same_v<element_of<decltype(given.amount)>, int>, int, std::int64_t>;
-        type const amount = Lanes::template lane<type>(stored_as<type, Lanes>(given.amount), lane);
-        return shift<typename Shift::dimension_type>{
-            given.fixed + static_cast<int>(greater<type>(lesser<type>(amount, Shift::hi), Shift::lo))};
+        auto const amount = amount_in_lane<Lanes>(given.amount, lane);
+        return shift<typename Shift::dimension_type>{given.fixed + (amount < Shift::lo   ? Shift::lo
+                                                                    : amount > Shift::hi ? Shift::hi
+                                                                                         : static_cast<int>(amount))};
     } else {
         return given;
     }
 }
 
+/// What a lane has `read`, or NaN if an offset has passed its bounds. For integers, dispatch has ruled that out.
+template <class Lanes, class T, class... Shifts>
+[[gnu::always_inline]] constexpr T unless_past_bounds(T read, [[maybe_unused]] int lane, Shifts const&... shifts) {
+    [[maybe_unused]] auto const is_past = [&]<class Shift>([[maybe_unused]] Shift const& given) {
+        if constexpr (is_data_shift<Shift>) {
+            auto const amount = amount_in_lane<Lanes>(given.amount, lane);
+            return amount < Shift::lo || amount > Shift::hi;
+        } else {
+            return false;
+        }
+    };
+    if constexpr (real<T>)
+        if ((is_past(shifts) || ...)) return std::numeric_limits<T>::quiet_NaN();
+    return read;
+}
+
 }  // namespace detail
 
-/// An offset from `Lo` to `Hi`, as in `q(i + bounded<-2, 2>(n))`. An `n` beyond them counts as the nearer one.
+/// An offset from `Lo` to `Hi`, as in `q(i + bounded<-2, 2>(n))`. With an `n` beyond them, the read gives NaN.
 template <int Lo, int Hi, detail::operand Operand>
 constexpr detail::bounded_offset<Lo, Hi, Operand> bounded(Operand n) {
     static_assert(Lo <= Hi, "isotach: bounded<Lo, Hi> needs Lo <= Hi");

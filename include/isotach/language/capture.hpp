@@ -79,7 +79,7 @@ constexpr auto capture() {
 
 /// A program as seen along the dimensions of `Domain`. It is named by reference, and its bodies only inside
 /// templates, because nvcc cannot spell a closure type among a kernel's template arguments.
-template <auto const& Program, class Domain, int Arguments>
+template <auto const& Program, class Domain, int Arguments, class = this_source>
 struct captured {
     using domain_type = Domain;
     static constexpr int rank = Domain::rank;

@@ -15,8 +15,17 @@
 
 namespace isotach {
 
+namespace detail {
+
+struct without_checks {};
+
+}  // namespace detail
+
+/// As in `column(k, unchecked, body)`: the kernel's indices are taken on trust, and its scratch starts uninitialised.
+inline constexpr detail::without_checks unchecked{};
+
 /// `body(levels, outputs..., inputs...)` runs once for each line of the domain's points along `Dim`.
-template <class Dim, class Body>
+template <class Dim, class Body, bool ChecksIndices = true>
 struct column {
     static_assert(detail::is_dimension<Dim>,
                   "isotach: a column kernel starts with its dimension, as in column(k, ...)");
@@ -24,15 +33,20 @@ struct column {
                   "isotach: a column kernel captures nothing; pass run-time values as arguments");
 
     constexpr column(Dim, Body) {}
+    constexpr column(Dim, detail::without_checks, Body) {}
 };
+
+template <class Dim, class Body>
+column(Dim, detail::without_checks, Body) -> column<Dim, Body, false>;
 
 namespace detail {
 
 template <class Kernel>
 struct column_traits {};
 
-template <class Dim, class Body>
-struct column_traits<column<Dim, Body>> {
+template <class Dim, class Body, bool ChecksIndices>
+struct column_traits<column<Dim, Body, ChecksIndices>> {
+    static constexpr bool checks_indices = ChecksIndices;
     using dimension_type = Dim;
     using body_type = Body;
 };
@@ -59,7 +73,7 @@ inline constexpr index scratch_alignment = 64;
 
 }  // namespace detail
 
-/// An argument of a column kernel: an uninitialised array of each column's own, on the levels or on the given ranges.
+/// An argument of a column kernel: an array of each column's own, on the levels or on the given ranges.
 template <class T, class... Dims>
 constexpr detail::scratch_request<T, Dims...> scratch(detail::range<Dims>... ranges) {
     static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T> && alignof(T) <= detail::scratch_alignment,

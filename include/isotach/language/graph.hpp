@@ -1,9 +1,11 @@
 // A captured program: a flat array of nodes, each of which comes after its inputs.
 #pragma once
 
+#include <isotach/core/message.hpp>
 #include <isotach/language/trace.hpp>
 
 #include <cstdint>
+#include <string>
 
 namespace isotach::detail {
 
@@ -72,8 +74,16 @@ struct node {
     }
 };
 
-/// How a program on a mesh does not fit its arguments.
-enum class mismatch : std::uint8_t { none, through_table, at_own_point, slot, shifted_slots, along_mesh };
+/// How a program does not fit its domain, or on a mesh, its arguments.
+enum class mismatch : std::uint8_t {
+    none,
+    absent_dimension,
+    through_table,
+    at_own_point,
+    slot,
+    shifted_slots,
+    along_mesh
+};
 
 struct misreading {
     mismatch kind = mismatch::none;
@@ -99,6 +109,13 @@ struct graph {
     constexpr body_trace<Rank> const& body(int stage) const { return *nodes[stage].trace; }
     constexpr int input(int stage, int n) const { return edges[nodes[stage].first_input + n]; }
 
+    /// The number of stages that the program applies before this one.
+    constexpr int stages_before(int stage) const {
+        int count = 0;
+        for (int n = 0; n < stage; ++n) count += is_stage(n) ? 1 : 0;
+        return count;
+    }
+
     /// The axis of a stage that has pieces.
     constexpr int axis_of(int stage) const { return nodes[input(stage, 0)].axis; }
 
@@ -121,6 +138,14 @@ struct graph {
         return false;
     }
 };
+
+/// What a message calls a stage.
+template <class Graph>
+[[gnu::cold]] std::string spell_stage(Graph const& graph, int stage) {
+    auto const& node = graph.nodes[stage];
+    return label{"stage", graph.stages_before(stage) + 1, node.name}.spelled().text +
+           (" (" + std::string(node.site.file) + ":" + std::to_string(node.site.line) + ")");
+}
 
 /// Under its sanitizers, g++ does not take the comparison of two different addresses as a constant.
 template <class T>

@@ -20,7 +20,8 @@ struct neighbours {
     Accessor const& table;
     tuple<Origin...> origin;
 
-    [[gnu::always_inline]] constexpr auto operator[](int slot) const {
+    [[gnu::always_inline]] constexpr auto operator[](offset_like auto number) const {
+        int const slot = as_offset(number);
         return origin.unpack([&](Origin const&... from) {
             auto const place = read_entry(table, from..., dims::slot + slot);
             using index_type = std::remove_const_t<decltype(place)>;
@@ -89,7 +90,7 @@ template <class Neighbour, class Taken, class Other>
         return inlined(taken, one);
     } else {
         using result = merged<typename Neighbour::condition_type, decltype(taken(one.as_present())), Other>;
-        if constexpr (std::is_same_v<decltype(one.place), value<int, weak>>) {
+        if constexpr (std::is_same_v<decltype(one.place), value<int, uniform>>) {
             return one.place.data != no_neighbour ? converted<result>(inlined(taken, one.as_present()))
                                                   : converted<result>(otherwise);
         } else {

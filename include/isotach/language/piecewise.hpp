@@ -109,13 +109,13 @@ private:
     }
 };
 
-template <class Domain, int Arity, class... Bodies>
+template <class Source, class Domain, int Arity, class... Bodies>
 inline constexpr body_trace<Domain::rank> const* piece_traces[sizeof...(Bodies)] = {
     &trace_of<Bodies, Domain, Arity>...};
 
 template <class Conditions, class... Bodies, class Domain, int Arity>
 inline constexpr piece_list<Domain::rank> pieces_of<choice<Conditions, Bodies...>, Domain, Arity>{
-    sizeof...(Bodies), piece_traces<Domain, Arity - int{Conditions::size()}, Bodies...>};
+    sizeof...(Bodies), piece_traces<this_source, Domain, Arity - int{Conditions::size()}, Bodies...>};
 
 template <class Conditions, class... Bodies, class Domain, std::size_t... N>
 inline constexpr bool takes_probes<choice<Conditions, Bodies...>, Domain, std::index_sequence<N...>> =

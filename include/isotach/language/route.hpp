@@ -38,8 +38,8 @@ struct path {
 /// Stands for a path outside a trace.
 struct no_path {};
 
-/// `Index` is a value, or a backend's pack of indices; a weak one is the same in all lanes. `Condition` is the type of
-/// a test at the stage's points. One that is not `Present` may be missing.
+/// `Index` is a value, or a backend's pack of indices; a uniform one is the same in all lanes. `Condition` is the type
+/// of a test at the stage's points. One that is not `Present` may be missing.
 template <class Index, class Condition, class Path, bool Present>
 struct neighbour {
     using dimension_type = any_location;

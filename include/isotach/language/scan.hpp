@@ -28,14 +28,27 @@ template <int Direction, class First, class Next>
 struct scan_body {
     using is_scan = void;
 
+    /// `State`, widened until it holds what the second body makes of it.
+    template <class State, class Starts, class... Inputs>
+    static constexpr auto widest_from(Starts const& starts, Inputs const&... inputs) {
+        using next = decltype(Next{}(State{}, inputs...));
+        if constexpr (!require_same_shape<State, next>())
+            return;
+        else if constexpr (std::is_same_v<merged<decltype(starts()), State, next>, State>)
+            return State{};
+        else
+            return widest_from<merged<decltype(starts()), State, next>>(starts, inputs...);
+    }
+
     /// Gives the type of the state, and the trace of both bodies.
     template <class Starts, class... Inputs>
     constexpr auto operator()(Starts const& starts, Inputs const&... inputs) const {
-        using state = merged<decltype(starts()), decltype(First{}(inputs...))>;
-        if constexpr (require_same_shape<state, decltype(Next{}(state{}, inputs...))>())
-            return step<true>(converted<state>(shaped_like<state>([&](int) { return starts(); })), starts, inputs...);
+        using first = merged<decltype(starts()), decltype(First{}(inputs...))>;
+        using state = decltype(widest_from<first>(starts, inputs...));
+        if constexpr (std::is_void_v<state>)
+            return first{};
         else
-            return state{};
+            return step<true>(converted<state>(shaped_like<state>([&](int) { return starts(); })), starts, inputs...);
     }
 
     /// The state on this level. Without `MayStart`, the caller knows that it is not the first.
@@ -52,7 +65,7 @@ struct scan_body {
 
 template <int Direction, class First, class Next, class Domain, int Arity>
 inline constexpr piece_list<Domain::rank> pieces_of<scan_body<Direction, First, Next>, Domain, Arity>{
-    2, piece_traces<Domain, Arity - 1, First, later_levels<First, Next>>, Direction};
+    2, piece_traces<this_source, Domain, Arity - 1, First, later_levels<First, Next>>, Direction};
 
 template <class First, class Domain, int Arity>
 using traced_state = merged<symbol, typename tracer_for<First, Domain, Arity>::result>;

@@ -26,6 +26,8 @@ struct input_trace {
     int count = 0;  // Distinct offsets, or more once the list is full.
     offset<Rank> offsets[capacity];
     int gathers = 0;  // Reads at neighbours. In `reach`, they count as a step each way along the mesh.
+    bool is_moved_by_data = false;
+    bool leaves_domain = false;  // Whether it is read at an offset along a dimension that the domain lacks.
 
     constexpr bool is_complete() const { return count <= capacity && gathers == 0; }
 
@@ -40,6 +42,7 @@ struct input_trace {
     /// Data decides where in `range` the read falls, so its offsets cannot be listed.
     constexpr void record(extent<Rank> const& range) {
         count = capacity + 1;
+        is_moved_by_data = true;
         reach.include(range);
     }
 };
@@ -96,6 +99,10 @@ struct probe {
     constexpr symbol operator()(Shifts... shifts) const {
         static_assert((requires { typename Shifts::dimension_type; } && ...),
                       "isotach: an accessor takes offsets along dimensions, as in u(i + 1, j - 1)");
+        if constexpr ((requires { typename Shifts::dimension_type; } && ...))
+            seen->leaves_domain |= ((!Domain::template has<typename Shifts::dimension_type> &&
+                                     (at_end<false>(shifts).distance != 0 || at_end<true>(shifts).distance != 0)) ||
+                                    ...);
         if constexpr (on_mesh<Domain> && (requires { typename Shifts::dimension_type; } && ...))
             record_on_mesh(shifts...);
         else if constexpr ((is_data_shift<Shifts> || ...))
@@ -205,7 +212,7 @@ struct tracer<Body, Domain, std::index_sequence<Input...>, true> : route_memory<
 template <class Body, class Domain, int Arity>
 using tracer_for = tracer<Body, Domain, std::make_index_sequence<Arity>>;
 
-template <class Body, class Domain, int Arity>
+template <class Body, class Domain, int Arity, class = this_source>
 inline constexpr tracer_for<Body, Domain, Arity> traced{};
 
 template <class Body, class Domain, int Arity>
@@ -229,7 +236,7 @@ constexpr body_trace<Domain::rank> make_trace() {
     }
 }
 
-template <class Body, class Domain, int Arity>
+template <class Body, class Domain, int Arity, class = this_source>
 inline constexpr body_trace<Domain::rank> trace_of = make_trace<Body, Domain, Arity>();
 
 // These two serve errors. A stage that is made of several bodies specialises them, and `takes_probes`.

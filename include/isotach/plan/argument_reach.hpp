@@ -21,14 +21,14 @@ constexpr int arity_from() {
 }
 
 /// A program names its dimensions only inside its bodies, so each question traces it along the dimensions asked about.
-template <auto const& Program, int Argument, int Arguments>
+template <auto const& Program, int Argument, int Arguments, class = this_source>
 class argument_reach {
     static_assert(
         Argument >= 0 && Argument < Arguments && takes_arguments<Program, domain<>, Arguments>,
         "isotach: reach<Program, N> needs a program that has an argument N, counted from 0, and takes no connectivity");
 
     template <class... Dims>
-    using verdict = decltype(judge<Program, domain<Dims...>>(std::make_index_sequence<Arguments>{}));
+    using verdict = decltype(judge_along<Program, domain<Dims...>>(std::make_index_sequence<Arguments>{}));
 
     template <class... Dims>
     static constexpr extent<sizeof...(Dims)> along() {
@@ -71,6 +71,6 @@ public:
 }  // namespace detail
 
 template <auto const& Program, int Argument, int Arguments = detail::arity_from<Program, Argument + 1>()>
-inline constexpr detail::argument_reach<Program, Argument, Arguments> reach{};
+static constexpr detail::argument_reach<Program, Argument, Arguments> reach{};
 
 }  // namespace isotach

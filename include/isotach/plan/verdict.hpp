@@ -5,7 +5,6 @@
 
 #include <isotach/core/limits.hpp>
 #include <isotach/language/capture.hpp>
-#include <isotach/language/std_choice.hpp>
 #include <isotach/plan/reach.hpp>
 
 #include <cstddef>
@@ -80,6 +79,9 @@ struct its_input;
 template <mismatch Kind, class Stencil, class Input>
 struct misread {
     static constexpr void report() {
+        static_assert(Kind != mismatch::absent_dimension,
+                      "isotach: a stencil reads at an offset along a dimension that the domain lacks; check the "
+                      "stencil's dimensions, or give the domain a range of one point along it");
         static_assert(Kind != mismatch::through_table,
                       "isotach: a connectivity is used on the wrong kind of field: the stencil reads an input at a "
                       "neighbour, but the connectivity leads to another of the mesh's dimensions than the input's");
@@ -119,7 +121,8 @@ struct body_not_constant<tracer<Body, Domain, std::index_sequence<N...>, true>> 
                       "isotach: a stencil's body must run at compile time, and the other error shows where it cannot. "
                       "Data cannot steer control flow: use isotach::where, isotach::min or isotach::max. On data, "
                       "call isotach's functions, such as isotach::exp for std::exp. Start a sum from a field, as in "
-                      "auto sum = 0 * u(). Make helpers generic and constexpr, pass variables as arguments, and do not "
+                      "auto sum = isotach::zero_like(u). Make helpers generic and constexpr, pass variables as "
+                      "arguments, and do not "
                       "print");
         [[maybe_unused]] constexpr auto traced = (Body{}(repeated<probe_memory<Domain>, N>{}.get()...), 0);
     }
@@ -180,9 +183,29 @@ constexpr auto judge_graph() {
         return reported{};
 }
 
+template <class Captured>
+constexpr misreading first_read_off_domain() {
+    auto const& graph = Captured::graph;
+    for (int stage = 0; stage < graph.size; ++stage)
+        for (int n = 0;
+             graph.is_stage(stage) && reaches_of<Captured>.computed[stage].any && n < graph.body(stage).arity; ++n)
+            if (graph.body(stage).inputs[n].leaves_domain)
+                return {mismatch::absent_dimension, graph.nodes[stage].site.line,
+                        n - graph.body(stage).pieces.conditions() + 1};
+    return {};
+}
+
+/// The verdict on a program that is accepted along some dimensions, once those are known to be all that there are.
+template <class Captured>
+constexpr auto judge_dimensions() {
+    constexpr misreading found = first_read_off_domain<Captured>();
+    return std::conditional_t<found.kind == mismatch::none, accepted,
+                              misread<found.kind, stencil_on_line<found.line>, its_input<found.input>>>{};
+}
+
 /// nvcc takes a condition that rests on an earlier error as false, so all such paths end in `reported`.
 template <auto const& Program, class Domain, std::size_t... N>
-constexpr auto judge(std::index_sequence<N...>) {
+constexpr auto judge_along(std::index_sequence<N...>) {
     if constexpr (requires {
                       Program(argument_wire<Domain, N>{}...);
                       Program(argument_wire<Domain, N>{}...);  // Twice, as in `takes_probes`.
@@ -203,6 +226,16 @@ constexpr auto judge(std::index_sequence<N...>) {
     } else {
         return reported{};
     }
+}
+
+/// `Domain` has all dimensions of the operation, where `judge_along` may be given any.
+template <auto const& Program, class Domain, std::size_t... N>
+constexpr auto judge(std::index_sequence<N...> arguments) {
+    using verdict = decltype(judge_along<Program, Domain>(arguments));
+    if constexpr (is_accepted<verdict>)
+        return judge_dimensions<captured<Program, Domain, sizeof...(N)>>();
+    else
+        return verdict{};
 }
 
 }  // namespace isotach::detail

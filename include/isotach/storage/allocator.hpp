@@ -11,8 +11,11 @@ template <class Backend>
 struct plain_allocator {
     using space = memory<typename Backend::memory_space>;
 
-    static buffer allocate(Backend const&, padded_rows const& rows, char const* purpose, call_site site) {
-        return space::allocate(rows.bytes, purpose, site);
+    /// Every byte holds `fill`.
+    static buffer allocate(Backend const&, index bytes, unsigned char fill, char const* purpose, call_site site) {
+        buffer block = space::allocate(bytes, purpose, site);
+        space::fill(block.data(), fill, bytes, site);
+        return block;
     }
 
     /// Scratch for the backend's own work, which must end before the scratch does.

@@ -40,6 +40,8 @@ private:
 /// Each memory space specialises this with:
 ///   allocate(bytes, name, site)  a buffer, or a refusal
 ///   allocate_visible(bytes, site)  the same, in memory that the host can use too
+///   fill(block, byte, bytes, site)  sets every byte, and has finished when it returns
+///   strays(record, site)         a record that column kernels can write and the host can read
 ///   holds(pointer)               false if the pointer is known to belong to another space
 ///   mailbox(object, site)        a place for such an object, which kernels can write and the host can read
 ///   scratch(bytes, site)         a class that borrows pooled memory for its lifetime, and has `data()`

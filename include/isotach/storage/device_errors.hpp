@@ -3,9 +3,11 @@
 #pragma once
 
 #include <isotach/core/error.hpp>
+#include <isotach/core/stray.hpp>
 
 #include <cuda_runtime.h>
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <string>
@@ -168,11 +170,19 @@ inline int current_device(call_site site) {
     return device;
 }
 
+/// In pinned memory, from the first column kernel on.
+[[gnu::visibility("default")]] inline std::atomic<stray_record*> device_strays = nullptr;
+
+inline void refuse_device_strays() {
+    if (stray_record* const record = device_strays) record->refuse_if_any();
+}
+
 [[gnu::noinline]] inline void wait_for_stream(cudaStream_t stream, call_site site) {
     auto& journal = launch_journal::shared();
     std::uint64_t const end = journal.count();
     check_cuda(cudaStreamSynchronize(stream), "finish the queued work", site);
     journal.settle(current_device(site), stream, end);
+    refuse_device_strays();
 }
 
 }  // namespace isotach::detail

@@ -1,6 +1,8 @@
 // CUDA device memory, with a stream-ordered pool of scratch for each device. Only nvcc compiles this.
 #pragma once
 
+#include <isotach/core/message.hpp>
+#include <isotach/core/thread_owned.hpp>
 #include <isotach/sid/concept.hpp>
 #include <isotach/storage/buffer.hpp>
 #include <isotach/storage/device_capture.hpp>
@@ -12,6 +14,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
 
 namespace isotach::detail {
 
@@ -46,6 +49,47 @@ struct memory<device_memory> {
         // Without a working device, the launch that follows gives the better message.
         if (cudaPointerGetAttributes(&found, pointer) != cudaSuccess) return true;
         return found.type == cudaMemoryTypeDevice || found.devicePointer == pointer;
+    }
+
+    static bool has_several_devices() {
+        static bool const found = [] {
+            int count = 0;
+            check_release(cudaGetDeviceCount(&count));
+            return count > 1;
+        }();
+        return found;
+    }
+
+    /// A GPU has an address for another's memory only once peer access is enabled.
+    [[gnu::noinline]] static void require_reachable(int device, void const* pointer, label const& called,
+                                                    call_site site) {
+        device_scope const scope(device, site);
+        cudaPointerAttributes found{};
+        check_cuda(cudaPointerGetAttributes(&found, pointer), "look up a field", site);
+        if (found.type == cudaMemoryTypeDevice && found.device != device && found.devicePointer == nullptr)
+            refuse(site,
+                   "%s is on GPU %d, but the backend runs on GPU %d; make the field with this backend, or enable peer "
+                   "access",
+                   called.spelled().text, found.device, device);
+    }
+
+    /// Returns when it is done, so that work on any stream may follow. It waits for no other work.
+    [[gnu::noinline]] static void fill(std::byte* block, unsigned char byte, index bytes, call_site site) {
+        relaxed_capture const allowed;
+        cudaStream_t own = nullptr;
+        check_cuda(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking), "create a stream", site);
+        cudaError_t status = cudaMemsetAsync(block, byte, static_cast<std::size_t>(bytes), own);
+        if (status == cudaSuccess) status = cudaStreamSynchronize(own);
+        check_release(cudaStreamDestroy(own));
+        check_cuda(status, "fill a new field", site);
+    }
+
+    /// Where a column kernel notes a stray access. All share one, which the next wait looks at.
+    static stray_record* strays(stray_record&, call_site site) {
+        static buffer const& page =
+            *new buffer(allocate_visible(sizeof(stray_record), site));  // Kernels outlive statics.
+        [[maybe_unused]] static bool const is_set = (device_strays = new (page.data()) stray_record, true);
+        return device_strays;
     }
 
     /// Each host thread has one, in pinned host memory.
@@ -131,10 +175,11 @@ private:
         check_release(cudaFree(block));
     }
 
-    static buffer& own_page() {
-        thread_local buffer page;
-        return page;
-    }
+    struct mailbox_page {
+        buffer memory;
+    };
+
+    static buffer& own_page() { return thread_owned<mailbox_page>::get().memory; }
 
     static std::byte* pinned_page(call_site site) {
         buffer& page = own_page();

@@ -1,10 +1,13 @@
 // Host memory: large blocks on huge pages, and a pool of scratch for each calling thread.
 #pragma once
 
+#include <isotach/core/stray.hpp>
+#include <isotach/core/thread_owned.hpp>
 #include <isotach/sid/padded.hpp>
 #include <isotach/storage/buffer.hpp>
 
 #include <cstddef>
+#include <cstring>
 #include <new>
 #include <utility>
 
@@ -54,6 +57,12 @@ struct memory<host_memory> {
 
     static buffer allocate_visible(index bytes, call_site site) { return allocate(bytes, "messages", site); }
 
+    static void fill(std::byte* block, unsigned char byte, index bytes, call_site) {
+        std::memset(block, byte, static_cast<std::size_t>(bytes));
+    }
+
+    static stray_record* strays(stray_record& on_host, call_site) { return &on_host; }
+
     static constexpr bool holds(void const*) { return true; }
 
     template <class T>
@@ -64,14 +73,16 @@ struct memory<host_memory> {
     /// Takes the thread's block out of the pool while it is in use, so that a nested run gets another.
     class scratch {
     public:
-        scratch(index bytes, call_site site) : held_(std::exchange(pool(), {})) {
+        scratch(index bytes, call_site site) : held_(std::exchange(pool::get(), {})) {
             if (held_.bytes >= bytes) return;
             held_ = {};
             held_ = {allocate(bytes, "temporaries", site), bytes};
         }
         scratch(scratch const&) = delete;
         scratch& operator=(scratch const&) = delete;
-        ~scratch() { pool() = std::move(held_); }
+        ~scratch() {
+            if (!pool::has_ended()) pool::get() = std::move(held_);
+        }
 
         std::byte* data() const { return held_.memory.data(); }
 
@@ -81,10 +92,7 @@ struct memory<host_memory> {
             index bytes = 0;
         };
 
-        static block& pool() {
-            thread_local block kept;
-            return kept;
-        }
+        using pool = thread_owned<block>;
 
         block held_;
     };

@@ -33,6 +33,28 @@ inline std::string cpu_model() {
     }
 }
 
+/// Tuning files hold these names.
+constexpr char const* instruction_set =
+#if defined(__AVX512BW__)
+    "avx512bw";
+#elif defined(__AVX512F__)
+    "avx512f";
+#elif defined(__AVX2__) && defined(__FMA__)
+    "fma3+avx2";
+#elif defined(__AVX2__)
+    "avx2";
+#elif defined(__AVX__)
+    "avx";
+#elif defined(__SSE4_2__)
+    "sse4.2";
+#elif defined(__SSE2__)
+    "sse2";
+#elif defined(__aarch64__)
+    "arm64+neon";
+#else
+    "generic";
+#endif
+
 struct cpu_target {
     /// From tiles whose temporaries fit a small L2 cache to ones that repeat little of their halos.
     static constexpr tile_size tiles[] = {{128, 16}, {256, 64}, {1024, 16}, {4096, 128}};
@@ -44,11 +66,8 @@ struct cpu_target {
     /// A template, so that the instruction set is that of the source which compiles the job.
     template <class Job>
     static std::string name(int threads, Job const&) {
-        std::string text = cpu_model();
-#ifndef __CUDA_ARCH__
-        text += std::string(", ") + xsimd::default_arch::name();
-#endif
-        return text + ", " + std::to_string(threads) + (threads == 1 ? " thread" : " threads");
+        return cpu_model() + ", " + instruction_set + ", " + std::to_string(threads) +
+               (threads == 1 ? " thread" : " threads");
     }
 };
 

@@ -111,7 +111,7 @@ void add_graph(key_hash& hash, Graph const& graph) {
 template <class... Elements>
 void add_elements(key_hash& hash, mp::mp_list<Elements...>) {
     (hash.add(number<Elements>, real<element_of<Elements>>, integer<element_of<Elements>>,
-              std::is_signed_v<element_of<Elements>>, sizeof(Elements)),
+              std::is_signed_v<element_of<Elements>>, sizeof(element_of<Elements>)),
      ...);
 }
 

@@ -56,8 +56,8 @@ private:
         using word = std::conditional_t<std::is_same_v<element, bool>, unsigned char, element>;
         padded_layout const layout(points, sizeof(word), typename Job::memory_space{});
         if (saves)
-            copies_[N] = allocator<Backend>::allocate(executor_, layout.rows(points, sizeof(word)),
-                                                      "a copy of an output while tuning", work_.site);
+            copies_[N] = allocator<Backend>::allocate(executor_, layout.bytes, 0, "a copy of an output while tuning",
+                                                      work_.site);
         auto* const given = reinterpret_cast<word*>(output.cursor);
         auto* const kept = reinterpret_cast<word*>(copies_[N].data()) + layout.first;
         using visitor = strided_copy<word, Job::rank>;

@@ -43,11 +43,11 @@ private:
 
 template <class Inner>
 struct detail::allocator<checked<Inner>> {
-    [[gnu::noinline]] static buffer allocate(checked<Inner> const& executor, padded_rows const& rows,
+    [[gnu::noinline]] static buffer allocate(checked<Inner> const& executor, index bytes, unsigned char fill,
                                              char const* purpose, call_site site) {
-        buffer block = allocator<Inner>::allocate(executor.inner(), rows, purpose, site);
-        executor.for_each(domain(dims::i.range(0, rows.bytes / index{sizeof unwritten_word})),
-                          word_marker{block.data()}, site);
+        buffer block = allocator<Inner>::allocate(executor.inner(), bytes, fill, purpose, site);
+        executor.for_each(domain(dims::i.range(0, bytes / index{sizeof unwritten_word})), word_marker{block.data()},
+                          site);
         executor.wait(site);
         return block;
     }
@@ -76,6 +76,7 @@ struct passed_transfers<Inner> {
 template <class Inner>
 struct refinements<checked<Inner>> : passed_transfers<Inner> {
     using wraps = Inner;
+    using keeps_float_modes = void;
 
     template <class Job>
     static void inspect(checked<Inner> const& executor, Job const& work) {

@@ -5,7 +5,6 @@
 #include <isotach/backend/checked/unwritten.hpp>
 #include <isotach/kernel/column_accessor.hpp>
 
-#include <csetjmp>
 #include <cstddef>
 #include <limits>
 #include <type_traits>
@@ -49,34 +48,17 @@ struct column_watch {
     fault_rank number;
     any_point column;
     int faults = 0;
-    void* way_out = nullptr;  // On the host, a `jmp_buf`. An exception could not leave a `noexcept` helper.
+    column_exit way_out{};
 
     [[gnu::noinline]] ISOTACH_HOST_DEVICE void report(data_fault found) {
         found.computing = column;
         if (faults++ == 0) record->report(number, found);
     }
 
-#ifndef __CUDA_ARCH__
-    /// Calls `body`, and returns whether it came to its end.
-    template <class Body>
-    [[gnu::noinline]] bool finishes(Body const& body) {
-        std::jmp_buf here;
-        way_out = &here;
-        if (setjmp(here) != 0) return false;
-        body();
-        return true;
-    }
-#endif
-
     /// From inside the body.
     [[gnu::noinline]] ISOTACH_HOST_DEVICE void skip(data_fault const& found) {
         report(found);
-        if (faults <= most_faults) return;
-#ifdef __CUDA_ARCH__
-        asm volatile("exit;");
-#else
-        std::longjmp(*static_cast<std::jmp_buf*>(way_out), 1);
-#endif
+        if (faults > most_faults) way_out.leave();
     }
 };
 
@@ -114,9 +96,9 @@ struct index_trail {
 };
 
 /// It has the members of `column_accessor`, which has already refused their misuse.
-template <class Cursor, class... Axes>
-class watched_accessor<column_accessor<Cursor, Axes...>> {
-    using plain_type = column_accessor<Cursor, Axes...>;
+template <class Cursor, class Check, class... Axes>
+class watched_accessor<column_accessor<Cursor, Check, Axes...>> {
+    using plain_type = column_accessor<Cursor, Check, Axes...>;
     using element = element_at<Cursor>;
     using first_dimension = mp::mp_first<mp::mp_list<typename Axes::dimension_type..., void>>;
     using reference = typename plain_type::reference;

@@ -23,44 +23,52 @@ struct columns_record : column_record {
 
 template <class Argument>
 inline constexpr bool is_column_scratch = false;
-template <class T, class... Dims>
-inline constexpr bool is_column_scratch<column_scratch<T, Dims...>> = true;
+template <class T, class... Axes>
+inline constexpr bool is_column_scratch<column_scratch<T, Axes...>> = true;
+
+/// What a `watched_accessor` wraps.
+template <class Argument>
+using unchecked_accessor = typename Argument::template accessor_type<no_index_check<this_source>>;
 
 template <class Job, class Numbers = std::make_index_sequence<component_count<decltype(Job::arguments)>>>
 struct watched_columns;
 
 /// A job with the members that backends use of `column_job`.
-template <auto const& Kernel, class Memory, int Rank, class... Arguments, std::size_t... N>
-struct watched_columns<column_job<Kernel, Memory, Rank, Arguments...>, std::index_sequence<N...>>
-    : column_job<Kernel, Memory, Rank, Arguments...> {
+template <auto const& Kernel, class Check, class Memory, int Rank, class... Arguments, std::size_t... N>
+struct watched_columns<column_job<Kernel, Check, Memory, Rank, Arguments...>, std::index_sequence<N...>>
+    : column_job<Kernel, Check, Memory, Rank, Arguments...> {
     using record_type = columns_record<sizeof...(N)>;
 
     record_type* record;
     bool stops_at_nan;
 
-    ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_slot const& place) const {
+    ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_slot const& place, column_exit) const {
         index number = 0;
         for (int axis = Rank - 1; axis >= 0; --axis) number = number * this->columns.size(axis) + by[axis];
         column_watch column{record, static_cast<fault_rank>(number), as_any_point(this->columns.lo + by)};
         tuple<argument_watch<element_type<Arguments>>...> watches({&column, int{N}}...);
-        run(watches, watched_accessor<typename Arguments::accessor_type>(item<N>(this->arguments).accessor(by, place),
-                                                                         &item<N>(watches))...);
+        run(watches,
+            watched_accessor<unchecked_accessor<Arguments>>(
+                item<N>(this->arguments).accessor(by, place, no_index_check<this_source>{}), &item<N>(watches))...);
     }
 
 private:
     template <class Argument>
-    using reference = typename Argument::accessor_type::reference;
+    using reference = typename unchecked_accessor<Argument>::reference;
     template <class Argument>
     using element_type = std::remove_reference_t<reference<Argument>>;
 
     template <class Watches, class... Accessors>
     ISOTACH_HOST_DEVICE void run(Watches const& watches, Accessors const&... accessors) const {
         (prepare<Arguments>(accessors), ...);
+        auto const body = [&](column_exit way_out) {
+            item<0>(watches).column->way_out = way_out;
+            this->call(accessors...);
+        };
+        if (!column_exit::finishes(body)) return;
 #ifdef __CUDA_ARCH__
-        this->call(accessors...);
         atomicAdd(&record->finished, 1);
 #else
-        if (!item<0>(watches).column->finishes([&] { this->call(accessors...); })) return;
         __atomic_fetch_add(&record->finished, 1, __ATOMIC_RELAXED);
 #endif
         // Scratch comes first, since its marks may have been copied to an output.
@@ -105,8 +113,8 @@ private:
 
 template <class Accessor>
 inline constexpr char const* const* open_dimensions = nullptr;
-template <class Cursor, class... Axes>
-inline constexpr char const* const* open_dimensions<column_accessor<Cursor, Axes...>> =
+template <class Cursor, class Check, class... Axes>
+inline constexpr char const* const* open_dimensions<column_accessor<Cursor, Check, Axes...>> =
     dimension_names<domain<typename Axes::dimension_type...>>;
 
 template <class Memory>
@@ -134,16 +142,16 @@ inline constexpr char const* dropped_code_hint =
 }
 
 /// Calls `run` with the watched job, and refuses if that has found a fault.
-template <class Backend, auto const& Kernel, class Memory, int Rank, class... Arguments, class Run>
+template <class Backend, auto const& Kernel, class Check, class Memory, int Rank, class... Arguments, class Run>
 [[gnu::noinline]] void watch_columns(Backend const& executor,
-                                     column_job<Kernel, Memory, Rank, Arguments...> const& work,
+                                     column_job<Kernel, Check, Memory, Rank, Arguments...> const& work,
                                      column_names const& names, bool stops_at_nan, call_site site, Run const& run) {
-    using watched = watched_columns<column_job<Kernel, Memory, Rank, Arguments...>>;
+    using watched = watched_columns<column_job<Kernel, Check, Memory, Rank, Arguments...>>;
     shared_record<typename watched::record_type, Backend> const record(executor, site);
     run(watched{work, record.get(), stops_at_nan});
     auto const outcome = record.read();
 
-    char const* const* const open[] = {open_dimensions<typename Arguments::accessor_type>...};
+    char const* const* const open[] = {open_dimensions<unchecked_accessor<Arguments>>...};
     if (int const n = outcome.found.source; outcome.least != no_fault)
         refuse_column(outcome.found, names.arguments[n], open[n], names.across, dropped_code_hint<Memory>, site);
     if (static_cast<double>(outcome.finished) != work.columns.volume())

@@ -45,6 +45,9 @@ struct data_fault {
 using fault_rank = unsigned long long;
 inline constexpr fault_rank no_fault = ~0ULL;
 
+/// Set in the rank of a read past a bounded offset's bounds. That gives NaN, so `where` may drop it.
+inline constexpr fault_rank droppable = 1ULL << 63;
+
 /// Lowers a word that threads share, and returns what it held.
 template <class Word>
 constexpr Word lower_shared(Word& word, Word to) {

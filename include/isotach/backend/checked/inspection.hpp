@@ -120,24 +120,16 @@ private:
         for_each_on(executor_, results.where, visitor, work_.site);
     }
 
-    /// Stages count from 1, in the order in which the program applies them.
-    [[gnu::cold]] static std::string spell_stage(int stage) {
-        if (stage == graph.size) return "the program";
-        int number = 0;
-        for (int n = 0; n <= stage; ++n) number += graph.is_stage(n) ? 1 : 0;
-        call_site const site = graph.nodes[stage].site;
-        return "stage " + std::to_string(number) + " (" + site.file + ":" + std::to_string(site.line) + ")";
-    }
-
     static void name_axes(char const** names, int node) {
         for (int axis = 0; axis < rank; ++axis)
             names[axis] = name_of_axis<domain_type>(axis, graph.nodes[node].location);
     }
 
     [[gnu::cold]] stage_report report(stage_record const& outcome) const {
-        auto const stage = static_cast<int>(outcome.least >> (point_bits + read_bits));
+        auto const stage = static_cast<int>((outcome.least & ~droppable) >> (point_bits + read_bits));
         axis_set const axes = ~only_axis(on_mesh<domain_type> ? rank - 1 : -1);  // All but that of slots.
-        stage_report result{outcome.found, spell_stage(stage), "a position or a number", axes, axes};
+        stage_report result{outcome.found, stage == graph.size ? "the program" : spell_stage(graph, stage),
+                            "a position or a number", axes, axes};
         name_axes(result.stage_dimensions, stage == graph.size ? graph.results[result.found.source] : stage);
         if (result.found.kind == fault_kind::makes_non_finite) return result;
 
@@ -147,7 +139,7 @@ private:
             if (result.found.kind != fault_kind::out_of_range)
                 result.found.element[graph.nodes[node].axis] = level_of(node);
         if (graph.nodes[node].kind == node_kind::stage) {
-            result.field = "the result of " + spell_stage(graph.nodes[node].stage);
+            result.field = "the result of " + spell_stage(graph, graph.nodes[node].stage);
         } else if (graph.nodes[node].kind == node_kind::argument) {
             result.field = label{"input", node + 1, work_.names[node]}.spelled().text;
             result.field_axes = work_.arguments.members.unpack([&](auto const&... each) {

@@ -40,11 +40,12 @@ struct point_watch {
 
     /// Returns the fault's rank. Of those that share one, the first is described.
     [[gnu::noinline]] constexpr fault_rank fail(int when, data_fault found) const {
-        if (own + when == settings.wanted && settings.record->found.kind == fault_kind::none) {
+        fault_rank const rank = own + when + (found.kind == fault_kind::out_of_range ? droppable : 0);
+        if (rank == settings.wanted && settings.record->found.kind == fault_kind::none) {
             found.computing = as_any_point(at);
             settings.record->found = found;
         }
-        return own + when;
+        return rank;
     }
 
     constexpr fault_rank fail_read(data_fault const& found) { return fail(lesser(reads++, after_reads - 1), found); }
@@ -65,7 +66,7 @@ private:
     }
 };
 
-template <class Domain, class Member>
+template <class Domain, class Member, class = this_source>
 struct watched_reader {
     static constexpr int rank = Domain::rank;
     using element = typename Member::element_type;
@@ -86,7 +87,7 @@ struct watched_reader {
 
     /// As `point_reader`'s. A connectivity has been checked.
     template <class... Shifts>
-    constexpr value<int, weak> entry(Shifts... shifts) const {
+    constexpr value<int, uniform> entry(Shifts... shifts) const {
         return *(here.cursor + here.distance(offset_from<Domain, tainted_lane>(watch->at, shifts...)));
     }
 

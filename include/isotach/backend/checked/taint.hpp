@@ -7,6 +7,8 @@
 
 namespace isotach::detail {
 
+inline namespace ISOTACH_DETAIL_MODE {
+
 /// Lanes as in core/value.hpp: one point, and the least rank of its faults.
 struct tainted_lane {
     static constexpr int width = 1;
@@ -41,9 +43,13 @@ struct tainted_lane {
 
     template <class T>
     static constexpr storage<T> select(storage<bool> condition, storage<T> a, storage<T> b) {
-        return {condition.plain ? a.plain : b.plain, lesser(condition.taint, lesser(a.taint, b.taint))};
+        storage<T> const kept = condition.plain ? a : b;
+        fault_rank const dropped = condition.plain ? b.taint : a.taint;
+        return {kept.plain, lesser(lesser(condition.taint, kept.taint), dropped < droppable ? dropped : no_fault)};
     }
 };
+
+}  // namespace ISOTACH_DETAIL_MODE
 
 /// The taints of a node's points. Only stages have them.
 template <int Rank>

@@ -67,6 +67,16 @@ void require_device_code() {
     }(std::make_integer_sequence<int, Typed::graph.size>{});
 }
 
+// No macro shows --use_fast_math or its parts, but the optimiser answers for them. Under -G it would drop no label.
+#ifndef __CUDACC_DEBUG__
+extern "C" __device__ int __nvvm_reflect(char const*);
+
+[[maybe_unused]] static __global__ void fast_math_canary_kernel() {
+    if (__nvvm_reflect("__CUDA_FTZ") || !__nvvm_reflect("__CUDA_PREC_DIV") || !__nvvm_reflect("__CUDA_PREC_SQRT"))
+        asm volatile("bra isotach__use_fast_math_and_its_parts_give_wrong_results__leave_them_out_for_this_source;");
+}
+#endif
+
 template <class Reducer>
 __global__ void fold_canary_kernel(void const* memory, double other) {
     asm volatile(ISOTACH_DETAIL_NEEDS(ISOTACH_DETAIL_FOLD));

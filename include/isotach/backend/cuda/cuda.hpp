@@ -4,7 +4,6 @@
 #include <isotach/backend/cuda/canary.hpp>
 #include <isotach/backend/cuda/columns.hpp>
 #include <isotach/backend/cuda/graph.hpp>
-#include <isotach/backend/cuda/padding.hpp>
 #include <isotach/backend/cuda/points.hpp>
 #include <isotach/backend/cuda/reduce.hpp>
 #include <isotach/backend/cuda/run.hpp>
@@ -121,10 +120,10 @@ inline void require_uncaptured(cuda const& executor, char const* what, call_site
 
 template <>
 struct detail::allocator<cuda> {
-    static buffer allocate(cuda const& executor, padded_rows const& rows, char const* purpose, call_site site) {
+    static buffer allocate(cuda const& executor, index bytes, unsigned char fill, char const* purpose, call_site site) {
         gpu_call const call(executor.settings_, site);
-        buffer block = memory<device_memory>::allocate(rows.bytes, purpose, site, call.stream);
-        if (zeroes_padding(site)) zero_padding(call, block.data(), rows);
+        buffer block = memory<device_memory>::allocate(bytes, purpose, site, call.stream);
+        memory<device_memory>::fill(block.data(), fill, bytes, site);
         return block;
     }
 

@@ -1,5 +1,5 @@
 // Kernels load whole vectors, so they read the padding round rows and drop it. compute-sanitizer's initcheck reports
-// such reads, unless ISOTACH_ZERO_PADDING=1 has the padding written first. The elements themselves stay unwritten.
+// such reads, unless ISOTACH_ZERO_PADDING=1 has the temporaries' padding written first. A field's always is.
 #pragma once
 
 #include <isotach/backend/cuda/call.hpp>

@@ -30,13 +30,18 @@ inline void move_bytes(gpu_call const& call, void* to, void const* from, index b
                "copy between host and device", call.site);
 }
 
+inline cudaMemoryType type_of_host_array(void const* elements, call_site site) {
+    cudaPointerAttributes found{};
+    check_cuda(cudaPointerGetAttributes(&found, elements), "look up a host array", site);
+    return found.type;
+}
+
 /// A replay repeats only the GPU's part of a copy, so the GPU must reach the host's elements where they are.
 [[gnu::cold]] inline void require_replayable(void const* dense_elements, call_site site) {
     char const* const way_out = "use a dense array from cudaMallocHost, or copy between the replays";
     if (dense_elements == nullptr) refuse_capture("a copy that the host must pack or unpack", way_out, site);
-    cudaPointerAttributes found{};
-    check_cuda(cudaPointerGetAttributes(&found, dense_elements), "look up a host array", site);
-    if (found.type == cudaMemoryTypeUnregistered) refuse_capture("a copy to or from pageable memory", way_out, site);
+    if (type_of_host_array(dense_elements, site) == cudaMemoryTypeUnregistered)
+        refuse_capture("a copy to or from pageable memory", way_out, site);
 }
 
 /// Moves the elements of `where` between two members that are at its lower corner.
@@ -57,7 +62,10 @@ void transfer_chunk(gpu_call const& call, Domain const& where, Host const& host,
     std::conditional_t<ToDevice, element const*, element*> on_host = packed.cursor;
     if constexpr (std::is_pointer_v<typename Host::cursor_type>)
         if (direct) on_host = host.cursor;
-    if (is_capturing(call.stream, call.site)) require_replayable(direct ? on_host : nullptr, call.site);
+    bool const is_recorded = is_capturing(call.stream, call.site);
+    if (is_recorded) require_replayable(direct ? on_host : nullptr, call.site);
+    // CUDA may go on using any host memory after it returns. Only one who has pinned it expects that.
+    bool const waits = !is_recorded && (!direct || type_of_host_array(on_host, call.site) != cudaMemoryTypeHost);
     auto const device_scratch = call.borrow(bytes);
     auto const staged = with_strides(reinterpret_cast<element*>(device_scratch.data()), dense);
 
@@ -66,16 +74,14 @@ void transfer_chunk(gpu_call const& call, Domain const& where, Host const& host,
             call.wait();
             visit_points(where.box, assignment{compose<host_memory>(where, packed, host)});
         }
-        // CUDA has read pageable memory, such as the scratch, by the time that this returns.
         move_bytes(call, staged.cursor, on_host, bytes);
+        if (waits) call.wait();
         launch_points(call, where.box, assignment{compose<device_memory>(where, device, staged)});
     } else {
         launch_points(call, where.box, assignment{compose<device_memory>(where, staged, device)});
         move_bytes(call, on_host, staged.cursor, bytes);
-        if (!direct) {
-            call.wait();
-            visit_points(where.box, assignment{compose<host_memory>(where, host, packed)});
-        }
+        if (waits) call.wait();
+        if (!direct) visit_points(where.box, assignment{compose<host_memory>(where, host, packed)});
     }
 }
 

@@ -1,4 +1,4 @@
-// The oracle: one thread, one point at a time, every stage stored. It has no refinements.
+// The oracle: one thread, one point at a time, every stage stored.
 #pragma once
 
 #include <isotach/kernel/backend.hpp>
@@ -15,6 +15,11 @@ struct naive {
     }
 
     void wait() const {}
+};
+
+template <>
+struct detail::refinements<naive> {
+    using keeps_float_modes = void;
 };
 
 }  // namespace isotach

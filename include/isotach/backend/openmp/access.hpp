@@ -65,7 +65,7 @@ struct pack_access {
             if constexpr (Splices && Member::roomy)
                 if (int const lane = floor_modulo(shift, width); lane != 0)
                     return spliced<typename lanes::batch>(row + (shift - lane), lane);
-            return lanes::batch::load_unaligned(row + shift);
+            return simd::load<typename lanes::batch>(row + shift);
         } else {
             Cursor const from = row + index{item<0>(data.strides)} * shift;
             if constexpr (is_broadcast<Member>)
@@ -136,7 +136,7 @@ struct pack_access {
         else if (stream)
             stream_batch(row, converted);
         else
-            converted.store_unaligned(row);
+            simd::store(row, converted);
     }
 
     template <bool Whole, class Member, class T, class Value>
@@ -185,7 +185,7 @@ private:
     template <class T, class Storage>
     [[gnu::noinline]] static void store_part(T* to, index stride, Storage values, int first, int last) {
         if constexpr (std::is_same_v<T, typename lanes::real_type>)
-            if (stride == 1 && last - first == width) return values.store_unaligned(to);
+            if (stride == 1 && last - first == width) return simd::store(to, values);
         scatter(to, stride, values, first, last);
     }
 

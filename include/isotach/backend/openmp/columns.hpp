@@ -42,7 +42,9 @@ void run_columns_on_threads(Job const& work, int most_threads, call_site site) {
         int const shares = static_cast<int>(lesser(tiles.count(), index{1} << 30));
         for (index next = 0; (next = __atomic_fetch_add(&taken, 1, __ATOMIC_RELAXED)) < shares;)
             tiles.for_each(static_cast<int>(next), shares, 0, [&](box<Job::rank> const& tile) {
-                visit_points(tile, [&](auto... indices) { work.run({{indices...}}, place); });
+                column_exit::finishes([&](column_exit way_out) {
+                    visit_points(tile, [&](auto... indices) { work.run({{indices...}}, place, way_out); });
+                });
             });
     });
 }

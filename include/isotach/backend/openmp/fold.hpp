@@ -20,75 +20,67 @@ void fold_serially(typename Reducer::state& total, reducer_context at, index wei
     total = so_far;
 }
 
-template <class Lanes, real Sum>
-void fold_packs(std::type_identity<plain_reducer<Sum, adding>>, Sum& total, reducer_context const&, index count,
-                Sum const* values) {
-    using packs = packed<Sum, typename Lanes::batch::arch_type>;
-    using batch = typename packs::batch;
-    batch sums[sum_chains];
-    for (batch& sum : sums) sum = batch(Sum{0});
+using doubles = packed<double>::batch;
+
+/// A pack of doubles, from as many values of any type.
+template <class Lanes, class T>
+[[gnu::always_inline]] inline doubles load_doubles(T const* from) {
+    if constexpr (real<T>)
+        return __builtin_convertvector((simd::load<simd::vector<T, simd::width<doubles>>>(from)), doubles);
+    else
+        return [&]<int... N>(std::integer_sequence<int, N...>) {
+            return doubles{static_cast<double>(from[N])...};
+        }(std::make_integer_sequence<int, simd::width<doubles>>{});
+}
+
+template <class Lanes, real Result, class T>
+void fold_packs(std::type_identity<plain_reducer<Result, adding, double>>, double& total, reducer_context const&,
+                index count, T const* values) {
+    constexpr int width = simd::width<doubles>;
+    doubles sums[sum_chains]{};
     index n = 0;
-    while (n + sum_chains * packs::width <= count)
-        for (batch& sum : sums) sum += batch::load_unaligned(values + std::exchange(n, n + packs::width));
+    while (n + sum_chains * width <= count)
+        for (doubles& sum : sums) sum += load_doubles<Lanes>(values + std::exchange(n, n + width));
     for (int chain = 1; chain < sum_chains; ++chain) sums[0] += sums[chain];
-    Sum rest = xsimd::hadd(sums[0]);
-    for (; n < count; ++n) rest += values[n];
-    total += rest;
+    double parts[width];
+    simd::store(parts, sums[0]);
+    for (int half = width / 2; half > 0; half /= 2)
+        for (int lane = 0; lane < half; ++lane) parts[lane] += parts[lane + half];
+    for (; n < count; ++n) parts[0] += static_cast<double>(values[n]);
+    total += parts[0];
 }
 
 /// The lanes keep expansions of their own. If one cannot hold a value, the run is taken again, value by value.
-template <class Lanes, class Result>
+template <class Lanes, class Result, class T>
 void fold_packs(std::type_identity<exact_reducer<Result>>, expansion<double>& total, reducer_context const& at,
-                index count, double const* values) {
-    using packs = packed<double, typename Lanes::batch::arch_type>;
-    using batch = typename packs::batch;
+                index count, T const* values) {
+    constexpr int width = simd::width<doubles>;
     constexpr int chains = 2;
-    batch const zero(0.0);
-    expansion<batch> sums[chains];
-    for (auto& sum : sums) sum = {zero, zero};
-    batch lost = zero;
+    expansion<doubles> sums[chains]{};
+    auto lost = simd::bits(doubles{});
     index n = 0;
-    while (n + chains * packs::width <= count)
-        for (auto& sum : sums)
-            lost = lost | sum.add(batch::load_unaligned(values + std::exchange(n, n + packs::width)));
+    while (n + chains * width <= count)
+        for (auto& sum : sums) lost |= simd::bits(sum.add(load_doubles<Lanes>(values + std::exchange(n, n + width))));
     for (int chain = 1; chain < chains; ++chain) {
-        lost = lost | sums[0].add(sums[chain].hi);
-        lost = lost | sums[0].add(sums[chain].lo);
+        lost |= simd::bits(sums[0].add(sums[chain].hi));
+        lost |= simd::bits(sums[0].add(sums[chain].lo));
     }
 
     using reducer = exact_reducer<Result>;
-    if (n == 0 || !xsimd::all(lost == zero)) return fold_serially<Lanes, reducer>(total, at, 0, count, values);
-    double parts[2 * packs::width];
-    sums[0].hi.store_unaligned(parts);
-    sums[0].lo.store_unaligned(parts + packs::width);
-    fold_serially<Lanes, reducer>(total, at, 0, 2 * packs::width, +parts);
+    if (n == 0 || !simd::all(doubles(lost) == 0.0)) return fold_serially<Lanes, reducer>(total, at, 0, count, values);
+    double parts[2 * width];
+    simd::store(parts, sums[0].hi);
+    simd::store(parts + width, sums[0].lo);
+    fold_serially<Lanes, reducer>(total, at, 0, 2 * width, +parts);
     fold_serially<Lanes, reducer>(total, at, 0, count - n, values + n);
 }
 
-/// The type that a reducer's packs hold, or void if it has none.
-template <class Reducer>
-struct packs_hold {
-    using type = void;
-};
-template <real Sum>
-struct packs_hold<plain_reducer<Sum, adding>> : std::type_identity<Sum> {};
-template <class Result>
-struct packs_hold<exact_reducer<Result>> : std::type_identity<double> {};
-
-/// `count` is at most `Capacity`.
-template <class Lanes, class Reducer, index Capacity, class First, class... Rest>
-void fold(typename Reducer::state& total, reducer_context const& at, index weight, index count, First const* first,
-          Rest const*... rest) {
-    using wide = typename packs_hold<Reducer>::type;
-    if constexpr (std::is_void_v<wide>) {
-        fold_serially<Lanes, Reducer>(total, at, weight, count, first, rest...);
-    } else if constexpr (std::is_same_v<wide, First>) {
-        fold_packs<Lanes>(std::type_identity<Reducer>{}, total, at, count, first);
-    } else {
-        wide converted[Capacity];
-        for (index n = 0; n < count; ++n) converted[n] = static_cast<wide>(first[n]);
-        fold_packs<Lanes>(std::type_identity<Reducer>{}, total, at, count, +converted);
-    }
+template <class Lanes, class Reducer, class... T>
+void fold(typename Reducer::state& total, reducer_context const& at, index weight, index count, T const*... values) {
+    if constexpr (requires { fold_packs<Lanes>(std::type_identity<Reducer>{}, total, at, count, values...); })
+        fold_packs<Lanes>(std::type_identity<Reducer>{}, total, at, count, values...);
+    else
+        fold_serially<Lanes, Reducer>(total, at, weight, count, values...);
 }
 
 }  // namespace isotach::detail

@@ -35,15 +35,10 @@ inline constexpr bool has_fast_gathers =
     false;
 #endif
 
-template <class T, int Width>
-struct vector_of {
-    using type [[gnu::vector_size(sizeof(T) * Width)]] = T;
-};
-
 /// A neighbour for each lane.
 template <class Lanes>
 struct index_pack {
-    using words = typename vector_of<std::uint32_t, Lanes::width>::type;
+    using words = simd::vector<std::uint32_t, Lanes::width>;
     words data;
 
     [[gnu::always_inline]] int in_lane(int n) const { return static_cast<int>(data[n]); }
@@ -56,10 +51,10 @@ struct index_pack {
 
     /// No index comes near the marker, even as a float.
     [[gnu::always_inline]] value<bool, Lanes> is_missing() const {
-        using signed_words = typename vector_of<int, Lanes::width>::type;
+        using signed_words = simd::vector<int, Lanes::width>;
         using batch = typename Lanes::batch;
-        return {std::in_place, batch(__builtin_convertvector(signed_words(data), typename batch::register_type)) ==
-                                   batch(no_neighbour)};
+        return {std::in_place, typename Lanes::mask(__builtin_convertvector(signed_words(data), batch) ==
+                                                    simd::every<batch>(no_neighbour))};
     }
 };
 
@@ -80,7 +75,7 @@ template <class Lanes, class Cursor, class Stride>
             if constexpr (std::is_same_v<element, int>)
                 return decltype(steps){static_cast<std::uint32_t>(read_padded(first + index{stride} * steps[N]))...};
             else if constexpr (std::is_same_v<element, typename Lanes::real_type>)
-                return typename Lanes::batch::register_type{*(first + index{stride} * steps[N])...};
+                return typename Lanes::batch{*(first + index{stride} * steps[N])...};
             else
                 return Lanes::template from_array<element>({{read_padded(first + index{stride} * steps[N])...}});
         }(std::make_integer_sequence<int, Lanes::width>{});

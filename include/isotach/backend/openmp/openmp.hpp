@@ -9,14 +9,11 @@
 #include <isotach/kernel/points.hpp>
 #include <isotach/storage/allocator.hpp>
 
-// nvcc's device pass would take the `constexpr` code on packs for device code, and spend seconds on reading xsimd.
+// nvcc's device pass would take the `constexpr` code on packs for device code.
 #ifndef __CUDA_ARCH__
 #include <isotach/backend/openmp/reduce.hpp>
 #include <isotach/backend/openmp/run.hpp>
 #endif
-
-#include <cstddef>
-#include <cstring>
 
 namespace isotach {
 
@@ -56,6 +53,7 @@ private:
 template <>
 struct detail::refinements<openmp> {
     using machine = cpu;
+    using keeps_float_modes = void;
 
     template <class Job>
     static void run([[maybe_unused]] openmp const& executor, [[maybe_unused]] Job const& work) {
@@ -89,15 +87,15 @@ struct detail::refinements<openmp> {
 
 template <>
 struct detail::allocator<openmp> : plain_allocator<openmp> {
-    /// Puts each page near the thread that will work on it. Zeros also keep the padding from slowing arithmetic.
+    /// Puts each page near the thread that will work on it.
     template <class Backend>
-    static buffer allocate(Backend const& executor, padded_rows const& rows, char const* purpose, call_site site) {
-        index const bytes = rows.bytes;
+    static buffer allocate(Backend const& executor, index bytes, unsigned char fill, char const* purpose,
+                           call_site site) {
         buffer block = space::allocate(bytes, purpose, site);
         in_parallel(bytes < huge_page_bytes ? 1 : executor.threads(), [&](int thread, int threads) {
             index const share = ceil_divide<index>(bytes, threads);
             index const start = lesser(share * thread, bytes);
-            std::memset(block.data() + start, 0, static_cast<std::size_t>(lesser(share, bytes - start)));
+            space::fill(block.data() + start, fill, lesser(share, bytes - start), site);
         });
         return block;
     }

@@ -198,15 +198,14 @@ private:
             index const first = held.place(at);
             if constexpr (in_runs) {
                 tuple<result<Out> const*...> const runs(values...);
-                reducers::for_each({held.spill(first), task_.ordinal_of(at)},
-                                   [&](auto r, reducer_context const& context) {
-                                       using one = component_type<decltype(reducers::each), decltype(r)::value>;
-                                       [&]<int... N>(std::integer_sequence<int, N...>) {
-                                           fold<Lanes, typename one::reducer_type, chunk_points>(
-                                               item<decltype(r)::value>(held.states[first]), context, task_.weights[0],
-                                               count, item<one::first + N>(runs)...);
-                                       }(typename one::results{});
-                                   });
+                reducers::for_each({held.spill(first), task_.ordinal_of(at)}, [&](auto r,
+                                                                                  reducer_context const& context) {
+                    using one = component_type<decltype(reducers::each), decltype(r)::value>;
+                    [&]<int... N>(std::integer_sequence<int, N...>) {
+                        fold<Lanes, typename one::reducer_type>(item<decltype(r)::value>(held.states[first]), context,
+                                                                task_.weights[0], count, item<one::first + N>(runs)...);
+                    }(typename one::results{});
+                });
             } else {
                 take_row<Writes>(at, count, held.states + first, held.spill(first), values...);
             }

@@ -1,4 +1,4 @@
-// Streaming stores, which write whole cache lines without reading them first. xsimd has none.
+// Streaming stores, which write whole cache lines without reading them first.
 #pragma once
 
 #include <isotach/core/box.hpp>
@@ -15,23 +15,23 @@ inline constexpr index cache_line_bytes = 64;
 template <class T, class Batch>
 [[gnu::always_inline]] inline void stream_batch(T* to, Batch const& from) {
     if (reinterpret_cast<std::uintptr_t>(to) % sizeof from != 0) [[unlikely]]
-        return from.store_unaligned(to);
+        return simd::store(to, from);
 #if defined(__AVX512F__)
-    _mm512_stream_si512(reinterpret_cast<__m512i*>(to), __m512i(from.data));
+    _mm512_stream_si512(reinterpret_cast<__m512i*>(to), __m512i(from));
 #elif defined(__AVX__)
-    _mm256_stream_si256(reinterpret_cast<__m256i*>(to), __m256i(from.data));
+    _mm256_stream_si256(reinterpret_cast<__m256i*>(to), __m256i(from));
 #elif defined(__SSE2__)
-    _mm_stream_si128(reinterpret_cast<__m128i*>(to), __m128i(from.data));
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to), __m128i(from));
 #else
-    from.store_aligned(to);
+    simd::store(to, from);
 #endif
 }
 
 /// Copies up to `Rows` rows out of a buffer while they are being computed, so that loads and stores overlap. It streams
 /// the cache lines that a row covers whole.
-template <class Batch, int Rows>
+template <class Batch, int Rows, class = this_source>
 class row_follower {
-    using element = typename Batch::value_type;
+    using element = simd::lane_type<Batch>;
     static constexpr index line = cache_line_bytes / sizeof(element);
 
 public:
@@ -71,8 +71,8 @@ private:
     };
 
     [[gnu::always_inline]] static void stream_line(row const one, index at) {
-        for (index n = 0; n < line; n += Batch::size)
-            stream_batch(one.to + at + n, Batch::load_unaligned(one.from + at + n));
+        for (index n = 0; n < line; n += simd::width<Batch>)
+            stream_batch(one.to + at + n, simd::load<Batch>(one.from + at + n));
     }
 
     row rows_[Rows]{};

@@ -5,6 +5,9 @@
 #include <isotach/core/error.hpp>
 
 #ifdef _OPENMP
+#include <isotach/backend/openmp/deputy.hpp>
+#include <isotach/core/float_modes.hpp>
+
 #include <omp.h>
 #endif
 
@@ -18,20 +21,22 @@ inline int default_threads() {
 #endif
 }
 
-/// Ends the caller's idle threads. A child of `fork` has none of them, and libgomp would wait for them there for ever.
-inline void release_threads() {
-#ifdef _OPENMP
-    omp_pause_resource_all(omp_pause_soft);
-#endif
-}
-
 /// Calls `work(thread, threads)` on each of at most `threads` threads; a nested region may get fewer.
 template <class Work>
 void in_parallel([[maybe_unused]] int threads, [[maybe_unused]] Work const& work) {
 #if defined(_OPENMP)
     if (threads == 1) return work(0, 1);
+    auto const as_team = [&] {
 #pragma omp parallel num_threads(threads)
-    work(omp_get_thread_num(), omp_get_num_threads());
+        {
+            default_float_modes const modes;
+            work(omp_get_thread_num(), omp_get_num_threads());
+        }
+    };
+    if (!deputy::is_needed() || omp_in_parallel() != 0)
+        as_team();
+    else if (!deputy::run(as_team))
+        work(0, 1);
 #elif !defined(__CUDA_ARCH__)
     static_assert(never<Work>, "isotach: the openmp backend needs -fopenmp; linking isotach::isotach adds it");
 #endif

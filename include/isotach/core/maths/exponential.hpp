@@ -1,4 +1,4 @@
-// The reproducible functions that rest on exp. lanes.hpp describes their form.
+// The functions that rest on exp. lanes.hpp describes their form.
 #pragma once
 
 #include <isotach/core/maths/coefficients.hpp>
@@ -53,9 +53,9 @@ template <class V>
 }
 
 struct exp {
-    template <class Batch>
-    [[gnu::always_inline]] static constexpr auto covers(Batch x) {
-        return fabs(x) <= Batch(708);
+    template <class V>
+    [[gnu::always_inline]] static constexpr auto covers(V x) {
+        return magnitude(x) <= 708;
     }
     template <class Real, class V>
     [[gnu::always_inline]] static constexpr V usual(V x) {
@@ -84,9 +84,9 @@ struct expm1 : exp {
 /// (exp(x) + Sign exp(-x)) / 2
 template <int Sign>
 struct hyperbolic {
-    template <class Batch>
-    [[gnu::always_inline]] static constexpr auto covers(Batch x) {
-        return fabs(x) <= Batch(600);
+    template <class V>
+    [[gnu::always_inline]] static constexpr auto covers(V x) {
+        return magnitude(x) <= 600;
     }
     template <class Real, class V>
     [[gnu::always_inline]] static constexpr V usual(V x) {
@@ -114,8 +114,8 @@ using cosh = hyperbolic<1>;
 
 /// The base of functions whose usual path takes every number.
 struct everywhere {
-    template <class Batch>
-    [[gnu::always_inline]] static constexpr auto covers(Batch x) {
+    template <class V>
+    [[gnu::always_inline]] static constexpr auto covers(V x) {
         return x == x;
     }
     template <class V>

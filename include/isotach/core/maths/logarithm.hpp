@@ -1,4 +1,4 @@
-// The reproducible logarithms, powers and roots. lanes.hpp describes their form.
+// The logarithms, powers and roots. lanes.hpp describes their form.
 #pragma once
 
 #include <isotach/core/maths/exponential.hpp>
@@ -55,8 +55,8 @@ template <class V>
 /// The base of functions whose usual path takes the positive normal numbers.
 template <class Function>
 struct logarithmic {
-    template <class Batch>
-    [[gnu::always_inline]] static constexpr auto covers(Batch x) {
+    template <class V>
+    [[gnu::always_inline]] static constexpr auto covers(V x) {
         return between(x, least_normal, greatest);
     }
     template <class Real, class V>
@@ -87,8 +87,8 @@ struct log10 : logarithmic<log10> {
 };
 
 struct log1p {
-    template <class Batch>
-    [[gnu::always_inline]] static constexpr auto covers(Batch x) {
+    template <class V>
+    [[gnu::always_inline]] static constexpr auto covers(V x) {
         return between(x, 0x1p-53 - 1, greatest);
     }
     template <class Real, class V>
@@ -113,9 +113,9 @@ struct log1p {
 };
 
 struct pow {
-    template <class Batch>
-    [[gnu::always_inline]] static constexpr auto covers(Batch x, Batch y) {
-        return between(fabs(x), least_normal, greatest) && fabs(y) <= Batch(0x1p50);
+    template <class V>
+    [[gnu::always_inline]] static constexpr auto covers(V x, V y) {
+        return between(magnitude(x), least_normal, greatest) & (magnitude(y) <= 0x1p50);
     }
     template <class Real, class V>
     [[gnu::always_inline]] static constexpr V usual(V x, V y) {
@@ -156,9 +156,9 @@ private:
 
 /// A polynomial's guess, and one step of Halley's method, which triples its digits.
 struct cbrt {
-    template <class Batch>
-    [[gnu::always_inline]] static constexpr auto covers(Batch x) {
-        return between(fabs(x), least_normal, greatest);
+    template <class V>
+    [[gnu::always_inline]] static constexpr auto covers(V x) {
+        return between(magnitude(x), least_normal, greatest);
     }
     template <class Real, class V>
     [[gnu::always_inline]] static constexpr V usual(V x) {
@@ -179,9 +179,9 @@ struct cbrt {
 };
 
 struct hypot {
-    template <class Batch>
-    [[gnu::always_inline]] static constexpr auto covers(Batch x, Batch y) {
-        return between(fabs(x) * Batch(0.5) + fabs(y) * Batch(0.5), 0x1p-400, 0x1p400);
+    template <class V>
+    [[gnu::always_inline]] static constexpr auto covers(V x, V y) {
+        return between(magnitude(x) * 0.5 + magnitude(y) * 0.5, 0x1p-400, 0x1p400);
     }
     template <class Real, class V>
     [[gnu::always_inline]] static constexpr V usual(V x, V y) {

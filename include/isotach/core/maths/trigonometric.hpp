@@ -1,4 +1,4 @@
-// The reproducible trigonometric functions and their inverses. lanes.hpp describes their form.
+// The trigonometric functions and their inverses. lanes.hpp describes their form.
 #pragma once
 
 #include <isotach/core/maths/coefficients.hpp>
@@ -65,9 +65,9 @@ template <class Real, class V>
 /// The base of functions of an angle. They are given its size, and the sign is put back if they are odd.
 template <class Function, bool IsOdd>
 struct periodic {
-    template <class Batch>
-    [[gnu::always_inline]] static constexpr auto covers(Batch x) {
-        return fabs(x) <= Batch(0x1p20);
+    template <class V>
+    [[gnu::always_inline]] static constexpr auto covers(V x) {
+        return magnitude(x) <= 0x1p20;
     }
     template <class Real, class V>
     [[gnu::always_inline]] static constexpr V usual(V x) {
@@ -146,9 +146,9 @@ template <class V>
 }
 
 struct atan2 {
-    template <class Batch>
-    [[gnu::always_inline]] static constexpr auto covers(Batch y, Batch x) {
-        return between(fabs(y), 0x1p-400, 0x1p400) && between(fabs(x), 0x1p-400, 0x1p400);
+    template <class V>
+    [[gnu::always_inline]] static constexpr auto covers(V y, V x) {
+        return between(magnitude(y), 0x1p-400, 0x1p400) & between(magnitude(x), 0x1p-400, 0x1p400);
     }
     template <class Real, class V>
     [[gnu::always_inline]] static constexpr V usual(V y, V x) {
@@ -169,9 +169,9 @@ struct atan2 {
 };
 
 struct atan {
-    template <class Batch>
-    [[gnu::always_inline]] static constexpr auto covers(Batch x) {
-        return fabs(x) <= Batch(0x1p400);
+    template <class V>
+    [[gnu::always_inline]] static constexpr auto covers(V x) {
+        return magnitude(x) <= 0x1p400;
     }
     template <class Real, class V>
     [[gnu::always_inline]] static constexpr V usual(V x) {
@@ -185,9 +185,9 @@ struct atan {
 
 /// The base of asin and acos.
 struct on_unit_circle {
-    template <class Batch>
-    [[gnu::always_inline]] static constexpr auto covers(Batch x) {
-        return fabs(x) < Batch(1);
+    template <class V>
+    [[gnu::always_inline]] static constexpr auto covers(V x) {
+        return magnitude(x) < 1;
     }
     /// sqrt(1 - x^2). The square of a float is exact.
     template <class Real, class V>

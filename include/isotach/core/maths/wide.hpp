@@ -51,7 +51,8 @@ template <class V, class Factor>
 
 template <class V>
 [[gnu::always_inline]] constexpr wide<V> product(V a, V b) {
-    return {a * b, product_error(a, b)};
+    V const rounded = simd::rounded_product(a, b);
+    return {rounded, product_error(a, b, rounded)};
 }
 
 // The operands of the following are normal.
@@ -69,7 +70,7 @@ template <class V>
 template <class V>
 [[gnu::always_inline]] constexpr wide<V> quotient(wide<V> a, wide<V> b) {
     V const inverse = 1.0 / b.hi;
-    V const hi = a.hi * inverse;
+    V const hi = simd::rounded_product(a.hi, inverse);
     wide<V> const back = product(b, hi);
     return {hi, (((a.hi - back.hi) - back.lo) + a.lo) * inverse};
 }
@@ -77,7 +78,7 @@ template <class V>
 /// Of a positive number.
 template <class V>
 [[gnu::always_inline]] constexpr wide<V> root(wide<V> x) {
-    V const hi = square_root(x.hi);
+    V const hi = maths::sqrt(x.hi);
     wide<V> const back = product(hi, hi);
     return {hi, (((x.hi - back.hi) - back.lo) + x.lo) / (hi + hi)};
 }
