@@ -20,7 +20,7 @@ ON_RANKS := shallow_water density_current mesh_shallow_water
 MAKEFLAGS += --no-print-directory
 .SILENT:
 .NOTPARALLEL:
-.PHONY: help demo example build-tests test matrix sanitize bench lint format clean
+.PHONY: help demo example build-tests test matrix portability sanitize bench lint format clean
 
 help:
 	echo 'make demo                          run the transport example and draw a picture'
@@ -29,6 +29,7 @@ help:
 	echo 'make test                          build and run the tests'
 	echo 'make build-tests                   only build them'
 	echo 'make matrix ARGS="..."             run the regression suite on every backend, precision and rank count'
+	echo 'make portability ARGS="..."        run a short set of the tests with other compilers and processors'
 	echo 'make sanitize                      run the tests under the sanitizers'
 	echo 'make bench ARGS="..."              build and run the benchmarks'
 	echo 'make lint, make format             check or format the sources'
@@ -70,6 +71,9 @@ test: build-tests
 matrix:
 	$(install) build mpi dev
 	"$(PYTHON)" "$(ROOT)/regression/run.py" $(ARGS)
+
+portability:
+	"$(ROOT)/scripts/portability.sh" $(ARGS)
 
 sanitize:
 	$(install) build clang sanitizers

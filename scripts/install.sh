@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Installs whatever is missing from the named groups, and prints only to standard error.
 #   build, mpi, fortran, kokkos, browser, clang, sanitizers    Debian packages
+#   aarch64                                                    Debian's cross compiler and qemu
+#   newest, nvcc-12.6, mpich, flang                            conda-forge's packages, each group into .cache/conda/GROUP
 #   examples, dev, peers                                       the dependency groups of pyproject.toml, into .venv
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -49,6 +51,18 @@ install_python_group() {
     cp pyproject.toml "$stamp"
 }
 
+install_from_conda() {
+    local folder=.cache/conda/$1
+    [[ ! -f $folder/installed ]] || return 0
+    if ! command -v micromamba >/dev/null; then
+        echo "The group '$1' comes from conda-forge, which needs micromamba on the PATH."
+        exit 1
+    fi
+    echo "Installing ${*:2} into $folder"
+    micromamba create --quiet --yes --prefix "$PWD/$folder" --override-channels --channel conda-forge "${@:2}"
+    touch "$folder/installed"
+}
+
 python_groups=()
 for group in "$@"; do
     case $group in
@@ -57,7 +71,6 @@ for group in "$@"; do
         need_command cmake cmake
         need_command ninja ninja-build
         need_header boost/mp11.hpp libboost1.81-dev
-        need_header xsimd/xsimd.hpp libxsimd-dev
         need_header CLI/CLI.hpp libcli11-dev
         need_header nlohmann/json.hpp nlohmann-json3-dev
         need_header gtest/gtest.h libgtest-dev
@@ -81,6 +94,15 @@ for group in "$@"; do
         need_header omp.h libomp-19-dev clang++-19
         ;;
     sanitizers) need_header sanitizer/asan_interface.h libclang-rt-19-dev clang++-19 ;;
+    aarch64)
+        need_command aarch64-linux-gnu-g++ g++-aarch64-linux-gnu
+        need_command qemu-aarch64 qemu-user
+        ;;
+    x86-64 | x86-64-v3) ;;
+    newest) install_from_conda newest gxx libboost-headers ;;
+    nvcc-12.6) install_from_conda nvcc-12.6 cuda-nvcc-impl=12.6 cuda-version=12.6 ;;
+    mpich) install_from_conda mpich mpich ;;
+    flang) install_from_conda flang flang ;;
     *) python_groups+=("$group") ;;
     esac
 done

@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# portability.sh [NAME...]: builds and runs a short set of the tests as other people's machines would. docs/building.md
+# lists the names. It works in build/portability, two at a time, and prints a build's output only if that fails.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tools=$PWD/.cache/conda
+all=(nvcc-12.6 aarch64 newest x86-64-v3 x86-64 mpich flang)
+common=(-std=c++20 -Iinclude -Itests -Wall -Wextra -Werror -fopenmp)
+export OMP_WAIT_POLICY=passive
+
+# with_gtest COMPILER SOURCE FLAGS...: builds $out/tests. GoogleTest comes from source, as each compiler needs its own.
+with_gtest() {
+    local gtest=/usr/src/googletest/googletest
+    printf '#include "%s"\n' $gtest/src/gtest-all.cc support/{allocations,box,elements,foreign,refusal,host}.cpp >"$out/support.cpp"
+    "$1" "${common[@]}" -w -isystem $gtest/include -I$gtest "${@:3}" -O0 -c "$out/support.cpp" -o "$out/support.o"
+    "$1" "${common[@]}" -isystem $gtest/include -O2 "$2" "$out/support.o" "${@:3}" -Wl,--wrap=mmap -o "$out/tests"
+}
+
+check() {
+    local suite=tests/portability/suite.cpp
+    case $1 in
+    aarch64)
+        with_gtest aarch64-linux-gnu-g++ $suite -Wno-psabi
+        qemu-aarch64 -L /usr/aarch64-linux-gnu "$out/tests" --gtest_brief=1
+        ;;
+    x86-64-v3)
+        with_gtest g++ $suite -march=x86-64-v3
+        "$out/tests" --gtest_brief=1
+        ;;
+    x86-64)
+        with_gtest g++ $suite
+        "$out/tests" --gtest_brief=1
+        ;;
+    newest)
+        with_gtest "$tools/newest/bin/g++" $suite -march=native -isystem "$tools/newest/include" "-Wl,-rpath,$tools/newest/lib"
+        "$out/tests" --gtest_brief=1
+        ;;
+    nvcc-12.6)
+        "$tools/nvcc-12.6/bin/nvcc" -ccbin g++ -std=c++20 -Iinclude -Itests --expt-relaxed-constexpr --extended-lambda \
+            -arch=sm_90 -Xcompiler=-fopenmp -x cu -c $suite -o "$out/tests.o"
+        ;;
+    *)
+        echo "There is no check \"$1\"; choose from: ${all[*]}"
+        return 2
+        ;;
+    esac
+}
+
+if [[ ${1:-} == --one ]]; then
+    out=build/portability/$2
+    mkdir -p "$out"
+    trap '[[ $? == 0 ]] || { cat "$out/log"; echo "$2: FAILED"; } >&3' EXIT
+    exec 3>&1 &>"$out/log"
+    check "$2"
+    echo "$2: passed in $SECONDS s" >&3
+else
+    (($#)) || set -- "${all[@]}"
+    scripts/install.sh build "$@"
+    printf '%s\n' "$@" | xargs -P "${CMAKE_BUILD_PARALLEL_LEVEL:-2}" -n 1 scripts/portability.sh --one
+fi
