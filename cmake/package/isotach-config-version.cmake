@@ -1,4 +1,5 @@
-# The version check of find_package(isotach). A release serves every program that was written for an earlier one.
+# The version check of find_package(isotach). One version is a minimum, as most programs outlive the few breaks of a release.
+# A range, such as 0.1...<0.3, also sets a maximum.
 
 include(${CMAKE_CURRENT_LIST_DIR}/isotach-headers.cmake)
 set(PACKAGE_VERSION ${isotach_header_version})
