@@ -25,3 +25,16 @@ def test_groovy_never_sees_the_text_of_a_pull_request():
 
 def test_the_stages_wait_for_the_words_that_the_request_prints():
     assert set(re.findall(r"requested\.contains\('(\w+)'\)", TEXT)) == {"test", "compare", "record"}
+
+
+def test_a_build_with_nothing_to_do_is_not_red():
+    assert not re.search(r"NOT_BUILT|ABORTED|currentBuild\.result\s*=[^=]|\b(error|unstable)\b", TEXT)
+
+
+def test_only_a_run_of_the_tests_ends_their_pending_status():
+    stages = re.split(r"\n {8}stage\(", TEXT)
+    pending, verdict = (stage for stage in stages if "'isotach/tests'" in stage)
+    assert "createStatus('pending'" in pending and "not { triggeredBy 'IssueCommentCause' }" in pending
+    assert "requested.contains('test')" in verdict and "currentBuild.currentResult == 'SUCCESS'" in verdict
+    testing = [n for n, stage in enumerate(stages) if re.search("regression.sh|make (test|sanitize)", stage)]
+    assert stages.index(pending) < min(testing) and max(testing) < stages.index(verdict)
