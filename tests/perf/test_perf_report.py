@@ -87,6 +87,27 @@ def test_setups_have_histories_of_their_own(report, tmp_path):
     assert found == {"Fast CPU x8": [0, 2], "clang": [1], "8 CPUs, L3 32 MiB": [3]}
 
 
+def test_programs_that_share_a_name_have_histories_of_their_own(report, tmp_path):
+    contexts = [
+        our_context(programs=["ocean"]),
+        our_context(programs=["ice"]),
+        our_context(programs=["ocean", "ocean_gpu"]),
+        our_context(programs=["old_ice"], pairing="p"),
+        our_context(programs=["ice"], pairing="p"),
+    ]
+    data = report(*(save(tmp_path / str(n), entries("copy", [1]), **each) for n, each in enumerate(contexts)))
+    found = {series["setup"]: series["runs"] for series in data["benchmarks"]}
+    assert found == {"Fast CPU x8, ocean ocean_gpu": [0, 2], "Fast CPU x8, ice old_ice": [1, 3, 4]}
+
+
+def test_the_hosts_floor_is_not_that_of_a_cache_or_a_gpu(report, tmp_path):
+    rates = {"streaming/8": 1.4e10, "cached/8": 9e10, "copy<iso::cuda>/8": 8e9, "BM_gpu_copy": 8e9, "ship/8": 8e9}
+    benchmarks = [entry for name, rate in rates.items() for entry in entries(name, [1], bytes_per_second=rate)]
+    context = our_context(hardware={"cpu": "CPU", "threads": 8, "gpus": ["GPU"]})
+    found = by_name(report(save(tmp_path / "a.json", benchmarks, **context)))
+    assert [found[name]["second"] for name in rates] == [[1.4], None, None, None, [0.8]]
+
+
 def test_our_efficiency_is_against_the_best_floor_of_the_case(report, tmp_path):
     measured = {
         "cpu/copy/8/double/floor/plain": (30, 300),

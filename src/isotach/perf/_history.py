@@ -1,6 +1,7 @@
 """Reduces runs to the series that the dashboard draws. Only a few numbers of each benchmark outlive its file."""
 
 import math
+import re
 import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -17,6 +18,9 @@ _QUARTILE = 0.6745
 """Of a normal distribution, in standard deviations."""
 _MEDIAN_ERROR = 1.253
 """The standard error of a median over that of a mean."""
+_BEYOND_MEMORY = 2
+"""Streaming stores and plain reads can beat the host's floor, but by this factor only a cache or a GPU can."""
+_NAMES_A_GPU = re.compile(r"(?i)(?<![a-z])(cuda|gpu)(?![a-z])")
 
 
 class Point(NamedTuple):
@@ -71,10 +75,16 @@ def summarise(run: Run) -> Summary:
             floors[parts.device, parts.case] = max(floors[parts.device, parts.case], rate)
 
     def efficiency(name: str) -> float | None:
-        parts = names[name]
-        # Ours may run on a GPU or in a cache, of which the host's floor says nothing.
-        floor = floors.get((parts.device, parts.case)) or (None if parts.device else run.context.floor)
-        return rates[name] / floor if floor and name in rates else None
+        parts, host = names[name], run.context.floor
+        if name not in rates:
+            return None
+        if floor := floors.get((parts.device, parts.case)):
+            return rates[name] / floor
+        # The host's floor says nothing of a GPU or a cache, where any of ours may run.
+        on_gpu = run.context.machine.get("GPUs") != "none" and _NAMES_A_GPU.search(name)
+        if not host or parts.device or on_gpu or rates[name] > _BEYOND_MEMORY * host:
+            return None
+        return rates[name] / host
 
     for name, each in run.benchmarks.items():
         is_measured = name in measured
@@ -115,12 +125,29 @@ def _series(outcomes: dict[int, Point | Absence], threshold: float) -> Json:
     }
 
 
-def _by_series(setups: list[str], runs: Iterable[dict[str, Point | Absence]], threshold: float) -> list[Json]:
-    outcomes: dict[tuple[str, str], dict[int, Point | Absence]] = defaultdict(dict)
-    for number, run in enumerate(runs):
+def _programs(contexts: list[Context]) -> list[str]:
+    """For each run, a name that it shares with all runs of its programs, and with one that it took turns with."""
+    groups: list[set[str]] = []
+    for context in contexts:
+        joined = {*context.programs.split(), f"/{context.pairing}"} - {"/"}
+        joined = joined.union(*(group for group in groups if group & joined))
+        groups = [group for group in groups if not group & joined] + [joined]
+    names = {word: " ".join(sorted(each for each in group if each[0] != "/")) for group in groups for word in group}
+    return [next((names[word] for word in context.programs.split()), "") for context in contexts]
+
+
+def _by_series(contexts: list[Context], runs: Iterable[dict[str, Point | Absence]], threshold: float) -> list[Json]:
+    outcomes: dict[tuple[str, str], dict[str, dict[int, Point | Absence]]] = defaultdict(lambda: defaultdict(dict))
+    for number, (context, programs, run) in enumerate(zip(contexts, _programs(contexts), runs, strict=True)):
         for name, outcome in run.items():
-            outcomes[name, setups[number]][number] = outcome
-    return [{"name": name, "setup": setup, **_series(each, threshold)} for (name, setup), each in outcomes.items()]
+            outcomes[name, context.setup][programs][number] = outcome
+    # Programs that happen to share a benchmark's name do not share its history.
+    return [
+        {"name": name, "setup": f"{setup}, {programs}" if programs and len(owners) > 1 else setup}
+        | _series(each, threshold)
+        for (name, setup), owners in outcomes.items()
+        for programs, each in owners.items()
+    ]
 
 
 def _describe(summary: Summary) -> Json:
@@ -140,15 +167,15 @@ def _describe(summary: Summary) -> Json:
 
 def histories(summaries: Sequence[Summary], threshold: float) -> Json:
     """A series is one benchmark, or one source, in one setup. Its `runs` are indices into `summaries`."""
-    setups = [each.context.setup for each in summaries]
+    contexts = [each.context for each in summaries]
     with_rounds = {name for each in summaries for name in each.with_rounds}
     labels = {name: label for each in summaries for name, label in each.labels.items()}
-    benchmarks = _by_series(setups, (each.benchmarks for each in summaries), threshold)
+    benchmarks = _by_series(contexts, (each.benchmarks for each in summaries), threshold)
     for series in benchmarks:
         name = series["name"]
         series |= read_name(name, has_rounds=name in with_rounds)._asdict() | {"label": labels.get(name, "")}
     return {
         "runs": [_describe(each) for each in summaries],
         "benchmarks": benchmarks,
-        "compilations": _by_series(setups, (each.compilations() for each in summaries), threshold),
+        "compilations": _by_series(contexts, (each.compilations() for each in summaries), threshold),
     }

@@ -2,7 +2,7 @@
 "use strict";
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const setups = [...new Set(data.runs.map((run) => run.setup))];
+const setups = [...new Set([...data.runs, ...data.benchmarks, ...data.compilations].map((each) => each.setup))];
 
 const state = () => new URLSearchParams(location.hash.slice(1));
 
