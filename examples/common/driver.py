@@ -139,6 +139,9 @@ def guarded_main(name: str, example: Callable[[], None]) -> int:
     except (Refusal, OSError) as error:
         print(f"{name}: {printable(str(error))}", file=sys.stderr)
         return 1
+    except ModuleNotFoundError as error:
+        print(f"{name}: this needs the Python package {error.name}; install it with pip", file=sys.stderr)
+        return 1
     except MemoryError:
         print(f"{name}: out of memory; try a smaller grid", file=sys.stderr)
         return 1

@@ -20,12 +20,11 @@ from common.driver import (
     whole_number,
 )
 
-from mesh_operators.mesh import make_mesh
+from mesh_operators.mesh import Mesh, make_mesh
 from mesh_operators.model import run_model
 from mesh_operators.picture import draw
 from mesh_operators.polygons import spiral_sphere
 from mesh_operators.problem import make_inputs, measure_errors
-from mesh_operators.reader import read_mesh
 
 SAVED = "points", "centres", "cell_vertices", "cell_edges", "edge_vertices", "edge_cells", "sign", "area", "length"
 
@@ -33,7 +32,7 @@ SAVED = "points", "centres", "cell_vertices", "cell_edges", "edge_vertices", "ed
 def parse_options(arguments: list[str] | None) -> argparse.Namespace:
     parser = Parser("mesh_operators", "Takes the gradient, divergence, curl and Laplacian on an unstructured mesh.")
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--mesh", type=Path, metavar="FILE", help="a UGRID, MPAS or ICON file (default: a built-in sphere)")
+    add("--mesh", type=Path, metavar="FILE", help="a NetCDF file of a mesh (default: a built-in sphere)")
     add("--size", type=whole_number(12, 2_000_000), metavar="N", help="cells of the built-in sphere (default: 6000)")
     add = parser.add_argument
     add("--steps", default="10", metavar="N", help="time N more applications of the four operators (default: 10)")
@@ -55,8 +54,16 @@ def caption(report: dict[str, Any]) -> str:
     return ",  ".join(parts)
 
 
+def choose_mesh(options: argparse.Namespace) -> Mesh:
+    if options.mesh is None:
+        return make_mesh(spiral_sphere(options.size or 6000))
+    from mesh_operators.reader import read_mesh  # The built-in sphere runs without the libraries for files.
+
+    return read_mesh(options.mesh)
+
+
 def run(options: argparse.Namespace) -> None:
-    mesh = read_mesh(options.mesh) if options.mesh else make_mesh(spiral_sphere(options.size or 6000))
+    mesh = choose_mesh(options)
     inputs = make_inputs(mesh)
     timing, results = run_model(options.model, mesh, inputs, options.backend, options.steps)
     report = {

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from common.driver import Refusal
 
-from mesh_operators.polygons import MISSING, Indices, Mask, Polygons, following, refuse_cells, tidy
-from mesh_operators.surface import Array, Surface, dot, norm, unit
+from mesh_operators.polygons import MISSING, Mask, Polygons, refuse_cells, sides, tidy
+from mesh_operators.surface import Array, Indices, Sphere, Surface, dot, norm, unit
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def make_mesh(polygons: Polygons) -> Mesh:
     surface, points, corners = polygons.surface, polygons.points, polygons.corners
     # From here on, arrays have an entry for each side of each cell.
     present = corners != MISSING
-    cell, start, end = np.nonzero(present)[0], corners[present], following(corners)[present]
+    cell, start, end = sides(corners)
     signed_area, centres = _measure_cells(polygons, cell, start, end)
     start, end = np.where(signed_area[cell] > 0, [start, end], [end, start])
 
@@ -73,7 +73,7 @@ def make_mesh(polygons: Polygons) -> Mesh:
     cell_edges[present], sign[present] = edge, np.where(second, -1, 1)
     chords = surface.chord(points[start[first]], points[end[first]])
     midpoints = surface.project(points[start[first]] + chords / 2)
-    return Mesh(
+    mesh = Mesh(
         surface=surface,
         points=points,
         cell_vertices=corners,
@@ -88,6 +88,18 @@ def make_mesh(polygons: Polygons) -> Mesh:
         normals=np.cross(unit(chords), surface.up(midpoints)),
         length=surface.length(chords),
     )
+    _refuse_cracks(mesh, polygons.table)
+    return mesh
+
+
+def _refuse_cracks(mesh: Mesh, table: str) -> None:
+    """Coasts that leave no room for land are seams: their nodes differ by more than rounding, or hang on a side."""
+    land, coasts = 4 * np.pi - mesh.area.sum(), mesh.length[mesh.coast]
+    if isinstance(mesh.surface, Sphere) and coasts.size and land < 0.01 * np.sum(coasts**2):
+        fault = (
+            "has a side that no other cell shares, though the cells cover the sphere and their nodes should coincide"
+        )
+        refuse_cells(~mesh.inland, table, fault)
 
 
 def _measure_cells(polygons: Polygons, cell: Indices, start: Indices, end: Indices) -> tuple[Array, Array]:

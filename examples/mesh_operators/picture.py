@@ -9,8 +9,8 @@ from matplotlib.collections import Collection, LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
 from mesh_operators.mesh import Mesh
-from mesh_operators.polygons import MISSING, Indices
-from mesh_operators.surface import Array, Plane
+from mesh_operators.polygons import MISSING
+from mesh_operators.surface import Array, Indices, Plane
 
 MOST_POLYGONS = 100_000  # smaller cells are drawn as dots, which is much faster
 MOST_OUTLINES = 8_000

@@ -7,11 +7,11 @@ from common.driver import Refusal
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree, SphericalVoronoi
+from scipy.spatial import SphericalVoronoi
 
-from mesh_operators.surface import Array, Sphere, Surface, norm, on_sphere
+from mesh_operators.seams import repeated_vertices
+from mesh_operators.surface import Array, Indices, Sphere, Surface, norm, on_sphere
 
-Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 MISSING = -1
 
@@ -37,16 +37,19 @@ def following(corners: Indices) -> Indices:
     return np.where(corners == MISSING, MISSING, np.where(shifted == MISSING, corners[:, :1], shifted))
 
 
+def sides(corners: Indices) -> tuple[Indices, Indices, Indices]:
+    """The cell, the start and the end of each side of each cell."""
+    present = corners != MISSING
+    return np.nonzero(present)[0], corners[present], following(corners)[present]
+
+
 def from_corner_points(points: Array, table: str) -> Polygons:
     """Finds the vertices of cells that each have their own corners on the sphere, indexed [cell, slot] or NaN."""
     present = np.isfinite(norm(points))
     refuse_cells(~(present[:, 0] & (present.sum(axis=1) >= 3)), table, "has corners whose coordinates are missing")
     corners = np.full(present.shape, MISSING)
     distinct, corners[present] = np.unique(points[present], axis=0, return_inverse=True)
-    # Copies of a corner differ by up to the rounding of 2 pi in float32.
-    size = np.median(np.nanmax(norm(points - points[:, :1]), axis=1))
-    pairs = KDTree(distinct).query_pairs(min(2e-6, size / 100), output_type="ndarray")
-    return _merge(Polygons(Sphere(), distinct, corners, table), pairs[:, 0], pairs[:, 1])
+    return Polygons(Sphere(), distinct, corners, table)
 
 
 def spiral_sphere(cells: int) -> Polygons:
@@ -61,7 +64,10 @@ def spiral_sphere(cells: int) -> Polygons:
 
 
 def tidy(polygons: Polygons) -> Polygons:
-    """Drops padding, unused vertices and sides of no length, as at a pole. MISSING then comes last in each row."""
+    """Drops padding, unused vertices and sides of no length, as at a pole, and merges repeated vertices.
+
+    MISSING then comes last in each row.
+    """
     table, corners = polygons.table, _pack(polygons.corners)
     if corners.size == 0:
         raise Refusal(f"{table} holds no cells")
@@ -73,10 +79,10 @@ def tidy(polygons: Polygons) -> Polygons:
     lengths[present] = norm(polygons.surface.chord(polygons.points[corners[present]], polygons.points[ahead[present]]))
     collapsed = present & (lengths <= 1e-5 * lengths.max(axis=1, keepdims=True))
     polygons = _merge(replace(polygons, corners=corners), corners[collapsed], ahead[collapsed])
-    corners = _pack(np.where(polygons.corners == following(polygons.corners), MISSING, polygons.corners))
+    polygons = _merge(polygons, *repeated_vertices(polygons.surface, polygons.points, *sides(polygons.corners)))
 
+    corners = polygons.corners
     present, ordered = corners != MISSING, np.sort(corners, axis=1)
-    refuse_cells(present.sum(axis=1) < 3, table, "has fewer than three distinct corners")
     repeats = (ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] != MISSING)
     refuse_cells(repeats.any(axis=1), table, "passes through one vertex twice")
     used, corners[present] = np.unique(corners[present], return_inverse=True)
@@ -90,8 +96,11 @@ def _pack(corners: Indices) -> Indices:
 
 
 def _merge(polygons: Polygons, these: Indices, those: Indices) -> Polygons:
-    """Makes one vertex of each pair."""
+    """Makes one vertex of each pair, and drops the sides that then have no length."""
     count = len(polygons.points)
     _, group = connected_components(coo_array((np.ones(len(these)), (these, those)), (count, count)), directed=False)
     first = np.unique(group, return_index=True)[1]
-    return replace(polygons, corners=np.where(polygons.corners == MISSING, MISSING, first[group[polygons.corners]]))
+    corners = np.where(polygons.corners == MISSING, MISSING, first[group[polygons.corners]])
+    corners = _pack(np.where(corners == following(corners), MISSING, corners))
+    refuse_cells((corners != MISSING).sum(axis=1) < 3, polygons.table, "has fewer than three distinct corners")
+    return replace(polygons, corners=corners)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Indices = NDArray[np.int64]
 
 
 def dot(a: Array, b: Array) -> Array:
@@ -24,6 +25,7 @@ def unit(a: Array) -> Array:
 def on_sphere(longitude: Array, latitude: Array) -> Array:
     """The points at these angles, in radians."""
     ring = np.cos(latitude)
+    ring = np.where(np.abs(ring) < 1e-7, 0, ring)  # A pole is one point, though float32 misses its latitude.
     return np.stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)], axis=-1)
 
 

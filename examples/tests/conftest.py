@@ -12,11 +12,13 @@ import pytest
 
 sys.path[:0] = [str(Path(__file__).parents[1] / "transport"), str(Path(__file__).parents[1])]
 
+START = Path.cwd()  # Some tests change the folder.
+
 
 def built(name):
     if "ISOTACH_BUILD_DIR" not in os.environ:
         pytest.skip("ISOTACH_BUILD_DIR is not set")
-    return Path(os.environ["ISOTACH_BUILD_DIR"]).absolute() / "examples" / name
+    return START / os.environ["ISOTACH_BUILD_DIR"] / "examples" / name
 
 
 @functools.cache
@@ -43,7 +45,7 @@ def has_gpu():
 def data():
     if "ISOTACH_TEST_DATA" not in os.environ:
         pytest.skip("ISOTACH_TEST_DATA is not set")
-    return Path(os.environ["ISOTACH_TEST_DATA"]).absolute()
+    return START / os.environ["ISOTACH_TEST_DATA"]
 
 
 @pytest.fixture

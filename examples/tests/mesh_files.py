@@ -1,4 +1,6 @@
-"""Small meshes, and datasets that hold them as UGRID, MPAS and ICON files do."""
+"""Small meshes, and datasets that hold them as the files of each format do."""
+
+from itertools import groupby, pairwise
 
 import numpy as np
 import xarray as xr
@@ -28,6 +30,32 @@ def random_triangles(vertices):
     x, y, z = (points / np.linalg.norm(points, axis=1, keepdims=True)).T
     cells = ConvexHull(np.stack([x, y, z], axis=1)).simplices.tolist()
     return np.degrees(np.arctan2(y, x)), np.degrees(np.arcsin(z)), cells
+
+
+def cubed_sphere(n):
+    """The longitudes and latitudes [panel, row, column] of six panels of n x n cells, each with its own rim."""
+    a, b = np.meshgrid(*[np.tan(np.linspace(-np.pi / 4, np.pi / 4, n + 1))] * 2)
+    panels = [np.roll([side + 0 * a, a, b], axis, axis=0) for axis in range(3) for side in (-1, 1)]
+    x, y, z = np.moveaxis(panels, 1, 0)
+    return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
+
+
+def patches(x, y):
+    """Nodes and cells from coordinates [patch, row, column]. No two patches share a node."""
+    n = np.arange(np.size(x)).reshape(np.shape(x))
+    quads = np.stack([n[:, :-1, :-1], n[:, :-1, 1:], n[:, 1:, 1:], n[:, 1:, :-1]], axis=-1)
+    return np.ravel(x), np.ravel(y), quads.reshape(-1, 4).tolist()
+
+
+def unshared(x, y, cells):
+    """Each cell gets nodes of its own."""
+    nodes, starts = np.concatenate(cells), np.cumsum([0, *map(len, cells)])
+    return np.array(x)[nodes], np.array(y)[nodes], [list(range(*ends)) for ends in pairwise(starts)]
+
+
+def cartesian(lon, lat):
+    lon, lat = np.radians([lon, lat])
+    return np.array([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
 
 
 def torus(n):
@@ -90,3 +118,48 @@ def bounds(lon, lat, cells):
         dataset[f"{name}_bnds"] = ("ncells", "vertices"), np.radians(corners).astype(np.float32)
         dataset[name] = "ncells", np.radians(corners[:, 0]), {"units": "radian", "bounds": f"{name}_bnds"}
     return dataset
+
+
+def scrip(lon, lat, cells, units="degrees"):
+    table = pad(cells, lambda cell: cell[-1])
+    dataset = xr.Dataset({"grid_dims": ("grid_rank", [len(table)]), "grid_imask": ("grid_size", [1] * len(table))})
+    for name, angles in ("lon", lon), ("lat", lat):
+        corners = (angles if units == "degrees" else np.radians(angles))[table]
+        dataset[f"grid_corner_{name}"] = ("grid_size", "grid_corners"), corners, {"units": units}
+        dataset[f"grid_center_{name}"] = "grid_size", corners.mean(axis=1), {"units": units}
+    return dataset
+
+
+def esmf(x, y, cells, units="degrees", start_index=1, is_ragged=False):
+    table = ("elementCount", "maxNodePElement"), pad(cells, -1 - start_index) + start_index
+    if is_ragged:
+        table = "connectionCount", np.concatenate(cells) + start_index
+    return xr.Dataset(
+        {
+            "nodeCoords": (("nodeCount", "coordDim"), np.transpose([x, y]), {"units": units}),
+            "elementConn": (*table, {"_FillValue": -1} | ({} if start_index == 1 else {"start_index": start_index})),
+            "numElementConn": ("elementCount", np.int8([len(cell) for cell in cells])),
+        }
+    )
+
+
+def exodus(points, cells, kind="SHELL", is_split=False):
+    """Each run of cells with one number of nodes is a block."""
+    dataset = xr.Dataset({"coord": (("num_dim", "num_nodes"), np.array(points, float))})
+    if is_split:
+        dataset = xr.Dataset({f"coord{a}": axis for a, axis in zip("xyz", dataset["coord"], strict=False)})
+    for n, (_, block) in enumerate(groupby(cells, len), 1):
+        dimensions = f"num_el_in_blk{n}", f"num_nod_per_el{n}"
+        dataset[f"connect{n}"] = dimensions, np.int32(list(block)) + 1, {"elem_type": kind}
+    return dataset
+
+
+def geos(lon, lat):
+    dimensions = "nf", "YCdim", "XCdim"
+    corners = {"corner_lons": (lon % 360, "degrees_east"), "corner_lats": (lat, "degrees_north")}
+    return xr.Dataset({name: (dimensions, angles, {"units": units}) for name, (angles, units) in corners.items()})
+
+
+def fesom2(lon, lat, cells):
+    table = ("ntriags", "Three"), np.array(cells) + 1
+    return xr.Dataset({"lon": ("ncells", lon), "lat": ("ncells", lat), "triag_nodes": table})

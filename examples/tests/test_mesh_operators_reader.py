@@ -1,12 +1,15 @@
+import sys
+
 import mesh_files as files
 import numpy as np
 import pytest
 import xarray as xr
-from common.driver import Refusal
+from common.driver import Refusal, guarded_main
 from mesh_operators.reader import read_mesh
 
 LON, LAT, CELLS = GLOBE = files.globe(6)
 TABLE = files.pad(CELLS)
+CUBE = files.cubed_sphere(4)
 SQUARE = [0, 1, 1, 0, 0.5, 0.5], [0, 0, 1, 1, -1, 0]
 
 
@@ -41,6 +44,31 @@ def cartesian_mpas():
     return dataset.drop_vars(["lonVertex", "latVertex"]).assign({name: 6371e3 * x for name, x in places.items()})
 
 
+def unitless(dataset, x, y, x_attributes=(), y_attributes=()):
+    dataset["x"].attrs, dataset["y"].attrs = x_attributes, y_attributes
+    return described(dataset.rename(x=x, y=y), node_coordinates=f"{x} {y}")
+
+
+def cartesian_ugrid():
+    x, y, z = 6371e3 * files.cartesian(LON, LAT)
+    return described(files.flat(x, y, CELLS).assign(z=("node", z, {"units": "m"})), node_coordinates="x y z")
+
+
+def unsigned_table():
+    table = np.where(TABLE < 0, 255, TABLE + 100).astype(np.uint8).view(np.int8)
+    attributes = {"_Unsigned": "true", "_FillValue": np.int8(-1), "valid_range": np.int8([0, -2])}
+    return files.ugrid(np.append([0] * 100, LON), np.append([0] * 100, LAT), table, **attributes)
+
+
+def curvilinear():
+    dataset = xr.Dataset()
+    for name, angles, side in ("longitude", LON, "east"), ("latitude", LAT, "north"):
+        corners = angles[files.pad(files.globe(6, merged_poles=False)[2])].reshape(6, 12, 4)
+        dataset[f"vertices_{name}"] = ("j", "i", "vertices"), corners
+        dataset[name] = ("j", "i"), corners[..., 0], {"units": f"degrees_{side}", "bounds": f"vertices_{name}"}
+    return dataset
+
+
 SPELLINGS = {
     "plain": files.ugrid(*GLOBE),
     "one-based": files.ugrid(LON, LAT, TABLE + 1, start_index=1, _FillValue=0),
@@ -64,6 +92,29 @@ SPELLINGS = {
     "mpas without angles": cartesian_mpas(),
     "icon": files.icon(*GLOBE),
     "bounds": files.bounds(*GLOBE),
+    "bounds of a curvilinear grid": curvilinear(),
+    "topology as a coordinate": files.ugrid(*GLOBE).set_coords("mesh"),
+    "cartesian": cartesian_ugrid(),
+    "unsigned by attribute": unsigned_table(),
+    "angles by standard name": unitless(files.ugrid(*GLOBE), "a", "b", {"standard_name": "longitude"}),
+    "angles by long name": unitless(
+        files.ugrid(*GLOBE), "a", "b", {"long_name": "Longitude"}, {"long_name": "node lat"}
+    ),
+    "angles by whole words": unitless(files.ugrid(*GLOBE), "flat_mesh_lon", "nodeLatitude"),
+    "angles by their difference": unitless(files.ugrid(*GLOBE), "vlon", "vlat"),
+    "no node shared": files.ugrid(*files.unshared(*GLOBE)),
+    "mpas with no node shared": files.mpas(*files.unshared(*GLOBE)),
+    "icon with no node shared": files.icon(*files.unshared(*GLOBE)),
+    "scrip": files.scrip(*GLOBE),
+    "scrip in radians": files.scrip(*GLOBE, units="radians"),
+    "scrip transposed": files.scrip(*GLOBE).transpose(),
+    "scrip of corners alone": files.scrip(*GLOBE)[["grid_corner_lon", "grid_corner_lat"]],
+    "esmf": files.esmf(*GLOBE),
+    "esmf from 0": files.esmf(*GLOBE, start_index=0),
+    "esmf without padding": files.esmf(*GLOBE, is_ragged=True),
+    "esmf in radians": files.esmf(np.radians(LON), np.radians(LAT), CELLS, units="radians"),
+    "exodus": files.exodus(files.cartesian(LON, LAT), CELLS),
+    "exodus in metres, by axis": files.exodus(6371e3 * files.cartesian(LON, LAT), CELLS, is_split=True),
 }
 
 
@@ -74,6 +125,106 @@ def test_every_spelling_gives_the_same_sphere(read, name):
     assert mesh.area.sum() == pytest.approx(4 * np.pi, rel=1e-6)
     np.testing.assert_allclose(mesh.centres, read(SPELLINGS["plain"]).centres, atol=1e-6)
     assert (mesh.spacing()[0] > 0).all()
+
+
+@pytest.mark.parametrize("name", ["scrip", "esmf", "exodus", "unsigned by attribute", "cartesian"])
+def test_the_classic_format_gives_the_same_sphere(read, name):
+    assert counts(read(SPELLINGS[name], format="NETCDF3_64BIT")) == (72, 132, 62, 0)
+
+
+@pytest.mark.parametrize("kind", ["ugrid", "esmf", "exodus"])
+def test_what_uxarray_writes_is_read(read, kind):
+    ux = pytest.importorskip("uxarray")
+    table = np.where(TABLE < 0, ux.INT_FILL_VALUE, TABLE)
+    mesh = read(ux.Grid.from_topology(LON, LAT, table, fill_value=ux.INT_FILL_VALUE).to_xarray(kind))
+    assert counts(mesh) == (72, 132, 62, 0)
+    assert mesh.area.sum() == pytest.approx(4 * np.pi)
+
+
+def test_only_its_formats_need_uxarray(read, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "uxarray", None)
+    assert counts(read(SPELLINGS["plain"])) == (72, 132, 62, 0)
+    assert guarded_main("example", lambda: read(SPELLINGS["scrip"])) == 1
+    assert capsys.readouterr().err == "example: this needs the Python package uxarray; install it with pip\n"
+
+
+def test_fesom2_triangles(read):
+    triangles = files.random_triangles(20)
+    np.testing.assert_allclose(read(files.fesom2(*triangles)).area, read(files.ugrid(*triangles)).area)
+
+
+def noisy(angles, size):
+    return angles + np.random.default_rng(1).uniform(-size, size, angles.shape)
+
+
+@pytest.mark.parametrize(
+    "dataset",
+    [
+        files.ugrid(*files.patches(*CUBE)),
+        files.ugrid(*files.patches(CUBE[0] + 360 * np.arange(-3, 3)[:, None, None], CUBE[1])),
+        files.ugrid(*files.patches(noisy(CUBE[0], 3e-5), CUBE[1])),
+        files.esmf(*files.patches(*CUBE)),
+        files.geos(*CUBE),
+        files.geos(*np.float32(CUBE)),
+    ],
+)
+def test_the_panels_of_a_cubed_sphere_are_joined(read, dataset):
+    mesh = read(dataset)
+    assert counts(mesh) == (96, 192, 98, 0)
+    assert mesh.area.sum() == pytest.approx(4 * np.pi)
+
+
+def two_squares(gap):
+    x, y = np.meshgrid([0.0, 1, 2], [0.0, 1, 2])
+    return files.patches([x, x + 2 + gap], [y, y])
+
+
+@pytest.mark.parametrize(("gap", "expected"), [(0, (8, 22, 15, 12)), (1e-7, (8, 22, 15, 12)), (1e-3, (8, 24, 18, 16))])
+@pytest.mark.parametrize("write", [files.flat, files.ugrid])
+def test_patches_are_joined_but_not_across_a_narrow_channel(read, write, gap, expected):
+    assert counts(read(write(*two_squares(gap)))) == expected
+
+
+def test_cells_finer_than_rounding_stay_apart(read):
+    x, y, cells = two_squares(0)
+    assert counts(read(files.ugrid(100 + 1e-5 * x, 1e-5 * y, cells))) == (8, 22, 15, 12)
+
+
+def test_a_periodic_plane_may_repeat_its_rim(read):
+    x, y, cells = files.patches(*np.array(np.meshgrid(np.arange(5.0), np.arange(5.0)))[:, None])
+    assert counts(read(files.mpas(x, y, cells, on_a_sphere="NO", x_period=4.0, y_period=4.0))) == (16, 32, 16, 0)
+
+
+def test_a_sphere_with_one_cell_of_land_keeps_its_coast(read):
+    lon, lat, cells = files.patches(*CUBE)
+    assert counts(read(files.ugrid(lon, lat, cells[1:]))) == (95, 192, 98, 4)
+
+
+X, Y, QUADS = PLANE = two_squares(0)
+PROJECTED = {"standard_name": "projection_x_coordinate"}
+PLANES = {
+    "flat_node": unitless(files.flat(*PLANE), "flat_node_x", "flat_node_y"),
+    "along and plateau": unitless(files.flat(*PLANE), "along_shore", "plateau"),
+    "projected": unitless(files.flat(*PLANE), "lon", "lat", PROJECTED),
+    "lengths named as angles": unitless(files.flat(*PLANE), "lon", "lat", {"units": "km"}, {"units": "km"}),
+    "with depths": described(files.flat(*PLANE).assign(z=("node", X * Y)), node_coordinates="x y z"),
+    "esmf": files.esmf(*PLANE, units="km"),
+    "exodus": files.exodus([X, Y], QUADS, "QUAD4"),
+    "exodus at a height": files.exodus([X, Y, 0 * X + 5], QUADS, is_split=True),
+}
+
+
+@pytest.mark.parametrize("name", PLANES)
+def test_a_plane_is_not_taken_for_a_sphere(read, name):
+    mesh = read(PLANES[name])
+    assert counts(mesh) == (8, 22, 15, 12)
+    np.testing.assert_allclose(mesh.area, 1)
+
+
+def test_a_quadratic_element_has_only_its_corners(read):
+    points = [0, 2, 2, 0, 1, 2, 1, 0, 1], [0, 0, 2, 2, 0, 1, 2, 1, 1]
+    mesh = read(files.exodus(points, [list(range(9))], "QUAD9"))
+    assert (counts(mesh), *mesh.area) == ((1, 4, 4, 4), 4)
 
 
 def test_a_table_that_can_only_be_one_based_needs_no_start_index(read):
@@ -128,6 +279,17 @@ FAULTS = {
     "has no area": files.flat(*SQUARE, [[0, 5, 1]]),
     "cells 0, 1, 2 .* only two cells": files.flat(*SQUARE, [[0, 1, 2], [0, 1, 3], [0, 1, 4]]),
     "cells 0, 1 .* overlap": files.flat(*SQUARE, [[0, 1, 2], [1, 0, 3]]),
+    "nodes should coincide": files.ugrid(*files.patches(noisy(CUBE[0], 1e-2), CUBE[1])),
+    "both must be angles": files.ugrid(*GLOBE, ("degrees_east", "m")),
+    "grid_corner_lat, which is absent": files.scrip(*GLOBE).drop_vars("grid_corner_lat"),
+    "grid_corner_lon has corners whose": changed(files.scrip(*GLOBE), "grid_corner_lat", 5, np.nan),
+    "elementConn has the index 85": changed(files.esmf(*GLOBE), "elementConn", (20, 1), 85),
+    "fewer corners than numElementConn": changed(files.esmf(*GLOBE), "numElementConn", 3, 4),
+    "numElementConn counts 265": changed(files.esmf(*GLOBE, is_ragged=True), "numElementConn", 3, 4),
+    "connect has the index 99": changed(files.exodus([X, Y], QUADS), "connect1", (0, 0), 99),
+    "holds TETRA elements": files.exodus([X, Y, X * Y], QUADS, "TETRA"),
+    "neither on a sphere": files.exodus([X, Y, X * Y], QUADS),
+    "corner_lons has a corner whose": changed(files.geos(*CUBE), "corner_lats", (0, 1, 1), np.nan),
     "clon_bnds has corners whose": changed(files.bounds(*GLOBE), "clat_bnds", 5, np.nan),
 }
 

@@ -8,6 +8,7 @@ import xarray as xr
 from reader import Request, read_winds
 from wind_files import LATITUDE, LONGITUDE, winds, write
 
+ROTATED = "rotated_latitude_longitude"
 PACKED = {"dtype": "int16", "scale_factor": 0.002, "add_offset": 10.0, "_FillValue": -32767}
 
 
@@ -60,7 +61,27 @@ def with_value(value, dtype="float64", **attributes):
     return dataset
 
 
+def mapped(text, dataset=None, **kinds):
+    """Both winds have the grid_mapping `text`. `kinds` are the mappings' variables."""
+    dataset = (dataset or winds()).assign({name: ((), 0, {"grid_mapping_name": kind}) for name, kind in kinds.items()})
+    for name in "uv" if text else "":
+        dataset[name].attrs["grid_mapping"] = text
+    return dataset
+
+
+def in_plain_degrees(**attributes):
+    dataset = winds()
+    dataset.lon.attrs = dataset.lat.attrs = {"units": "degrees", **attributes}
+    return dataset
+
+
 EQUIVALENT = {
+    "a geographic mapping": lambda: mapped("crs", crs="latitude_longitude"),
+    "the same in the long form": lambda: mapped("crs: lon lat", in_plain_degrees(), crs="latitude_longitude"),
+    "a projection of other axes": lambda: mapped("map: x y crs: lon lat", map="mercator", crs="latitude_longitude"),
+    "a lost mapping of true axes": lambda: mapped("crs"),
+    "another variable's mapping": lambda: mapped("", pole=ROTATED),
+    "longitudes past their range": lambda: winds().assign_coords(lon=("lon", LONGITUDE, {"valid_range": [-180, 180]})),
     "descending latitude": lambda: winds(latitude=LATITUDE[::-1]),
     "descending longitude": lambda: winds(LONGITUDE[::-1]),
     "from -180": lambda: winds(LONGITUDE - 180),
@@ -117,6 +138,36 @@ def test_a_packed_file_may_state_its_valid_range_unpacked(plain, path):
     dataset = winds()
     dataset.u.attrs["valid_range"] = np.float32([-125, 160])
     assert_same(read(write(dataset, path, encoding={"u": PACKED})).winds, plain, tolerance=0.0011)
+
+
+def unsigned(bits, **attributes):
+    """The winds packed into the whole range of unsigned integers, and stored as signed ones."""
+    dataset, scale = winds(), 60 / 2**bits
+    for name in "uv":
+        packed = np.round((dataset[name].values + 20) / scale).astype(f"uint{bits}").view(f"int{bits}")
+        dataset[name] = dataset[name].copy(data=packed).assign_attrs(attributes, scale_factor=scale, add_offset=-20.0)
+    return dataset
+
+
+UNSIGNED = {
+    "no range": (8, {"_Unsigned": "true", "_FillValue": np.int8(-1)}),
+    "bytes": (8, {"_Unsigned": "true", "valid_range": np.int8([0, -2])}),
+    "shorts": (16, {"_Unsigned": "true", "valid_range": np.int16([0, -6]), "_FillValue": np.int16(-1)}),
+    "valid_max": (16, {"_Unsigned": "True", "valid_min": np.int16(0), "valid_max": np.int16(-2)}),
+    "a wider range": (16, {"_Unsigned": "true", "valid_range": np.int32([0, 65534])}),
+    "an unpacked range": (16, {"_Unsigned": "true", "valid_range": np.float32([-20, 39])}),
+    "missing_value": (16, {"_Unsigned": "true", "missing_value": np.int16(-1)}),
+    "by the range alone": (8, {"valid_range": np.int16([0, 254])}),
+}
+
+
+@pytest.mark.parametrize("format", ["NETCDF3_CLASSIC", "NETCDF4"])
+@pytest.mark.parametrize(("bits", "attributes"), UNSIGNED.values(), ids=UNSIGNED)
+def test_unsigned_values_have_unsigned_limits(refusal, plain, path, format, bits, attributes):
+    dataset = unsigned(bits, **attributes)
+    assert_same(read(write(dataset, path, format)).winds, plain, tolerance=31 / 2**bits)
+    dataset.u[3, 4] = -1
+    assert "missing values at 1 of" in refusal("--winds", write(dataset, path.with_name("gap.nc"), format))
 
 
 def test_recent_era5(plain, path):
@@ -216,12 +267,6 @@ def test_an_empty_expver_points_to_the_other(refusal, plain, path):
     assert read(path, indices={"expver": 1}).u_max == 2 * plain.u.max()
 
 
-def rotated():
-    dataset = winds().assign(pole=((), 0, {"grid_mapping_name": "rotated_latitude_longitude"}))
-    dataset.u.attrs["grid_mapping"] = "pole"
-    return dataset
-
-
 def curvilinear():
     dataset = winds().rename(lon="x", lat="y").drop_vars(["x", "y"])
     return dataset.assign_coords(lon=dataset.u.variable.copy().drop_encoding(), lat=dataset.v.variable)
@@ -231,7 +276,14 @@ UNUSABLE = {
     "unknown names": (lambda: named("a", "b"), "cannot identify the eastward wind", "a, b", "--u NAME"),
     "one component": (lambda: winds()[["u"]], "cannot identify the northward wind", "second file"),
     "two heights": (lambda: named("u10", "v10").merge(named("u100", "v100")), "ambiguous: u10, u100", "--u NAME"),
-    "rotated pole": (rotated, "rotated-pole"),
+    "rotated pole": (lambda: mapped("pole", pole=ROTATED), "rotated-pole"),
+    "the same in the long form": (lambda: mapped("crs: lon lat", crs=ROTATED), "rotated-pole"),
+    "the same spaced oddly": (lambda: mapped(" crs :lat  lon ", crs=ROTATED), "rotated-pole"),
+    "the second of two": (lambda: mapped("a: x y b: lon lat", a="latitude_longitude", b=ROTATED), "rotated-pole"),
+    "a pole that no wind names": (lambda: mapped("", in_plain_degrees(), pole=ROTATED), "rotated-pole"),
+    "a lost mapping": (lambda: mapped("pole", in_plain_degrees()), "does not describe pole", "degrees_east"),
+    "rotated by its long name": (lambda: in_plain_degrees(long_name="angle in rotated grid"), "rotated-pole"),
+    "projected": (lambda: mapped("crs: lon lat", crs="polar_stereographic"), "projected grid (polar_stereographic)"),
     "rotated axes": (lambda: winds().rename(lon="rlon", lat="rlat"), "rotated-pole"),
     "curvilinear": (curvilinear, "curvilinear"),
     "unstructured": (lambda: winds().stack(cell=["lat", "lon"]).reset_index("cell"), "unstructured"),
@@ -279,6 +331,16 @@ def test_a_bad_index_is_refused(refusal, path):
 def test_files_that_do_not_belong_together_are_refused(refusal, path, tmp_path, second, cause):
     write(layered(level=[200, 850])[["u"]], path)
     assert cause in refusal("--winds", path, write(second(), tmp_path / "second.nc"))
+
+
+def test_levels_are_compared_as_pressures(refusal, plain, tmp_path):
+    u = write(layered(level=("level", [200, 850], {"units": "millibars"}))[["u"]], tmp_path / "u.nc")
+
+    def northward(*pascals):
+        return write(layered(plev=("plev", list(pascals), {"units": "Pa"}))[["v"]], tmp_path / f"{pascals[0]}.nc")
+
+    assert_same(read(u, northward(20000, 85000)).winds, plain)
+    assert "pressure is 20000 and 85000 Pa" in refusal("--winds", u, northward(85000, 20000))
 
 
 @pytest.mark.parametrize("calendar", ["standard", "360_day"])

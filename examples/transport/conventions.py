@@ -1,12 +1,12 @@
-"""Recognises winds, their axes and their units by what centres call them."""
+"""Recognises winds and their units by what centres call them."""
 
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import xarray as xr
 from cf_xarray.units import units as cf_units
+from common.cf import attribute
 from common.driver import Refusal
 
 
@@ -32,11 +32,6 @@ def _component(letter: str, direction: str, axis: str, adjective: str) -> Compon
 
 EASTWARD = _component("u", "eastward", "x", "zonal")
 NORTHWARD = _component("v", "northward", "y", "meridional")
-
-
-def attribute(variable: xr.DataArray, name: str) -> str:
-    """A text attribute in lower case, or "" if there is none."""
-    return str(variable.attrs.get(name, "")).strip().lower()
 
 
 def find_wind(files: dict[Path, xr.Dataset], component: Component, chosen: str | None) -> tuple[Path, str]:
@@ -74,51 +69,25 @@ def _likelihood(variable: xr.DataArray, component: Component) -> int:
     return 1 if re.fullmatch(component.long_names, attribute(variable, "long_name")) else 0
 
 
-def find_axes(dataset: xr.Dataset, wind: xr.DataArray) -> tuple[xr.DataArray, xr.DataArray]:
-    """The longitude and the latitude of `wind`, each along a dimension of its own."""
-    advice = "interpolate the winds to a longitude-latitude grid first"
-    related = [dataset[name] for name in dataset.variables if set(dataset[name].dims) <= set(wind.dims)]
-    mapping = str(wind.attrs.get("grid_mapping", ""))
-    projection = attribute(dataset[mapping], "grid_mapping_name") if mapping in dataset.variables else ""
-    if projection.startswith("rotated") or any(
-        attribute(variable, "standard_name") == "grid_latitude" or variable.name == "rlat" for variable in related
-    ):
-        raise Refusal(f"{wind.name} is on a rotated-pole grid; {advice}")
-    if projection not in ("", "latitude_longitude"):
-        raise Refusal(f"{wind.name} is on a projected grid ({projection}); {advice}")
-
-    axes = []
-    for label, names, side in ("longitude", "(nav_|x)?long?", "e(ast)?"), ("latitude", "(nav_|x)?lat", "n(orth)?"):
-        candidates = [
-            variable
-            for variable in related
-            if re.fullmatch(f"degrees?[ _]?{side}", attribute(variable, "units"))
-            or label in (attribute(variable, "standard_name"), attribute(variable, "long_name"))
-            or re.fullmatch(f"{label}s?|{names}s?", str(variable.name).lower())
-        ]
-        lines = sorted((axis for axis in candidates if axis.ndim == 1), key=lambda axis: axis.name not in wind.dims)
-        if not lines and any(axis.ndim > 1 for axis in candidates):
-            raise Refusal(f"{wind.name} is on a curvilinear grid, with a two-dimensional {label}; {advice}")
-        if not lines:
-            raise Refusal(f"{wind.name} has no {label} axis among its dimensions ({', '.join(map(str, wind.dims))})")
-        units = attribute(lines[0], "units")
-        if units and not units.startswith("deg"):
-            raise Refusal(f"the {label} of {wind.name} is in '{units}', not in degrees")
-        if not np.issubdtype(lines[0].dtype, np.number):
-            raise Refusal(f"the {label} of {wind.name} does not hold numbers")
-        axes.append(lines[0])
-    if axes[0].dims == axes[1].dims:
-        raise Refusal(f"{wind.name} is on an unstructured grid; {advice}")
-    return axes[0], axes[1]
-
-
 def to_metres_per_second(wind: xr.DataArray) -> float:
     """The factor from the units of `wind`. A wind without units is taken to be in m/s."""
-    text = re.sub(r"^ms\b", "m s", attribute(wind, "units"))  # a wind's "ms-1" is not per millisecond
+    units = attribute(wind, "units")
+    text = re.sub(r"^ms\b", "m s", units)  # a wind's "ms-1" is not per millisecond
     try:
         return float(cf_units.Quantity(1.0, text or "m/s").m_as("m/s"))
     except Exception as error:  # Pint lets the errors of its tokenizer and parser through
+        written = wind.attrs.get("units", units)
         raise Refusal(
-            f"{wind.name} has the units '{wind.attrs['units']}', which are not a known speed; "
+            f"{wind.name} has the units '{written}', which are not a known speed; "
             "convert it to m/s, or choose other variables with --u and --v"
         ) from error
+
+
+def in_pascals(scalar: xr.DataArray) -> float | None:
+    """Its value to six digits, if it is a pressure."""
+    units = str(scalar.attrs.get("units", "")).strip()
+    try:
+        quantity = cf_units.Quantity(float(scalar), "hPa" if units.lower() in ("mb", "hpa") else units)
+        return float(f"{quantity.m_as('Pa'):.6g}")
+    except Exception:  # as above
+        return None

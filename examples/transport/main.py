@@ -16,7 +16,6 @@ from model import Outcome, run_model
 from options import parse_options
 from picture import draw
 from problems import Problem, release, reversing_flow
-from reader import Request, read_winds
 from sphere import DAY, Array
 
 # The work, in cells times steps, at which a run on file winds stops unless the user has set its length.
@@ -28,6 +27,8 @@ def set_up(options: argparse.Namespace) -> tuple[Problem, float]:
     if options.winds is None:
         problem = reversing_flow(options.size or 128)
         return problem, float(problem.winds.u.max())
+    from reader import Request, read_winds  # The built-in flow runs without the libraries for files.
+
     indices = dict(options.index or [])
     request = Request(options.winds, options.u, options.v, indices, options.missing == "calm", options.stride or 1)
     reading = read_winds(request)

@@ -7,13 +7,15 @@ from pathlib import Path
 
 import numpy as np
 import xarray as xr
+from axes import find_axes
+from common.cf import attribute, decode
 from common.driver import Refusal
 from common.netcdf_file import open_netcdf
-from conventions import EASTWARD, NORTHWARD, attribute, find_axes, find_wind, to_metres_per_second
+from conventions import EASTWARD, NORTHWARD, find_wind, in_pascals, to_metres_per_second
 from numpy.typing import NDArray
 from sphere import SAME_ANGLE, Array, Winds, arrange
 
-# No wind reaches this, so such a value is an undeclared marker, such as the 9.96921e36 of unwritten floats.
+# No wind reaches this, so such a value is an undeclared marker.
 NOT_A_WIND = 9999.0
 
 
@@ -38,6 +40,7 @@ class Reading:
 class Label:
     value: str
     units: str
+    pascals: float | None
 
 
 @dataclass(frozen=True)
@@ -97,12 +100,14 @@ def _read_slice(path: Path, dataset: xr.Dataset, name: str, wanted: dict[str, in
 
     try:
         stored = wind.isel(indices).transpose(*horizontal).load()
-        values, lon, lat = (_decoded(variable) for variable in (stored, longitude, latitude))
+        values = decode(stored)
+        # CF lets an axis have no missing values, and shifting longitudes by a turn leaves their valid range behind.
+        lon, lat = (decode(axis, check_range=False) for axis in (longitude, latitude))
     except (OSError, RuntimeError, TypeError, ValueError) as error:
         raise Refusal(f"cannot decode {name} in {path}, which may be damaged: {error}") from error
     if not (np.abs(np.append(lon, lat)) < NOT_A_WIND).all():
         raise Refusal(f"the longitudes or latitudes of {name} in {path} have missing values")
-    values[_is_invalid(stored, values)] = np.nan
+    values[_is_unwritten(stored) | (np.abs(values) >= NOT_A_WIND)] = np.nan
     coordinates = {str(key): _label(value) for key, value in stored.coords.items() if value.ndim == 0}
     return Slice(name, lon, lat, factor * values, indices, coordinates)
 
@@ -114,31 +119,17 @@ def _label(scalar: xr.DataArray) -> Label:
     except (ImportError, OverflowError, TypeError, ValueError):
         decoded = scalar
     value = decoded.dt.strftime("%Y-%m-%d %H:%M").item() if hasattr(decoded, "dt") else decoded.item()
-    return Label(f"{value:.7g}" if isinstance(value, int | float) else str(value), attribute(decoded, "units"))
+    text = f"{value:.7g}" if isinstance(value, int | float) else str(value)
+    return Label(text, attribute(decoded, "units"), in_pascals(decoded))
 
 
-def _decoded(stored: xr.DataArray) -> Array:
-    """Unpacked, with NaN for `_FillValue` and `missing_value`."""
-    dataset = xr.Dataset({"stored": stored.variable.to_base_variable()})
-    decoded = xr.decode_cf(dataset, decode_times=False, decode_timedelta=False, decode_coords=False)
-    return np.array(decoded["stored"], dtype=np.float64)
-
-
-def _is_invalid(stored: xr.DataArray, decoded: Array) -> NDArray[np.bool_]:
-    """The missing values that xarray does not mask: those outside the valid range, and those never written."""
-    raw, attributes = stored.to_numpy(), stored.attrs
-    invalid = ~(np.abs(decoded) < NOT_A_WIND)
-    low, high = np.resize(attributes.get("valid_range", [-np.inf, np.inf]), 2)
-    for limit, beyond in (attributes.get("valid_min", low), np.less), (attributes.get("valid_max", high), np.greater):
-        kind = np.asarray(limit).dtype.kind
-        if kind in "iuf":
-            # CF states limits as stored, but NCEP's packed files have unpacked ones, which their real type betrays.
-            invalid |= beyond(decoded if kind == "f" and raw.dtype.kind != "f" else raw, limit)
-    if raw.dtype.kind == "i" and raw.dtype.itemsize > 1 and "_FillValue" not in attributes:
-        # An unwritten integer can also be a packed wind, but not along a whole row or column.
-        unwritten = raw == np.iinfo(raw.dtype).min + 1
-        invalid |= unwritten.all(axis=0, keepdims=True) | unwritten.all(axis=1, keepdims=True)
-    return invalid
+def _is_unwritten(stored: xr.DataArray) -> NDArray[np.bool_]:
+    """NetCDF's default fill value for integers can also be a packed wind, but not along a whole row or column."""
+    if stored.dtype.kind not in "iu" or stored.dtype.itemsize == 1 or "_FillValue" in stored.attrs:
+        return np.zeros(stored.shape, bool)
+    bounds = np.iinfo(stored.dtype)
+    filled = stored.to_numpy() == (bounds.min + 1 if bounds.min else bounds.max)
+    return np.asarray(filled.all(axis=0, keepdims=True) | filled.all(axis=1, keepdims=True))
 
 
 def _check_missing(part: Slice, is_calm: bool) -> None:
@@ -155,13 +146,19 @@ def _check_missing(part: Slice, is_calm: bool) -> None:
 
 
 def _check_same_place(u: Slice, v: Slice) -> None:
-    for name in u.coordinates.keys() & v.coordinates.keys():
-        ours, theirs = u.coordinates[name], v.coordinates[name]
-        if ours.units == theirs.units and ours.value != theirs.value:
-            raise Refusal(
-                f"{u.name} and {v.name} do not match: their {name} is {ours.value} and {theirs.value}; "
-                "give --winds files of the same time and level"
-            )
+    differences = [
+        f"{name} is {ours.value} and {theirs.value}"
+        for name, ours in u.coordinates.items()
+        if (theirs := v.coordinates.get(name)) and ours.units == theirs.units and ours.value != theirs.value
+    ]
+    # Two files can give a level under different names and in different units.
+    east, north = ({label.pascals for label in part.coordinates.values() if label.pascals} for part in (u, v))
+    if east and north and not east & north:
+        differences.append(f"pressure is {min(east):g} and {min(north):g} Pa")
+    if differences:
+        raise Refusal(
+            f"{u.name} and {v.name} do not match: their {differences[0]}; give --winds files of the same time and level"
+        )
 
 
 def _arranged(part: Slice, stride: int) -> Winds:
