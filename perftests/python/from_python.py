@@ -1,10 +1,16 @@
-"""Times diffusion called from Python beside array libraries, and the overhead of a call. Absent libraries are named."""
+"""Times diffusion called from Python beside array libraries, and the overhead of a call. Absent libraries are named.
+
+Which form suits JAX depends on the machine, so it is timed in several, and the fastest counts.
+"""
 
 import argparse
+import functools
 import importlib
 import importlib.util
+import itertools
 import os
 import statistics
+import sys
 import timeit
 from collections.abc import Callable
 from pathlib import Path
@@ -15,12 +21,13 @@ import numpy as np
 
 import isotach
 
-ROUNDS = 11
+HUGE_PAGES = "glibc.malloc.hugetlb=1"
 Step = Callable[[], Any]  # It returns its result, which is ready.
+Name = tuple[str, str]  # a library and its form
 
 
-def diffusion(where: Callable[..., Any], u: Any, nu: Any) -> Any:
-    """The program of perftests/programs.hpp in slices of arrays [k, j, i]."""
+def staged(where: Callable[..., Any], u: Any, nu: Any) -> Any:
+    """The program of perftests/programs.hpp in slices of arrays [k, j, i], with an array for each stage."""
     inner = u[:, 1:-1, 1:-1]
     lap = 4 * inner - (u[:, 1:-1, 2:] + u[:, 1:-1, :-2] + u[:, 2:, 1:-1] + u[:, :-2, 1:-1])
     fx = lap[:, 1:-1, 1:] - lap[:, 1:-1, :-1]
@@ -30,6 +37,26 @@ def diffusion(where: Callable[..., Any], u: Any, nu: Any) -> Any:
     return u[:, 2:-2, 2:-2] - nu * (fx[:, :, 1:] - fx[:, :, :-1] + fy[:, 1:] - fy[:, :-1])
 
 
+def inlined(where: Callable[..., Any], u: Any, nu: Any) -> Any:
+    """The same as one expression of slices of the result's shape, which leaves a compiler no stage to store."""
+    _, ny, nx = nu.shape
+
+    @functools.cache
+    def at(i: int, j: int) -> Any:
+        return u[:, 2 + j : 2 + j + ny, 2 + i : 2 + i + nx]
+
+    @functools.cache
+    def lap(i: int, j: int) -> Any:
+        return 4 * at(i, j) - (at(i + 1, j) + at(i - 1, j) + at(i, j + 1) + at(i, j - 1))
+
+    def flux(start: tuple[int, int], end: tuple[int, int]) -> Any:
+        difference = lap(*end) - lap(*start)
+        return where(difference * (at(*end) - at(*start)) > 0, 0, difference)
+
+    here = 0, 0
+    return at(*here) - nu * (flux(here, (1, 0)) - flux((-1, 0), here) + flux(here, (0, 1)) - flux((0, -1), here))
+
+
 def library(name: str) -> Any:
     if importlib.util.find_spec(name) is None:
         print(f"{name} is not installed")
@@ -37,7 +64,7 @@ def library(name: str) -> Any:
     return importlib.import_module(name)
 
 
-def isotach_steps(module: ModuleType, device: str, arrays: Any, u: Any, nu: Any) -> dict[str, Step]:
+def isotach_steps(module: ModuleType, device: str, arrays: Any, u: Any, nu: Any) -> dict[Name, Step]:
     """`arrays` is NumPy or CuPy."""
     wait = arrays.cuda.Device().synchronize if device == "cuda" else lambda: None
     u, nu = arrays.asarray(u), arrays.asarray(nu)
@@ -47,62 +74,119 @@ def isotach_steps(module: ModuleType, device: str, arrays: Any, u: Any, nu: Any)
     arrays.from_dlpack(own.nu).T[...] = nu
     own_out = arrays.from_dlpack(own.out).T
     return {
-        f"Isotach on {arrays.__name__}'s arrays": lambda: (module.diffuse(out, u, nu), out)[1],
-        "Isotach on its own fields": lambda: (own.run(), wait(), own_out)[2],
-        arrays.__name__: lambda: (diffusion(arrays.where, u, nu), wait())[0],
+        (f"Isotach on {arrays.__name__}'s arrays", ""): lambda: (module.diffuse(out, u, nu), out)[1],
+        ("Isotach on its own fields", ""): lambda: (own.run(), wait(), own_out)[2],
+        (f"{arrays.__name__} {arrays.__version__}", "staged"): lambda: (staged(arrays.where, u, nu), wait())[0],
     }
 
 
-def compiled_steps(device: str, u: Any, nu: Any) -> dict[str, Step]:
-    steps: dict[str, Step] = {}
-    if torch := library("torch"):
-        tensors = [torch.tensor(each, device=device) for each in (u, nu)]
-        fused = torch.compile(lambda u, nu: diffusion(torch.where, u, nu))
-        wait = torch.cuda.synchronize if device == "cuda" else lambda: None
-        steps[f"torch.compile {torch.__version__}"] = lambda: (fused(*tensors), wait())[0]
-    if jax := library("jax"):
-        jax.config.update("jax_enable_x64", True)
-        placed = jax.device_put((u, nu), jax.devices(device)[0])
-        jitted = jax.jit(lambda u, nu: diffusion(jax.numpy.where, u, nu))
-        steps[f"jax.jit {jax.__version__}"] = lambda: jitted(*placed).block_until_ready()
-    return steps
+def torch_steps(torch: Any, device: str, u: Any, nu: Any) -> dict[Name, Step]:
+    tensors = [torch.tensor(each, device=device) for each in (u, nu)]
+    wait = torch.cuda.synchronize if device == "cuda" else lambda: None
+    fused = torch.compile(lambda u, nu: staged(torch.where, u, nu))
+    return {(f"torch.compile {torch.__version__}", "staged"): lambda: (fused(*tensors), wait())[0]}
 
 
-def medians(steps: dict[str, Step], calls: int) -> dict[str, float]:
+def jax_steps(jax: Any, device: str, u: Any, nu: Any) -> dict[Name, Step]:
+    jax.config.update("jax_enable_x64", True)
+    place = jax.devices(device)[0]
+    inputs = [jax.device_put(each, place).copy() for each in (u, nu)]  # The copies are JAX's own, and aligned.
+
+    def step(form: Callable[..., Any], donates: bool, options: dict[str, int]) -> Step:
+        if not donates:
+            jitted = jax.jit(lambda u, nu: form(jax.numpy.where, u, nu), compiler_options=options)
+            return lambda: jitted(*inputs).block_until_ready()
+        # The last result is not read, but lends its memory to the next. Without keep_unused, JAX would drop it.
+        reusing = jax.jit(
+            lambda _, u, nu: form(jax.numpy.where, u, nu), donate_argnums=0, keep_unused=True, compiler_options=options
+        )
+        out = inputs[1] * np.nan
+
+        def in_place() -> Any:
+            nonlocal out
+            out = reusing(out, *inputs).block_until_ready()
+            return out
+
+        if out.unsafe_buffer_pointer() != in_place().unsafe_buffer_pointer():
+            raise RuntimeError("JAX did not write to the donated array")
+        return in_place
+
+    settings: dict[str, dict[str, int]] = {"": {}}
+    if device == "cpu":
+        settings[", 512-bit vectors"] = {"xla_cpu_prefer_vector_width": 512}
+    return {
+        (f"jax.jit {jax.__version__}", form.__name__ + ", donated" * donates + label): step(form, donates, options)
+        for form, donates, (label, options) in itertools.product((staged, inlined), (False, True), settings.items())
+    }
+
+
+def restart_with_huge_pages() -> None:
+    """NumPy and Isotach ask for huge pages, and JAX does not. glibc 2.35 asks for everyone, if told so at the start."""
+    tunables = os.environ.get("GLIBC_TUNABLES", "")
+    if "glibc.malloc.hugetlb" not in tunables:
+        os.environ["GLIBC_TUNABLES"] = f"{tunables}:{HUGE_PAGES}".lstrip(":")
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+
+
+def share_in_huge_pages() -> str:
+    """Of this process's own memory. The system may grant none."""
+    rollup = Path("/proc/self/smaps_rollup")
+    sizes = dict(line.split()[:2] for line in rollup.read_text().splitlines()) if rollup.exists() else {}
+    return f"{int(sizes['AnonHugePages:']) / int(sizes['Anonymous:']):.0%}" if "AnonHugePages:" in sizes else "unknown"
+
+
+def medians(steps: dict[Name, Step], calls: int, rounds: int) -> dict[Name, float]:
     """Microseconds for a call. The steps take turns."""
-    rounds = [{name: timeit.timeit(step, number=calls) for name, step in steps.items()} for _ in range(ROUNDS + 1)]
-    return {name: 1e6 / calls * statistics.median(each[name] for each in rounds[1:]) for name in steps}
+    times = [{name: timeit.timeit(step, number=calls) for name, step in steps.items()} for _ in range(rounds + 1)]
+    return {name: 1e6 / calls * statistics.median(each[name] for each in times[1:]) for name in steps}
+
+
+def print_times(title: str, times: dict[Name, float]) -> None:
+    first = next(iter(times.values()))
+    print(f"\n| {title} | Form | µs | Over the first |\n|---|---|---|---|")
+    for (name, form), time in times.items():
+        print(f"| {name} | {form} | {time:.2f} | {time / first:.2f} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--size", type=int, nargs=3, default=[512, 512, 80], metavar=("NX", "NY", "NZ"))
+    parser.add_argument("--rounds", type=int, default=11)
     options = parser.parse_args()
     nx, ny, nz = options.size
+    restart_with_huge_pages()
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     source = Path(__file__).resolve().with_name("routines.cpp")
     module = isotach.compile(source.read_text(), cuda=options.device == "cuda", flags=[f"-I{source.parent}"])
 
     out, u, nu = np.empty((1, 1, 1)), np.ones((1, 5, 5)), np.ones((1, 1, 1))
-    small: dict[str, Step] = {"from NumPy": lambda: module.diffuse(out, u, nu), "own fields": module.cpu(1, 1, 1).run}
-    overheads = medians(small, 5000)
+    small: dict[Name, Step] = {
+        ("Isotach", "NumPy's arrays"): lambda: module.diffuse(out, u, nu),
+        ("Isotach", "its own fields"): module.cpu(1, 1, 1).run,
+    }
+    overheads = medians(small, 5000, options.rounds)
 
     random = np.random.default_rng(1)
     u, nu = random.random((nz, ny + 4, nx + 4)), 0.02 * random.random((nz, ny, nx))
     arrays = importlib.import_module("cupy") if options.device == "cuda" else np
-    steps = isotach_steps(module, options.device, arrays, u, nu) | compiled_steps(options.device, u, nu)
-    expected = diffusion(np.where, u, nu)
+    steps = isotach_steps(module, options.device, arrays, u, nu)
+    for package, make_steps in ("torch", torch_steps), ("jax", jax_steps):
+        if peer := library(package):
+            steps |= make_steps(peer, options.device, u, nu)
+    expected = staged(np.where, u, nu)
     for name, step in steps.items():
-        np.testing.assert_allclose(np.from_dlpack(step(), device="cpu"), expected, rtol=0, atol=1e-12, err_msg=name)
-    times = medians(steps, 10 if options.device == "cuda" else 1)
+        result = np.from_dlpack(step(), device="cpu")
+        np.testing.assert_allclose(result, expected, rtol=0, atol=1e-12, err_msg=", ".join(name))
+        del result  # An array that NumPy still views cannot be donated.
+    times = medians(steps, 10 if options.device == "cuda" else 1, options.rounds)
 
-    print(f"\n| Diffusion on {options.device}, {nx}x{ny}x{nz} | µs | Over the first |\n|---|---|---|")
-    for name, time in times.items():
-        print(f"| {name} | {time:.0f} | {time / next(iter(times.values())):.2f} |")
-    print("\n| A call with three fields of one point | µs |\n|---|---|")
-    for name, time in overheads.items():
-        print(f"| {name} | {time:.2f} |")
+    forms = itertools.groupby(times.items(), key=lambda row: row[0][0])
+    fastest = dict(min(rows, key=lambda row: row[1]) for _, rows in forms)
+    print_times(f"Diffusion on {options.device}, {nx}x{ny}x{nz}", fastest)
+    print_times("Every form", times)
+    print_times("A call with three fields of one point", overheads)
+    print(f"\nHost memory in huge pages: {share_in_huge_pages()}")
 
 
 if __name__ == "__main__":
