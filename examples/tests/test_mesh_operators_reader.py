@@ -317,3 +317,15 @@ def test_the_geometry_agrees_with_what_the_real_files_store(data):
         with xr.open_dataset(data / "meshes" / name) as stored:
             np.testing.assert_allclose(mesh.area * radius**2, stored[area], rtol=1e-6)
             np.testing.assert_allclose(np.sort(mesh.length) * radius, np.sort(stored[length]), rtol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["fesom.mesh.diag.nc", "mesh.QU.1920km.151026.nc", "icon_grid_0001_R19B08_crop.nc"])
+def test_a_real_mesh_is_joined_again_from_its_cells(read, data, name):
+    mesh = read_mesh(data / "meshes" / name)
+    x, y, z = mesh.points.T
+    cells = [row[row >= 0] for row in mesh.cell_vertices]
+    lon, lat, cells = files.unshared(np.degrees(np.arctan2(y, x)), np.degrees(np.arcsin(z)), cells)
+    for write in files.ugrid, files.scrip, files.esmf:
+        again = read(write(lon, lat, cells))
+        assert counts(again) == counts(mesh)
+        np.testing.assert_allclose(again.area, mesh.area, rtol=1e-6)
