@@ -77,18 +77,21 @@ public:
     }
 
 private:
+    template <int N, class Along>
+    axis_note note_along(auto const& bounds, label const& name) const {
+        auto const [lo, hi] = indices_along<Along>(bounds.lo(Along{}), bounds.hi(Along{}), name, site_);
+        return {strays_, {site_, N < Outputs ? -name.number : name.number, Along::name, lo, hi}};
+    }
+
     /// With `HoldsLevels`, the argument is known to cover the levels if it has their dimension.
     template <int N, bool HoldsLevels, class... Open, class... Strides>
-    auto open_along(domain<Open...> const& bounds, [[maybe_unused]] label const& name,
+    auto open_along([[maybe_unused]] domain<Open...> const& bounds, [[maybe_unused]] label const& name,
                     tuple<Strides...> const& strides) const {
-        open_axes<open_axis<Open, Strides, HoldsLevels && std::is_same_v<Open, Dim>>...> result{};
+        open_axes<open_axis<Open, Strides, HoldsLevels && std::is_same_v<Open, Dim>>...> result{
+            {}, {note_along<N, Open>(bounds, name)...}};
         [&]<int... Axis>(std::integer_sequence<int, Axis...>) {
-            [[maybe_unused]] interval<int> const ends[] = {
-                indices_along<Open>(bounds.lo(Open{}), bounds.hi(Open{}), name, site_)..., {}};
-            ((item<Axis>(result.each) = {ends[Axis].lo, ends[Axis].hi, item<Axis>(strides)}), ...);
-            ((result.notes[Axis] = {strays_,
-                                    {site_, N < Outputs ? -name.number : name.number, Open::name, ends[Axis].lo,
-                                     ends[Axis].hi}}),
+            ((item<Axis>(result.each) = {result.notes[Axis].about.lo, result.notes[Axis].about.hi,
+                                         item<Axis>(strides)}),
              ...);
         }(std::make_integer_sequence<int, sizeof...(Open)>{});
         return result;
