@@ -1,5 +1,6 @@
 // The tuning file: its format, damage, links and permissions, and many writers at once.
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -11,11 +12,24 @@
 
 namespace tests::tuning_stores {
 
+int flock_error = 0;
+
+/// Replaces the C library's, to stand for a file system without it.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the library's names are reserved.
+extern "C" int flock(int handle, int operation) noexcept {
+    if (flock_error == 0) return static_cast<int>(syscall(SYS_flock, handle, operation));
+    errno = flock_error;
+    return -1;
+}
+
 using isotach::detail::tuning_document, isotach::detail::tuning_entry, isotach::detail::tuning_store;
 
 struct store : with_tuning_file {
     std::string const sample = text_of(ISOTACH_TUNING_SAMPLE);
 
+    ~store() override { flock_error = 0; }
+
+    void write_from_many_processes_and_threads();
     long files() const { return std::distance(fs::directory_iterator(folder), {}); }
 };
 
@@ -216,7 +230,7 @@ TEST_F(store, survives_a_write_that_stops_half_way) {
     EXPECT_EQ(entries().back(), numbered(2));
 }
 
-TEST_F(store, loses_nothing_to_many_processes_and_threads) {
+void store::write_from_many_processes_and_threads() {
     int const processes = 8;
     int const each = 6;
     auto const add_and_read = [&](int first) {
@@ -240,6 +254,22 @@ TEST_F(store, loses_nothing_to_many_processes_and_threads) {
     auto const found = entries();
     EXPECT_EQ(found.size(), std::size_t{2} * processes * each);
     for (int n = 0; n < 2 * processes * each; ++n) EXPECT_EQ(std::count(found.begin(), found.end(), numbered(n)), 1);
+    EXPECT_EQ(files(), 2);
+}
+
+TEST_F(store, loses_nothing_to_many_processes_and_threads) { write_from_many_processes_and_threads(); }
+
+TEST_F(store, loses_nothing_without_flock) {
+    flock_error = ENOSYS;
+    write_from_many_processes_and_threads();
+}
+
+TEST_F(store, outlives_a_writer_that_died_without_flock) {
+    flock_error = ENOLCK;
+    fs::create_directory(path + ".lock.held");
+    fs::last_write_time(path + ".lock.held", fs::file_time_type::clock::now() - std::chrono::hours(1));
+    tuning_store(path).add(numbered(1), {});
+    EXPECT_EQ(entries(), std::vector{numbered(1)});
     EXPECT_EQ(files(), 2);
 }
 

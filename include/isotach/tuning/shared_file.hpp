@@ -17,6 +17,8 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <thread>
+#include <utility>
 
 namespace isotach::detail {
 
@@ -74,18 +76,53 @@ inline std::string read_file(std::string const& path, std::size_t most_bytes) {
     return text;
 }
 
-/// One writer's turn. The lock is on a file beside the target, which stays, since the target itself is replaced.
+/// Held by one writer at a time. The file stays.
+class file_lock {
+public:
+    explicit file_lock(std::string const& path) : file_(path, flags_for(path)) {
+        check_system(file_.handle >= 0, "open its lock file");
+        // Lustre can be mounted without flock, and Cray's DVS lacks it.
+        if (uninterrupted([&] { return ::flock(file_.handle, LOCK_EX); }) != 0) make_marker(path + ".held");
+    }
+    file_lock(file_lock const&) = delete;
+    file_lock& operator=(file_lock const&) = delete;
+    /// Closing would not release the lock if a child that was forked meanwhile holds the same open file.
+    ~file_lock() { marker_.empty() ? ::flock(file_.handle, LOCK_UN) : ::rmdir(marker_.c_str()); }
+
+private:
+    /// NFS locks only what is open for writing, but another user's lock file may be open only to readers.
+    static int flags_for(std::string const& path) {
+        return ::access(path.c_str(), W_OK) != 0 && errno == EACCES ? O_RDONLY | O_CREAT : O_RDWR | O_CREAT;
+    }
+
+    /// Making a folder is atomic on every file system. A turn takes milliseconds, so an old marker is a dead writer's;
+    /// to be wrong about that costs an entry at most. A server's clock can be ahead, so waiting counts as age too.
+    void make_marker(std::string const& path) {
+        namespace fs = std::filesystem;
+        constexpr std::chrono::seconds longest_wait(5), greatest_age(600);
+        fs::file_time_type seen;
+        auto since = std::chrono::steady_clock::now();
+        while (::mkdir(path.c_str(), 0777) != 0) {
+            check_system(errno == EEXIST || errno == EINTR, "lock it");
+            std::error_code is_gone;
+            auto const made = fs::last_write_time(path, is_gone);
+            auto const now = std::chrono::steady_clock::now();
+            if (std::exchange(seen, made) != made) since = now;
+            if (now - since > longest_wait || (!is_gone && fs::file_time_type::clock::now() - made > greatest_age))
+                check_system(::rmdir(path.c_str()) == 0 || errno == ENOENT, "remove a dead writer's lock");
+            std::this_thread::sleep_for(std::chrono::milliseconds(2));
+        }
+        marker_ = path;
+    }
+
+    open_file file_;
+    std::string marker_;  // Empty if flock works.
+};
+
+/// One writer's turn. The lock is on a file beside the target, since the target itself is replaced.
 class file_turn {
 public:
-    explicit file_turn(std::string const& path)
-        : target_(behind_links(path)), lock_(target_ + ".lock", lock_flags(target_ + ".lock")) {
-        check_system(lock_.handle >= 0, "open its lock file");
-        check_system(uninterrupted([&] { return ::flock(lock_.handle, LOCK_EX); }) == 0, "lock it");
-    }
-    file_turn(file_turn const&) = delete;
-    file_turn& operator=(file_turn const&) = delete;
-    /// Closing would not release the lock if a child that was forked meanwhile holds the same open file.
-    ~file_turn() { ::flock(lock_.handle, LOCK_UN); }
+    explicit file_turn(std::string const& path) : target_(behind_links(path)), lock_(target_ + ".lock") {}
 
     std::string const& target() const { return target_; }
 
@@ -126,11 +163,6 @@ private:
         throw file_fault("its symbolic links form a loop");
     }
 
-    /// NFS locks only what is open for writing, but another user's lock file may be open only to readers.
-    static int lock_flags(std::string const& path) {
-        return ::access(path.c_str(), W_OK) != 0 && errno == EACCES ? O_RDONLY | O_CREAT : O_RDWR | O_CREAT;
-    }
-
     /// Only root may keep another's ownership, and only a member of the group may keep that.
     static void take_permissions(open_file const& file, struct stat const& old) {
         [[maybe_unused]] bool const kept = ::fchown(file.handle, old.st_uid, old.st_gid) == 0 ||
@@ -139,7 +171,7 @@ private:
     }
 
     std::string target_;
-    open_file lock_;
+    file_lock lock_;
 };
 
 }  // namespace isotach::detail
