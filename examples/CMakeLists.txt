@@ -67,5 +67,5 @@ if(ISOTACH_HAS_FORTRAN)
     add_executable(fortran_model fortran_model/loops.f90 fortran_model/model.f90 fortran_model/main.f90)
     target_link_libraries(fortran_model PRIVATE dynamics)
     # The loops round as isotach::reproducible does.
-    target_compile_options(fortran_model PRIVATE $<$<Fortran_COMPILER_ID:GNU>:-ffp-contract=off>)
+    target_compile_options(fortran_model PRIVATE $<$<Fortran_COMPILER_ID:GNU,LLVMFlang>:-ffp-contract=off>)
 endif()

@@ -22,7 +22,7 @@ LAYERS = {
     "boundary": ["dispatch"],
     "mesh": ["dispatch"],
     "distributed": ["boundary", "mesh", "mpi.h", "mpi-ext.h", "metis.h"],
-    "interop": ["distributed", "select", "nanobind", "pthread.h"],
+    "interop": ["distributed", "select", "nanobind", "pthread.h", "dlfcn.h", "link.h"],
     "explain": ["dispatch"],
     "profile": ["dispatch", "backend/openmp", "nlohmann/json.hpp", "nvtx3"],
     "select": ["dispatch", "backend/naive", "backend/openmp", "backend/cuda", "backend/checked"],

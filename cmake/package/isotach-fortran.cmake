@@ -11,6 +11,14 @@ function(isotach_add_fortran_module name)
         message(FATAL_ERROR "isotach_add_fortran_module takes the name of a C++ function, and then its sources.")
     endif()
 
+    set(least_GNU 12)
+    set(least_LLVMFlang 19)
+    set(least ${least_${CMAKE_Fortran_COMPILER_ID}})
+    if(least AND CMAKE_Fortran_COMPILER_VERSION VERSION_LESS least)
+        message(FATAL_ERROR "Isotach needs gfortran ${least_GNU} or flang ${least_LLVMFlang}; "
+            "found ${CMAKE_Fortran_COMPILER_VERSION}.")
+    endif()
+
     # The descriptors' layout is the Fortran compiler's. A header of that name among the C++ compiler's may differ.
     file(REAL_PATH ${CMAKE_Fortran_COMPILER} compiler)
     cmake_path(GET compiler PARENT_PATH compiler_folder)
@@ -26,7 +34,7 @@ function(isotach_add_fortran_module name)
     file(CONFIGURE OUTPUT ${folder}/binding/ISO_Fortran_binding.h CONTENT "#include \"${ISOTACH_FORTRAN_BINDING}\"\n")
 
     add_library(${name} STATIC ${ARGN})
-    target_link_libraries(${name} PRIVATE isotach::isotach
+    target_link_libraries(${name} PRIVATE isotach::isotach ${CMAKE_DL_LIBS}
         INTERFACE $<$<NOT:$<BOOL:$<TARGET_PROPERTY:ISOTACH_IS_GENERATOR>>>:${name}_interface>)
 
     file(CONFIGURE OUTPUT ${folder}/generator.cpp CONTENT [[

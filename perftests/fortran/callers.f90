@@ -2,7 +2,6 @@
 module callers
   use, intrinsic :: iso_c_binding, only: c_double, c_int
   use timed_routines, only: diffuse
-  use timed_routines_direct, only: diffuse_directly => diffuse
   implicit none
 
 contains
@@ -24,15 +23,6 @@ contains
       call diffuse(next, u, nu, first=[1, 1, 1], last=[n, n, 1], lower=[1, 1, 1], u_lower=lbound(u), &
                    stat=stat, errmsg=message)
       if (stat /= 0) error stop message
-    end do
-  end subroutine
-
-  subroutine from_fortran_directly(calls, n, next, u, nu) bind(c)
-    integer(c_int), value :: calls, n
-    real(c_double) :: next(n, n, 1), u(-1:n + 2, -1:n + 2, 1), nu(n, n, 1)
-    integer :: done
-    do done = 1, calls
-      call diffuse_directly(next, u, nu)
     end do
   end subroutine
 end module

@@ -3,5 +3,5 @@
 
 extern "C" {
 using caller = void(int calls, int n, double* next, double const* u, double const* nu);
-caller from_cpp, from_fortran, from_fortran_with_indices, from_fortran_directly;
+caller from_cpp, from_fortran, from_fortran_with_indices;
 }

@@ -36,9 +36,8 @@ void repeated(benchmark::internal::Benchmark* each) {
     each->ArgName("n")->Arg(1)->Arg(4)->Iterations(5)->Repetitions(501)->ReportAggregatesOnly();
 }
 
-BENCHMARK_CAPTURE(overhead, centred, from_fortran)->Apply(repeated);
+BENCHMARK_CAPTURE(overhead, by_sizes, from_fortran)->Apply(repeated);
 BENCHMARK_CAPTURE(overhead, indices_and_stat, from_fortran_with_indices)->Apply(repeated);
-BENCHMARK_CAPTURE(overhead, direct, from_fortran_directly)->Apply(repeated);
 
 }  // namespace
 

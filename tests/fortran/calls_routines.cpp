@@ -1,4 +1,4 @@
-// The routines of calls_test.f90, sections_test.f90 and errors_test.f90.
+// The routines of calls_test.f90 and of the modules that it uses.
 #include "programs.hpp"
 
 #include <cstdint>
@@ -20,11 +20,20 @@ void fail(int how) {
 
 }  // namespace
 
+extern "C" bool holds_on_threads(bool (*test)(int), int count) {
+    bool holds = true;
+#pragma omp parallel for num_threads(4) reduction(&& : holds) schedule(static, 1)
+    for (int n = 1; n <= count; ++n) holds = test(n) && holds;
+    return holds;
+}
+
 void calls_routines(iso::fortran_module& m) {
     m.add<smooth>("smooth", iso::out<double>("next", i, j, k), iso::in<double>("u", i, j, k), iso::in<double>("nu"));
     m.add<smooth>("smooth", iso::out<float>("next", i, j, k), iso::in<float>("u", i, j, k), iso::in<float>("nu", k));
     m.add<smooth>("smooth_inside", iso::out<double>("next", i, j, k).with_halo(3, i, j), iso::in<double>("u", i, j, k),
                   iso::in<double>("nu"));
+    m.add<smooth>("smooth_from_halo", iso::out<double>("next", i, j, k),
+                  iso::in<double>("u", i, j, k).with_halo(3, i, j), iso::in<double>("nu"));
     m.add(
         "number",
         [](auto backend, auto cells, auto next, auto u) {

@@ -1,10 +1,11 @@
-! Indices, types, generic names and threads. With the argument `stop`, it makes a bad call without stat.
+! Indices, types and generic names. With the argument `stop`, it makes a bad call without stat.
 program calls_test
   use, intrinsic :: iso_c_binding
   use calls_routines, longest => rrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrr
   use checks
   use errors_test, only: test_errors
   use sections_test, only: test_sections
+  use threads_test, only: test_threads
   implicit none
   integer, parameter :: nx = 19, ny = 6, nz = 3
   real(dp) :: u(-2:nx + 3, -2:ny + 3, nz), next(-2:nx + 3, -2:ny + 3, nz), expected(-2:nx + 3, -2:ny + 3, nz)
@@ -35,8 +36,12 @@ contains
     integer :: spaced(6)
     expected = sentinel
     expected(1:nx, 1:ny, :) = smoothed(u(0:nx + 1, 0:ny + 1, :), 2.0_dp)
-    call smooth(next(1:nx, 1:ny, :), u, 2.0_dp)
-    call compare('centred')
+    call smooth(next(1:nx, 1:ny, :), u(0:nx + 1, 0:ny + 1, :), 2.0_dp)
+    call compare('exactly what is read')
+    call smooth(next(1:nx, 1:ny, :), u(0:nx + 1, 0:ny + 1, :), 2.0_dp, next_lower=[7, -4, 0])
+    call compare('exactly what is read, round given indices')
+    call smooth_from_halo(next(1:nx, 1:ny, :), u, 2.0_dp)
+    call compare('an input with a declared halo')
     call smooth_inside(next, u, 2.0_dp)
     call compare('a declared halo')
     call smooth_inside(next, u, 2.0_dp, lower=lbound(u))
@@ -81,7 +86,7 @@ contains
     logical(c_bool) :: flag
     integer(c_int64_t) :: block(2, 3, 4), count
     integer :: k
-    call smooth(single, real(u, c_float), [1.0, 2.0, 3.0])
+    call smooth(single, real(u(0:nx + 1, 0:ny + 1, :), c_float), [1.0, 2.0, 3.0])
     do k = 1, nz
       call check(all(single(:, :, k:k) == smoothed(u(0:nx + 1, 0:ny + 1, k:k), real(k, dp))), 'float, with a profile')
     end do
@@ -93,25 +98,5 @@ contains
     count = 0
     call longest(block, [integer(c_int16_t) :: 1, 2, 3, 4], count)
     call check(count == 5, 'the longest names')
-  end subroutine
-
-  ! Each thread has its own factor, and fails every other call with its own message.
-  subroutine test_threads()
-    integer :: n, stat
-    real(dp) :: own(nx, ny, nz), total
-    character(300) :: message, wanted
-    logical :: is_right
-    is_right = .true.
-    !$omp parallel do num_threads(4) private(own, total, stat, message, wanted) reduction(.and.:is_right) schedule(static, 1)
-    do n = 1, 400
-      call smooth(own, u, real(n, dp), stat=stat)
-      is_right = is_right .and. stat == 0 .and. all(own == smoothed(u(0:nx + 1, 0:ny + 1, :), real(n, dp)))
-      call mass(own(:, :, 2), total)
-      is_right = is_right .and. total == sum(own(:, :, 2))
-      call smooth(own, u, 1.0_dp, lower=spread(1, 1, n + 3), stat=stat, errmsg=message)
-      write (wanted, '(a, i0)') 'found ', n + 3
-      is_right = is_right .and. stat == 1 .and. index(message, trim(wanted)//' ') > 0
-    end do
-    call check(is_right, 'threads')
   end subroutine
 end program

@@ -15,7 +15,8 @@ using iso::dims::i, iso::dims::j, iso::dims::k;
 
 template <class... Declared>
 fortran_routine described(std::string const& name, Declared const&... declared) {
-    return {name, {"model.cpp", 7}, {declared.described()...}, 0, [](iso::detail::foreign_call&) {}};
+    auto const nothing = [](iso::detail::foreign_call&) {};
+    return {name, {"model.cpp", 7}, {declared.described()...}, 0, nothing, nothing};
 }
 
 /// Whether `text` has `part`.

@@ -1,4 +1,5 @@
 // The generated entries' work on input that no valid Fortran program gives here: stale code, and a GPU's arrays.
+#include <isotach/interop/fortran/driver.hpp>
 #include <isotach/interop/fortran/entry.hpp>
 
 #include <cstddef>
@@ -57,6 +58,7 @@ memory_place find_place(void const* element, iso::detail::call_site) {
 std::string outcome(descriptor u, descriptor v, bool has_stream = false, iso::detail::place_finder find = find_place) {
     fortran_routine called = described("f", iso::in<double>("u", i), iso::in<double>("v", i));
     called.find_place = find;
+    called.has_gpu_code = true;
     void* const stream = &called;
     iso::detail::fortran_argument<descriptor> const arguments[] = {{&u}, {&v}};
     iso::detail::foreign_argument values[2]{};
@@ -70,6 +72,7 @@ std::string outcome(descriptor u, descriptor v, bool has_stream = false, iso::de
     }
     EXPECT_EQ(call.stream, has_stream ? stream : nullptr);
     EXPECT_EQ(call.waits, !has_stream);
+    if (call.spare_device >= 0) return "host, or " + std::to_string(call.spare_device);
     return call.device < 0 ? "host" : std::to_string(call.device);
 }
 
@@ -78,12 +81,12 @@ TEST(fortran_entry, arrays_choose_the_processor) {
     EXPECT_EQ(outcome({&host}, {&host}), "host");
     EXPECT_EQ(outcome({&gpu_1}, {&gpu_1}), "1");
     EXPECT_EQ(outcome({&gpu_0}, {&gpu_0}, true), "0");
-    EXPECT_EQ(outcome({&managed}, {&managed}), "host");
+    EXPECT_EQ(outcome({&managed}, {&managed}), "host, or 2");
     EXPECT_EQ(outcome({&managed}, {&managed}, true), "2");
     EXPECT_EQ(outcome({&managed}, {&host}), "host");
     EXPECT_EQ(outcome({&gpu_1}, {&managed}), "1");
     EXPECT_EQ(outcome(empty, {&gpu_1}), "1");
-    EXPECT_EQ(outcome(empty, empty), "host");
+    EXPECT_EQ(outcome(empty, empty), "host, or 2");
     EXPECT_EQ(outcome(empty, empty, true), "2");
 }
 
@@ -100,6 +103,24 @@ TEST(fortran_entry, refuses_descriptors_without_elements_or_of_another_layout) {
     EXPECT_TRUE(says(outcome({&host}, {nullptr}), "\"v\" is not allocated"));
     EXPECT_TRUE(says(outcome({&host, 4}, {&host}), "ISO_Fortran_binding.h"));
     EXPECT_TRUE(says(outcome({&host, 8, 0}, {&host}), "ISO_Fortran_binding.h"));
+}
+
+// gfortran copies a component, and flang hands it over where it lies.
+TEST(fortran_entry, refuses_components_of_packed_types) {
+    double room[2] = {};
+    EXPECT_TRUE(says(outcome({&host, 8, 1, 0, {{4, 12}}}, {&host}), "a multiple of 8 bytes apart; found 12 along i"));
+    EXPECT_TRUE(says(outcome({reinterpret_cast<char*>(room) + 4}, {&host}), "\"u\" must be aligned to 8 bytes"));
+    EXPECT_EQ(outcome({&host, 8, 1, 0, {{1, 12}}}, {&host}), "host");
+}
+
+TEST(fortran_entry, asks_the_driver_once_the_process_has_loaded_it) {
+    auto const place = [](double value) { return iso::detail::ask_driver_for_place(&value, {}); };
+    EXPECT_EQ(place(3).memory, memory_place::kind::host);
+    ASSERT_NE(dlopen(ISOTACH_MOCK_DRIVER, RTLD_NOW), nullptr);
+    EXPECT_EQ(place(3).memory, memory_place::kind::device);
+    EXPECT_EQ(place(3).device, 3);
+    EXPECT_EQ(place(-1).memory, memory_place::kind::host);
+    EXPECT_EQ(place(-2).memory, memory_place::kind::host);
 }
 
 }  // namespace fortran_tests::entry

@@ -1,8 +1,7 @@
-! stat and errmsg. This file is compiled with -fpack-derived.
+! stat and errmsg.
 module errors_test
   use, intrinsic :: iso_c_binding
   use calls_routines
-  use calls_routines_direct, only: direct_number => number, direct_throw => throw
   use checks
   implicit none
   private
@@ -11,7 +10,7 @@ module errors_test
 contains
   subroutine test_errors()
     call test_refusals()
-    call test_packed()
+    call test_unplaced()
     call test_messages()
   end subroutine
 
@@ -30,10 +29,10 @@ contains
     call check_refused(stat, message, 'must cover')
     call smooth(next, u, 2.0_dp, first=[2, 2, 1], last=[3, 3, 1], stat=stat, errmsg=message)
     call check_refused(stat, message, 'pass lower or next_lower')
-    call smooth(next, u, 2.0_dp, next_lower=[1, 1, 1], stat=stat, errmsg=message)
-    call check_refused(stat, message, 'pass lower or u_lower')
+    call smooth(next, u, 2.0_dp, u_lower=lbound(u), stat=stat, errmsg=message)
+    call check_refused(stat, message, 'pass lower or next_lower')
     call number(next(:, :, 1), none, stat=stat, errmsg=message)
-    call check_refused(stat, message, '"u" must cover')
+    call check_refused(stat, message, 'it has 0 points, where the domain has 8')
     call smooth(u(1:8, 1:5, :), u, 2.0_dp, stat=stat, errmsg=message)
     call check_refused(stat, message, '"next"')
     call smooth(next, u, 2.0_dp, first=[1, 1], stat=stat, errmsg=message)
@@ -51,24 +50,22 @@ contains
     call check(stat == 0 .and. message == 'untouched' .and. all(next == smoothed(u, 2.0_dp)), 'the next call works')
   end subroutine
 
-  subroutine test_packed()
-    type packed
-      real(dp) :: x
-      integer :: n
-    end type
-    type(packed) :: cells(4, 3)
-    real(dp) :: u(4, 3)
+  ! Sizes alone do not say where these lie.
+  subroutine test_unplaced()
+    real(dp) :: g(12, 9), u(12, 9), wide(-2:11, -2:8, 2), next(8, 5, 2)
     character(400) :: message
     integer :: stat
     u = 1
-    cells = packed(sentinel, 5)
-    call direct_number(cells(:, :)%x, u, stat=stat, errmsg=message)
-    call check_refused(stat, message, '"next" must lie a multiple of 8 bytes apart; found 12 along i')
-    call direct_number(cells(2::2, :)%x, u(:2, :), stat=stat, errmsg=message)
-    call check_refused(stat, message, '"next" must be aligned to 8 bytes')
-    call check(all(cells%x == sentinel .and. cells%n == 5), 'packed components are left alone')
-    call direct_number(cells(1:1, :)%x, u(:1, :))
-    call check(all(cells(1, :)%x == [102, 202, 302]), 'the stride of a single point does not matter')
+    wide = 1
+    g = sentinel
+    next = sentinel
+    call number(g(6:10, :), u, stat=stat, errmsg=message)
+    call check_refused(stat, message, 'where u lies along i: it has 12 points, where the domain has 5; pass u_lower')
+    call number(g(:, 5:), u, stat=stat, errmsg=message)
+    call check_refused(stat, message, 'nothing says where u lies along j')
+    call smooth(next, wide, 2.0_dp, stat=stat, errmsg=message)
+    call check_refused(stat, message, 'it has 14 points, where the domain has 8 and the program reads 10')
+    call check(all(g == sentinel) .and. all(next == sentinel), 'an array without a place changes nothing')
   end subroutine
 
   subroutine test_messages()
@@ -99,15 +96,12 @@ contains
     call check(stat == 1 .and. message == 'throw: short', 'optional arguments that are passed on')
     call pass_on(stat)
     call check(stat == 1, 'absent arguments that are passed on')
-    call direct_throw(u, 1, stat=stat, errmsg=u(1))
-    call check(stat == 1 .and. u(1) == 0, 'only a string takes a message')
   contains
     subroutine pass_on(stat, errmsg, lower)
       integer, intent(out), optional :: stat
       character(*), intent(inout), optional :: errmsg
       integer, intent(in), optional :: lower(:)
-      call throw(u, 2, lower=lower, stat=stat, errmsg=errmsg)
-      call direct_throw(u, 1, lower=lower, stat=stat, errmsg=errmsg)
+      call throw(u, 1, lower=lower, stat=stat, errmsg=errmsg)
     end subroutine
   end subroutine
 end module

@@ -39,13 +39,18 @@ TEST(fortran_generator, continues_lines_between_the_longest_names) {
     EXPECT_TRUE(longest > 63 && longest <= 132) << longest;
 }
 
+TEST(fortran_generator, offers_nothing_that_is_bound_to_c) {
+    std::string const text = iso::detail::fortran_source("dynamics", {described("f", array("u"))}).text();
+    EXPECT_TRUE(says(text, "public :: isotach_f_f_") && says(text, "subroutine isotach_c_f_"));
+    for (char const* absent : {"public :: isotach_c_", "interface f", "_direct"}) EXPECT_FALSE(says(text, absent));
+}
+
 TEST(fortran_generator, refuses_names_that_fortran_confuses) {
     EXPECT_TRUE(says(refusal({described("f", array("t"), array("T"))}),
                      "the parameter \"T\" of f has the name of the parameter \"t\" of f"));
     EXPECT_TRUE(says(refusal({described("f", array("u")), described("F", array("u"))}), "the routine F has the name"));
     EXPECT_TRUE(says(refusal({described("f", array("F"))}), "its routine"));
     EXPECT_TRUE(says(refusal({described("Dynamics", array("u"))}), "the module"));
-    EXPECT_TRUE(says(refusal({described("dynamics_direct", array("u"))}), "the second module"));
     EXPECT_TRUE(says(refusal({described("f", array("c_double"))}), "iso_c_binding"));
     EXPECT_TRUE(says(refusal({described("isotach_1", array("u"))}), "the generator's"));
     for (char const* name : {"first", "Last", "lower", "stream", "STAT", "errmsg"})

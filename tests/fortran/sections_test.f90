@@ -1,8 +1,7 @@
-! Sections, transposes and components: only the section changes, and it arrives without a copy.
+! Sections, transposes and components: only the section changes, and a plain one arrives without a copy.
 module sections_test
   use, intrinsic :: iso_c_binding
   use calls_routines
-  use calls_routines_direct, only: direct_locate => locate, direct_mass => mass, direct_number => number, direct_smooth => smooth
   use checks
   implicit none
   private
@@ -64,8 +63,6 @@ contains
     call check_address(address, c_loc(u(24, 7, 3)), 'a reversed section')
     call locate(u(5, :, :), address)
     call check_address(address, c_loc(u(5, 0, 1)), 'a strided plane')
-    call locate(transpose(u(4:7, :, 3)), address)
-    call check_address(address, c_loc(u(4, 0, 3)), 'a transpose')
   end subroutine
 
   subroutine test_components()
@@ -73,7 +70,6 @@ contains
     real(dp), pointer :: part(:, :)
     real(dp) :: u(0:12, 0:5, 2), expected(0:12, 0:5, 2)
     complex(dp) :: z(13, 6)
-    integer(c_int64_t) :: address
     u = values(lbound(u), ubound(u))
     expected = sentinel
     expected(1:11, 1:4, :) = smoothed(u, 2.0_dp)
@@ -82,20 +78,17 @@ contains
 
     call smooth(cells(1:11, 1:4, :)%c, cells%b, 2.0_dp)
     call check(all(cells%c == expected) .and. all(cells%a == sentinel), 'a component')
-    call direct_smooth(cells(1:11, 1:4, :)%a, cells(:, :, :)%b, 2.0_dp)
-    call check(all(cells%a == expected), 'a component, directly')
+    call smooth(cells(1:11, 1:4, :)%a, cells(:, :, :)%b, 2.0_dp)
+    call check(all(cells%a == expected), 'a component with subscripts')
     call check(all(cells%kind == 3 .and. cells%b == u .and. cells%c == expected), 'the other components')
     call number(flat%b, u(:, :, 1))
     call check(all(flat%b == numbered(u(:, :, 1)) .and. flat%a == sentinel .and. flat%kind == 3), 'a whole component')
     z = cmplx(u(:, :, 1), 0, dp)
-    call direct_number(z(:, :)%im, z(:, :)%re)
+    call number(z(:, :)%im, z(:, :)%re)
     call check(all(aimag(z) == numbered(u(:, :, 1)) .and. real(z) == u(:, :, 1)), 'the parts of complex numbers')
-
-    call direct_locate(cells(2:, :, 2)%b, address)
-    call check_address(address, c_loc(cells(2, 0, 2)%b), 'a component')
     part => flat%c
-    call direct_locate(part, address)
-    call check_address(address, c_loc(flat(1, 1)%c), 'a pointer to a component')
+    call number(part(2:, :), u(1:, :, 2))
+    call check(all(flat(2:, :)%c == numbered(u(1:, :, 2))) .and. all(flat%a == sentinel), 'a pointer to a component')
   end subroutine
 
   subroutine test_empty()
@@ -110,10 +103,8 @@ contains
     do n = 4, 2, -1
       call number(a(5:n, :), u(5:n, :))
       call number(a(5:n, 6:n), u)
-      call direct_number(a(5:n, :), u(5:n, :))
-      call direct_number(a(5:n, 6:n), u)
       total = sentinel
-      call direct_mass(u(5:n, 6:n), total)
+      call mass(u(5:n, 6:n), total)
       call check(all(a == sentinel) .and. total == 0, 'an empty section')
     end do
   end subroutine

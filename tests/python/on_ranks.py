@@ -21,7 +21,7 @@ def check(comm, cuts, order="C", dtype="f8"):
     lo, hi = cuts[comm.rank : comm.rank + 2]
     out, u = np.zeros((hi - lo, 6), dtype, order), np.full((hi - lo + 2, 8), np.nan, order=order)
     u[1:-1, 1:-1] = GLOBAL[lo:hi]
-    module.skew_on_ranks(out, u, comm, out_lower={"i": lo}, u_lower={"i": lo - 1})
+    module.skew_on_ranks(out, u, comm, out_lower={"i": lo}, u_lower={"i": lo - 1} if comm.rank == 1 else None)
     np.testing.assert_array_equal(out, EXPECTED[lo:hi])
 
 

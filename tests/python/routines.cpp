@@ -19,6 +19,7 @@ inline constexpr iso::stencil skew = [](auto u, auto gain) {
     return gain() * (u(i - 1) + 2 * u(i + 1) + 4 * u(j - 1) + 8 * u(j + 1));
 };
 inline constexpr iso::stencil add = [](auto total, auto u) { return total() + u(); };
+inline constexpr iso::stencil to_faces = [](auto u, auto v) { return u() - u(i - 1) + 100 * v(); };
 inline constexpr iso::stencil same = [](auto u) { return u(); };
 inline constexpr auto accumulate = iso::column(k, [] ISOTACH_HOST_DEVICE(auto levels, auto q, auto gain) {
     for (int n = levels.lo() + 1; n < levels.hi(); ++n) q[n] += gain() * q[n - 1];
@@ -54,6 +55,9 @@ void add_probes(iso::python_module& m) {
     m.add("indices", indices, a, iso::in<double>("b", j, i), iso::out<std::int64_t>("found", k));
     m.add("indices_inside", indices, a.with_halo(2, i).with_halo(1, j), iso::in<double>("b", j, i),
           iso::out<std::int64_t>("found", k));
+    auto const found = iso::out<std::int64_t>("found", k);
+    m.add("indices_of_faces", indices, a.staggered(i), iso::in<double>("b", j, i).with_halo(2, i), found);
+    m.add("indices_of_cells", indices, a, iso::in<double>("b", j, i).staggered(i).with_halo(1, j), found);
     m.add(
         "numbers",
         [](auto, auto, auto, std::uint8_t small, bool negates, float& real, std::int64_t& wide) {
@@ -78,10 +82,15 @@ void add_fields(nanobind::module_& m) {
 #ifdef __NVCC__
     m.def("numbered_on_gpu", [](int nx, int ny) { return numbered(iso::cuda{}, nx, ny); });
 #endif
+    m.def("dangling", [] {
+        model const local;
+        return iso::view(local.state);
+    });
     nanobind::class_<model>(m, "Model")
         .def(nanobind::init<>())
         .def_prop_ro("state", [](model& self) -> auto& { return self.state; })
         .def_prop_ro("fixed", [](model const& self) { return iso::view(self.state); })
+        .def("viewed", [](model& self) { return iso::view(self.state); })
         .def("copied", [](model& self) -> auto& { return self.state; });
 }
 
@@ -91,6 +100,7 @@ void routines(iso::python_module& m) {
     m.add<skew>("skew", iso::out<double>("out", i, j, k), iso::in<double>("u", i, j, k), iso::in<double>("gain"));
     m.add<add>("add", iso::inout<double>("total", i), iso::in<double>("u", i));
     m.add<add>("add", iso::inout<float>("total", i), iso::in<float>("u"));
+    m.add<to_faces>("to_faces", iso::out<double>("out", i), iso::in<double>("u", i), iso::in<double>("v", i));
     m.add<accumulate>("accumulate", iso::inout<double>("q", k), iso::in<double>("gain"));
     m.add(
         "total",
@@ -100,7 +110,7 @@ void routines(iso::python_module& m) {
     m.add(
         "skew_on_ranks",
         [](auto backend, auto cells, auto out, auto u) { iso::run<skew>(backend, cells, iso::into(out), u, 1.0); },
-        iso::out<double>("out", i, j), iso::inout<double>("u", i, j),
+        iso::out<double>("out", i, j), iso::inout<double>("u", i, j).with_halo(1, i, j),
         iso::communicator("comm", iso::periodic(i), iso::periodic(j)));
 #endif
     add_probes(m);

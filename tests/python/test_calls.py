@@ -1,5 +1,6 @@
-"""How a call's arguments reach a routine: names, numbers, overloads and indices."""
+"""How a call's arguments reach a routine: names, numbers, overloads and options."""
 
+import datetime
 import subprocess
 import sys
 import threading
@@ -8,6 +9,7 @@ import types
 
 import numpy as np
 import pytest
+import xarray as xr
 from numpy.testing import assert_array_equal
 from python_cases import SENTINEL, noise, skewed
 
@@ -48,6 +50,49 @@ def test_numbers_are_not_cut(module, numbers):
         module.numbers(FLAGS, *numbers)
 
 
+TIMES = xr.DataArray(np.array(["2020-01-01T00", "2020-01-01T06"], dtype="datetime64[ns]"))
+
+
+@pytest.mark.parametrize(
+    ("number", "cause"),
+    [
+        (TIMES[1] - TIMES[0], "which is a time"),
+        (np.timedelta64(6, "ns"), "which is a time"),
+        (TIMES.values[0], "which is a time"),
+        (datetime.timedelta(hours=6), "found datetime.timedelta"),
+        (np.ma.masked, "which is masked"),
+        (np.ma.masked_array(3, True), "which is masked"),
+        (np.complex128(1), "not that of a real"),
+        (np.array("1"), "not that of a real"),
+        (np.array(1, object), "not that of a real"),
+    ],
+)
+def test_what_is_more_than_a_number_is_refused(module, number, cause):
+    for numbers in (number, True, 1), (1, True, number):
+        with pytest.raises(TypeError, match=f"(?s)must be a number that fits.*{cause}"):
+            module.numbers(FLAGS, *numbers)
+    with pytest.raises(ValueError, match="lower bounds must be"):
+        module.total(noise(2, 2), lower={"i": number})
+
+
+def test_units_are_not_dropped(module):
+    pint = pytest.importorskip("pint")
+    for hours in pint.Quantity(6.0, "h"), (held := pint.Quantity(np.array(6.0), "h")), xr.DataArray(held):
+        with pytest.raises(TypeError, match="must be a number that fits"):
+            module.numbers(FLAGS, 1, True, hours)
+    for array in (quantity := pint.Quantity(noise(2, 2), "km")), xr.DataArray(quantity, dims=["i", "j"]):
+        with pytest.raises(TypeError, match="u has a unit"):
+            module.total(array)
+
+
+def test_a_real_is_rounded_but_never_lost(module):
+    assert module.numbers(FLAGS, np.ma.masked_array(1, False), False, 0.1) == (np.float32(0.1), 1 << 40)
+    assert module.numbers(FLAGS, 0, False, np.inf)[0] == np.inf
+    for real in 1e39, 1e-50, 10**400:
+        with pytest.raises(TypeError, match="fits float32"):
+            module.numbers(FLAGS, 0, False, real)
+
+
 def test_overloads_go_by_type(module):
     total, single = noise(9), noise(9).astype("f4")
     module.add(total, noise(9) * 2)
@@ -66,43 +111,10 @@ def test_a_column_kernel_updates_its_array(module):
     assert_array_equal(q, noise(12).cumsum())
 
 
-@pytest.mark.parametrize(
-    ("b_shape", "named", "domain", "a", "b"),
-    [
-        ((3, 4), {}, (0, 4, 0, 3), (0, 0), (0, 0)),
-        ((5, 8), {}, (0, 4, 0, 3), (0, 0), (-2, -1)),
-        ((4, 9), {}, (0, 4, 0, 3), (0, 0), (-2, 0)),  # Staggered, with and without a halo.
-        ((2, 1), {}, (0, 4, 0, 3), (0, 0), (0, 0)),
-        ((5, 8), {"domain": {"i": range(1, 3)}}, (1, 3, 0, 3), (0, 0), (0, -1)),
-        ((5, 8), {"lower": {"j": -7}}, (0, 4, -7, -4), (0, -7), (-2, -7)),
-        ((5, 8), {"b_lower": {"i": -3}}, (0, 4, 0, 3), (0, 0), (-3, -1)),
-        ((5, 8), {"lower": {"i": 5, "j": 6}, "a_lower": {"i": np.int32(9)}}, (9, 13, 6, 9), (9, 6), (5, 6)),
-    ],
-)
-def test_indices(module, b_shape, named, domain, a, b):
-    found = np.zeros(8, np.int64)
-    module.indices(np.zeros((4, 3)), np.zeros(b_shape), found, **named)
-    assert tuple(found) == (*domain, *a, *b)
-
-
-@pytest.mark.parametrize(
-    ("b_shape", "named", "expected"),
-    [
-        ((5, 8), {}, (0, 4, 0, 3, -2, -1, -2, -1)),
-        ((3, 11), {}, (0, 4, 0, 3, -2, -1, -3, 0)),
-        ((5, 8), {"lower": {"i": 10}}, (12, 16, 0, 3, 10, -1, 10, -1)),
-        ((3, 4), {"domain": {"i": range(-1, 2)}}, (-1, 2, 0, 3, -2, -1, 0, 0)),
-    ],
-)
-def test_a_declared_halo_lies_outside_the_domain(module, b_shape, named, expected):
-    module.indices_inside(np.zeros((8, 5)), np.zeros(b_shape), found := np.zeros(8, np.int64), **named)
-    assert tuple(found) == expected
-
-
 def test_wrong_halos(module):
     with pytest.raises(ValueError, match="a needs a halo of 2 on both sides along i, but has only 3 points"):
         module.indices_inside(np.zeros((3, 5)), np.zeros((5, 3)), np.zeros(8, np.int64))
-    for widths, cause in ((-1, 0), "found -1 for u"), ((1, 1), "found 1 for v"):
+    for widths, cause in ((-1, 0), "found -1 for u"), ((1, -2), "found -2 for v"):
         with pytest.raises(RuntimeError, match=cause):
             module.declare_halos(types.ModuleType("target"), *widths)
 

@@ -23,8 +23,8 @@ def test_a_field_is_shared_and_outlives_its_name(module):
     del field
     gc.collect()
     assert_array_equal(first, numbers(300, 200))
-    first[7, 5] = 0.5
-    assert second[7, 5] == 0.5
+    second[7, 5] = 0.5
+    assert first[7, 5] == 0.5
 
 
 def test_a_field_is_an_argument(module):
@@ -46,7 +46,7 @@ def test_capsules_release_their_field(module):
 def test_a_member_keeps_its_owner(module):
     model = module.Model()
     before = sys.getrefcount(model)
-    state, fixed = np.from_dlpack(model.state), np.from_dlpack(model.fixed)
+    state, fixed = np.asarray(model.state), np.asarray(model.fixed)
     assert sys.getrefcount(model) == before + 2
     state[...] = 5
     assert (fixed == 5).all()
@@ -55,6 +55,16 @@ def test_a_member_keeps_its_owner(module):
         model.fixed.__dlpack__()
     with pytest.raises(RuntimeError, match="a field is never copied"):
         model.copied()
+
+
+def test_a_view_keeps_its_owner_or_is_refused(module):
+    model = module.Model()
+    before = sys.getrefcount(model)
+    view = model.viewed()
+    assert sys.getrefcount(model) == before + 1
+    assert_array_equal(view, numbers(3, 2))
+    with pytest.raises(RuntimeError, match="nothing would keep this view's elements alive"):
+        module.dangling()
 
 
 @pytest.mark.parametrize("request_", [{"copy": True}, {"dl_device": (2, 0)}, {"stream": 1}])

@@ -66,6 +66,19 @@ def test_a_call_joins_the_stream_that_it_is_given(module, torch, cupy):
     assert_array_equal(out.get(), skewed(U))
 
 
+def test_an_expression_lives_until_the_stream_has_read_it(module, torch):
+    values, out = torch.tensor(U, device="cuda"), torch.zeros(SHAPE, dtype=torch.float64, device="cuda")
+    module.skew(out, values * 2, 1)
+    torch.zeros_like(values)  # All kernels are now loaded, which waits for the device.
+    stream = torch.cuda.Stream()
+    with torch.cuda.stream(stream):
+        torch.cuda._sleep(CYCLES)
+    module.skew(out, values * 3, 1, stream=stream)
+    torch.zeros_like(values)  # This would get the memory of the product.
+    stream.synchronize()
+    assert_array_equal(out.cpu(), skewed(U, 3))
+
+
 def test_jax(module, cupy, monkeypatch):
     monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     jax = pytest.importorskip("jax")

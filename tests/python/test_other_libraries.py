@@ -82,6 +82,8 @@ class Producer:
     """NumPy's tensor with some members changed. It notes the streams that it is given."""
 
     def __init__(self, array, **changes):
+        if np.lib.NumpyVersion(np.__version__) < "2.1.0":
+            pytest.skip("this NumPy makes no tensors of DLPack 1")
         self.array, self.changes, self.streams = array, changes, []
 
     def __dlpack_device__(self):

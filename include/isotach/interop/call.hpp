@@ -1,4 +1,4 @@
-// One call from another language, as plain data, and the rule that gives its arrays their indices.
+// One call from another language, as plain data. placement.hpp gives its arrays their indices.
 #pragma once
 
 #include <isotach/interop/parameters.hpp>
@@ -6,12 +6,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <optional>
 #include <span>
-#include <string_view>
 
 namespace isotach::detail {
 
 using foreign_indices = point<most_dimensions>;
+using foreign_box = box<most_dimensions>;
 
 /// Stands for an index that the caller did not give.
 inline constexpr index no_index = INT64_MIN;
@@ -21,17 +22,35 @@ struct foreign_argument {
     void* data = nullptr;            // The first element, or the number.
     foreign_indices sizes, strides;  // In elements. No size is negative.
     foreign_indices lower = foreign_indices::all(no_index);
+    axis_set self_indexed = 0;             // Where `lower` came with the array, as with a field, and not from the call.
+    std::optional<foreign_box> touched{};  // Found when placing first needs it.
+};
+
+/// One axis of one of a routine's parameters.
+struct array_axis {
+    std::size_t parameter;
+    int axis;
+
+    friend bool operator==(array_axis, array_axis) = default;
+};
+
+/// What two arrays' coordinates say: `array` starts `shift` points after `reference`.
+struct alignment_by_coordinates {
+    array_axis array, reference;
+    index shift;
 };
 
 struct foreign_call {
     std::span<foreign_argument> arguments;  // One for each parameter.
+    std::span<alignment_by_coordinates const> alignments;
 
     // These have the axes of the first array: the half-open domain, and the lower bounds of arrays that have none.
     foreign_indices lo = foreign_indices::all(no_index), hi = lo, lower = lo;
     index first_index = 0;      // Where the caller's language starts to count.
     bool hides_bounds = false;  // Whether the caller's arrays can start elsewhere, without a way to tell.
 
-    int device = -1;  // Below 0 for host memory.
+    int device = -1;        // Below 0 for host memory.
+    int spare_device = -1;  // If nothing says where the arrays lie: the GPU to take if other ranks take theirs.
     void* stream = nullptr;
     bool waits = true;
     bool last_is_fastest = false;
@@ -40,66 +59,6 @@ struct foreign_call {
     std::exception_ptr failure;
     void const* decomposed = nullptr;
 };
-
-/// A mesh's halo is a list that follows the owned points.
-inline bool has_halos_on_both_sides(std::string_view dimension) {
-    return dimension != "cell" && dimension != "edge" && dimension != "vertex" && dimension != "slot";
-}
-
-/// Sets every index that the caller left out. Along a dimension for which it gave none at all, arrays are centred on
-/// the domain, and an odd point goes to the upper end, where a staggered field has it.
-inline void place_arrays(std::span<foreign_parameter const> declared, std::size_t first, foreign_call& call,
-                         call_site site) {
-    foreign_parameter const& leader = declared[first];
-    foreign_argument const& leading = call.arguments[first];
-    // `shared` is the first array's axis for that dimension, or below 0.
-    auto const for_each_axis = [&](auto const& visit) {
-        for (std::size_t n = first; n < declared.size(); ++n)
-            for (int axis = 0; axis < declared[n].rank; ++axis)
-                visit(declared[n], call.arguments[n], axis,
-                      declared[n].dimensions == leader.dimensions
-                          ? axis
-                          : axis_named(leader.dimensions, declared[n].dimensions[axis]));
-    };
-    bool is_indexed[most_dimensions] = {};
-    foreign_indices interior;
-    for (int axis = 0; axis < leader.rank; ++axis) {
-        is_indexed[axis] = call.lo[axis] != no_index || call.hi[axis] != no_index;
-        interior[axis] = leading.sizes[axis] - 2 * index{leader.halo[axis]};
-        if (interior[axis] < 0 && leading.sizes[axis] > 0)
-            refuse(site, "%s needs a halo of %d on both sides along %s, but has only %lld points", leader.name.c_str(),
-                   leader.halo[axis], leader.dimensions[axis], static_cast<long long>(leading.sizes[axis]));
-    }
-    for_each_axis([&](foreign_parameter const&, foreign_argument const& array, int axis, int shared) {
-        if (shared >= 0 && array.lower[axis] != no_index) is_indexed[shared] = true;
-    });
-    for_each_axis([&](foreign_parameter const& parameter, foreign_argument& array, int axis, int shared) {
-        index& lower = array.lower[axis];
-        if (lower == no_index && shared >= 0) lower = call.lower[shared];
-        if (lower == no_index) {
-            if (shared >= 0 && is_indexed[shared] && call.hides_bounds)
-                refuse(site, "a call that gives indices needs every array's lower bounds; pass lower or %s_lower",
-                       parameter.name.c_str());
-            bool const is_centred =
-                shared >= 0 && !is_indexed[shared] && has_halos_on_both_sides(parameter.dimensions[axis]);
-            lower = call.first_index - (is_centred ? greater<index>(array.sizes[axis] - interior[shared], 0) / 2
-                                                   : index{parameter.halo[axis]});
-        }
-        if (lower < -largest_index || lower > largest_index - array.sizes[axis])
-            refuse(site, "an array's indices must lie within 2^60 of zero; found %lld points from %lld",
-                   static_cast<long long>(array.sizes[axis]), static_cast<long long>(lower));
-    });
-    for (int axis = 0; axis < leader.rank; ++axis) {
-        index const start = leading.lower[axis] + leader.halo[axis];
-        if (call.lo[axis] == no_index) call.lo[axis] = start;
-        if (call.hi[axis] == no_index) call.hi[axis] = start + greater<index>(interior[axis], 0);
-        index const bounds[] = {call.lo[axis], call.hi[axis]};
-        for (index const bound : bounds)
-            if (bound < -largest_index || bound > largest_index)
-                refuse(site, "the domain must lie within 2^60 of zero; found %lld along %s",
-                       static_cast<long long>(bound), leader.dimensions[axis]);
-    }
-}
 
 /// Of a call whose arrays are placed.
 template <class Domain>

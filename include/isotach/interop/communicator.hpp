@@ -79,7 +79,8 @@ struct declared_communicator {
 
     foreign_parameter described() const { return {name, use, element_type_of<int>, 0, dimension_names<bounds>}; }
 
-    /// The ranks agree in one reduction: on a decomposition, on the order of the loops, and that none has failed.
+    /// The ranks agree in one reduction: on a decomposition, on the backend, on the order of the loops, and that
+    /// none has failed.
     template <class Domain>
     static void join(routine const& self, foreign_call& call) {
         if (call.arguments.back().data == nullptr) return;  // The failure is that there is no communicator.
@@ -88,11 +89,16 @@ struct declared_communicator {
         require_communicator(comm, self.site);
         auto& kept = kept_decompositions<Domain, Periodic...>::of(comm, self.site);
         auto const part = domain_called_on<Domain>(call);
-        constexpr std::uint32_t sound = 1U << 31, reversed = 1U << 30;
-        std::uint32_t agreed = call.failure ? 0 : sound | (call.last_is_fastest ? reversed : 0) | kept.with_part(part);
-        check_mpi(MPI_Allreduce(MPI_IN_PLACE, &agreed, 1, MPI_UINT32_T, MPI_BAND, comm), self.site);
+        constexpr std::uint64_t sound = 1ULL << 32, reversed = sound << 1, on_host = sound << 2, on_gpu = sound << 3;
+        std::uint64_t const places = (call.device < 0 ? on_host : on_gpu) | (call.spare_device < 0 ? 0 : on_gpu);
+        std::uint64_t agreed =
+            call.failure ? 0 : sound | places | (call.last_is_fastest ? reversed : 0) | kept.with_part(part);
+        check_mpi(MPI_Allreduce(MPI_IN_PLACE, &agreed, 1, MPI_UINT64_T, MPI_BAND, comm), self.site);
         if ((agreed & sound) == 0)
             together(comm, [&] { call.failure ? std::rethrow_exception(call.failure) : void(); }, self.site);
+        if ((agreed & (on_host | on_gpu)) == 0)
+            refuse(self.site, "%s got arrays on the host on some ranks, and on a GPU on others", self.name.c_str());
+        if ((agreed & on_host) == 0 && call.device < 0) call.device = call.spare_device;
         call.last_is_fastest = (agreed & reversed) != 0;
         auto const place = static_cast<std::size_t>(std::countr_zero(agreed));
         call.decomposed = place < kept.all.size() ? &kept.all[place] : &kept.add(comm, part, self.site);

@@ -1,6 +1,7 @@
 // Routines that Fortran calls as ordinary subroutines. docs/fortran.md shows how to build and call them.
 #pragma once
 
+#include <isotach/interop/fortran/driver.hpp>
 #include <isotach/interop/fortran/routine.hpp>
 #include <isotach/interop/routine_list.hpp>
 
@@ -33,7 +34,7 @@ inline memory_place ask_cuda_for_place(void const* element, call_site site) {
 constexpr place_finder place_finder_for(std::type_identity<cuda>) { return &ask_cuda_for_place; }
 #endif
 
-constexpr place_finder place_finder_for(std::type_identity<void>) { return nullptr; }
+constexpr place_finder place_finder_for(std::type_identity<void>) { return &ask_driver_for_place; }
 
 }  // namespace detail
 
@@ -46,8 +47,9 @@ class fortran_module : public detail::routine_list<fortran_module, false> {
 
     template <class Gpu = detail::gpu_backend>
     void take(detail::routine const& made) {
-        routines_.push_back({made.name, made.site, made.parameters, made.first_array, made,
-                             detail::place_finder_for(std::type_identity<Gpu>{})});
+        routines_.push_back({made.name, made.site, made.parameters, made.first_array,
+                             [made](detail::foreign_call& call) { made.prepare(call); }, made,
+                             detail::place_finder_for(std::type_identity<Gpu>{}), made.has_gpu_code});
     }
 
     std::vector<detail::fortran_routine> routines_;

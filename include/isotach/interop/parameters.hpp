@@ -45,6 +45,7 @@ struct foreign_parameter {
     int rank;
     char const* const* dimensions;  // In the order of the caller's subscripts. The last is null.
     offset<most_dimensions> halo{};
+    axis_set staggered = 0;
 
     bool is_array() const { return rank > 0; }
     bool is_written() const { return use == intent::out || use == intent::inout; }
@@ -63,8 +64,9 @@ struct declared_parameter {
 
     std::string name;
     offset<most_dimensions> halo{};
+    axis_set faces = 0;
 
-    /// For a routine's first array: the domain leaves out this many of its points on both sides.
+    /// It has this many further points on both sides. Those of a routine's first array are no part of the domain.
     template <class... Along>
     [[nodiscard]] declared_parameter with_halo(int width, Along...) const {
         static_assert(sizeof...(Along) > 0 && (bounds::template has<Along> && ...),
@@ -74,8 +76,19 @@ struct declared_parameter {
         return result;
     }
 
+    /// It lies on the faces of the cells, so it has one point more than they have. Face `n` is the lower one of cell
+    /// `n`.
+    template <class... Along>
+    [[nodiscard]] declared_parameter staggered(Along...) const {
+        static_assert(sizeof...(Along) > 0 && (bounds::template has<Along> && ...),
+                      "isotach: name the array's dimensions along which it is staggered, as in staggered(i)");
+        declared_parameter result = *this;
+        ((result.faces |= only_axis(bounds::template axis<Along>)), ...);
+        return result;
+    }
+
     foreign_parameter described() const {
-        return {name, Use, element_type_of<T>, bounds::rank, dimension_names<bounds>, halo};
+        return {name, Use, element_type_of<T>, bounds::rank, dimension_names<bounds>, halo, faces};
     }
 };
 

@@ -3,7 +3,13 @@
 
 // Python's header must come before the standard ones.
 #include <nanobind/nanobind.h>
-//
+
+#if PY_VERSION_HEX < 0x030B0000
+#error "isotach: Python 3.11 or later is needed"
+#elif NB_VERSION_MAJOR * 100 + NB_VERSION_MINOR < 209
+#error "isotach: nanobind 2.9 or later is needed"
+#endif
+
 #include <isotach/interop/python/fields.hpp>
 #include <isotach/interop/python/function.hpp>
 #include <isotach/interop/routine_list.hpp>
@@ -12,6 +18,7 @@
 
 #include <map>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 namespace isotach {
@@ -31,13 +38,14 @@ private:
     friend routine_list;
 
     /// An overload defines the function anew.
+    template <class Gpu = detail::gpu_backend>
     void take(detail::routine made) {
         std::string const name = made.name;
         auto const [place, is_new] = functions_.try_emplace(name);
         if (is_new && nanobind::hasattr(target_, name.c_str()))
             detail::refuse(made.site, "the module already has something called %s", name.c_str());
         detail::python_function& function = place->second;
-        function.add(std::move(made));
+        function.add(std::move(made), detail::stream_marker_for(std::type_identity<Gpu>{}));
         if (!is_new) nanobind::delattr(target_, name.c_str());
         target_.def(name.c_str(), detail::python_function(function), nanobind::sig(function.signature().c_str()),
                     function.description().c_str());

@@ -5,7 +5,7 @@
 #include <isotach/dispatch/column.hpp>
 #include <isotach/dispatch/named.hpp>
 #include <isotach/interop/body.hpp>
-#include <isotach/interop/call.hpp>
+#include <isotach/interop/placement.hpp>
 #include <isotach/storage/view.hpp>
 
 #ifdef __NVCC__
@@ -39,19 +39,21 @@ struct routine {
     std::vector<foreign_parameter> parameters;
     std::size_t first_array = 0;
     bool has_gpu_code = false;
-    std::function<void(routine const&, foreign_call&)> body;
+    std::function<void(routine const&, foreign_call&)> body{};
+    arrays_by_dimension dimensions{};
+    region_finder find_region = nullptr;  // Null if it is not known what the body reads.
     /// With a communicator: makes one rank's failure every rank's, and finds the decomposition.
     void (*join_ranks)(routine const&, foreign_call&) = nullptr;
 
+    /// Comes before the call itself. The front end hands on what this throws as `call.failure`.
+    void prepare(foreign_call& call) const {
+        if (call.device >= 0 && !has_gpu_code)
+            refuse(site, "%s got arrays on a GPU, but nvcc did not compile it", name.c_str());
+        place_arrays(parameters, dimensions, find_region, call, site);
+    }
+
     /// With `call.failure` set, it reads no argument but the communicator.
     void operator()(foreign_call& call) const {
-        try {
-            if (!call.failure && call.device >= 0 && !has_gpu_code)
-                refuse(site, "%s got arrays on a GPU, but nvcc did not compile it", name.c_str());
-            if (!call.failure) place_arrays(parameters, first_array, call, site);
-        } catch (...) {
-            call.failure = std::current_exception();
-        }
         if (join_ranks != nullptr) join_ranks(*this, call);
         if (call.failure) std::rethrow_exception(call.failure);
         body(*this, call);
@@ -69,11 +71,8 @@ inline void require_declaration(routine const& made) {
     for (foreign_parameter const& each : made.parameters) {
         require_identifier(each.name, made.site);
         for (int const width : each.halo.along)
-            if (width < 0 || (width > 0 && &each != &made.parameters[made.first_array]))
-                refuse(made.site,
-                       "with_halo takes a width of 0 or more, and only the first array, on which the others are "
-                       "centred; found %d for %s",
-                       width, each.name.c_str());
+            if (width < 0)
+                refuse(made.site, "with_halo takes a width of 0 or more; found %d for %s", width, each.name.c_str());
     }
 }
 
@@ -156,8 +155,9 @@ struct signature {
 template <bool EitherOrder, class Gpu, class Body, class... Declared>
 routine make_routine(noted_name const& name, Body const& body, Declared const&... declared) {
     using shape = signature<Declared...>;
-    routine made{name.text, name.site, {declared.described()...}, shape::first_array, !std::is_void_v<Gpu>, {}};
+    routine made{name.text, name.site, {declared.described()...}, shape::first_array, !std::is_void_v<Gpu>};
     require_declaration(made);
+    made.dimensions = group_by_dimension(made.parameters);
     if constexpr (shape::has_ranks)
         made.join_ranks = &mp::mp_back<typename shape::all>::template join<typename shape::domain_type>;
     made.body = [body](routine const& self, foreign_call& call) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/interop/routine.hpp>
+#include <isotach/plan/argument_reach.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -27,6 +28,33 @@ struct program_body {
     using places = mp::mp_filter_q<all_but<Left>, mp::mp_iota_c<sizeof...(Declared)>>;
 
     call_site site;
+
+    /// Null for a column kernel, which chooses its indices as it runs.
+    static constexpr region_finder regions() {
+        if constexpr (column_kernel<decltype(unnamed<Program>)>)
+            return nullptr;
+        else
+            return &touched;
+    }
+
+    static foreign_box touched(std::size_t parameter, foreign_box const& where) {
+        using domain_type = typename signature<Declared...>::domain_type;
+        using inputs = places<intent::out>;
+        constexpr int count = mp::mp_size<inputs>::value;
+        foreign_box found = where;
+        // Otherwise `run` says what is wrong.
+        if constexpr (takes_arguments<unnamed<Program>, domain<>, count>)
+            mp::mp_for_each<mp::mp_iota_c<count>>([&]<class N>(N) {
+                using declared = mp::mp_at<mp::mp_list<Declared...>, mp::mp_at<inputs, N>>;
+                if constexpr (declared::use == intent::in && is_array_parameter<declared>::value) {
+                    if (mp::mp_at<inputs, N>::value != parameter) return;
+                    auto const read = reach<unnamed<Program>, N::value, count>.around(as_domain<domain_type>(where));
+                    for (int axis = 0; axis < domain_type::rank; ++axis)
+                        found.lo[axis] = read.box.lo[axis], found.hi[axis] = read.box.hi[axis];
+                }
+            });
+        return found;
+    }
 
     template <class Backend, class Domain, class... Arguments>
     void operator()(Backend const& executor, Domain const& where, Arguments const&... arguments) const {
@@ -66,7 +94,10 @@ public:
     template <auto const& Program, parameter_declaration... Declared, class Gpu = gpu_backend>
     Module& add(noted_name const& name, Declared const&... declared) {
         auto& self = static_cast<Module&>(*this);
-        self.take(make_routine<EitherOrder, Gpu>(name, program_body<Program, Declared...>{name.site}, declared...));
+        using body = program_body<Program, Declared...>;
+        routine made = make_routine<EitherOrder, Gpu>(name, body{name.site}, declared...);
+        made.find_region = body::regions();
+        self.take(std::move(made));
         return self;
     }
 };

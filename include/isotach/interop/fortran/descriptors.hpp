@@ -85,7 +85,7 @@ void read_call(fortran_routine const& called, fortran_argument<Descriptor> const
     call.hides_bounds = true;
     call.waits = options.stream == nullptr;
     call.stream = call.waits ? nullptr : *options.stream;
-    call.device = device_of_arrays(called, call, !call.waits);
+    choose_device(called, call);
 }
 
 }  // namespace isotach::detail

@@ -60,6 +60,7 @@ private:
         call.arguments = values;
         try {
             read_call(called, arguments, options, call);
+            called.prepare(call);
         } catch (...) {
             call.failure = std::current_exception();
         }

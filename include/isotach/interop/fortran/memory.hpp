@@ -13,12 +13,11 @@ inline bool has_elements(foreign_argument const& array, int rank) {
     return rank > 0;
 }
 
-/// Below 0 for the host. Managed and empty arrays follow the others, and by themselves a stream.
-inline int device_of_arrays(fortran_routine const& called, foreign_call const& call, bool has_stream) {
-    if (called.find_place == nullptr) {
-        if (has_stream) refuse(called.site, "a stream needs GPU code, but nvcc did not compile this routine");
-        return -1;
-    }
+/// Managed and empty arrays follow the others, and by themselves a stream.
+inline void choose_device(fortran_routine const& called, foreign_call& call) {
+    bool const has_stream = !call.waits;
+    if (has_stream && !called.has_gpu_code)
+        refuse(called.site, "a stream needs GPU code, but nvcc did not compile this routine");
     char const* on_host = nullptr;
     char const* on_device = nullptr;
     int device = -1;
@@ -38,10 +37,10 @@ inline int device_of_arrays(fortran_routine const& called, foreign_call const& c
                on_host, on_device, device);
     if (on_host != nullptr && has_stream)
         refuse(called.site, "a stream needs arrays in device or managed memory, but \"%s\" is on the host", on_host);
-    if (on_device != nullptr || !has_stream) return device;
-    device = called.find_place(nullptr, called.site).device;
-    if (device < 0) refuse(called.site, "a stream needs a GPU, but CUDA finds none");
-    return device;
+    call.device = device;
+    if (on_host != nullptr || on_device != nullptr) return;
+    (has_stream ? call.device : call.spare_device) = called.find_place(nullptr, called.site).device;
+    if (has_stream && call.device < 0) refuse(called.site, "a stream needs a GPU, but CUDA finds none");
 }
 
 }  // namespace isotach::detail

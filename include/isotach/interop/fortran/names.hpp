@@ -37,7 +37,6 @@ public:
             reserve(kind, "a name from iso_c_binding");
         reserve("iso_c_binding", "an intrinsic module");
         reserve(module, "the module");
-        reserve(module + "_direct", "the second module");
     }
 
     void reserve(std::string const& name, std::string const& owner) { owners_[folded(name)] = owner; }
@@ -99,7 +98,7 @@ inline void require_overloads(fortran_routine const& earlier, fortran_routine co
 
 inline void require_fortran_module(std::string const& module, std::vector<fortran_routine> const& routines,
                                    call_site site) {
-    constexpr std::size_t longest = 56;  // Leaves room for "_direct".
+    constexpr std::size_t longest = 56;  // An entry's symbol holds it, and must fit on a line.
     if (!is_identifier(module) || module.size() > longest)
         refuse(site, "a module's name is a letter and at most %zu letters, digits and underscores; found \"%.100s\"",
                longest - 1, module.c_str());

@@ -30,8 +30,9 @@ struct fortran_routine {
     call_site site;
     std::vector<foreign_parameter> parameters;
     std::size_t first_array = 0;
-    std::function<void(foreign_call&)> run;
-    place_finder find_place = nullptr;  // Null without GPU code.
+    std::function<void(foreign_call&)> prepare, run;  // As those of `routine`.
+    place_finder find_place = nullptr;
+    bool has_gpu_code = false;
 
     /// All that the two languages must agree on.
     std::string signature() const {

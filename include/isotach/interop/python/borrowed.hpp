@@ -4,6 +4,8 @@
 
 #include <isotach/interop/call.hpp>
 #include <isotach/interop/python/dlpack.hpp>
+#include <isotach/interop/python/numbers.hpp>
+#include <isotach/interop/python/numpy.hpp>
 
 #include <nanobind/nanobind.h>
 
@@ -13,8 +15,6 @@
 #include <string_view>
 
 namespace isotach::detail {
-
-namespace nb = nanobind;
 
 /// Python gets it as a TypeError.
 class wrong_type : public error {
@@ -46,6 +46,12 @@ public:
     bool is_borrowed() const { return array_ != nullptr; }
     dlpack::tensor const& tensor() const { return *array_; }
 
+    /// While it lives, so do the elements.
+    nb::handle capsule() const { return capsule_; }
+
+    /// Whether it is a `DataArray`.
+    bool has_coordinates() const { return has_coordinates_; }
+
     /// Below 0 for host memory.
     int device() const { return is_on_gpu(array_->device_type) ? array_->device : -1; }
 
@@ -57,18 +63,23 @@ public:
         nb::object const handshake = is_plain ? nb::none() : stream_for(source, stream, name, site);
 
         auto const& constants = python_constants::get();
-        PyObject* const arguments[] = {source.ptr(), handshake.ptr(), constants.version, Py_False};
+        PyObject* arguments[] = {source.ptr(), handshake.ptr(), constants.version, Py_False};
         capsule_ = nb::steal(PyObject_VectorcallMethod(constants.dlpack, arguments, 1, constants.keywords));
         if (!capsule_.is_valid() && PyErr_ExceptionMatches(PyExc_TypeError) != 0) {  // It is older than DLPack 1.
             PyErr_Clear();
+            nb::object const flags = nb::getattr(source, "flags", nb::none());
+            bool const is_read_only = nb::getattr(flags, "writeable", nb::none()).is(Py_False);
+            if (is_read_only && declared.is_written()) refuse_read_only(name, site);
+            nb::object const exported = is_read_only ? without_read_only_mark(source) : source;
             nb::tuple const only_stream = nb::make_tuple("stream");
+            arguments[0] = exported.ptr();
             capsule_ = nb::steal(PyObject_VectorcallMethod(constants.dlpack, arguments, 1, only_stream.ptr()));
         }
         if (!capsule_.is_valid()) refuse(site, "%s cannot be used in place: %s", name, take_python_error().c_str());
 
         std::uint64_t const flags = open_capsule(name, site);
         if (!declared.is_written()) return;
-        if ((flags & dlpack::read_only) != 0) refuse(site, "%s is written, but the array is read-only", name);
+        if ((flags & dlpack::read_only) != 0) refuse_read_only(name, site);
         if ((flags & dlpack::is_copied) != 0)
             refuse(site, "%s is written, but its library gave a copy, which the result would be lost in", name);
     }
@@ -99,14 +110,6 @@ public:
         }
     }
 
-    /// 1 or -1 if it has coordinates along the dimension that rise or fall, and otherwise 0.
-    int direction(char const* dimension) const {
-        if (!coordinates_.is_valid()) return 0;
-        nb::object const values = coordinates_.attr("get")(dimension);
-        auto const is = [&](char const* property) { return nb::getattr(values, property, nb::none()).is(Py_True); };
-        return int{is("is_monotonic_increasing")} - int{is("is_monotonic_decreasing")};
-    }
-
     static std::string listed(foreign_parameter const& declared) {
         std::string text;
         for (int axis = 0; axis < declared.rank; ++axis) (text += axis > 0 ? ", " : "") += declared.dimensions[axis];
@@ -114,6 +117,10 @@ public:
     }
 
 private:
+    [[noreturn]] static void refuse_read_only(char const* name, call_site site) {
+        refuse(site, "%s is written, but the array is read-only", name);
+    }
+
     static bool is_on_gpu(std::int32_t type) { return type == dlpack::gpu || type == dlpack::managed; }
 
     /// CuPy divides a negative stride in bytes as an unsigned number. The way back through bytes undoes that.
@@ -137,7 +144,7 @@ private:
             if (declared.is_written() && is_still_in_file(given))
                 refuse(site, "%s is written, but is not in memory; load() it first", name);
             if (!nb::hasattr(given.type(), "__dlpack__")) {
-                coordinates_ = nb::getattr(given, "indexes", nb::handle());
+                has_coordinates_ = nb::hasattr(given.type(), "indexes");
                 source = nb::getattr(given, "data", given);
             } else if (nb::object const lower = nb::getattr(given, "lower", nb::none());
                        nb::isinstance<nb::dict>(lower)) {
@@ -147,6 +154,8 @@ private:
         if (!nb::hasattr(source, "__dlpack__"))
             refuse<wrong_type>(site, "%s must be an array that offers DLPack, but is a %s", name,
                                nb::type_name(source.type()).c_str());
+        if (has_unit(source))
+            refuse<wrong_type>(site, "%s has a unit; pass its magnitude in the unit that the routine expects", name);
         if (nb::hasattr(source.type(), "mask") && nb::hasattr(source.type(), "filled"))
             refuse(site, "%s is a masked array, whose mask would be ignored; pass its filled() or its data", name);
         // JAX does not mark its arrays as read-only.
@@ -189,7 +198,8 @@ private:
     }
 
     nb::object capsule_;
-    nb::object names_, coordinates_, lower_;  // Of xarray's objects and our fields.
+    nb::object names_, lower_;  // Of xarray's objects and our fields.
+    bool has_coordinates_ = false;
     dlpack::tensor const* array_ = nullptr;
 };
 

@@ -89,14 +89,26 @@ inline nb::object export_field(nb::pointer_and_handle<python_field_1> self, nb::
                         : make_capsule<dlpack::legacy_tensor>(self.h, field);
 }
 
+inline nb::object field_as_numpy(nb::pointer_and_handle<python_field_1> self, nb::handle type, nb::handle copy) {
+    python_field_1 const& field = *self.p;
+    if (field.device >= 0) throw nb::type_error("isotach: NumPy cannot share a field on a GPU; CuPy's from_dlpack can");
+    nb::module_ const numpy = nb::module_::import_("numpy");
+    nb::dict layout;
+    layout["version"] = 3;
+    layout["typestr"] = numpy.attr("dtype")(dlpack::name_of(field.type).c_str()).attr("str");
+    layout["shape"] = field.by_axis([&](int n) { return field.sizes[n]; });
+    layout["strides"] = field.by_axis([&](int n) { return field.strides[n] * (field.type.bits / 8); });
+    // An empty field may have no memory, and NumPy takes no null address.
+    nb::int_ const address(reinterpret_cast<std::uintptr_t>(field.data != nullptr ? field.data : &field));
+    nb::object const shared = numpy_view(self.h, layout, address, field.is_read_only);
+    return copy.is_none() ? numpy.attr("asarray")(shared, type)
+                          : numpy.attr("array")(shared, type, nb::arg("copy") = copy);
+}
+
 inline nb::object field_type() {
     using self = python_field_1;
     if (nb::handle const known = nb::type<self>(); known.is_valid()) return nb::borrow(known);
     auto const optional = [](char const* name) { return nb::arg(name) = nb::none(); };
-    auto const as_numpy = [](nb::handle field, nb::handle type, nb::handle copy) {
-        nb::module_ const numpy = nb::module_::import_("numpy");
-        return numpy.attr("array")(numpy.attr("from_dlpack")(field), type, nb::arg("copy") = copy);
-    };
     auto const lower = [](self const& field) {
         nb::dict all;
         for (int axis = 0; axis < field.rank; ++axis) all[field.dimensions[axis]] = field.lower[axis];
@@ -106,7 +118,7 @@ inline nb::object field_type() {
         .def("__dlpack__", &export_field, nb::kw_only(), optional("stream"), optional("max_version"),
              optional("dl_device"), optional("copy"))
         .def("__dlpack_device__", &self::place)
-        .def("__array__", as_numpy, optional("dtype"), optional("copy"))
+        .def("__array__", &field_as_numpy, optional("dtype"), optional("copy"))
         .def_prop_ro("dims",
                      [](self const& field) { return field.by_axis([&](int n) { return field.dimensions[n]; }); })
         .def_prop_ro("shape", [](self const& field) { return field.by_axis([&](int n) { return field.sizes[n]; }); })
@@ -143,8 +155,8 @@ nb::object as_python_field(Data& data, domain<Dims...> const& bounds, nb::object
     return nb::cast(std::move(made));
 }
 
-/// A field that is returned by value moves into the object. Anything else is referred to, and under
-/// `rv_policy::reference_internal` keeps its owner alive.
+/// A field that is returned by value moves into the object. Anything else is referred to, and keeps alive the
+/// object whose method returned it. Only `rv_policy::reference` makes do without an owner.
 template <class Data, bool Owns>
 struct field_caster {
     static constexpr auto Name = nb::detail::const_name("isotach.Field");
@@ -163,10 +175,13 @@ struct field_caster {
             Data& data = *kept.release();
             return as_python_field(data, data.bounds(), owner).release();
         } else {
-            bool const is_member = policy == nb::rv_policy::reference_internal && cleanup != nullptr;
-            if (Owns && !is_member && policy != nb::rv_policy::reference)
+            bool const is_member = (!Owns || policy == nb::rv_policy::reference_internal) && cleanup != nullptr &&
+                                   cleanup->self() != nullptr;
+            if (!is_member && policy != nb::rv_policy::reference)
                 throw error(
-                    "isotach: a field is never copied; return it by value, or by rv_policy::reference_internal");
+                    Owns ? "isotach: a field is never copied; return it by value, or by rv_policy::reference_internal"
+                         : "isotach: nothing would keep this view's elements alive; return it from a method of "
+                           "their owner, or by rv_policy::reference if they outlive it anyway");
             return as_python_field(given, given.bounds(), is_member ? nb::borrow(cleanup->self()) : nb::none())
                 .release();
         }

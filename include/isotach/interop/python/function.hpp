@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/interop/python/arguments.hpp>
+#include <isotach/interop/python/keep_alive.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -14,7 +15,9 @@ namespace isotach::detail {
 
 class python_function {
 public:
-    void add(routine made) {
+    /// `mark` is null for a routine without GPU code.
+    void add(routine made, stream_marker mark) {
+        if (mark != nullptr) mark_stream_ = mark;
         require_keywords(made);
         auto const is_alike = [](foreign_parameter const& a, foreign_parameter const& b) {
             return a.name == b.name && a.use == b.use && is_passed(a) == is_passed(b);
@@ -108,14 +111,31 @@ private:
         } catch (...) {
             given.call.failure = std::current_exception();
         }
-        {
+        std::exception_ptr failure;
+        try {
             nb::gil_scoped_release const released;
             (*chosen)(given.call);
+        } catch (...) {
+            failure = std::current_exception();
         }
+        // A body that throws may have queued work before.
+        if (mark_stream_ != nullptr && given.call.device >= 0 && !given.call.failure && (failure || !given.call.waits))
+            keep_arrays(given, chosen->site, failure);
+        if (failure) std::rethrow_exception(failure);
         return given.results(*chosen);
     }
 
+    /// The call's own failure comes before one of this.
+    void keep_arrays(python_arguments const& given, call_site site, std::exception_ptr& failure) const {
+        try {
+            if (auto const wait = mark_stream_(given.call, site)) keep_until(wait, given.capsules());
+        } catch (...) {
+            if (!failure) failure = std::current_exception();
+        }
+    }
+
     std::vector<routine> overloads_;
+    stream_marker mark_stream_ = nullptr;
 };
 
 }  // namespace isotach::detail
