@@ -1,13 +1,25 @@
-"""Files that a compiler makes, kept until one of their sources changes. Processes can share the folder."""
+"""Files that a compiler makes, kept until something that they depend on changes. Processes can share the folder.
 
-import fcntl
+Each build has a folder of its own and ends with its record, so no file changes under a process that has loaded it,
+and finding one needs neither a lock nor the right to write.
+"""
+
+import atexit
+import dataclasses
+import functools
 import hashlib
 import json
 import os
-import re
+import shutil
+import tempfile
 import time
-from collections.abc import Callable
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
+
+from isotach._record import Record, hash_of
+from isotach._turn import turn_in
 
 
 def digest(*parts: object) -> str:
@@ -17,39 +29,84 @@ def digest(*parts: object) -> str:
 def cache_dir() -> Path:
     if chosen := os.environ.get("ISOTACH_CACHE_DIR"):
         return Path(chosen).absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "isotach"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "isotach"
 
 
-def _prerequisites(rule: str) -> list[str]:
-    """The files after the colon of a rule for make."""
-    words = re.findall(r"(?:\\[ #]|\S)+", rule.replace("\\\n", " ").partition(":")[2])
-    return [str(Path(re.sub(r"\\([ #])", r"\1", word).replace("$$", "$")).absolute()) for word in words]
+@functools.cache
+def _spare_dir() -> Path:
+    """For a process that cannot write to the cache. It ends with that process, and not with a forked child."""
+    folder, owner = tempfile.mkdtemp(prefix="isotach-"), os.getpid()
+
+    @atexit.register
+    def remove() -> None:
+        if os.getpid() == owner:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    return Path(folder).absolute()
 
 
-def _stamp(files: list[str]) -> str:
-    return digest([(found.st_mtime_ns, found.st_size) for found in map(os.stat, files)])
+def roots() -> list[Path]:
+    """The folders that hold builds."""
+    return [cache_dir(), _spare_dir()] if _spare_dir.cache_info().currsize else [cache_dir()]
 
 
-def cached(key: str, suffix: str, make: Callable[[Path], str]) -> Path:
-    """The file for `key`. If there is none yet, `make(path)` writes it, and returns a rule for make with its sources.
-
-    A file is named after the state of its sources and appears whole, so none ever changes under a process that has
-    loaded it. The lock ends with its process.
-    """
-    cache_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder = cache_dir() / key
-    folder.mkdir(exist_ok=True)
-    listing = folder / "sources.json"
-    with (folder / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+def _builds(key: str, name: str) -> Iterator[tuple[Path, Record, str]]:
+    """The file, its record and its hash, from the latest on. A record is named after its own hash."""
+    for root in roots():
         try:
-            return (folder / f"{_stamp(json.loads(listing.read_text()))}{suffix}").resolve(strict=True)
-        except (OSError, ValueError):
-            pass  # It was never built, or a source has changed.
-        unfinished = folder / f"unfinished{suffix}"
-        start = time.time_ns()
-        sources = [name for name in _prerequisites(make(unfinished)) if not Path(name).is_relative_to(folder)]
-        # A source that was saved during the build may or may not be in it.
-        is_settled = not any(start <= Path(name).stat().st_mtime_ns <= time.time_ns() for name in sources)
-        listing.write_text(json.dumps(sources))
-        return unfinished.replace(folder / f"{_stamp(sources) if is_settled else start}{suffix}").resolve()
+            listed = sorted((root / key).glob("*/*.json"), reverse=True)
+        except OSError:
+            continue
+        for file in listed:
+            if hash_of(file) == file.stem:
+                record, content = json.loads(file.read_text())
+                yield file.with_name(name), Record(**record), content
+
+
+def find(key: str, name: str, compiler: str | None) -> Path | str | None:
+    """The file, or else what is wrong with the latest one, if there is any."""
+    faults = []
+    for file, record, content in _builds(key, name):
+        fault = record.difference(compiler) or (None if hash_of(file) == content else f"{file} is damaged")
+        if fault is None:
+            return file.resolve()
+        faults.append(fault)
+    return faults[0] if faults else None
+
+
+def _build(folder: Path, name: str, make: Callable[[Path], Record]) -> Path:
+    start = time.time_ns()
+    try:
+        record = make(folder / name)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    # A source that was saved during the build may or may not be in it.
+    if not any(stamp and start <= stamp[0] <= time.time_ns() for _, stamp, _ in record.files.values()):
+        unfinished = folder / "record"
+        unfinished.write_text(json.dumps([dataclasses.asdict(record), hash_of(folder / name)]))
+        unfinished.replace(folder / f"{hash_of(unfinished)}.json")
+    return (folder / name).resolve()
+
+
+def cached(key: str, name: str, compiler: str, make: Callable[[Path], Record]) -> Path:
+    """The file for `key`. If there is none that is up to date and whole, `make(path)` writes it."""
+    if isinstance(found := find(key, name, compiler), Path):
+        return found
+    with ExitStack() as held:
+
+        def take_turn(root: Path) -> Path:
+            root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (root / key).mkdir(exist_ok=True)
+            held.enter_context(turn_in(root / key))
+            (own := root / key / f"{time.time_ns():x}-{uuid.uuid4().hex[:8]}").mkdir()
+            return own
+
+        try:
+            folder = take_turn(cache_dir())
+        except OSError:
+            folder = take_turn(_spare_dir())
+        if isinstance(found := find(key, name, compiler), Path):
+            folder.rmdir()
+            return found
+        return _build(folder, name, make)

@@ -1,6 +1,7 @@
 """From C++ text to a module of Python functions."""
 
 import importlib.util
+import os
 import re
 import sysconfig
 import threading
@@ -10,8 +11,9 @@ from importlib.machinery import ExtensionFileLoader
 from pathlib import Path
 from types import ModuleType
 
-from isotach._cache import cached, digest
-from isotach._toolchain import CompileError, Toolchain, build
+from isotach._cache import cached, digest, find
+from isotach._record import Record
+from isotach._toolchain import CompileError, Toolchain
 
 # The domain keeps a source's classes apart from those of its earlier versions.
 _FRAME = """\
@@ -87,22 +89,29 @@ def compile(
     if not isinstance(source, str) or isinstance(flags, str):
         raise TypeError("isotach.compile takes the source as text, and flags as a list of words")
     toolchain = Toolchain(cuda, mpi, reproducible)
-    suffix = str(sysconfig.get_config_var("EXT_SUFFIX"))
-    # Only these two can name files relative to the current folder.
-    here = [f"-I{Path.cwd()}"] if flags or re.search(r'#\s*include\s*"', source) else []
-    key = digest(source, toolchain.identity(), suffix, here, list(flags))
+    name = f"routines{sysconfig.get_config_var('EXT_SUFFIX')}"
+    flags = [os.fspath(flag) for flag in flags]
+    key = digest(source, _FRAME, cuda, mpi, toolchain.options(), name, flags)
 
-    def make(target: Path) -> str:
+    def make(target: Path) -> Record:
         file, frame = target.with_name("source.cpp"), target.with_name("frame.cu" if cuda else "frame.cpp")
         file.write_bytes(source.encode())
         frame.write_text(
             _FRAME.format(token=uuid.uuid4().hex, ranks="#include <isotach/interop/communicator.hpp>" if mpi else "")
         )
-        command = [*toolchain.command, *here, "-shared", str(frame), str(toolchain.nanobind_library()), *flags]
-        command += [] if cuda else [f"-fmacro-prefix-map={file.parent}/="]  # Shortens the place in a refusal.
+        arguments = ["-shared", str(frame), str(toolchain.nanobind_library()), *flags]
+        arguments += [] if cuda else [f"-fmacro-prefix-map={file.parent}/="]  # Shortens the place in a refusal.
         try:
-            return build(command, target)
+            return toolchain.compiler.build(arguments, target, toolchain.nanobind_sources())
         except CompileError as error:
             raise _explained(error, source, file) from None
 
-    return _load(cached(key, suffix, make))
+    try:
+        identity = toolchain.compiler.identity()
+    except CompileError as error:
+        found = find(key, name, None)
+        if isinstance(found, Path):
+            return _load(found)
+        cause = "has no module for this source and these options" if found is None else f"has a module, but {found}"
+        raise CompileError(f"{str(error).rstrip()}; the cache {cause}", error.output) from None
+    return _load(cached(key, name, identity, make))

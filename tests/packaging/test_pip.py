@@ -83,7 +83,7 @@ def test_the_version_and_the_licence_are_shared(installed):
 def test_notebooks_that_start_together_build_once(installed):
     folder = installed["wheel"]
     compiler = folder / "counting"
-    compiler.write_text('#!/bin/sh\ncase "$*" in *-MF*) echo >> log;; esac\nexec c++ "$@"\n')
+    compiler.write_text('#!/bin/sh\ncase "$*" in *" -o "*) echo >> log;; esac\nexec c++ "$@"\n')
     compiler.chmod(0o755)
 
     def notebook(_):
