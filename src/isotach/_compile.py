@@ -30,7 +30,6 @@ NB_MODULE(routines, target) {{
 _MISSING = {
     "Python.h": "Python's headers: install python3-dev",
     "boost/": "Boost's headers: install libboost1.81-dev, or add their folder to CPATH",
-    "xsimd/": "xsimd: install libxsimd-dev, or add its folder to CPATH",
 }
 
 _loaded: dict[Path, ModuleType] = {}

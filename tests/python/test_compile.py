@@ -37,8 +37,8 @@ def test_a_source_needs_routines():
 
 
 def test_missing_tools_are_named(monkeypatch):
-    with pytest.raises(isotach.CompileError, match="needs xsimd: install libxsimd-dev"):
-        isotach.compile("", flags=["-include", "xsimd/absent.hpp"])
+    with pytest.raises(isotach.CompileError, match="needs Boost's headers: install libboost"):
+        isotach.compile("", flags=["-include", "boost/absent.hpp"])
     monkeypatch.setenv("CXX", "no-such-compiler")
     with pytest.raises(
         isotach.CompileError, match=r"cannot run the compiler no-such-compiler.*the cache has no module"
