@@ -40,7 +40,7 @@ demo example:
 	test -n "$(wildcard $(ROOT)/examples/$(NAME)/main.*)" || \
 	    { echo 'No example "$(NAME)": set NAME to one in docs/examples.md' >&2; exit 2; }
 	$(if $(RANKS),$(check_ranks))
-	$(install) build $(if $(driver),examples) $(if $(RANKS),mpi) $(if $(in_fortran),fortran)
+	$(install) build $(if $(driver),examples) $(if $(filter mesh_operators,$(NAME)),mesh-formats) $(if $(RANKS),mpi) $(if $(in_fortran),fortran)
 	$(if $(RANKS),$(find_mpi))
 	$(if $(driver),$(find_nanobind))
 	$(if $(in_fortran),$(find_fortran))
@@ -58,7 +58,7 @@ check_ranks = \
         { echo 'RANKS needs a whole number from 1 to 999999, not "$(RANKS)"' >&2; exit 2; }
 
 build-tests:
-	$(install) build mpi fortran kokkos browser examples dev
+	$(install) build mpi fortran kokkos browser examples mesh-formats dev
 	$(find_mpi)
 	$(find_nanobind)
 	$(find_fortran)
@@ -89,7 +89,7 @@ bench:
 	"$(PYTHON)" "$(ROOT)/perftests/run.py" --build "$(BUILD)/perftests" $(ARGS)
 
 lint format:
-	$(install) build clang mpi fortran kokkos examples dev
+	$(install) build clang mpi fortran kokkos examples mesh-formats dev
 	"$(ROOT)/scripts/$@.sh"
 
 clean:

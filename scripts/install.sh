@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Installs whatever is missing from the named groups, and prints only to standard error.
 #   build, mpi, fortran, kokkos, browser, clang, sanitizers    Debian packages
-#   aarch64                                                    Debian's cross compiler and qemu
-#   newest, nvcc-12.6, mpich, flang                            conda-forge's packages, each group into .cache/conda/GROUP
-#   examples, dev, peers                                       the dependency groups of pyproject.toml, into .venv
+#   aarch64, flang                                             the same, for scripts/portability.sh
+#   newest, nvcc-12.6, mpich                                   conda-forge's packages, each group into .cache/conda/GROUP
+#   examples, mesh-formats, dev, peers                         the dependency groups of pyproject.toml, into .venv
 set -euo pipefail
 cd "$(dirname "$0")/.."
 exec >&2
@@ -102,7 +102,7 @@ for group in "$@"; do
     newest) install_from_conda newest gxx libboost-headers ;;
     nvcc-12.6) install_from_conda nvcc-12.6 cuda-nvcc-impl=12.6 cuda-version=12.6 ;;
     mpich) install_from_conda mpich mpich ;;
-    flang) install_from_conda flang flang ;;
+    flang) need_command flang-22 flang-22 ;;
     *) python_groups+=("$group") ;;
     esac
 done
