@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/core/message.hpp>
+#include <isotach/core/source.hpp>
 #include <isotach/kernel/column_accessor.hpp>
 #include <isotach/language/column.hpp>
 #include <isotach/sid/composite.hpp>
