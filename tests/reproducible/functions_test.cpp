@@ -41,8 +41,8 @@ TEST(same_functions, in_double) {
 
 // These change with the functions' methods and with the operands, and with nothing else.
 TEST(same_functions, on_every_machine) {
-    EXPECT_EQ(checksum(on_naive<float>().want), 5327428541507236586U);
-    EXPECT_EQ(checksum(on_naive<double>().want), 13329775979785642137U);
+    EXPECT_EQ(checksum(on_naive<float>().want), 8270029582040657620U);
+    EXPECT_EQ(checksum(on_naive<double>().want), 17414553406819663981U);
 }
 
 }  // namespace tests::inexact

@@ -16,7 +16,7 @@
 #include "isotach: this Boost is too old; use 1.74 or later"
 #endif
 
-#if __FLT_EVAL_METHOD__ == 2
+#if __FLT_EVAL_METHOD__ == 2 || __FLT_EVAL_METHOD__ == -1
 #error "isotach: x87 arithmetic gives wrong results; add -msse2 -mfpmath=sse"
 #elif defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || (defined(__GCC_IEC_559) && __GCC_IEC_559 == 0)
 #error "isotach: -Ofast, -ffast-math and their parts give wrong results; use -O3, or add -fno-fast-math for this source"

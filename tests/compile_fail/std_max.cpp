@@ -5,7 +5,7 @@
 #include <algorithm>
 
 inline constexpr iso::stencil wrong = [](auto u) {
-    return std::max(u(), 0.0);  // <-
+    return std::max(u(), u(i + 1));  // <-
 };
 
 void misuse(real_row& to, real_row const& from) { run_on_row<wrong>(to, from); }
