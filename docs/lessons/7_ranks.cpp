@@ -37,7 +37,8 @@ void simulate() {
     auto next = iso::make_field<double>(backend, t.bounds(), "next");
     iso::run<wave>(backend, cells.part(), iso::into(t), iso::position(i), iso::position(j), kx, ky);
 
-    // `fill_halo` serves the true walls. `run` fetches what it reads from other ranks, and across the periodic edge.
+    // `fill_halo` serves the true walls, and fetches the rest of the halo. `run` fetches what it reads if that is
+    // stale.
     for (int step = 0; step < steps; ++step) {
         iso::fill_halo(backend, cells, iso::into(t), iso::periodic(i), iso::zero_gradient(j));
         iso::run<diffuse>(backend, cells, iso::into(next), t, nu);
@@ -62,7 +63,8 @@ void simulate() {
 
 // A refusal in mid-run throws on one rank alone. Left uncaught, it ends that process, and mpiexec ends the others.
 int main(int argc, char** argv) {
-    MPI_Init(&argc, &argv);
+    int granted = 0;  // A backend with threads needs this level.
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &granted);
     simulate();
     MPI_Finalize();
 }

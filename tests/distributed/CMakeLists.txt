@@ -6,15 +6,25 @@ endif()
 
 set(test_launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 9)
 isotach_add_suite(ranks
-    EVERYWHERE exchange_test.cpp run_test.cpp reduce_test.cpp mesh_test.cpp
-    HOST decomposition_test.cpp)
+    EVERYWHERE exchange_test.cpp run_test.cpp reduce_test.cpp mesh_test.cpp fill_test.cpp limit_test.cpp
+    HOST decomposition_test.cpp lockstep_test.cpp progress_test.cpp)
 foreach(name IN ITEMS ranks_host ranks_cuda)
     if(TARGET ${name})
+        target_sources(${name} PRIVATE counts.cpp)
         target_link_libraries(${name} PRIVATE isotach::mpi isotach_metis)
         set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT OMP_NUM_THREADS=2 ${mpi_test_environment})
         set_tests_properties(${name} PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
     endif()
 endforeach()
+
+# A process has one thread level, so each has a launch of its own.
+set(test_launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2)
+isotach_add_test(ranks_single host threads_test.cpp)
+target_link_libraries(ranks_single PRIVATE isotach::mpi)
+add_test(NAME ranks_serialized COMMAND ${test_launcher} $<TARGET_FILE:ranks_single> --gtest_brief=1)
+set_tests_properties(ranks_single ranks_serialized PROPERTIES LABELS host TIMEOUT 60)
+set_property(TEST ranks_single APPEND PROPERTY ENVIRONMENT GTEST_FILTER=*.single ${mpi_test_environment})
+set_property(TEST ranks_serialized PROPERTY ENVIRONMENT GTEST_FILTER=*.serialized ${mpi_test_environment})
 
 list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE folders)
 add_misuses(ranks_misuse ${folders})

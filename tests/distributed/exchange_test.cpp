@@ -1,6 +1,8 @@
 // Exchanges by hand, the check of halos, gather and scatter.
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -93,6 +95,19 @@ TEST(exchange, moves_600000_points_a_neighbour_in_many_fields_and_long_messages)
         backend.wait();
         EXPECT_TRUE(holds(u, part.grown(1, 0), repeated(whole, noise(1))));
     });
+}
+
+TEST(exchange, mpi_gets_device_memory_only_on_the_users_word) {
+    auto const takes = [](char const* word) {
+        setenv("ISOTACH_GPU_AWARE_MPI", word, 1);
+        return iso::detail::takes_device_memory(iso::detail::call_site::here());
+    };
+    std::string const given(iso::detail::environment("ISOTACH_GPU_AWARE_MPI"));
+    EXPECT_TRUE(takes("1"));
+    EXPECT_FALSE(takes("0"));
+    EXPECT_TRUE(!takes("") || iso::detail::environment("MPICH_GPU_SUPPORT_ENABLED") == "1");
+    EXPECT_TRUE(is_refused([&] { takes("yes"); }, {"ISOTACH_GPU_AWARE_MPI must be 0 or 1"}));
+    takes(given.c_str());
 }
 
 TEST(exchange, a_stale_halo_is_named_on_all_ranks) {

@@ -1,5 +1,7 @@
 // Meshes on ranks, against plain loops on the global mesh.
 #include <algorithm>
+#include <csignal>
+#include <cstdlib>
 #include <isotach/distributed/metis.hpp>
 #include <string>
 #include <tuple>
@@ -137,5 +139,63 @@ TEST(distributed_mesh, refuses_a_table_that_outruns_the_halo) {
         EXPECT_TRUE(is_refused([&] { parts.local(backend, table({2, 2, 3, 3, 0, 0, 1, 1})); }, {"at one link"}));
     });
 }
+
+inline constexpr iso::stencil ahead = [](auto next, auto u) { return u(next[1]); };
+inline constexpr auto ahead_from = iso::piecewise(
+    iso::from(k, iso::input<2>), [](auto next, auto u, auto) { return u(next[1]); }, iso::elsewhere,
+    [](auto, auto u, auto) { return u(); });
+inline constexpr auto twice_ahead = [](auto next, auto u) { return ahead(next, ahead(next, u)); };
+
+/// A ring of eight, of which each rank has four and a copy on each side.
+TEST(distributed_mesh, follows_each_ranks_limit_and_stops_at_the_hosts_halo) {
+    on_ranks(2, [](MPI_Comm comm) {
+        int const rank = iso::rank_in_node(comm);
+        std::vector<int> entries;
+        for (int n = 0; n < 8; ++n) entries.insert(entries.end(), {(n + 7) % 8, (n + 1) % 8});
+        auto const ring = iso::make_connectivity<2>(
+            iso::naive{}, iso::view(entries.data(), iso::domain{slot.range(0, 2), cell.range(0, 8)}, {1, 2}),
+            cell.range(0, 8));
+        std::vector<iso::index> globals;
+        for (int const n : {0, 1, 2, 3, 4, 7}) globals.push_back((4 * rank + n) % 8);
+        auto const parts = iso::decompose_mesh(
+            comm, iso::local_points(cell.range(0, 6), globals, {rank, rank, rank, rank, 1 - rank, 1 - rank}));
+        auto const next = parts.local(backend, ring);
+        auto const columns = parts.part(cell, k.range(0, 3));
+        auto out = make_on<mesh_first>(backend, cell, span(0, 6, 3));
+        auto u = make_on<mesh_first>(backend, cell, span(0, 6, 3));
+        for (int step = 0; step < 4; ++step) {
+            int const top = rank == 0 ? 3 : 3 - step;
+            elements_along(u, cell, k).fill(only_in(span(0, 4, 3), [&](int x, int, int) { return globals[x] + step; }));
+            iso::run<ahead_from>(backend, columns, iso::into(out), next, u, top);
+            backend.wait();
+            EXPECT_TRUE(elements_along(out, cell, k).holds(span(0, 4, 3), [&](int x, int y, int) {
+                return globals[y >= top ? x + 1 : x] + step;
+            }));
+        }
+        EXPECT_TRUE(is_refused([&] { iso::run<twice_ahead>(backend, columns, iso::into(out), next, u); },
+                               {"a neighbour that is not on this rank", "row 4 of input 1"}));
+    });
+}
+
+// NOLINTBEGIN(misc-predictable-rand, bugprone-random-generator-seed)
+TEST(distributed_mesh, metis_leaves_the_callers_random_numbers_and_signals) {
+    meshes::mesh<iso::naive> const global(211);
+    std::srand(7);
+    std::vector const expected{std::rand(), std::rand(), std::rand()};
+    std::vector<int> const owners = iso::metis_owners(4, global.c2e, global.e2c);
+
+    struct sigaction wanted{}, before{}, after{};
+    wanted.sa_sigaction = [](int, siginfo_t*, void*) {};
+    wanted.sa_flags = SA_SIGINFO;
+    sigaction(SIGTERM, &wanted, &before);
+    std::srand(7);
+    EXPECT_EQ(std::rand(), expected[0]);
+    EXPECT_EQ(iso::metis_owners(4, global.c2e, global.e2c), owners);
+    EXPECT_EQ(std::rand(), expected[1]);
+    EXPECT_EQ(std::rand(), expected[2]);
+    sigaction(SIGTERM, &before, &after);
+    EXPECT_TRUE(after.sa_sigaction == wanted.sa_sigaction && (after.sa_flags & SA_SIGINFO) != 0);
+}
+// NOLINTEND(misc-predictable-rand, bugprone-random-generator-seed)
 
 }  // namespace tests::ranks::on_meshes

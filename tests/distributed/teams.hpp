@@ -11,7 +11,8 @@ namespace tests::ranks {
 
 struct mpi_environment : testing::Environment {
     void SetUp() override {
-        MPI_Init(nullptr, nullptr);
+        int granted = 0;
+        MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted);
 #ifdef __CUDACC__
         iso::use_own_gpu(MPI_COMM_WORLD);
 #endif
@@ -36,6 +37,9 @@ inline void on_ranks(int count, std::function<void(MPI_Comm)> const& test) {
     test(team);
     MPI_Comm_free(&team);
 }
+
+/// The messages that this rank has sent with halos in them, and its calls of `MPI_Allreduce` and `MPI_Testall`.
+extern long halo_messages, halo_bytes, reductions, polls;
 
 using block = decltype(domain_of({}));
 

@@ -19,7 +19,7 @@ program ranks_test
   call step(next, u, total, MPI_COMM_WORLD%mpi_val, next_lower=first, u_lower=lbound(u), stat=stat, errmsg=message)
   call check_refused(stat, message, 'MPI must be running')
 
-  call MPI_Init()
+  call MPI_Init_thread(MPI_THREAD_FUNNELED, stat)
   call MPI_Comm_rank(MPI_COMM_WORLD, world_rank)
   ! The ranks that are left over form a second team. A freed communicator's handle comes back for the next.
   do team = 1, 4

@@ -7,7 +7,9 @@
 
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <type_traits>
+#include <vector>
 
 namespace isotach::detail {
 
@@ -45,6 +47,12 @@ struct any_array {
                               bounds.hi[axis]);
     }
 };
+
+inline std::vector<any_box> bounds_in(std::span<any_array const> arrays) {
+    std::vector<any_box> all;
+    for (any_array const& each : arrays) all.push_back(each.bounds);
+    return all;
+}
 
 template <class Sid>
 concept array = sid<Sid> && std::is_pointer_v<cursor_of<Sid>> && bounds_of<Sid>::rank > 0;

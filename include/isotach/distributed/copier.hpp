@@ -21,6 +21,7 @@ struct parcel {
     // On a GPU, each of its `threads` takes elements that lie `leap` apart along the last axis.
     index first_thread = 0, threads = 0, leap = 0;
     any_index lo, sizes, other{};
+    std::uint64_t salt = 0;  // Its sender and its receiver have the same, and no other parcel does.
 };
 
 /// Fields are copied in groups of this many.

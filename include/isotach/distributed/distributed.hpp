@@ -2,5 +2,6 @@
 #pragma once
 
 #include <isotach/distributed/exchange.hpp>
+#include <isotach/distributed/fill.hpp>
 #include <isotach/distributed/reduce.hpp>
 #include <isotach/distributed/run.hpp>

@@ -1,4 +1,4 @@
-// A fill exchanges nothing, so its conditions may read only this rank's own points.
+// A fill applies its conditions before it exchanges, so they may read only this rank's own points.
 #pragma once
 
 #include <isotach/boundary/group.hpp>
@@ -30,10 +30,11 @@ void require_own_input(grid const& owners, int along, unsigned claims, extent<Ra
             if ((claims & lower_claim) != 0) require_own_depth(owners, along, 0, reach.hi[axis], called, site);
             if ((claims & upper_claim) != 0) require_own_depth(owners, along, 1, -reach.lo[axis], called, site);
         } else if (has_axis(owners.split | owners.periodic, axis) && (reach.lo[axis] != 0 || reach.hi[axis] != 0)) {
-            refuse(site,
-                   "%s is read at offsets along %s, but fill_halo exchanges nothing; exchange its halo first, and pass "
-                   "it as isotach::fresh(field)",
-                   called.spelled().text, owners.names[axis]);
+            refuse(
+                site,
+                "%s is read at offsets along %s, but fill_halo exchanges no inputs; exchange its halo first, and pass "
+                "it as isotach::fresh(field)",
+                called.spelled().text, owners.names[axis]);
         }
     }
 }

@@ -23,12 +23,6 @@ constexpr bool require_arrays() {
     return require_memory<Backend, Fields...>();
 }
 
-inline std::vector<any_box> bounds_in(std::span<any_array const> arrays) {
-    std::vector<any_box> all;
-    for (any_array const& each : arrays) all.push_back(each.bounds);
-    return all;
-}
-
 /// A decomposition, which notes the caller's line for a variadic function.
 struct noted_distribution {
     ownership& owners;
@@ -40,7 +34,7 @@ struct noted_distribution {
 };
 
 template <class Backend, class Local, class Global>
-void collect(Backend const& executor, ownership const& owners, Local& local, Global& global, int root, bool gathers,
+void collect(Backend const& executor, ownership& owners, Local& local, Global& global, int root, bool gathers,
              call_site site) {
     static_assert(
         require_arrays<Backend, Local>() && array<Global> && std::is_same_v<bounds_of<Local>, bounds_of<Global>> &&
@@ -49,6 +43,8 @@ void collect(Backend const& executor, ownership const& owners, Local& local, Glo
         "isotach: the global array has the field's element type, and its dimensions in their order, and lies in host "
         "memory or the backend's");
     team const& ranks = owners.ranks;
+    owners.steps.meet_for(gathers ? "gather" : "scatter", site,
+                          [&] { owners.steps.require_thread_level(executor, site); });
     ranks.require_same(static_cast<std::uint64_t>(root), "root", site);
     if (root < 0 || root >= ranks.size())
         refuse(site, "the root must be from 0 to %d; found %d", ranks.size() - 1, root);
@@ -65,10 +61,7 @@ void collect(Backend const& executor, ownership const& owners, Local& local, Glo
     transfer::arrays const from = gathers ? part : all;
     transfer::arrays const to = gathers ? all : part;
     shares const planned = owners.plan_collection(part[0], all[0], root, gathers, site);
-    auto const moving = together(
-        ranks.comm(),
-        [&] { return std::make_unique<transfer>(executor, ranks, planned, from, to, purpose::collection, site); },
-        site);
+    auto const moving = owners.prepare(executor, planned, from, purpose::collection, site, to);
     moving->start(executor, from, site);
     moving->finish(executor, to, site);
     wait_on(executor, site);
@@ -85,15 +78,13 @@ public:
         : executor_(executor), owners_(detail::internals_of(parts)), arrays_(sizeof...(Fields)) {
         static_assert(detail::require_arrays<Backend, std::remove_reference_t<Fields>...>());
         detail::call_site const site = detail::internals_of(fields).site;
-        together(
-            owners_->ranks.comm(),
-            [&] {
-                detail::internals_of(fields).unpack([&](detail::call_site, auto&... each) {
-                    int n = 0;
-                    (detail::check_array(each, true, "field", ++n, site), ...);
-                });
-            },
-            site);
+        owners_->steps.meet_for("halo_exchange", site, [&] {
+            owners_->steps.require_thread_level(executor, site);
+            detail::internals_of(fields).unpack([&](detail::call_site, auto&... each) {
+                int n = 0;
+                (detail::check_array(each, true, "field", ++n, site), ...);
+            });
+        });
         describe_ = [held = std::make_shared<into<Fields...>>(std::move(fields))](detail::any_array* arrays) {
             detail::internals_of(*held).unpack([&](detail::call_site, auto&... each) {
                 int n = 0;
@@ -102,8 +93,8 @@ public:
         };
         describe_(arrays_.data());
         bounds_ = detail::bounds_in(arrays_);
-        transfer_ =
-            owners_->prepare(executor, arrays_, bounds_, detail::coverage::whole_at_least, detail::purpose::halo, site);
+        transfer_ = owners_->prepare(executor, owners_->plan(arrays_, bounds_, detail::coverage::whole_at_least, site),
+                                     arrays_, detail::purpose::halo, site);
     }
 
     void start(detail::call_site site = detail::call_site::here()) {
@@ -116,6 +107,11 @@ public:
                                arrays_[n].called.spelled().text);
         transfer_->start(executor_, arrays_, site);
         is_started_ = true;
+    }
+
+    /// Lets MPI move the messages, which many transports do only within its calls. It waits for no rank.
+    void progress(detail::call_site site = detail::call_site::here()) {
+        if (transfer_) transfer_->progress(site);
     }
 
     /// The halos are those of the memory that `start` found. On a GPU, they are filled in stream order.
@@ -140,14 +136,15 @@ template <backend Backend, class... Fields>
 void check_halos(Backend const& executor, detail::noted_distribution parts, Fields const&... fields) {
     static_assert(sizeof...(Fields) > 0 && detail::require_arrays<Backend, Fields const...>());
     int n = 0;
-    together(
-        parts.owners.ranks.comm(), [&] { (detail::check_array(fields, false, "field", ++n, parts.site), ...); },
-        parts.site);
+    parts.owners.steps.meet_for("check_halos", parts.site, [&] {
+        parts.owners.steps.require_thread_level(executor, parts.site);
+        (detail::check_array(fields, false, "field", ++n, parts.site), ...);
+    });
     n = 0;
     detail::any_array const arrays[] = {detail::erase(fields, "field", ++n)...};
-    parts.owners
-        .prepare(executor, arrays, detail::bounds_in(arrays), detail::coverage::whole_only, detail::purpose::comparison,
-                 parts.site)
+    detail::shares const planned =
+        parts.owners.plan(arrays, detail::bounds_in(arrays), detail::coverage::whole_only, parts.site);
+    parts.owners.prepare(executor, planned, arrays, detail::purpose::comparison, parts.site)
         ->require_equal(executor, arrays, parts.site);
 }
 

@@ -1,10 +1,8 @@
 // Ranks and GPUs: which one a rank takes, and whether MPI can read its memory.
 #pragma once
 
+#include <isotach/core/environment.hpp>
 #include <isotach/distributed/team.hpp>
-#if __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
 #ifdef __NVCC__
 #include <isotach/storage/device_errors.hpp>
 #endif
@@ -12,16 +10,13 @@
 namespace isotach {
 namespace detail {
 
-/// The macros only say how MPI was built.
-inline bool takes_device_memory() {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-    return MPIX_Query_cuda_support() != 0;
-#elif defined(MPIX_GPU_SUPPORT_CUDA)
-    int answer = 0;
-    return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &answer) == MPI_SUCCESS && answer != 0;
-#else
-    return false;
+/// MPI's own queries say how it was built, but not whether the transport in use takes device memory, so only the user's
+/// word counts. Cray's MPICH has a switch for that, and does not start if it cannot obey.
+inline bool takes_device_memory(call_site site) {
+#ifdef CRAY_MPICH_VERSION
+    if (environment("ISOTACH_GPU_AWARE_MPI").empty()) return environment("MPICH_GPU_SUPPORT_ENABLED") == "1";
 #endif
+    return is_switched_on("ISOTACH_GPU_AWARE_MPI", site);
 }
 
 }  // namespace detail

@@ -22,6 +22,14 @@ public:
 
     any_box const& own() const { return parts[static_cast<std::size_t>(ranks.rank())]; }
 
+    bool has_copies_along(char const* dimension) const override {
+        return has_axis(split | periodic, axis_named(names, dimension));
+    }
+
+    bool owns(any_array const& data, any_box const& points) const override {
+        return cut(points, data.names, owned()) == points;
+    }
+
     /// The part, and all that lies beyond it at the edges that do not wrap.
     any_box owned() const {
         any_box points = own();
@@ -48,7 +56,7 @@ public:
             stakes[n] = {cut(arrays[n].bounds, arrays[n].names, owned()),
                          needed == coverage::whole_only ? cut(wanted[n], arrays[n].names, whole, ~periodic) : wanted[n],
                          own().lo};
-        return plan(arrays, stakes, needed, true, true, site);
+        return plan_stakes(arrays, stakes, needed, true, true, site);
     }
 
     shares plan_collection(any_array const& local, any_array const& global, int root, bool gathers,
@@ -57,7 +65,8 @@ public:
         any_box const all = ranks.rank() == root ? global.bounds : any_box{};
         stake const given = gathers ? stake{cut(held, local.names, owned()), all, whole.lo}
                                     : stake{cut(all, local.names, whole, periodic), held, whole.lo};
-        return plan({gathers ? &global : &local, 1}, {&given, 1}, coverage::whole_at_least, gathers, false, site);
+        return plan_stakes({gathers ? &global : &local, 1}, {&given, 1}, coverage::whole_at_least, gathers, false,
+                           site);
     }
 
 private:
@@ -94,15 +103,16 @@ private:
     }
 
     /// With `in_place`, a rank's own points stay where they are.
-    shares plan(std::span<any_array const> arrays, std::span<stake const> stakes, coverage needed, bool from_owners,
-                bool in_place, call_site site) const {
+    shares plan_stakes(std::span<any_array const> arrays, std::span<stake const> stakes, coverage needed,
+                       bool from_owners, bool in_place, call_site site) const {
         std::vector<stake> const all = ranks.gathered(stakes.data(), stakes.size(), site);
         shares result;
         auto const plan_field = [&](std::size_t n) {
             any_array const& data = arrays[n];
             int const field = static_cast<int>(n);
-            any_box const required =
-                needed == coverage::all ? stakes[n].wanted : cut(stakes[n].wanted, data.names, whole, ~periodic);
+            any_box const required = needed == coverage::none  ? any_box{}
+                                     : needed == coverage::all ? stakes[n].wanted
+                                                               : cut(stakes[n].wanted, data.names, whole, ~periodic);
             double found = 0;
             for (int peer = 0; peer < ranks.size(); ++peer) {
                 stake const& other = all[peer * stakes.size() + n];
@@ -112,6 +122,7 @@ private:
                 for_each_meeting(data, stakes[n], other, from_owners ? &parts[peer] : nullptr,
                                  [&](any_box const& points, any_index const& shift) {
                                      found += points.shared_with(required).volume();
+                                     result.served.push_back({peer, field, points});
                                      if (moves(shift)) result.received.push_back({peer, field, points});
                                  });
                 for_each_meeting(data, other, stakes[n], from_owners ? &own() : nullptr,

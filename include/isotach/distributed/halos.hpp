@@ -8,11 +8,13 @@
 #include <isotach/storage/fresh.hpp>
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace isotach::detail {
 
@@ -31,21 +33,33 @@ inline any_box indexed_by_columns(grid const& owners, any_array const& data, cha
     return owners.cut(data.bounds, data.names, owners.own(), ~only_axis(axis));
 }
 
-/// The inputs that are limits of pieces or levels decide what is read, so their values tell calls apart.
-template <class Captured, class... Inputs>
-std::uint64_t with_limits(std::uint64_t code, Inputs const&... inputs) {
-    if constexpr (Captured::graph.is_anchored()) {
-        index const numbers[] = {integer_in(as_sid(inputs))..., 0};
-        auto const note = [&](limit const& end) {
-            if (end.distance < Captured::graph.arguments) code = hashed(code, numbers[end.distance]);
-        };
-        for (auto const& each : Captured::graph.nodes) {
-            if (each.kind == node_kind::range || each.kind == node_kind::level) note(each.lo);
-            if (each.kind == node_kind::range) note(each.hi);
+/// Whether a program can read copies of points, whatever its limits and whichever the rank.
+template <class Captured>
+bool reads_copies(ownership const& owners) {
+    constexpr axis_set moving = [] {
+        axis_set axes = 0;
+        for (int n = 0; n < Captured::graph.size; ++n) {
+            auto const& read = reaches_of<Captured>.read[n];
+            if (Captured::graph.is_stage(n)) axes |= only_axis(Captured::graph.course_of(n).axis);
+            if (Captured::graph.nodes[n].kind == node_kind::level) axes |= only_axis(Captured::graph.nodes[n].axis);
+            for (int axis = 0; axis < Captured::rank && read.any; ++axis)
+                if (read.lo[axis] != 0 || read.hi[axis] != 0) axes |= only_axis(axis);
         }
-    }
-    return code;
+        return axes;
+    }();
+    if constexpr (on_mesh<typename Captured::domain_type>) return true;
+    for (int axis = 0; axis < Captured::rank; ++axis)
+        if (has_axis(moving, axis) && owners.has_copies_along(dimension_names<typename Captured::domain_type>[axis]))
+            return true;
+    return false;
 }
+
+/// What is known of a call before its survey. It is the same on all ranks.
+struct call_traits {
+    bool reads_copies = true;
+    bool has_passed_limits = false;  // Which may differ by rank and by call, so the exchange serves any.
+    bool always_meets = false;
+};
 
 /// Some of a call's inputs.
 template <std::size_t Most>
@@ -62,34 +76,55 @@ class input_halos {
 public:
     /// `rehearse(backend)` makes the call on the part.
     template <class Owners, class Rehearse, class... Inputs>
-    input_halos(Backend const& executor, Owners& owners, call_key const& key, Rehearse const& rehearse,
+    input_halos(Backend const& executor, Owners& owners, call_key key, call_traits traits, Rehearse const& rehearse,
                 Inputs&... inputs)
-        : executor_(executor), site_{key.file, key.line}, comm_(owners.ranks.comm()), call_(owners.find(key)) {
+        : executor_(executor), owners_(owners), site_(key.site), tables_{ranges_in(inputs)...} {
         int number = 0;
-        (add(inputs, ++number), ...);
-        auto const check = [&] {
+        if (traits.reads_copies) (add(inputs, ++number), ...);
+        // A call without halos has nothing to set up, whatever its domain.
+        if (moved_.count == 0) key.numbers = empty_hash;
+        if constexpr (wrapper<Backend>) key.code = ~key.code;
+        bool const always_meets = traits.always_meets || wrapper<Backend> || owners.always_agrees;
+        is_open_ = traits.has_passed_limits;
+        auto const survey = [&](bool asks_possible) {
+            found_.asks_possible = asks_possible;
             rehearse(surveyor<typename Backend::memory_space>{found_});
-            require_runnable(owners, found_, site_);
         };
-        if (call_ == nullptr) {
-            together(comm_, check, site_);
-            call_ = &owners.remember(prepare(owners, key));
-        } else {
-            owners.repeat(key, [&] { check(), require_as_prepared(); });
-        }
+        auto const start = [&] {
+            owners.steps.require_thread_level(executor, site_);
+            survey(is_open_ && always_meets);
+            require_runnable(owners, found_, site_);
+            return always_meets ? code_of_points() : 0;
+        };
+        call_ = &owners.enter(key, always_meets, start, [&](prepared_call& made) {
+            if constexpr (requires { owners.absent; }) found_.absent = &owners.absent;
+            if (is_open_ || found_.absent != nullptr) together(owners.ranks.comm(), [&] { survey(is_open_); }, site_);
+            set_up(made);
+        });
+        if (is_open_ && always_meets)
+            together(owners.ranks.comm(), [&] { require_served(*call_); }, site_);
+        else
+            require_served(*call_);
         if (call_->comparison) call_->comparison->require_equal(executor_, fresh_.arrays(), site_);
+        if (moved_.count > 0) moving_ = &owners.still_due(executor_, *call_, moved_.arrays());
     }
 
     job_survey const& survey() const { return found_; }
-    bool has_messages() const { return call_->halos->has_messages(); }
-    void start() const { call_->halos->start(executor_, moved_.arrays(), site_); }
-    void finish() const { call_->halos->finish(executor_, moved_.arrays(), site_); }
+    bool has_messages() const { return moving_ != nullptr && moving_->has_messages(); }
+
+    void start() const {
+        if (moving_ != nullptr) moving_->start(executor_, moved_.arrays(), site_);
+    }
+    void progress(std::chrono::steady_clock::duration patience) const { moving_->progress(site_, patience); }
+    void finish() const {
+        if (moving_ != nullptr) moving_->finish(executor_, moved_.arrays(), site_);
+    }
 
     /// The call itself. The checked backend finds its faults only here, and tells all ranks.
     template <class Work>
     void perform(Work const& work) const {
         if constexpr (wrapper<Backend>)
-            together(comm_, work, site_);
+            together(owners_.ranks.comm(), work, site_);
         else
             work();
     }
@@ -107,7 +142,8 @@ public:
 private:
     template <class Input>
     void add([[maybe_unused]] Input& given, [[maybe_unused]] int number) {
-        if constexpr (array<Input> && !table<Input>) {
+        // Only the checked backend looks at the halos of fresh inputs.
+        if constexpr (array<Input> && !table<Input> && (wrapper<Backend> || !is_fresh<std::remove_const_t<Input>>)) {
             auto& list = is_fresh<std::remove_const_t<Input>> ? fresh_ : moved_;
             list.is_writable[list.count] = !std::is_const_v<std::remove_pointer_t<cursor_of<Input>>>;
             list.all[list.count++] = erase(given, "input", number);
@@ -118,50 +154,74 @@ private:
         return needs_[static_cast<std::size_t>(data.called.number - 1)];
     }
 
-    [[gnu::noinline]] prepared_call prepare(ownership const& owners, call_key const& key) const {
-        prepared_call made{key};
-        for (auto const* list : {&moved_, &fresh_})
-            for (any_array const& each : list->arrays()) made.wanted.push_back(need_of(each).in(each));
-        std::span<any_box const> const wanted = made.wanted;
-        made.halos =
-            owners.prepare(executor_, moved_.arrays(), wanted.first(moved_.count), coverage::all, purpose::halo, site_);
-        together(
-            owners.ranks.comm(),
-            [&] {
-                for (std::size_t n = 0; n < moved_.count; ++n)
-                    if (!moved_.is_writable[n] && made.halos->fills(n))
-                        refuse(site_,
-                               "%s is const, but its halo must be exchanged; pass it as mutable, or as "
-                               "isotach::fresh(field) if "
-                               "the halo is right already",
-                               moved_.all[n].called.spelled().text);
-            },
-            site_);
-        if constexpr (wrapper<Backend>)
-            made.comparison = owners.prepare(executor_, fresh_.arrays(), wanted.subspan(moved_.count),
-                                             coverage::whole_only, purpose::comparison, site_);
-        return made;
+    any_box exchanged_of(any_array const& data) const {
+        return is_open_ ? need_of(data).possible_in(data) : need_of(data).in(data);
     }
 
-    [[gnu::noinline]] void require_as_prepared() const {
-        std::size_t n = 0;
-        for (auto const* list : {&moved_, &fresh_})
-            for (any_array const& each : list->arrays())
-                if (need_of(each).in(each) != call_->wanted[n++])
-                    refuse(site_,
-                           "this call reads other points of %s than it did the first time; give each domain and each "
-                           "set of connectivities a call of its own",
-                           each.called.spelled().text);
-        call_->halos->require_in(moved_.arrays(), moved_.arrays(), site_);
-        if (call_->comparison) call_->comparison->require_in(fresh_.arrays(), fresh_.arrays(), site_);
+    /// All that setting up depends on.
+    std::uint64_t code_of_points() const {
+        std::uint64_t code = 0;
+        for (any_array const& each : moved_.arrays()) code = with_box(with_box(code, each.bounds), exchanged_of(each));
+        for (any_array const& each : fresh_.arrays())
+            code = with_box(with_box(code, each.bounds), need_of(each).in(each));
+        return code;
+    }
+
+    [[gnu::noinline]] void set_up(prepared_call& made) const {
+        std::vector<any_box> wanted;
+        if (moved_.count > 0) {
+            for (any_array const& each : moved_.arrays()) wanted.push_back(exchanged_of(each));
+            made.planned = owners_.plan(moved_.arrays(), wanted, is_open_ ? coverage::none : coverage::all, site_);
+            owners_.prepare_halos(executor_, made, moved_.arrays());
+            made.wanted.resize(moved_.count);
+            together(owners_.ranks.comm(), [&] { require_writable(*made.halos), require_served(made); }, site_);
+        }
+        if (fresh_.count > 0) {
+            wanted.clear();
+            for (any_array const& each : fresh_.arrays()) wanted.push_back(need_of(each).in(each));
+            made.comparison =
+                owners_.prepare(executor_, owners_.plan(fresh_.arrays(), wanted, coverage::whole_only, site_),
+                                fresh_.arrays(), purpose::comparison, site_);
+        }
+    }
+
+    void require_writable(transfer const& halos) const {
+        for (std::size_t n = 0; n < moved_.count; ++n)
+            if (!moved_.is_writable[n] && halos.fills(n))
+                refuse(
+                    site_,
+                    "%s is const, but its halo must be exchanged; pass it as mutable, or as isotach::fresh(field) if "
+                    "the halo is right already",
+                    moved_.all[n].called.spelled().text);
+    }
+
+    [[gnu::noinline]] void require_served(prepared_call& call) const {
+        if (moved_.count == 0) return;
+        for (std::size_t n = 0; n < moved_.count; ++n) {
+            any_box const needed = need_of(moved_.all[n]).in(moved_.all[n]);
+            if (needed == call.wanted[n] || owners_.owns(moved_.all[n], needed)) continue;
+            double served = 0;
+            for (share const& each : call.planned.served)
+                if (each.field == static_cast<int>(n)) served += each.points.shared_with(needed).volume();
+            if (served < needed.volume())
+                refuse(site_,
+                       "this call reads other points of %s than the ranks' fields held or it read the first time; give "
+                       "each domain, each size of field and each set of connectivities a call of its own",
+                       moved_.all[n].called.spelled().text);
+            call.wanted[n] = needed;
+        }
+        call.halos->require_in(moved_.arrays(), moved_.arrays(), site_);
     }
 
     Backend const& executor_;
+    ownership& owners_;
     call_site site_;
-    MPI_Comm comm_;
-    prepared_call* call_;
+    bool is_open_ = false;
+    prepared_call* call_ = nullptr;
+    transfer* moving_ = nullptr;
     std::array<input_need, Count> needs_;
-    job_survey found_{needs_.data()};
+    std::array<neighbour_ranges const*, Count> tables_;
+    job_survey found_{needs_.data(), tables_.data()};
     array_list<Count> moved_, fresh_;
 };
 

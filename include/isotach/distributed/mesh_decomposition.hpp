@@ -52,9 +52,11 @@ private:
     Domain part_;
 };
 
-/// The entries of a global table's local rows. Only the outermost rows may have neighbours that are not local.
+/// The entries of a global table's local rows. Only the outermost rows may have neighbours that are not local,
+/// whose entries get `marks`.
 inline std::vector<int> local_entries(neighbour_ranges const& table, bool is_complete, location_points const& rows,
-                                      location_points const& targets, int links, call_site site) {
+                                      location_points const& targets, int links, std::vector<bool>& marks,
+                                      call_site site) {
     std::vector<int> entries;
     for (int slot = 0; slot < table.slots; ++slot)
         for (std::size_t n = 0; n < rows.globals.size(); ++n) {
@@ -75,6 +77,7 @@ inline std::vector<int> local_entries(neighbour_ranges const& table, bool is_com
                        "through this connectivity too",
                        targets.name, global, rows.name, static_cast<long long>(rows.globals[n]),
                        skips ? " at one link from it" : "");
+            marks.push_back(is_absent);
             entries.push_back(is_absent && is_complete ? static_cast<int>(targets.bounds.hi[0] - 1) : local);
         }
     return entries;
@@ -124,16 +127,20 @@ public:
     template <backend Backend, class Memory, class From, class To, int Slots, completeness Kind>
     auto local(Backend const& executor, detail::bound_table<Memory, From, To, Slots, Kind> const& table,
                site_type site = site_type::here()) const {
+        state_->steps.meet_for("local", site, [] {});
         return together(
             state_->ranks.comm(),
             [&] {
                 detail::location_points const& rows = state_->location(From::name, site);
                 detail::location_points const& targets = state_->location(To::name, site);
-                return detail::bound_table<typename Backend::memory_space, From, To, Slots, Kind>(
+                std::vector<bool> marks;
+                detail::bound_table<typename Backend::memory_space, From, To, Slots, Kind> made(
                     detail::allocating{}, executor, rows.bounds, targets.bounds,
                     detail::local_entries(detail::internals_of(table), Kind == complete, rows, targets, state_->links,
-                                          site),
+                                          marks, site),
                     table.name(), site);
+                state_->absent.add(detail::internals_of(made), std::move(marks));
+                return made;
             },
             site);
     }

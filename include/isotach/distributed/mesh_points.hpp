@@ -43,6 +43,7 @@ public:
     using ownership::ownership;
 
     int links = INT_MAX;  // That its halos serve.
+    stand_ins absent;
 
     /// Collective.
     void add(location_points given, call_site site) {
@@ -65,6 +66,13 @@ public:
         return nullptr;
     }
 
+    bool has_copies_along(char const* dimension) const override { return find_location(dimension) != nullptr; }
+
+    bool owns(any_array const& data, any_box const& given) const override {
+        auto const [axis, points] = location_in(data);
+        return points == nullptr || (points->is_owned(given.lo[axis]) && points->is_owned(given.hi[axis] - 1));
+    }
+
     location_points const& location(char const* name, call_site site) const {
         if (find_location(name) == nullptr) refuse(site, "the mesh's decomposition has no dimension %s", name);
         return *find_location(name);
@@ -75,6 +83,7 @@ public:
         std::vector<any_box> const all = ranks.gathered(wanted.data(), wanted.size(), site);
         shares result;
         for (std::size_t n = 0; n < arrays.size(); ++n) {
+            result.served.push_back({ranks.rank(), static_cast<int>(n), wanted[n]});
             auto const [axis, points] = location_in(arrays[n]);
             if (points == nullptr) continue;
             std::vector<std::vector<index>> requests(static_cast<std::size_t>(ranks.size()));

@@ -6,12 +6,44 @@
 #include <metis.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <mutex>
 #include <utility>
 #include <vector>
 
 namespace isotach {
 namespace detail {
+
+/// METIS seeds and draws from `rand`, and puts two signals' handlers back without their flags. While this lives, `rand`
+/// has another state, which in glibc is that of `random`.
+class metis_guard {
+public:
+    metis_guard() : lock_(turn()), callers_(initstate(1, reinterpret_cast<char*>(state_), sizeof state_)) {
+        sigaction(SIGABRT, nullptr, &on_abort_);
+        sigaction(SIGTERM, nullptr, &on_term_);
+    }
+    metis_guard(metis_guard const&) = delete;
+    metis_guard& operator=(metis_guard const&) = delete;
+    ~metis_guard() {
+        sigaction(SIGABRT, &on_abort_, nullptr);
+        sigaction(SIGTERM, &on_term_, nullptr);
+        setstate(callers_);
+    }
+
+private:
+    static std::mutex& turn() {
+        static std::mutex only;
+        return only;
+    }
+
+    std::lock_guard<std::mutex> lock_;
+    std::int32_t state_[32]{};  // The size that a process starts with.
+    char* callers_;
+    struct sigaction on_abort_{}, on_term_{};
+};
 
 /// METIS wants each link once in both directions, and none from a point to itself.
 template <class Neighbours>
@@ -43,6 +75,7 @@ std::vector<int> partition_graph(int ranks, box<1> const& rows, Neighbours const
     METIS_SetDefaultOptions(options);
     options[METIS_OPTION_SEED] = 1;
     idx_t constraints = 1, parts = ranks, cut = 0;
+    metis_guard const guard;
     int const status = METIS_PartGraphKway(&count, &constraints, starts.data(), ends.data(), nullptr, nullptr, nullptr,
                                            &parts, nullptr, nullptr, options, &cut, owners.data());
     if (status != METIS_OK) refuse(site, "METIS could not partition the mesh; its status is %d", status);

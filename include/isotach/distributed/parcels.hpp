@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/distributed/copier.hpp>
+#include <isotach/distributed/digest.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/storage/allocator.hpp>
 
@@ -26,6 +27,7 @@ struct share {
 
 struct shares {
     std::vector<share> sent, received;
+    std::vector<share> served{};  // Of the points that this rank wants, those that come or are its own. None overlap.
 };
 
 struct word_copier {
@@ -49,7 +51,7 @@ public:
     };
 
     /// With `twins`, the shares of the rank `own` go straight to its shares among those.
-    parcels(std::vector<share> const& given, std::span<any_array const> arrays, int own,
+    parcels(std::vector<share> const& given, std::span<any_array const> arrays, int own, bool sends,
             std::vector<share> const* twins)
         : hulls_(arrays.size()) {
         std::vector<std::pair<int, std::size_t>> order;  // By peer, and then as given.
@@ -64,6 +66,8 @@ public:
                 if (messages_.empty() || messages_.back().peer != each.peer)
                     messages_.push_back({each.peer, bytes_, 0});
                 added.offset = bytes_;
+                added.salt = scrambled(scrambled(scrambled(0, sends ? own : each.peer), sends ? each.peer : own),
+                                       bytes_ - messages_.back().offset);
                 bytes_ += ceil_divide<index>(added.elements * arrays[each.field].place.element_bytes, 8) * 8;
                 messages_.back().bytes = bytes_ - messages_.back().offset;
                 continue;
@@ -87,6 +91,20 @@ public:
 
     void require_in(std::span<any_array const> arrays, call_site site) const {
         for (std::size_t n = 0; n < arrays.size(); ++n) arrays[n].require(hulls_[n], site);
+    }
+
+    /// One field's parcels, in the memory of a GPU or the host.
+    digester::parcel_range of_field(int field, bool on_device) const {
+        auto const found = std::ranges::equal_range(all_, field, {}, &parcel::field);
+        parcel const* const first = on_device ? reinterpret_cast<parcel const*>(tables_.data()) : all_.data();
+        return {first + (found.begin() - all_.begin()), first + (found.end() - all_.begin())};
+    }
+
+    /// That are in messages.
+    index elements_of(int field) const {
+        index total = 0;
+        for (parcel const& each : all_) total += each.field == field && each.offset >= 0 ? each.elements : 0;
+        return total;
     }
 
     /// Gives a GPU its tables: the parcels, the lists, and the parcel of each crew.

@@ -53,10 +53,12 @@ auto reduce_part(Backend const& executor, Where const& where, call_site site, Re
                                            tuple<component_type<decltype(views), N>*...>(&item<N>(views)...),
                                            std::is_same_v<space, device_memory>, as_sid(std::as_const(inputs))...);
     };
-    call_key const key{&call_kind_tag<Program, Backend, Where, Reducers, Inputs...>, site.file, site.line,
-                       with_limits<captured<Program, typename Chosen::loop, sizeof...(Inputs)>>(
-                           with_bounds(empty_hash, owners, where.whole()), inputs...)};
-    input_halos<Backend, sizeof...(Inputs)> const halos(executor, owners, key, run_on, inputs...);
+    using program = captured<Program, typename Chosen::loop, sizeof...(Inputs)>;
+    call_key const key{&call_kind_tag<Program, Backend, Where, Reducers, Inputs...>, code_of_call<Program, Reducers>(),
+                       site};
+    // Without a meeting, a rank in another reduction would take this one's states for its own.
+    call_traits const traits{reads_copies<program>(owners), has_passed_limits<program>, true};
+    input_halos<Backend, sizeof...(Inputs)> const halos(executor, owners, key, traits, run_on, inputs...);
     halos.start();
     halos.finish();
     halos.perform([&] { run_on(executor); });

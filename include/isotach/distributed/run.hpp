@@ -1,13 +1,12 @@
-// `run` and `fill_halo` on a decomposition.
+// `run` on a decomposition.
 #pragma once
 
-#include <isotach/boundary/fill_halo.hpp>
 #include <isotach/dispatch/column.hpp>
-#include <isotach/dispatch/copy.hpp>
 #include <isotach/dispatch/named.hpp>
-#include <isotach/distributed/edges.hpp>
 #include <isotach/distributed/halos.hpp>
+#include <isotach/distributed/interior.hpp>
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -15,10 +14,6 @@
 
 namespace isotach {
 namespace detail {
-
-/// Its address stands for a kind of call.
-template <auto const& Program, class... Types>
-inline char call_kind_tag = 0;
 
 /// The output as this rank writes it. On a mesh, its domain is local already.
 template <class Owners, class Output>
@@ -50,36 +45,30 @@ std::uint64_t with_place(std::uint64_t code, [[maybe_unused]] Owners const& owne
     return code;
 }
 
-/// The points of the part that read no other rank's, or none if the run is not to be cut. Each output has `written`.
-template <class Halos>
-any_box interior_of(grid const& owners, Halos const& halos, axis_set written) {
-    // A thinner rim would waste most of its blocks, and a smaller part loses more by being cut than overlap gains.
-    constexpr int least_columns = 32, least_rows = 8, shortest_row = 384, fewest_rows = 48;
-    job_survey const& found = halos.survey();
-    any_box inner = owners.own();
-    for (int n = 0; found.names[n] != nullptr; ++n) {
-        int const axis = axis_named(owners.names, found.names[n]);
-        if (!has_axis(owners.split, axis)) continue;
-        bool const is_small = inner.size(axis) < (n == 0 ? shortest_row : fewest_rows);
-        if (has_axis(found.levelled, n) || !has_axis(written, axis) || is_small) return {};
-        auto const [below, above] = halos.widths(n);
-        auto const rim = [&](int width) { return width > 0 ? greater(width, n == 0 ? least_columns : least_rows) : 0; };
-        if (has_axis(owners.periodic, axis) || inner.lo[axis] > owners.whole.lo[axis]) inner.lo[axis] += rim(below);
-        if (has_axis(owners.periodic, axis) || inner.hi[axis] < owners.whole.hi[axis]) inner.hi[axis] -= rim(above);
-    }
-    return inner;
+/// On a mesh, an output's own domain can hold copies.
+template <class Owners, class Output>
+bool writes_copies([[maybe_unused]] Owners const& owners) {
+    if constexpr (!std::is_same_v<Owners, grid>)
+        for (char const* const* name = dimension_names<own_domain<Output>>; *name != nullptr; ++name)
+            if (owners.has_copies_along(*name)) return true;
+    return false;
 }
 
-/// Calls `visit` on boxes that make up `outer` less `inner`. Those with the longest rows are the largest.
-template <class Visit>
-void for_each_rim(any_box outer, any_box const& inner, Visit const& visit) {
-    for (int axis = most_dimensions - 1; axis >= 0; --axis) {
-        any_box below = outer;
-        any_box above = outer;
-        outer.lo[axis] = below.hi[axis] = inner.lo[axis];
-        outer.hi[axis] = above.lo[axis] = inner.hi[axis];
-        if (!below.empty()) visit(below);
-        if (!above.empty()) visit(above);
+/// Calls `run_box` on all of `inner` while the messages travel. A GPU's host is soon in `finish`, which moves them.
+template <class Backend, class Halos, class Run>
+void run_interior([[maybe_unused]] Backend const& executor, [[maybe_unused]] grid const& owners,
+                  [[maybe_unused]] Halos const& halos, [[maybe_unused]] axis_set written, any_box const& inner,
+                  Run const& run_box) {
+    if constexpr (std::is_same_v<typename Backend::memory_space, device_memory>) {
+        run_box(inner);
+    } else {
+        // A long message needs many calls of MPI. One that is late costs at most this part of the interior's time.
+        constexpr int patience_divisor = 32;
+        auto const start = std::chrono::steady_clock::now();
+        for_each_slab(owners, halos.survey(), written, threads_of(executor), inner, [&](any_box const& slab) {
+            halos.progress((std::chrono::steady_clock::now() - start) / patience_divisor);
+            run_box(slab);
+        });
     }
 }
 
@@ -105,7 +94,7 @@ void run_distributed(Backend const& executor, Where const& where, call_site site
             into<decltype(own_share(owners, *item<Out>(outputs)))...>(own_share(owners, *item<Out>(outputs))..., site),
             std::as_const(inputs)...);
     };
-    call_key key{&call_kind_tag<Program, Backend, Where, Outputs..., void, Inputs...>, site.file, site.line};
+    call_key key{&call_kind_tag<Program, Backend, Where, Outputs..., void, Inputs...>, code_of_call<Program>(), site};
     if constexpr (column_kernel<decltype(Program)>) {
         // It can read its outputs too.
         auto const rehearse = [&](auto const& chosen) {
@@ -115,8 +104,8 @@ void run_distributed(Backend const& executor, Where const& where, call_site site
             (note_indexed(owners, inputs, along::name, dimension_names<domain_type>, *need++), ...);
             (note_indexed(owners, *item<Out>(outputs), along::name, dimension_names<domain_type>, *need++), ...);
         };
-        input_halos<Backend, sizeof...(Inputs) + sizeof...(Out)> const halos(executor, owners, key, rehearse, inputs...,
-                                                                             *item<Out>(outputs)...);
+        input_halos<Backend, sizeof...(Inputs) + sizeof...(Out)> const halos(executor, owners, key, {}, rehearse,
+                                                                             inputs..., *item<Out>(outputs)...);
         halos.start();
         halos.finish();
         halos.perform([&] { run_on(executor, part); });
@@ -126,11 +115,15 @@ void run_distributed(Backend const& executor, Where const& where, call_site site
                                     input_sid<Inputs> const...>;
         using verdict = decltype(judge<Program, loop>(std::index_sequence_for<Inputs...>{}));
         if constexpr (is_accepted<verdict>) {
-            key.numbers = with_limits<captured<Program, loop, sizeof...(Inputs)>>(
-                with_bounds(key.numbers, owners, where.whole()), inputs...);
+            using program = captured<Program, loop, sizeof...(Inputs)>;
+            using owners_type = std::remove_reference_t<decltype(owners)>;
+            call_traits const traits{reads_copies<program>(owners) ||
+                                         (writes_copies<owners_type, std::remove_const_t<Outputs>>(owners) || ...),
+                                     has_passed_limits<program>};
+            key.numbers = with_bounds(key.numbers, owners, where.whole());
             ((key.numbers = with_place(key.numbers, owners, *item<Out>(outputs))), ...);
             input_halos<Backend, sizeof...(Inputs)> const halos(
-                executor, owners, key, [&](auto const& chosen) { run_on(chosen, part); }, inputs...);
+                executor, owners, key, traits, [&](auto const& chosen) { run_on(chosen, part); }, inputs...);
             halos.start();
             // The checked backend must see all of the part before it writes any.
             if constexpr (requires { may_overlap(where); } && !wrapper<Backend> &&
@@ -138,12 +131,14 @@ void run_distributed(Backend const& executor, Where const& where, call_site site
                 auto const run_box = [&](any_box const& points) {
                     run_on(executor, as_domain<domain_type>(points).within(part));
                 };
-                any_box const inner = interior_of(owners, halos, (axes_in<domain_type, bounds_of<Outputs>> & ...));
-                if (may_overlap(where) && halos.has_messages() && !inner.empty()) {
+                constexpr axis_set written = (axes_in<domain_type, bounds_of<Outputs>> & ...);
+                any_box const inner =
+                    may_overlap(where) && halos.has_messages() ? interior_of(owners, halos, written) : any_box{};
+                if (!inner.empty()) {
                     try {
-                        run_box(inner);
+                        run_interior(executor, owners, halos, written, inner, run_box);
                     } catch (...) {
-                        halos.finish();
+                        if (!owners.steps.is_broken()) halos.finish();
                         throw;
                     }
                     halos.finish();
@@ -191,23 +186,6 @@ void run(Backend const& executor, Where const& where, into<Outputs...> outputs, 
     auto const read = detail::order_of<Inputs...>(detail::input_names<Program>());
     if constexpr (detail::is_order<decltype(written)> && detail::is_order<decltype(read)>)
         detail::run_distributed_in_order<detail::unnamed<Program>>(executor, where, outputs, written, read, inputs...);
-}
-
-/// Applies the conditions at the true edges. The decomposition's periodic halos are left to the next exchange.
-template <backend Backend, class Domain, class First, class... Rest>
-void fill_halo(Backend const& executor, decomposition<Domain> const& where, First first, Rest... rest) {
-    if constexpr (detail::is_halo_group<First>) {
-        detail::call_site const site = detail::internals_of(first.fields).site;
-        detail::grid& owners = *detail::internals_of(where);
-        owners.run_once_together(
-            {&detail::call_kind_tag<detail::identity, Backend, First, Rest...>, site.file, site.line}, [&] {
-                detail::require_own_reads<Backend>(owners, where.part(), first);
-                (detail::require_own_reads<Backend>(owners, where.part(), rest), ...);
-                detail::fill_interior(executor, where.part(), owners.periodic, first, rest...);
-            });
-    } else {
-        isotach::fill_halo(executor, where, isotach::halo(std::move(first), rest...));
-    }
 }
 
 }  // namespace isotach

@@ -2,14 +2,17 @@
 #pragma once
 
 #include <isotach/distributed/any_array.hpp>
+#include <isotach/distributed/stand_ins.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/plan/reach.hpp>
+#include <isotach/plan/regions.hpp>
 
 namespace isotach::detail {
 
 /// On the axes of the job's loops.
 struct input_need {
     any_box points;
+    any_box possible;  // With any values of the inputs that are limits, if the survey asks for it.
     char const* names[most_dimensions + 1]{};
     offset<most_dimensions> below, above;  // Its reach.
 
@@ -20,13 +23,17 @@ struct input_need {
     }
 
     /// The same points on an array's axes.
-    any_box in(any_array const& data) const {
-        if (points.empty()) return {};
+    any_box in(any_array const& data) const { return on_axes(data, points); }
+    any_box possible_in(any_array const& data) const { return on_axes(data, possible).shared_with(data.bounds); }
+
+private:
+    any_box on_axes(any_array const& data, any_box const& given) const {
+        if (given.empty()) return {};
         any_box result{{}, any_index::all(1)};
         for (int n = 0; n < data.rank; ++n) {
             int const axis = axis_named(names, data.names[n]);
-            result.lo[n] = points.lo[axis];
-            result.hi[n] = points.hi[axis];
+            result.lo[n] = given.lo[axis];
+            result.hi[n] = given.hi[axis];
         }
         return result;
     }
@@ -34,10 +41,29 @@ struct input_need {
 
 struct job_survey {
     input_need* inputs;
+    neighbour_ranges const* const* tables;  // For each input that is a connectivity.
+    bool asks_possible = false;
+    stand_ins const* absent = nullptr;                     // If the chains of neighbours are to be followed.
     char const* const* names = dimension_names<domain<>>;  // Without a job, there are none.
     axis_set scanned = 0, levelled = 0;
-    int links = 0;  // Of the longest chain on a mesh.
+    offset<most_dimensions> repeated{};  // How many more points than a box has its stages compute.
+    int links = 0;                       // Of the longest chain on a mesh.
 };
+
+/// The axes of the nodes of a `kind`, ranges or levels, whose limits are inputs.
+template <class Graph>
+constexpr axis_set axes_with_passed_limits(Graph const& graph, node_kind kind) {
+    axis_set axes = 0;
+    for (auto const& each : graph.nodes)
+        if (each.kind == kind &&
+            (each.lo.distance < graph.arguments || (kind == node_kind::range && each.hi.distance < graph.arguments)))
+            axes |= only_axis(each.axis);
+    return axes;
+}
+
+template <class Captured>
+inline constexpr bool has_passed_limits = (axes_with_passed_limits(Captured::graph, node_kind::range) |
+                                           axes_with_passed_limits(Captured::graph, node_kind::level)) != 0;
 
 template <class Memory>
 struct surveyor {
@@ -64,6 +90,8 @@ struct refinements<surveyor<Memory>> {
             if (!reach.read[n].any && !reach.computed[n].any) continue;
             if (graph.nodes[n].kind == node_kind::level) found.levelled |= only_axis(graph.nodes[n].axis);
             if (graph.is_stage(n)) found.scanned |= only_axis(graph.course_of(n).axis);
+            for (int axis = 0; axis < loop::rank && reach.computed[n].any; ++axis)
+                found.repeated[axis] = greater(found.repeated[axis], reach.computed[n].size(axis) - 1);
             if (n >= graph.arguments) continue;
             input_need& need = found.inputs[n];
             need.points = as_any_box(work.regions.needed(n));
@@ -73,7 +101,12 @@ struct refinements<surveyor<Memory>> {
                 need.above[axis] = reach.read[n].hi[axis];
             }
         }
-        if constexpr (on_mesh<loop>) found.links = count_links(reach, graph.mesh_axis, typename mesh_in<loop>::roles{});
+        if constexpr (has_passed_limits<typename Job::program::captured_type>)
+            if (found.asks_possible) note_possible<typename Job::program::captured_type>(found, work);
+        if constexpr (on_mesh<loop>) {
+            found.links = count_links(reach, graph.mesh_axis, typename mesh_in<loop>::roles{});
+            if (found.absent != nullptr) found.absent->require_unread(graph, work.regions, found.tables, work.site);
+        }
     }
 
     template <class Job>
@@ -84,6 +117,22 @@ struct refinements<surveyor<Memory>> {
     static void run_columns(surveyor<Memory> const&, auto const&, call_site) {}
 
 private:
+    template <class Captured, class Job>
+    static void note_possible(job_survey const& found, Job const& work) {
+        constexpr axis_set levelled = axes_with_passed_limits(Captured::graph, node_kind::level);
+        auto const& whole = work.regions.whole();
+        frame<Captured> open(whole, work.bounds(), nullptr, found.tables);
+        for (int n = 0; n < Captured::graph.result_count; ++n) open.outputs[n] = work.regions.output(n);
+        typename Job::regions_type const regions(open, work.bounds());
+        for (int n = 0; n < Captured::graph.arguments; ++n) {
+            any_box& points = found.inputs[n].possible = as_any_box(regions.needed(n));
+            // A level can also lie beyond the whole, as the last face does.
+            for (int axis = 0; axis < Captured::rank && !points.empty(); ++axis)
+                if (has_axis(levelled, axis) && points.size(axis) >= whole.size(axis))
+                    points.lo[axis] = -2 * largest_index, points.hi[axis] = 2 * largest_index;
+        }
+    }
+
     template <class... Roles>
     static constexpr int count_links(auto const& reach, int axis, mp::mp_list<Roles...>) {
         int links = 0;

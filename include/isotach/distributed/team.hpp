@@ -14,6 +14,10 @@
 #endif
 #include <mpi.h>
 
+#if MPI_VERSION < 3
+#error "isotach: many ranks need an MPI library of version 3.0 of the standard or later"
+#endif
+
 #include <climits>
 #include <cstddef>
 #include <cstdint>
@@ -44,20 +48,55 @@ inline bool is_mpi_running() {
     return started != 0 && ended == 0;
 }
 
+[[noreturn]] inline void refuse_other_thread(call_site site) {
+    refuse(
+        site,
+        "only the thread that started MPI may call it below MPI_THREAD_SERIALIZED; ask MPI_Init_thread for that level");
+}
+
 inline void require_communicator(MPI_Comm comm, call_site site) {
-    if (!is_mpi_running()) refuse(site, "MPI must be running; call MPI_Init first, and MPI_Finalize last");
+    if (!is_mpi_running()) refuse(site, "MPI must be running; call MPI_Init_thread first, and MPI_Finalize last");
     if (comm == MPI_COMM_NULL) refuse(site, "a communicator is needed; found MPI_COMM_NULL");
+    int level = MPI_THREAD_SINGLE;
+    int is_main = 0;
+    MPI_Query_thread(&level);
+    MPI_Is_thread_main(&is_main);
+    if (level < MPI_THREAD_SERIALIZED && is_main == 0) refuse_other_thread(site);
+}
+
+/// That compute on the host.
+template <class Backend>
+int threads_of([[maybe_unused]] Backend const& executor) {
+    if constexpr (requires { executor.inner(); })
+        return threads_of(executor.inner());
+    else if constexpr (requires { int{executor.threads()}; })
+        return executor.threads();
+    else
+        return 1;
 }
 
 /// What went wrong on a rank, if anything.
 struct failure {
-    char text[4096];
+    char text[4096]{};
     bool has_happened = false, is_of_memory = false;
 
     void note(char const* what, bool lacks_memory) {
         std::snprintf(text, sizeof text, "%s", what);
         has_happened = true;
         is_of_memory = lacks_memory;
+    }
+
+    template <class Work>
+    void catch_from(Work const& work) {
+        try {
+            work();
+        } catch (out_of_memory const& thrown) {
+            note(thrown.what(), true);
+        } catch (std::exception const& thrown) {
+            note(thrown.what(), false);
+        } catch (...) {
+            note("an exception that is no std::exception", false);
+        }
     }
 
     /// Throws the lowest rank's on all.
@@ -95,19 +134,13 @@ auto together(MPI_Comm comm, Work&& work, detail::call_site site = detail::call_
     detail::require_communicator(comm, site);
     using result = std::decay_t<decltype(work())>;
     std::optional<std::conditional_t<std::is_void_v<result>, bool, result>> kept;
-    detail::failure own{};
-    try {
+    detail::failure own;
+    own.catch_from([&] {
         if constexpr (std::is_void_v<result>)
             work();
         else
             kept.emplace(work());
-    } catch (out_of_memory const& thrown) {
-        own.note(thrown.what(), true);
-    } catch (std::exception const& thrown) {
-        own.note(thrown.what(), false);
-    } catch (...) {
-        own.note("an exception that is no std::exception", false);
-    }
+    });
     own.share(comm, site);
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): without a value, `share` has thrown.
     if constexpr (!std::is_void_v<result>) return result(std::move(*kept));
@@ -131,7 +164,7 @@ public:
     team(team const&) = delete;
     team& operator=(team const&) = delete;
     ~team() {
-        if (is_mpi_running()) MPI_Comm_free(&comm_);
+        if (!is_abandoned_ && is_mpi_running()) MPI_Comm_free(&comm_);
     }
 
     MPI_Comm comm() const { return comm_; }
@@ -146,6 +179,9 @@ public:
         check_mpi(MPI_Allgather(own, bytes, MPI_BYTE, all.data(), bytes, MPI_BYTE, comm_), site);
         return all;
     }
+
+    /// Keeps the communicator for ever, so that no later one gets its number and the messages that are left on it.
+    void abandon() { is_abandoned_ = true; }
 
     /// Refuses on all ranks unless they agree on `code`, which stands for `what`.
     void require_same(std::uint64_t code, char const* what, call_site site) const {
@@ -186,6 +222,7 @@ public:
 private:
     MPI_Comm comm_ = MPI_COMM_NULL;
     int rank_ = 0, size_ = 1;
+    bool is_abandoned_ = false;
 };
 
 }  // namespace detail

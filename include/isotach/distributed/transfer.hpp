@@ -1,16 +1,25 @@
-// Moving shares between ranks, with buffers that are kept. All messages have one tag: every rank starts its transfers
-// in the same order, and MPI keeps the order of the messages between two ranks.
+// Moving shares between ranks, with buffers that are kept. Every rank starts its transfers in the same order, and MPI
+// keeps the order of the messages between two ranks, so a message's tag only shows whether it is the one that was due.
 #pragma once
 
 #include <isotach/distributed/gpu.hpp>
+#include <isotach/distributed/lockstep.hpp>
 #include <isotach/distributed/parcels.hpp>
 #include <isotach/distributed/team.hpp>
+#ifdef __NVCC__
+#include <isotach/storage/device_scope.hpp>
+#endif
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
+#include <optional>
 #include <span>
 #include <string>
+#include <thread>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace isotach::detail {
@@ -30,22 +39,30 @@ enum class purpose : std::uint8_t {
     collection,  // From some arrays to others, which may be in host memory.
 };
 
+/// Where a transfer's messages go.
+struct channel {
+    team const& ranks;
+    lockstep& steps;
+    int tag;
+};
+
 class transfer {
 public:
     using arrays = std::span<any_array const>;
 
     template <class Backend>
-    transfer(Backend const& executor, team const& ranks, shares const& planned, arrays from, arrays to, purpose use,
+    transfer(Backend const& executor, channel const& way, shares const& planned, arrays from, arrays to, purpose use,
              call_site site)
-        : ranks_(ranks),
-          out_(planned.sent, from, ranks.rank(), use == purpose::halo ? &planned.received : nullptr),
-          in_(use == purpose::halo ? from_others(planned.received) : planned.received, to, ranks.rank(), nullptr),
+        : way_(way),
+          out_(planned.sent, from, way.ranks.rank(), true, use == purpose::halo ? &planned.received : nullptr),
+          in_(use == purpose::halo ? from_others(planned.received) : planned.received, to, way.ranks.rank(), false,
+              nullptr),
           is_filled_(to.size()) {
         for (share const& each : planned.received) is_filled_[each.field] = true;
         require_in(from, to, site);
         using space = memory<typename Backend::memory_space>;
         constexpr bool on_device = std::is_same_v<typename Backend::memory_space, device_memory>;
-        bool const is_direct = on_device && use == purpose::halo && takes_device_memory();
+        bool const is_direct = on_device && use == purpose::halo && takes_device_memory(site);
         auto const allocate = [&](index bytes) {
             return bytes == 0  ? buffer{}
                    : is_direct ? allocate_on(executor, bytes, site)
@@ -62,13 +79,18 @@ public:
             in_.upload(executor, site);
         }
         requests_.reserve(out_.messages().size() + in_.messages().size());
+        statuses_.reserve(requests_.capacity());
     }
     transfer(transfer const&) = delete;
     transfer& operator=(transfer const&) = delete;
 
     /// MPI may still be using the buffers.
     ~transfer() {
-        if (!requests_.empty() && is_mpi_running()) static_cast<void>(wait_for_messages());
+        if (requests_.empty() || !is_mpi_running()) return;
+        if (way_.steps.is_broken())
+            drop_messages();
+        else
+            MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
     }
 
     bool fills(std::size_t field) const { return is_filled_[field]; }
@@ -82,6 +104,9 @@ public:
     template <class Backend>
     void start(Backend const& executor, arrays from, call_site site) {
         constexpr bool on_device = std::is_same_v<typename Backend::memory_space, device_memory>;
+        way_.steps.require_usable(site);
+        way_.steps.count_transfer();
+        if (has_messages()) follow_last_stream(executor, site);
         if (!on_device) post(in_, received_, false, site);
         out_.copy(executor, from, packing_place(sent_), true, site);
         if (!has_messages()) return;
@@ -89,15 +114,49 @@ public:
         // MPI knows nothing of streams. After this, the last unpacking has also left its buffer.
         wait_on(executor, site);
         if (on_device) post(in_, received_, false, site);
+        receives_ = requests_.size();
         post(out_, sent_, true, site);
+    }
+
+    /// Lets MPI move the messages, for at most about `patience`.
+    void progress(call_site site, std::chrono::steady_clock::duration patience = {}) {
+        way_.steps.require_usable(site);
+        if (have_arrived(site)) return;
+        auto const end = std::chrono::steady_clock::now() + patience;
+        while (!have_arrived(site) && std::chrono::steady_clock::now() < end) {
+        }
     }
 
     template <class Backend>
     void finish(Backend const& executor, arrays to, call_site site) {
         if (!has_messages()) return;
-        check_mpi(wait_for_messages(), site);
+        wait_for_messages(site);
         stage(executor, packed_, received_, in_.bytes(), site);
         in_.copy(executor, to, packing_place(received_), false, site);
+    }
+
+    /// Over all ranks, these add up to 0 if the messages of `field` would change nothing. It is for boxes only.
+    template <class Backend>
+    std::uint64_t digest(Backend const& executor, arrays given, int field, call_site site) {
+        constexpr bool on_device = std::is_same_v<typename Backend::memory_space, device_memory>;
+        constexpr index most_workers = on_device ? 8192 : 256;
+        index const elements = out_.elements_of(field) + in_.elements_of(field);
+        if (elements == 0) return 0;
+        if (sums_.data() == nullptr)
+            sums_ = memory<typename Backend::memory_space>::allocate_visible(8 * most_workers, site);
+        index const workers =
+            lesser(ceil_divide<index>(elements, on_device ? 8 : row_copier::share_elements), most_workers);
+        auto* const sums = reinterpret_cast<std::uint64_t*>(sums_.data());
+        for_each_on(executor, domain(dims::i.range(0, on_device ? workers : workers * row_copier::weight)),
+                    digester{{nullptr, nullptr, nullptr, true, {given[field].place}},
+                             out_.of_field(field, on_device),
+                             in_.of_field(field, on_device),
+                             sums,
+                             workers,
+                             !on_device},
+                    site);
+        wait_on(executor, site);
+        return std::accumulate(sums, sums + workers, std::uint64_t{0});
     }
 
     /// The whole of a comparison. It refuses on all ranks.
@@ -105,9 +164,9 @@ public:
     void require_equal(Backend const& executor, arrays given, call_site site) {
         in_.copy(executor, given, held_.data(), true, site);
         start(executor, given, site);
-        check_mpi(wait_for_messages(), site);
+        wait_for_messages(site);
         together(
-            ranks_.comm(),
+            way_.ranks.comm(),
             [&] {
                 auto const [field, at] = in_.compare(given, held_.data(), received_.data());
                 if (field < 0) return;
@@ -123,7 +182,7 @@ public:
 
 private:
     std::vector<share> from_others(std::vector<share> all) const {
-        std::erase_if(all, [&](share const& each) { return each.peer == ranks_.rank(); });
+        std::erase_if(all, [&](share const& each) { return each.peer == way_.ranks.rank(); });
         return all;
     }
 
@@ -145,24 +204,70 @@ private:
                 std::byte* const data = memory.data() + offset + done;
                 int const count = static_cast<int>(lesser(bytes - done, most_message_bytes));
                 MPI_Request* const request = &requests_.emplace_back(MPI_REQUEST_NULL);
-                check_mpi(sends ? MPI_Isend(data, count, MPI_BYTE, peer, 0, ranks_.comm(), request)
-                                : MPI_Irecv(data, count, MPI_BYTE, peer, 0, ranks_.comm(), request),
+                check_mpi(sends ? MPI_Isend(data, count, MPI_BYTE, peer, way_.tag, way_.ranks.comm(), request)
+                                : MPI_Irecv(data, count, MPI_BYTE, peer, MPI_ANY_TAG, way_.ranks.comm(), request),
                           site);
             }
     }
 
-    int wait_for_messages() {
-        int const status = MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
-        requests_.clear();
-        return status;
+    /// The last unpacking may still be reading the buffers, and its stream may be gone.
+    template <class Backend>
+    void follow_last_stream([[maybe_unused]] Backend const& executor, [[maybe_unused]] call_site site) {
+#ifdef __NVCC__
+        if constexpr (requires { refinements<Backend>::device(executor, site); }) {
+            if (stream_ && *stream_ != executor.stream()) {
+                wait_on(executor, site);  // Which refuses in a capture.
+                device_scope const scope(refinements<Backend>::device(executor, site), site);
+                check_cuda(cudaDeviceSynchronize(), "wait for the last exchange", site);
+            }
+            stream_ = executor.stream();
+        }
+#endif
     }
 
-    team const& ranks_;
+    bool have_arrived(call_site site) {
+        if (requests_.empty()) return true;
+        int are_done = 0;
+        statuses_.resize(requests_.size());
+        check_mpi(MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &are_done, statuses_.data()), site);
+        if (are_done == 0) return false;
+        requests_.clear();
+        for (std::size_t n = 0; n < receives_; ++n)
+            if (statuses_[n].MPI_TAG != way_.tag) way_.steps.give_up(site);
+        return true;
+    }
+
+    void wait_for_messages(call_site site) {
+        constexpr unsigned polls_between_looks = 256;
+        way_.steps.require_usable(site);
+        for (unsigned polls = 1; !have_arrived(site); ++polls) {
+            if (polls % polls_between_looks != 0) continue;
+            if (way_.steps.is_missed(site)) drop_messages(), way_.steps.give_up(site);
+            std::this_thread::yield();
+        }
+    }
+
+    /// They may never end, so MPI keeps their buffers for ever.
+    void drop_messages() {
+        static auto* const left = new std::vector<buffer>;
+        left->push_back(std::move(sent_));
+        left->push_back(std::move(received_));
+        for (std::size_t n = 0; n < requests_.size(); ++n) {
+            if (n < receives_) MPI_Cancel(&requests_[n]);
+            MPI_Request_free(&requests_[n]);
+        }
+        requests_.clear();
+    }
+
+    channel way_;
     parcels out_, in_;
     std::vector<bool> is_filled_;
-    buffer sent_, received_, held_;
+    buffer sent_, received_, held_, sums_;
     buffer packed_;  // On the device, for one direction after the other.
     std::vector<MPI_Request> requests_;
+    std::size_t receives_ = 0;  // Which are the first requests.
+    std::vector<MPI_Status> statuses_;
+    std::optional<void*> stream_;
 };
 
 }  // namespace isotach::detail

@@ -1,0 +1,75 @@
+// Whether a halo is right already, without sending it. Each rank adds a hash of every element that it would send, and
+// takes away one of every element that it would overwrite. Over all ranks, these cancel only if nothing would change.
+#pragma once
+
+#include <isotach/distributed/copier.hpp>
+#include <isotach/distributed/scramble.hpp>
+
+#include <cstdint>
+#include <cstring>
+
+namespace isotach::detail {
+
+/// A visitor of workers, each of which takes some of one field's elements. Its parcels are boxes.
+struct digester {
+    struct parcel_range {
+        parcel const *first, *end;
+    };
+
+    parcel_copier<1> array;
+    parcel_range sent, received;
+    std::uint64_t* sums;  // One for each worker.
+    index workers;
+    bool takes_rows;  // As a CPU does, where only every `row_copier::weight`th index is a worker.
+
+    constexpr void operator()(index n) const {
+        if (takes_rows && n % row_copier::weight != 0) return;
+        index const worker = takes_rows ? n / row_copier::weight : n;
+        parcel_copier<1>::with_word(array.places[0].element_bytes, [&]<class Word>(Word) {
+            sums[worker] = sum_of<Word>(sent, worker) - sum_of<Word>(received, worker);
+        });
+    }
+
+private:
+    // NOLINTBEGIN(performance-no-int-to-ptr)
+    template <class Word>
+    static constexpr std::uint64_t term(parcel const& one, index n, std::uintptr_t address) {
+        Word word = 0;
+#ifdef __CUDA_ARCH__
+        word = *reinterpret_cast<Word const*>(address);
+#else
+        std::memcpy(&word, reinterpret_cast<void const*>(address), sizeof word);
+#endif
+        return scrambled(one.salt + static_cast<std::uint64_t>(n), word);
+    }
+    // NOLINTEND(performance-no-int-to-ptr)
+
+    template <class Word>
+    constexpr std::uint64_t sum_of(parcel_range all, index worker) const {
+        std::uint64_t sum = 0;
+        for (parcel const* one = all.first; one != all.end; ++one) {
+            if (one->offset < 0) continue;
+            if (takes_rows)
+                sum += sum_of_rows<Word>(*one, worker);
+            else
+                for (index n = worker; n < one->elements; n += workers)
+                    sum += term<Word>(*one, n, array.locate(*one, n).own);
+        }
+        return sum;
+    }
+
+    template <class Word>
+    constexpr std::uint64_t sum_of_rows(parcel const& one, index worker) const {
+        index const length = one.sizes[0], rows = one.elements / length;
+        std::uintptr_t const step = array.places[0].strides[0], pitch = array.places[0].strides[1];
+        std::uint64_t sum = 0;
+        for (index row = rows * worker / workers, last = rows * (worker + 1) / workers; row < last;) {
+            index const end = lesser(last, row + one.sizes[1] - row % one.sizes[1]);
+            for (std::uintptr_t start = array.locate(one, row * length).own; row < end; ++row, start += pitch)
+                for (index x = 0; x < length; ++x) sum += term<Word>(one, row * length + x, start + x * step);
+        }
+        return sum;
+    }
+};
+
+}  // namespace isotach::detail
