@@ -21,7 +21,7 @@ LAYERS = {
     "dispatch": ["kernel", "storage", "boost/hana"],
     "boundary": ["dispatch"],
     "mesh": ["dispatch"],
-    "distributed": ["boundary", "mesh", "mpi.h", "mpi-ext.h", "metis.h"],
+    "distributed": ["boundary", "mesh", "mpi.h", "metis.h"],
     "interop": ["distributed", "select", "nanobind", "pthread.h"],
     "explain": ["dispatch"],
     "profile": ["dispatch", "backend/openmp", "nlohmann/json.hpp", "nvtx3"],

@@ -105,6 +105,32 @@ TEST(distributed_run, the_interior_and_the_rim_have_no_edges_of_their_own) {
     });
 }
 
+#ifdef __CUDACC__
+TEST(distributed_run, a_call_may_change_its_stream) {
+    on_ranks(2, [](MPI_Comm comm) {
+        auto const cells = iso::decompose(comm, domain_of({0, 900, 0, 4, 0, 20}), iso::split(j));
+        box const part = box_of(cells.part());
+        auto u = make(backend, box_of(cells.grown(1, j)), only_in(part, small));
+        auto v = make(backend, box_of(u.bounds()), only_in(part, weight));
+        auto of_u = make(backend, part);
+        auto of_v = make(backend, part);
+        cudaStream_t streams[2];
+        for (cudaStream_t& each : streams) cudaStreamCreateWithFlags(&each, cudaStreamNonBlocking);
+        cudaDeviceSynchronize();
+        for (int n = 0; n < 2; ++n)
+            iso::run<one_sided>(iso::cuda(streams[n]), cells, iso::into(n == 0 ? of_u : of_v), n == 0 ? u : v);
+        cudaDeviceSynchronize();
+        for (cudaStream_t const each : streams) cudaStreamDestroy(each);
+        auto const slope = [](formula const& value) -> formula {
+            return
+                [=](int x, int y, int z) { return value(x, std::min(y + 1, 3), z) - value(x, std::max(y - 1, 0), z); };
+        };
+        EXPECT_TRUE(holds(of_u, part, slope(small)));
+        EXPECT_TRUE(holds(of_v, part, slope(weight)));
+    });
+}
+#endif
+
 inline constexpr auto running_sum =
     iso::scan(iso::forward(k), [](auto u) { return u(i + 1); }, [](auto below, auto u) { return below + u(i + 1); });
 

@@ -62,11 +62,17 @@ private:
     constexpr std::uint64_t sum_of_rows(parcel const& one, index worker) const {
         index const length = one.sizes[0], rows = one.elements / length;
         std::uintptr_t const step = array.places[0].strides[0], pitch = array.places[0].strides[1];
+        // With a constant step, this loop is vectorised.
+        auto const sum_of_row = [&](index row, std::uintptr_t start, std::uintptr_t by) {
+            std::uint64_t sum = 0;
+            for (index x = 0; x < length; ++x) sum += term<Word>(one, row * length + x, start + x * by);
+            return sum;
+        };
         std::uint64_t sum = 0;
         for (index row = rows * worker / workers, last = rows * (worker + 1) / workers; row < last;) {
             index const end = lesser(last, row + one.sizes[1] - row % one.sizes[1]);
             for (std::uintptr_t start = array.locate(one, row * length).own; row < end; ++row, start += pitch)
-                for (index x = 0; x < length; ++x) sum += term<Word>(one, row * length + x, start + x * step);
+                sum += step == sizeof(Word) ? sum_of_row(row, start, sizeof(Word)) : sum_of_row(row, start, step);
         }
         return sum;
     }

@@ -47,11 +47,11 @@ bool reads_copies(ownership const& owners) {
         }
         return axes;
     }();
-    if constexpr (on_mesh<typename Captured::domain_type>) return true;
-    for (int axis = 0; axis < Captured::rank; ++axis)
-        if (has_axis(moving, axis) && owners.has_copies_along(dimension_names<typename Captured::domain_type>[axis]))
-            return true;
-    return false;
+    bool reads = on_mesh<typename Captured::domain_type>;
+    for (int axis = 0; axis < Captured::rank && !reads; ++axis)
+        reads =
+            has_axis(moving, axis) && owners.has_copies_along(dimension_names<typename Captured::domain_type>[axis]);
+    return reads;
 }
 
 /// What is known of a call before its survey. It is the same on all ranks.
