@@ -70,7 +70,7 @@ TEST(progress, a_run_calls_mpi_between_slabs_of_its_interior) {
             computed += points / 2;  // One launch computes a box, and another stores it.
             if (computed >= interior) is_through.raise();
         }});
-        EXPECT_EQ(computed, 300 * 60 * 21);
+        EXPECT_EQ(computed, 300.0 * 60 * 21);
         EXPECT_TRUE(cells.rank() == 1 || (polled_at.size() > 3 && polled_at[1] < 0.1 && polled_at.back() > 0.33));
         EXPECT_TRUE(holds(out, part, [&](int x, int y, int z) {
             return repeated(whole, ramp)(x, y + 1, z) - repeated(whole, ramp)(x, y - 1, z);

@@ -105,6 +105,20 @@ TEST(distributed_run, the_interior_and_the_rim_have_no_edges_of_their_own) {
     });
 }
 
+TEST(distributed_run, slabs_of_the_interior_have_no_edges_of_their_own) {
+    on_ranks(2, [](MPI_Comm comm) {
+        auto const cells = iso::decompose(comm, domain_of({0, 300, 0, 601, 0, 1}), iso::split(j));
+        box const part = box_of(cells.part());
+        auto u = make(backend, box_of(cells.grown(1, j)), only_in(part, small));
+        auto out = make(backend, part);
+        iso::run<one_sided>(backend, cells, iso::into(out), u);
+        backend.wait();
+        EXPECT_TRUE(holds(out, part, [](int x, int y, int z) {
+            return small(x, std::min(y + 1, 600), z) - small(x, std::max(y - 1, 0), z);
+        }));
+    });
+}
+
 #ifdef __CUDACC__
 TEST(distributed_run, a_call_may_change_its_stream) {
     on_ranks(2, [](MPI_Comm comm) {

@@ -45,13 +45,18 @@ void for_each_rim(any_box outer, any_box const& inner, Visit const& visit) {
     }
 }
 
-/// Calls `visit` on slabs that make up `inner`. Each is as thick as all before it, so that early messages wait little
+/// Calls `visit` on slabs that make up `inner`. The cuts lie at doubling distances, so that early messages wait little
 /// and the cuts are few. They do not depend on when messages come, or the last bits of the results might.
-template <class Visit>
-void for_each_slab(grid const& owners, job_survey const& found, axis_set written, int threads, any_box const& inner,
-                   Visit const& visit) {
-    // Starting a run and its threads takes a few microseconds on a Xeon, as do a fifth of these points.
-    constexpr double least_points = 16384;
+template <class Backend, class Visit>
+void for_each_slab(Backend const& executor, grid const& owners, job_survey const& found, axis_set written,
+                   any_box const& inner, Visit const& visit) {
+    int const threads = threads_of(executor);
+    // Starting a run and its threads takes a few microseconds, which a slab of this many additions a thread outweighs.
+    constexpr double least_work = 400000, work_of_memory = 16;
+    // On a tuned backend, a slab that fits the caches loses its streaming stores, and a fifth of its speed on an AMD
+    // EPYC. So beyond the first sixteenth, one has at least this many additions, and an eighth more for each thread:
+    // some milliseconds.
+    constexpr double long_work = requires { typename refinements<Backend>::machine; } ? 64e6 : 0;
     constexpr index most_parts = 64;
     int cut = 0;
     index parts = 1, unit = 1;
@@ -64,11 +69,15 @@ void for_each_slab(grid const& owners, job_survey const& found, axis_set written
         if (index const count = lesser(inner.size(axis) / least, most_parts); count >= parts)
             cut = axis, parts = count, unit = least;
     }
-    parts = static_cast<index>(lesser(static_cast<double>(parts), inner.volume() / least_points / threads));
+    double const work = inner.volume() * (found.cost + work_of_memory);
+    parts = static_cast<index>(lesser(static_cast<double>(parts), work / threads / least_work));
     any_box slab = inner;
     index const size = inner.size(cut);
     for (index done = size / unit / greater<index>(parts, 1) * unit; parts > 1 && 3 * done <= 2 * size; done *= 2) {
         slab.hi[cut] = inner.lo[cut] + done;
+        double const least_long = long_work * (1 + threads / 8.0) / work * static_cast<double>(size);
+        bool const is_long = static_cast<double>(lesser(slab.size(cut), size - done)) >= least_long;
+        if (slab.lo[cut] > inner.lo[cut] && 16 * done > size && !is_long) continue;
         visit(slab);
         slab.lo[cut] = slab.hi[cut];
     }

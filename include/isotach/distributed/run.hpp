@@ -65,7 +65,7 @@ void run_interior([[maybe_unused]] Backend const& executor, [[maybe_unused]] gri
         // A long message needs many calls of MPI. One that is late costs at most this part of the interior's time.
         constexpr int patience_divisor = 32;
         auto const start = std::chrono::steady_clock::now();
-        for_each_slab(owners, halos.survey(), written, threads_of(executor), inner, [&](any_box const& slab) {
+        for_each_slab(executor, owners, halos.survey(), written, inner, [&](any_box const& slab) {
             halos.progress((std::chrono::steady_clock::now() - start) / patience_divisor);
             run_box(slab);
         });

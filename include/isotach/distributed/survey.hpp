@@ -47,6 +47,7 @@ struct job_survey {
     char const* const* names = dimension_names<domain<>>;  // Without a job, there are none.
     axis_set scanned = 0, levelled = 0;
     offset<most_dimensions> repeated{};  // How many more points than a box has its stages compute.
+    double cost = 0;                     // Of a point, in additions.
     int links = 0;                       // Of the longest chain on a mesh.
 };
 
@@ -86,9 +87,11 @@ struct refinements<surveyor<Memory>> {
         constexpr auto const& reach = reaches_of<typename Job::program::captured_type>;
         job_survey& found = executor.found;
         found.names = dimension_names<loop>;
+        found.cost = 0;
         for (int n = 0; n < graph.size; ++n) {
             if (!reach.read[n].any && !reach.computed[n].any) continue;
             if (graph.nodes[n].kind == node_kind::level) found.levelled |= only_axis(graph.nodes[n].axis);
+            if (graph.is_stage(n)) found.cost += graph.body(n).cost;
             if (graph.is_stage(n)) found.scanned |= only_axis(graph.course_of(n).axis);
             for (int axis = 0; axis < loop::rank && reach.computed[n].any; ++axis)
                 found.repeated[axis] = greater(found.repeated[axis], reach.computed[n].size(axis) - 1);
