@@ -17,10 +17,10 @@ with_gtest() {
     "$1" "${common[@]}" -isystem $gtest/include -O2 "$2" "$out/support.o" "${@:3}" -Wl,--wrap=mmap -o "$out/tests"
 }
 
-# with_cmake TARGET TESTS OPTIONS...
+# with_cmake TARGETS TESTS OPTIONS...
 with_cmake() {
     cmake -S . -B "$out" -G Ninja -DISOTACH_CUDA=OFF -DISOTACH_EXAMPLES=OFF "${@:3}"
-    cmake --build "$out" --parallel 1 --target "$1"
+    cmake --build "$out" --parallel 1 --target $1
     ctest --test-dir "$out" --tests-regex "$2" --no-tests=error --output-on-failure
 }
 
@@ -46,6 +46,9 @@ check() {
     nvcc-12.6)
         "$tools/nvcc-12.6/bin/nvcc" -ccbin g++ -std=c++20 -Iinclude -Itests --expt-relaxed-constexpr --extended-lambda \
             -arch=sm_90 -Xcompiler=-fopenmp -x cu -c $suite -o "$out/tests.o"
+        ;;
+    mpich)
+        with_cmake "ranks_host ranks_single" '^ranks_' -DCMAKE_CXX_FLAGS_RELEASE=-O0 "-DMPI_HOME=$tools/mpich"
         ;;
     flang)
         with_cmake fortran_calls '^fortran_(calls|error_stop)$' -DISOTACH_MPI=OFF -DCMAKE_Fortran_COMPILER=flang-22

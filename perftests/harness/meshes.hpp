@@ -43,7 +43,7 @@ inline mesh from_edges(int vertices, edge_list edges) {
 /// Not periodic. The edges along i come first, then those along j, then the diagonals.
 inline mesh regular(shape size) {
     edge_list edges;
-    for (auto const& [di, dj] : {std::pair{1, 0}, {0, 1}, {1, 1}}) {
+    for (auto const& [di, dj] : {std::pair{1, 0}, std::pair{0, 1}, std::pair{1, 1}}) {
         for (int j = 0; j + dj < size.nj; ++j) {
             for (int i = 0; i + di < size.ni; ++i) edges.push_back({i + j * size.ni, i + di + (j + dj) * size.ni});
         }

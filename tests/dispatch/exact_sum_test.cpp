@@ -59,7 +59,8 @@ TYPED_TEST(exact_sum, rounds_once_and_follows_ieee_754) {
              {{inf, -inf}, NAN},
              {{NAN, inf}, NAN},
          })
-        for (auto const& [pairs, binades] : {std::pair{0, 1}, {40, 2040}, {30000, 20}, {30000, 600}}) {
+        for (auto const& [pairs, binades] :
+             {std::pair{0, 1}, std::pair{40, 2040}, std::pair{30000, 20}, std::pair{30000, 600}}) {
             double const got = exact(varied<TypeParam>(++n), buried(terms, pairs, binades, random));
             ASSERT_TRUE(got == sum || (std::isnan(got) && std::isnan(sum)))
                 << "trial " << n << ": " << got << " for " << sum;

@@ -27,11 +27,9 @@ inline formula plain_skew(box where, formula const& u, formula const& factor) {
 }
 
 TEST(distributed_run, one_wide_exchange_serves_four_steps) {
-    for (auto const& [count, whole] : {std::pair{1, box{0, 10, 0, 10, 0, 2}},
-                                       {9, {0, 10, 0, 10, 0, 2}},
-                                       {7, {0, 3, 0, 2, 0, 1}},
-                                       {2, {-5, 30, 0, 99, 0, 2}},
-                                       {6, {0, 1201, 2, 99, 0, 1}}})
+    for (auto const& [count, whole] : {std::pair{1, box{0, 10, 0, 10, 0, 2}}, std::pair{9, box{0, 10, 0, 10, 0, 2}},
+                                       std::pair{7, box{0, 3, 0, 2, 0, 1}}, std::pair{2, box{-5, 30, 0, 99, 0, 2}},
+                                       std::pair{6, box{0, 1201, 2, 99, 0, 1}}})
         on_ranks(count, [&, count = count, whole = whole](MPI_Comm comm) {
             auto const cells = iso::decompose(comm, domain_of(whole), iso::split(i, {.ranks = count % 3 == 0 ? 3 : 0}),
                                               iso::split(j), iso::periodic(i), iso::periodic(j));
@@ -104,6 +102,46 @@ TEST(distributed_run, the_interior_and_the_rim_have_no_edges_of_their_own) {
         }));
     });
 }
+
+TEST(distributed_run, slabs_of_the_interior_have_no_edges_of_their_own) {
+    on_ranks(2, [](MPI_Comm comm) {
+        auto const cells = iso::decompose(comm, domain_of({0, 300, 0, 601, 0, 1}), iso::split(j));
+        box const part = box_of(cells.part());
+        auto u = make(backend, box_of(cells.grown(1, j)), only_in(part, small));
+        auto out = make(backend, part);
+        iso::run<one_sided>(backend, cells, iso::into(out), u);
+        backend.wait();
+        EXPECT_TRUE(holds(out, part, [](int x, int y, int z) {
+            return small(x, std::min(y + 1, 600), z) - small(x, std::max(y - 1, 0), z);
+        }));
+    });
+}
+
+#ifdef __CUDACC__
+TEST(distributed_run, a_call_may_change_its_stream) {
+    on_ranks(2, [](MPI_Comm comm) {
+        auto const cells = iso::decompose(comm, domain_of({0, 900, 0, 4, 0, 20}), iso::split(j));
+        box const part = box_of(cells.part());
+        auto u = make(backend, box_of(cells.grown(1, j)), only_in(part, small));
+        auto v = make(backend, box_of(u.bounds()), only_in(part, weight));
+        auto of_u = make(backend, part);
+        auto of_v = make(backend, part);
+        cudaStream_t streams[2];
+        for (cudaStream_t& each : streams) cudaStreamCreateWithFlags(&each, cudaStreamNonBlocking);
+        cudaDeviceSynchronize();
+        for (int n = 0; n < 2; ++n)
+            iso::run<one_sided>(iso::cuda(streams[n]), cells, iso::into(n == 0 ? of_u : of_v), n == 0 ? u : v);
+        cudaDeviceSynchronize();
+        for (cudaStream_t const each : streams) cudaStreamDestroy(each);
+        auto const slope = [](formula const& value) -> formula {
+            return
+                [=](int x, int y, int z) { return value(x, std::min(y + 1, 3), z) - value(x, std::max(y - 1, 0), z); };
+        };
+        EXPECT_TRUE(holds(of_u, part, slope(small)));
+        EXPECT_TRUE(holds(of_v, part, slope(weight)));
+    });
+}
+#endif
 
 inline constexpr auto running_sum =
     iso::scan(iso::forward(k), [](auto u) { return u(i + 1); }, [](auto below, auto u) { return below + u(i + 1); });

@@ -137,10 +137,9 @@ TYPED_TEST(mesh_ranges, one_run_updates_cells_and_edges_in_place) {
     auto const sign = make_on<mesh_first>(backend, cell, span(0, 90, 3), noise(2), "sign", slot);
     auto const p = make_on<levels_first>(backend, cell, span(0, 90, 12), noise(1));
     auto const flux = plain_jump(grid.cells_of, noise(1));
-    for (auto const& [cells, edges] : {std::pair{span(5, 80, 11), span(17, 130, 11)},
-                                       {span(70, 90, 11), span(0, 9, 11)},
-                                       {span(0, 0, 11), span(3, 50, 11)},
-                                       {span(3, 50, 11), span(0, 0, 11)}}) {
+    for (auto const& [cells, edges] :
+         {std::pair{span(5, 80, 11), span(17, 130, 11)}, std::pair{span(70, 90, 11), span(0, 9, 11)},
+          std::pair{span(0, 0, 11), span(3, 50, 11)}, std::pair{span(3, 50, 11), span(0, 0, 11)}}) {
         auto h = make_on<levels_first>(backend, cell, span(0, 90, 11), noise(3));
         auto u = make_on<levels_first>(backend, edge, span(0, grid.edges, 11), noise(4));
         iso::run<both>(backend, levels_first::on(cell, cells, k),

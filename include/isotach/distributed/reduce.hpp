@@ -32,8 +32,8 @@ void make_global(Where const& where, position_reducer<T, Greatest, Domain> const
 
 /// This rank's state, with the operation's checks and exchange.
 template <auto const& Program, class Chosen, class Backend, class Where, class Reducers, class... Inputs, int... N>
-auto reduce_part(Backend const& executor, Where const& where, call_site site, Reducers all,
-                 std::integer_sequence<int, N...>, Inputs&... inputs) {
+static auto reduce_part(Backend const& executor, Where const& where, call_site site, Reducers all,
+                        std::integer_sequence<int, N...>, Inputs&... inputs) {
     using space = typename Backend::memory_space;
     using parts_type = mp::mp_rename<typename Reducers::part_types, tuple>;
     struct record {
@@ -53,10 +53,12 @@ auto reduce_part(Backend const& executor, Where const& where, call_site site, Re
                                            tuple<component_type<decltype(views), N>*...>(&item<N>(views)...),
                                            std::is_same_v<space, device_memory>, as_sid(std::as_const(inputs))...);
     };
-    call_key const key{&call_kind_tag<Program, Backend, Where, Reducers, Inputs...>, site.file, site.line,
-                       with_limits<captured<Program, typename Chosen::loop, sizeof...(Inputs)>>(
-                           with_bounds(empty_hash, owners, where.whole()), inputs...)};
-    input_halos<Backend, sizeof...(Inputs)> const halos(executor, owners, key, run_on, inputs...);
+    using program = captured<Program, typename Chosen::loop, sizeof...(Inputs)>;
+    call_key const key{&call_kind_tag<Program, Backend, Where, Reducers, Inputs...>, code_of_call<Program, Reducers>(),
+                       site};
+    // Without a meeting, a rank in another reduction would take this one's states for its own.
+    call_traits const traits{reads_copies<program>(owners), has_passed_limits<program>, true};
+    input_halos<Backend, sizeof...(Inputs)> const halos(executor, owners, key, traits, run_on, inputs...);
     halos.start();
     halos.finish();
     halos.perform([&] { run_on(executor); });
@@ -65,12 +67,14 @@ auto reduce_part(Backend const& executor, Where const& where, call_site site, Re
 }
 
 template <auto const& Program, class Backend, class Where, class Ops, class... Inputs>
-auto reduce_across(Backend const& executor, Where const& where, call_site site, Ops const& ops, Inputs&... inputs) {
+static auto reduce_across(Backend const& executor, Where const& where, call_site site, Ops const& ops,
+                          Inputs&... inputs) {
     static_assert(!keeps_order<Ops>,
                   "isotach: a fold takes its points in order, which ranks do not keep; reduce over the part");
     using domain_type = decltype(where.part());
     using chosen = reducer_dispatch<this_source, Program, domain_type, domain_type, decltype(as_op_list(ops)),
                                     input_sid<Inputs>...>;
+    default_float_modes const modes;
     auto const local = chosen::reducers(as_op_list(ops), where.part());
     auto const global = chosen::reducers(as_op_list(ops), where.whole());
     using reducers = std::remove_const_t<decltype(local)>;
@@ -100,8 +104,8 @@ auto reduce_across(Backend const& executor, Where const& where, call_site site, 
 }
 
 template <auto const& Program, class Backend, class Where, class Ops, class... Inputs, class... Given>
-auto reduce_given_across(Backend const& executor, Where const& where, call_site site, Ops const& ops,
-                         mp::mp_list<Inputs...> listed, Given&... given) {
+static auto reduce_given_across(Backend const& executor, Where const& where, call_site site, Ops const& ops,
+                                mp::mp_list<Inputs...> listed, Given&... given) {
     using domain_type = decltype(where.part());
     using order = decltype(order_of<Inputs...>(input_names<Program>()));
     using verdict =
@@ -123,8 +127,9 @@ auto reduce_given_across(Backend const& executor, Where const& where, call_site 
 template <auto const& Program, backend Backend, detail::distributed_domain Where, detail::op_list Ops,
           class A = detail::absent, class B = detail::absent, class C = detail::absent, class D = detail::absent,
           class E = detail::absent, class F = detail::absent, class G = detail::absent, class H = detail::absent>
-auto reduce(Backend const& executor, Where const& where, Ops const& ops, A&& a = {}, B&& b = {}, C&& c = {}, D&& d = {},
-            E&& e = {}, F&& f = {}, G&& g = {}, H&& h = {}, detail::call_site site = detail::call_site::here()) {
+static auto reduce(Backend const& executor, Where const& where, Ops const& ops, A&& a = {}, B&& b = {}, C&& c = {},
+                   D&& d = {}, E&& e = {}, F&& f = {}, G&& g = {}, H&& h = {},
+                   detail::call_site site = detail::call_site::here()) {
     using all = detail::mp::mp_transform<std::remove_cvref_t, detail::mp::mp_list<A, B, C, D, E, F, G, H>>;
     using inputs = detail::mp::mp_take<all, detail::mp::mp_find<all, detail::absent>>;
     return detail::reduce_given_across<Program>(executor, where, site, ops, inputs{}, a, b, c, d, e, f, g, h);
@@ -132,23 +137,23 @@ auto reduce(Backend const& executor, Where const& where, Ops const& ops, A&& a =
 
 template <auto const& Program, backend Backend, detail::distributed_domain Where, detail::op_list Ops, class... Inputs>
     requires(sizeof...(Inputs) > 8)
-auto reduce(Backend const& executor, Where const& where, Ops const& ops, Inputs&&... inputs) {
+static auto reduce(Backend const& executor, Where const& where, Ops const& ops, Inputs&&... inputs) {
     return detail::reduce_given_across<Program>(executor, where, detail::call_site::here(), ops,
                                                 detail::mp::mp_list<std::remove_cvref_t<Inputs>...>{}, inputs...);
 }
 
 template <auto const& Program, backend Backend, detail::distributed_domain Where, class... Outputs, class... Rest>
-void reduce(Backend const&, Where const&, into<Outputs...>, Rest const&...) {
+static void reduce(Backend const&, Where const&, into<Outputs...>, Rest const&...) {
     static_assert(detail::never<Where>, "isotach: a reduction into fields stays on one rank; give it cells.part()");
 }
 
 template <auto const& Program, backend Backend, detail::distributed_domain Where, class... Rest>
-void inclusive_prefix(Backend const&, Where const&, Rest const&...) {
+static void inclusive_prefix(Backend const&, Where const&, Rest const&...) {
     static_assert(detail::never<Where>, "isotach: a prefix stays on one rank; give it cells.part()");
 }
 
 template <auto const& Program, backend Backend, detail::distributed_domain Where, class... Rest>
-void exclusive_prefix(Backend const& executor, Where const& where, Rest const&...) {
+static void exclusive_prefix(Backend const& executor, Where const& where, Rest const&...) {
     isotach::inclusive_prefix<Program>(executor, where);
 }
 

@@ -91,9 +91,15 @@ struct declared_communicator {
         auto const part = domain_called_on<Domain>(call);
         constexpr std::uint64_t sound = 1ULL << 32, reversed = sound << 1, on_host = sound << 2, on_gpu = sound << 3;
         std::uint64_t const places = (call.device < 0 ? on_host : on_gpu) | (call.spare_device < 0 ? 0 : on_gpu);
-        std::uint64_t agreed =
+        std::uint64_t const own =
             call.failure ? 0 : sound | places | (call.last_is_fastest ? reversed : 0) | kept.with_part(part);
-        check_mpi(MPI_Allreduce(MPI_IN_PLACE, &agreed, 1, MPI_UINT64_T, MPI_BAND, comm), self.site);
+        // A name's code and its complement both keep all their bits only if every rank has that name.
+        std::uint64_t const code = code_of_name(self.name);
+        std::uint64_t words[] = {own, code, ~code};
+        check_mpi(MPI_Allreduce(MPI_IN_PLACE, words, 3, MPI_UINT64_T, MPI_BAND, comm), self.site);
+        if (words[1] != code || words[2] != ~code)
+            refuse(self.site, "the ranks are in different calls; this one is in %s", self.name.c_str());
+        std::uint64_t const agreed = words[0];
         if ((agreed & sound) == 0)
             together(comm, [&] { call.failure ? std::rethrow_exception(call.failure) : void(); }, self.site);
         if ((agreed & (on_host | on_gpu)) == 0)
