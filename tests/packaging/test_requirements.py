@@ -29,6 +29,7 @@ def errors(compiler, flags, header="core/number.hpp"):
         "-ffast-math -fno-finite-math-only",
         "-funsafe-math-optimizations -fsigned-zeros",
         "-freciprocal-math",
+        "-O0 -funsafe-math-optimizations",
     ],
 )
 def test_fast_math_is_refused_whole_or_in_part(compiler, flags):
@@ -37,7 +38,7 @@ def test_fast_math_is_refused_whole_or_in_part(compiler, flags):
 
 
 @pytest.mark.parametrize("compiler", ["g++", CLANG])
-@pytest.mark.parametrize("flags", ["-O3", "-ffast-math -fno-fast-math", "-fno-math-errno -fno-trapping-math"])
+@pytest.mark.parametrize("flags", ["-O0", "-O3", "-ffast-math -fno-fast-math", "-fno-math-errno -fno-trapping-math"])
 def test_harmless_flags_are_not(compiler, flags):
     assert errors(compiler, flags) == []
 

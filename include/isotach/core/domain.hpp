@@ -20,7 +20,7 @@ class domain {
     static_assert(detail::mp::mp_is_set<detail::mp::mp_list<Dims...>>::value,
                   "isotach: a domain names each dimension once");
     static_assert((0 + ... + !detail::is_loop_counter<Dims>) <= detail::most_dimensions,
-                  "isotach: a domain has at most 8 dimensions; loop over the others on the host, or merge some");
+                  "isotach: a domain has at most 8 dimensions, or 7 in a run with connectivities; loop over the others on the host, or merge some");
 
 public:
     static constexpr int rank = sizeof...(Dims);

@@ -20,7 +20,7 @@
 #error "isotach: x87 arithmetic gives wrong results; add -msse2 -mfpmath=sse"
 #elif defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || (defined(__GCC_IEC_559) && __GCC_IEC_559 == 0)
 #error "isotach: -Ofast, -ffast-math and their parts give wrong results; use -O3, or add -fno-fast-math for this source"
-#elif defined(__clang__) && !defined(__CUDA_ARCH__)
+#elif defined(__clang__) && !defined(__CUDA_ARCH__) && defined(__OPTIMIZE__)
 
 namespace isotach::detail {
 
@@ -43,5 +43,14 @@ void refuse_fast_math();
 }
 
 }  // namespace isotach::detail
+
+#elif defined(__clang__) && !defined(__CUDA_ARCH__)
+
+// Without its optimiser, clang still reorders sums under those parts, and then refuses this pragma. Its message starts
+// with the file's name, so that holds ours.
+#pragma float_control(push)
+#line 1 "error: isotach: -Ofast, -ffast-math and their parts give wrong results; add -fno-fast-math for this source"
+#pragma float_control(except, on)
+#pragma float_control(pop)
 
 #endif

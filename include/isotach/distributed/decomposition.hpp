@@ -81,8 +81,8 @@ public:
 
     /// The bounds of a field with a halo.
     template <class... Along>
-    domain_type grown(int width, Along... along) const {
-        return detail::as_domain<domain_type>(grid_->own()).grown(grid_->own().empty() ? 0 : width, along...);
+    domain_type grown(detail::whole_index width, Along... along) const {
+        return detail::as_domain<domain_type>(grid_->own()).grown(grid_->own().empty() ? 0 : width.number, along...);
     }
 
     [[nodiscard]] decomposition without_overlap() const {

@@ -68,11 +68,11 @@ struct declared_parameter {
 
     /// It has this many further points on both sides. Those of a routine's first array are no part of the domain.
     template <class... Along>
-    [[nodiscard]] declared_parameter with_halo(int width, Along...) const {
+    [[nodiscard]] declared_parameter with_halo(whole_index width, Along...) const {
         static_assert(sizeof...(Along) > 0 && (bounds::template has<Along> && ...),
                       "isotach: name the array's dimensions that have the halo, as in with_halo(2, i, j)");
         declared_parameter result = *this;
-        ((result.halo[greater(bounds::template axis<Along>, 0)] = width), ...);
+        ((result.halo[greater(bounds::template axis<Along>, 0)] = static_cast<int>(width)), ...);
         return result;
     }
 
