@@ -52,7 +52,7 @@ auto under(Backend const& backend, plan_list<Plans...>, plan_choice choice, plan
 }  // namespace fuzz
 
 template <class Backend, class... Plans>
-struct isotach::detail::refinements<fuzz::forced<Backend, Plans...>> : refinements<Backend> {
+struct isotach::detail::backend_traits<fuzz::forced<Backend, Plans...>> : backend_traits<Backend> {
     template <class Job>
     static void run(fuzz::forced<Backend, Plans...> const& executor, Job const& work) {
         Backend const& plain = executor;
@@ -68,12 +68,12 @@ struct isotach::detail::refinements<fuzz::forced<Backend, Plans...>> : refinemen
 private:
     template <class Hinted, class Job>
     static void run_and_note(Hinted const& executor, Job const& work, fuzz::plan_facts& facts) {
-        auto const& cuts = plan_for<Hinted, Job>::cuts;
-        facts.kernels = cuts.kernel_count;
-        for (int kernel = 0; kernel < cuts.kernel_count; ++kernel)
+        auto const& fusion = plan_for<Hinted, Job>::fusion;
+        facts.kernels = fusion.kernel_count;
+        for (int kernel = 0; kernel < fusion.kernel_count; ++kernel)
             for (int node = 0; node < Job::program::graph.size; ++node)
-                facts.has_windows |= cuts.is_windowed(node, kernel);
-        facts.differs_from_default = cuts.fingerprint() != plan_for<Backend, Job>::cuts.fingerprint();
+                facts.has_windows |= fusion.is_windowed(node, kernel);
+        facts.differs_from_default = fusion.fingerprint() != plan_for<Backend, Job>::fusion.fingerprint();
         execute(executor, work);
     }
 
@@ -82,7 +82,7 @@ private:
 
     template <class Job>
     static constexpr std::size_t first_equal(std::size_t number) {
-        std::uint64_t const fingerprints[] = {planned_as<Job, Plans>::cuts.fingerprint()...};
+        std::uint64_t const fingerprints[] = {planned_as<Job, Plans>::fusion.fingerprint()...};
         std::size_t first = 0;
         while (fingerprints[first] != fingerprints[number]) ++first;
         return first;

@@ -12,11 +12,11 @@ isotach_add_suite(unit HOST
     sid/composite_test.cpp
     storage/view_test.cpp
     language/reach_test.cpp
-    plan/partition_test.cpp
+    plan/fusion_plan_test.cpp
     plan/schedule_test.cpp
     dispatch/overlap_test.cpp
     backend/grid_test.cpp
-    backend/teams_test.cpp
+    backend/segment_layout_test.cpp
     backend/pacing_test.cpp
     backend/launch_plan_test.cpp
     backend/user_backend_test.cpp)

@@ -2,7 +2,7 @@
 #pragma once
 
 // First, since its errors list every #include on the way to it.
-#include <isotach/plan/verdict.hpp>
+#include <isotach/plan/diagnostic.hpp>
 //
 #include <isotach/backend/checked/checked.hpp>
 #include <isotach/backend/naive/naive.hpp>

@@ -17,7 +17,7 @@ struct collecting {
 
 template <class Job, class Hint>
 void run_with(void const* job, tile size) {
-    iso::detail::execute(Hint::executor({size.columns, size.rows}), *static_cast<Job const*>(job));
+    iso::detail::execute(Hint::executor({size.width, size.rows}), *static_cast<Job const*>(job));
 }
 
 /// Naming this adds the hint's kernels to the compiled plans.
@@ -33,7 +33,7 @@ void compile_plans(Problem<collecting<Program, Hints...>>& state) {
 }  // namespace perftests::plans
 
 template <auto const& Program, class... Hints>
-struct isotach::detail::refinements<perftests::plans::collecting<Program, Hints...>> {
+struct isotach::detail::backend_traits<perftests::plans::collecting<Program, Hints...>> {
     template <class Job>
     static void run(perftests::plans::collecting<Program, Hints...> const& /*executor*/, Job const& /*work*/) {
         if constexpr (perftests::plans::job_of<Program, Job>) {

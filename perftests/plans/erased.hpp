@@ -14,7 +14,7 @@
 namespace perftests::plans {
 
 struct tile {
-    int columns = 0;
+    int width = 0;
     int rows = 0;
 };
 

@@ -14,13 +14,13 @@ using backend = iso::cuda;
 using backend = iso::openmp;
 #endif
 
-template <auto const& Program, class Captured>
+template <auto const& Program, class ProgramGraph>
 inline constexpr bool captures = false;
 
 template <auto const& Program, class Domain, int Arguments>
-inline constexpr bool captures<Program, iso::detail::captured<Program, Domain, Arguments>> = true;
+inline constexpr bool captures<Program, iso::detail::program_graph<Program, Domain, Arguments>> = true;
 
 template <auto const& Program, class Job>
-concept job_of = captures<Program, typename Job::program::captured_type>;
+concept job_of = captures<Program, typename Job::program::program_graph_type>;
 
 }  // namespace perftests::plans

@@ -44,7 +44,7 @@ std::function<void()> steered_step(shape size, run_handler const& handler) {
 }  // namespace perftests::plans
 
 template <auto const& Program>
-struct isotach::detail::refinements<perftests::plans::steered<Program>> : refinements<perftests::plans::backend> {
+struct isotach::detail::backend_traits<perftests::plans::steered<Program>> : backend_traits<perftests::plans::backend> {
     template <class Job>
     static void run(perftests::plans::steered<Program> const& executor, Job const& work) {
         if constexpr (perftests::plans::job_of<Program, Job>) {
@@ -53,7 +53,7 @@ struct isotach::detail::refinements<perftests::plans::steered<Program>> : refine
 #endif
             (*executor.handler)(perftests::plans::erase(work, std::make_integer_sequence<int, Job::outputs>{}));
         } else {
-            refinements<perftests::plans::backend>::run(executor, work);
+            backend_traits<perftests::plans::backend>::run(executor, work);
         }
     }
 };

@@ -19,16 +19,16 @@ constexpr int count_stages(Graph const& graph) {
 
 template <class Job, class Hint>
 void survey_hint() {
-    using planned = iso::detail::plan_for<decltype(Hint::executor({})), Job>;
+    using program_plan = iso::detail::plan_for<decltype(Hint::executor({})), Job>;
     iso::detail::plan_account account;
-    iso::detail::accountant const books(Job::program::graph, planned::reach, planned::request, account);
+    iso::detail::accountant const books(Job::program::graph, program_plan::reach, program_plan::request, account);
     books.add_program(std::array<char const*, Job::program::graph.arguments + 1>{}.data());
-    books.add_kernels(planned::cuts, planned::launches);
+    books.add_kernels(program_plan::fusion, program_plan::launches);
 
     surveyed_plan found{Hint::name(),
-                        planned::cuts.fingerprint(),
+                        program_plan::fusion.fingerprint(),
                         iso::detail::placements(iso::explanation(account)),
-                        planned::cuts.time,
+                        program_plan::fusion.time,
                         {}};
     for (auto const& kernel : account.kernels) found.kernels.push_back({kernel.bytes, kernel.arithmetic});
     survey().push_back(found);

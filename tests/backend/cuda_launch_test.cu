@@ -100,8 +100,8 @@ TEST(gpu_arguments, of_a_stencil_can_be_large) {
 template <class T>
 struct scratch_task {
     static constexpr char const* what = "a test";
-    static constexpr int preferred_block = 128;
-    static constexpr int most_threads = 0, least_blocks = 0;
+    static constexpr int preferred_threads = 128;
+    static constexpr int max_threads = 0, min_blocks = 0;
 
     detail::warp_scratch scratch;
     int count;

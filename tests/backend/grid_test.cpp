@@ -29,11 +29,11 @@ TEST(divisor, agrees_with_division_up_to_two_to_the_31) {
     }
 }
 
-TEST(cell_grid, counts_along_the_first_axis_and_then_the_chosen_one) {
-    detail::cell_grid<4, 2> const grid(detail::point<4>{{3, 2, 5, 4}});
+TEST(work_grid, counts_along_the_first_axis_and_then_the_chosen_one) {
+    detail::work_grid<4, 2> const grid(detail::point<4>{{3, 2, 5, 4}});
     ASSERT_EQ(grid.count, 120U);
     for (int n = 0; n < 120; ++n)
-        EXPECT_TRUE((grid.cell(n) == detail::offset<4>{{n % 3, n / 15 % 2, n / 3 % 5, n / 30}}));
+        EXPECT_TRUE((grid.work_item(n) == detail::offset<4>{{n % 3, n / 15 % 2, n / 3 % 5, n / 30}}));
 }
 
 struct covering : testing::Test {
@@ -63,9 +63,9 @@ TEST_F(covering, by_launches_of_a_limited_size) {
 }
 
 TEST_F(covering, by_tiles_for_any_number_of_threads) {
-    for (int const planned : {1, 3, 16, 500}) {
-        detail::tiling<3> const tiles(whole, {{32, 8, 4}}, {{8, 4, 1}}, planned);
-        for (int const threads : {1, planned}) {
+    for (int const program_plan : {1, 3, 16, 500}) {
+        detail::tiling<3> const tiles(whole, {{32, 8, 4}}, {{8, 4, 1}}, program_plan);
+        for (int const threads : {1, program_plan}) {
             for (int thread = 0; thread < threads; ++thread)
                 tiles.for_each(thread, threads, 1, [&](auto const& part) {
                     for (int axis = 0; axis < 3; ++axis) EXPECT_LE(part.size(axis), tiles.largest().size(axis));

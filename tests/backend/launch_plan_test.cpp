@@ -21,7 +21,7 @@ struct card {
     }
 
     detail::launch_plan plan(detail::kernel_description const& kernel, detail::scratch_need scratch = {},
-                             int given_block = 0) const {
+                             int given_threads = 0) const {
         cudaOccDeviceProp device;
         device.computeMajor = major;
         device.computeMinor = minor;
@@ -35,7 +35,7 @@ struct card {
         device.sharedMemPerMultiprocessor = device.sharedMemPerBlockOptin + device.reservedSharedMemPerBlock;
         device.numSms = multiprocessors;
         cudaOccFuncAttributes function;
-        function.maxThreadsPerBlock = kernel.most_threads;
+        function.maxThreadsPerBlock = kernel.max_threads;
         function.numRegs = kernel.registers;
         function.sharedSizeBytes = kernel.static_shared;
         function.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
@@ -47,7 +47,7 @@ struct card {
                       CUDA_OCC_SUCCESS);
             return result.activeBlocksPerMultiprocessor;
         };
-        return detail::plan_launch(description(), kernel, scratch, given_block, occupancy, detail::call_site::here());
+        return detail::plan_launch(description(), kernel, scratch, given_threads, occupancy, detail::call_site::here());
     }
 };
 
@@ -61,23 +61,23 @@ INSTANTIATE_TEST_SUITE_P(cards, launch_plan,
 
 TEST_P(launch_plan, keeps_the_preferred_block_of_a_light_kernel) {
     auto const plan = GetParam().plan({256, 1024, 32, 0});
-    EXPECT_EQ(plan.block, 256);
-    EXPECT_EQ(plan.resident * plan.block, GetParam().resident_threads);
+    EXPECT_EQ(plan.thread_block, 256);
+    EXPECT_EQ(plan.resident * plan.thread_block, GetParam().resident_threads);
 }
 
 TEST_P(launch_plan, steps_down_from_an_occupancy_of_0_or_1) {
-    EXPECT_EQ(GetParam().plan({1024, 1024, 64, 0}).block, 512);
-    EXPECT_EQ(GetParam().plan({1024, 1024, 255, 0}).block, 128);
+    EXPECT_EQ(GetParam().plan({1024, 1024, 64, 0}).thread_block, 512);
+    EXPECT_EQ(GetParam().plan({1024, 1024, 255, 0}).thread_block, 128);
     for (int registers = 16; registers <= 255; ++registers)
         for (int const preferred : {128, 256, 1024}) {
             auto const plan = GetParam().plan({preferred, 1024, registers, 0});
             ASSERT_GE(plan.resident, 2) << registers;
-            ASSERT_LE(plan.resident * plan.block * registers, 65536);
+            ASSERT_LE(plan.resident * plan.thread_block * registers, 65536);
         }
 }
 
 TEST_P(launch_plan, takes_a_given_block_or_refuses_it) {
-    EXPECT_EQ(GetParam().plan({128, 1024, 64, 0}, {}, 1024).block, 1024);
+    EXPECT_EQ(GetParam().plan({128, 1024, 64, 0}, {}, 1024).thread_block, 1024);
     EXPECT_TRUE(is_refused([] { GetParam().plan({128, 1024, 65, 0}, {}, 1024); }, {"1024 threads", "65 registers"}));
     EXPECT_TRUE(is_refused([] { GetParam().plan({128, 1024, 255, 0}, {}, 288); }, {"288 threads", "smaller block"}));
     EXPECT_TRUE(is_refused([] { GetParam().plan({128, 384, 32, 0}, {}, 512); }, {"at most 384"}));
@@ -104,7 +104,7 @@ TEST_P(launch_plan, moves_scratch_to_a_smaller_block_and_then_to_global_memory) 
         EXPECT_LE(plan.shared_bytes(), most);
         EXPECT_GE(plan.resident, 1);
     }
-    EXPECT_EQ(GetParam().plan({128, 1024, 32, 0}, {most}).block, 32);
+    EXPECT_EQ(GetParam().plan({128, 1024, 32, 0}, {most}).thread_block, 32);
     EXPECT_FALSE(GetParam().plan({128, 1024, 32, 16}, {most}).on_chip);
     EXPECT_FALSE(GetParam().plan({32, 1024, 32, 0}, {most / 2, 3}).on_chip);
     EXPECT_FALSE(GetParam().plan({32, 1024, 32, 0}, {most / 2}, 128).on_chip);
@@ -112,12 +112,12 @@ TEST_P(launch_plan, moves_scratch_to_a_smaller_block_and_then_to_global_memory) 
 
 TEST_P(launch_plan, spreads_a_small_launch_over_the_multiprocessors) {
     auto const plan = GetParam().plan({256, 1024, 32, 0});
-    auto const block_for = [&](index each) {
-        return detail::spread(plan, each * GetParam().multiprocessors, GetParam().description()).block;
+    auto const threads_in_block = [&](index each) {
+        return detail::spread(plan, each * GetParam().multiprocessors, GetParam().description()).thread_block;
     };
-    EXPECT_EQ(block_for(1), 32);
-    EXPECT_EQ(block_for(100), 64);
-    EXPECT_EQ(block_for(256), 256);
+    EXPECT_EQ(threads_in_block(1), 32);
+    EXPECT_EQ(threads_in_block(100), 64);
+    EXPECT_EQ(threads_in_block(256), 256);
 }
 
 }  // namespace tests::launch_plans

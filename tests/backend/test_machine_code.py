@@ -20,9 +20,9 @@ def only_function(command, pattern):
 
 @pytest.mark.skipif(platform.machine() != "x86_64" or not shutil.which("g++"), reason="needs g++ on x86-64")
 @pytest.mark.parametrize(("processor", "register"), [("znver3", "%ymm"), ("skylake-avx512", "%zmm")])
-def test_cpu_block_is_vectorised_inlined_and_shares_its_stages(processor, register):
+def test_cpu_register_tile_is_vectorised_inlined_and_shares_its_stages(processor, register):
     command = ["g++", "-S", "-fopenmp", f"-march={processor}"]
-    body = only_function(command, r"^_ZN7isotach6detail12sweep_blocks\w+(?:\.isra\.\d+)?:$.*?\.cfi_endproc")
+    body = only_function(command, r"^_ZN7isotach6detail11sweep_tiles\w+(?:\.isra\.\d+)?:$.*?\.cfi_endproc")
     instructions = re.findall(r"^\t([a-z]\w*)\t?(.*)$", body, re.MULTILINE)
 
     comparisons = [operands for name, operands in instructions if name.startswith("vcmp")]
@@ -36,7 +36,7 @@ def test_cpu_block_is_vectorised_inlined_and_shares_its_stages(processor, regist
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
-def test_gpu_block_loads_vectors_before_it_stores_and_stays_in_registers():
+def test_gpu_register_tile_loads_vectors_before_it_stores_and_stays_in_registers():
     command = ["nvcc", "-x", "cu", "-ptx", "-arch=sm_90", "--expt-relaxed-constexpr"]
     body = only_function(command, r"\.entry \w*task_kernel.*?^}")
     accesses = re.findall(r"\b(?:ld|st)\.(?:global|local)\S*", body)

@@ -89,10 +89,10 @@ TEST(exchange, moves_600000_points_a_neighbour_in_many_fields_and_long_messages)
         auto halos = [&]<int... Z>(std::integer_sequence<int, Z...>) {
             return iso::halo_exchange(backend, cells, iso::into(level(Z)...));
         }(std::make_integer_sequence<int, 18>{});
-        auto const usual = std::exchange(iso::detail::most_message_bytes, 1000000);
+        auto const usual = std::exchange(iso::detail::max_message_bytes, 1000000);
         halos.start();
         halos.finish();
-        iso::detail::most_message_bytes = usual;
+        iso::detail::max_message_bytes = usual;
         backend.wait();
         EXPECT_TRUE(holds(u, part.grown(1, 0), repeated(whole, noise(1))));
     });

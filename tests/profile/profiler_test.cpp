@@ -19,10 +19,10 @@ struct describing : tuned_backend {};
 }  // namespace tests::profiles
 
 template <>
-struct isotach::detail::refinements<tests::profiles::derived> : refinements<tests::tuned_backend> {};
+struct isotach::detail::backend_traits<tests::profiles::derived> : backend_traits<tests::tuned_backend> {};
 
 template <>
-struct isotach::detail::refinements<tests::profiles::describing> {
+struct isotach::detail::backend_traits<tests::profiles::describing> {
     using only_describes = void;
     static void run(auto const& /*executor*/, auto const& /*work*/) {}
 };

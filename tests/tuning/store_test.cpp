@@ -122,7 +122,7 @@ TEST_F(store, warns_once_of_damage_and_leaves_the_file_alone) {
     check("{]", "not JSON at byte 2");
     check(sample + "more", "not JSON at byte");
     check(sample + '\0' + "more", "not JSON at byte");
-    check(sample + std::string(tuning_document::most_bytes, ' '), "larger than 4194304 bytes");
+    check(sample + std::string(tuning_document::max_bytes, ' '), "larger than 4194304 bytes");
     for (char const* other : {"[]", "null", "{}", R"({"format": 1})"}) check(other, "no tuning file");
     char const* const edits[][3] = {
         {"isotach-tuning", "other", "no tuning file"},
@@ -192,7 +192,7 @@ TEST_F(store, warns_once_if_it_cannot_write) {
     EXPECT_TRUE(file.is_usable());
 
     write(path, sample);
-    tuning_store(path).add(numbered(1), {std::string(tuning_document::most_bytes, 'x')});
+    tuning_store(path).add(numbered(1), {std::string(tuning_document::max_bytes, 'x')});
     EXPECT_TRUE(warned_once(path, "would be larger"));
     EXPECT_EQ(text_of(path), sample);
 }

@@ -27,7 +27,7 @@ struct tuning : with_tuning_file {
         tried.clear();
         return plain(shared.settle(key, run, [&](std::vector<tuning_choice> const& candidates) {
             for (tuning_choice const& each : candidates) tried.push_back(plain(each));
-            return contest_result{winner, 1, 2};
+            return trial_result{winner, 1, 2};
         }));
     }
 
@@ -82,9 +82,8 @@ TEST_F(tuning, remembers_a_winner_that_it_cannot_store) {
 
 TEST_F(tuning, stores_nothing_if_the_trials_lack_memory) {
     tuner shared(path);
-    EXPECT_EQ(
-        plain(shared.settle(key, run, [](auto const&) -> contest_result { throw isotach::out_of_memory("full"); })),
-        choice{});
+    EXPECT_EQ(plain(shared.settle(key, run, [](auto const&) -> trial_result { throw isotach::out_of_memory("full"); })),
+              choice{});
     EXPECT_TRUE(warned_once("diffusion is not tuned", "full"));
     EXPECT_TRUE(shared.remembered(key));
     EXPECT_FALSE(fs::exists(path));
@@ -103,7 +102,7 @@ struct update {
     std::size_t refused;
     int value = 0, most = 0;
 
-    contest_result hold() {
+    trial_result hold() {
         auto const run = [&](std::size_t candidate) {
             most = std::max(most, ++value);
             if (candidate == refused) throw isotach::error("cannot launch");

@@ -32,8 +32,9 @@ struct fill_context {
         require_on_device(device, &input, 1, site);
         for (int n = 0; n < count; ++n)
             if (input.elements.element_bytes != 0 && input.on_device == fields[n].on_device)
-                if (auto const verdict = overlap_between(fields[n].elements, input.elements); verdict != overlap::none)
-                    refuse_overlap(verdict, fields[n].called, &input.called,
+                if (auto const diagnostic = overlap_between(fields[n].elements, input.elements);
+                    diagnostic != overlap::none)
+                    refuse_overlap(diagnostic, fields[n].called, &input.called,
                                    "a condition cannot read the fields of its own call as inputs, so fill them in an "
                                    "earlier call",
                                    site);
@@ -49,16 +50,16 @@ constexpr bool reads_inwards(extent<Rank> const& reach, int along, int side) {
     return true;
 }
 
-template <class Captured, class Loop, int Axis, int Side, int... N, class Field, class... Inputs>
+template <class ProgramGraph, class Loop, int Axis, int Side, int... N, class Field, class... Inputs>
 auto bind_side(fill_context<Loop::rank> const& call, halo_region<Loop::rank> const& region,
                std::integer_sequence<int, N...>, Field& field, Inputs const&... inputs) {
-    using verdict = decltype(judge_dimensions<Captured>());
-    if constexpr (!is_accepted<verdict>) verdict::report();
-    constexpr auto own = reaches_of<Captured>.read[0];
+    using diagnostic = decltype(diagnose_dimensions<ProgramGraph>());
+    if constexpr (!is_accepted<diagnostic>) diagnostic::report();
+    constexpr auto own = reaches_of<ProgramGraph>.read[0];
     static_assert(reads_inwards(own, Axis, Side),
                   "isotach: a condition reads its field only straight towards the interior, as u(i + 1) does on "
                   "lower(i), since other lines and outer points are being filled at the same time");
-    using side_type = computed_side<Captured, Loop, Axis, Side, decltype(detail::bind(Loop{}, field)),
+    using side_type = computed_side<ProgramGraph, Loop, Axis, Side, decltype(detail::bind(Loop{}, field)),
                                     decltype(detail::bind(Loop{}, inputs))...>;
 
     Loop strip(region.known_before(Axis, call.frame));
@@ -71,15 +72,15 @@ auto bind_side(fill_context<Loop::rank> const& call, halo_region<Loop::rank> con
             refuse(call.site, "the condition of %s reads %d points into the interior along %s, which has only %lld",
                    region.called.spelled().text, depth, call.frame.names[Axis],
                    static_cast<long long>(region.interior.size(Axis)));
-        (call.require_apart(check_argument(inputs, strip, reaches_of<Captured>.read[N + 1], "the condition's input",
+        (call.require_apart(check_argument(inputs, strip, reaches_of<ProgramGraph>.read[N + 1], "the condition's input",
                                            N + 1, call.site)),
          ...);
     }
     side_type const side{strip.box.hi - strip.box.lo, {detail::bind(strip, field), detail::bind(strip, inputs)...}};
-    if constexpr (Captured::graph.result_count == 1)
+    if constexpr (ProgramGraph::graph.result_count == 1)
         if (width > 0)
             check_integers<typename side_type::program, element_at<cursor_of<Field>>>(
-                side.members, uniform_regions<Captured>{strip.box}, [&](int) { return region.called; }, call.site);
+                side.members, uniform_regions<ProgramGraph>{strip.box}, [&](int) { return region.called; }, call.site);
     return side;
 }
 
@@ -95,7 +96,7 @@ static auto bind_stencil(fill_context<Loop::rank> const& call, halo_region<Loop:
     static_assert(within, "isotach: an input of a condition has a dimension that the filled field lacks");
     auto const side = [&]<int Side>(std::integral_constant<int, Side>) {
         if constexpr (callable && within && (Claims >> Side & 1) != 0)
-            return bind_side<captured<Stencil, Loop, arity>, Loop, Axis, Side>(
+            return bind_side<program_graph<Stencil, Loop, arity>, Loop, Axis, Side>(
                 call, region, std::make_integer_sequence<int, arity - 1>{}, field, inputs...);
         else
             return computed_sides<>{};

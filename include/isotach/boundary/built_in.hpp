@@ -95,7 +95,7 @@ struct strip_visitor {
             bool const runs = Run > 1 && n == run_axis(axis);
             at[n] = runs ? given[n] * Run : given[n];
             if (at[n] >= strip.sizes[n]) return;
-            if (runs) length = lesser<index>(Run, strip.sizes[n] - at[n]);
+            if (runs) length = min_of<index>(Run, strip.sizes[n] - at[n]);
         }
         int type = 0;
         if constexpr (Run == 1)
@@ -134,7 +134,7 @@ template <int Rank>
             else
                 strip.constants[side].integer_value = region.along[axis].integers[side];
         }
-        for (int other = 0; other < Rank; ++other) sizes[other] = greater(sizes[other], strip.sizes[other]);
+        for (int other = 0; other < Rank; ++other) sizes[other] = max_of(sizes[other], strip.sizes[other]);
     }
     return sizes;
 }

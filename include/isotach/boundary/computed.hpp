@@ -12,22 +12,23 @@
 namespace isotach::detail {
 
 /// One side of one field. The members' cursors are at the lower corner of its halo.
-template <class Captured, class Loop, int Axis, int Side, class Field, class... Inputs>
+template <class ProgramGraph, class Loop, int Axis, int Side, class Field, class... Inputs>
 struct computed_side {
-    using program = typed<Captured, mp::mp_list<typename Field::element_type, typename Inputs::element_type...>>;
+    using program =
+        typed_graph<ProgramGraph, mp::mp_list<typename Field::element_type, typename Inputs::element_type...>>;
     static constexpr bool is_idle = false;
     point<Loop::rank> sizes;
     tuple<Field, Inputs...> members;
 
     template <class Backend>
-    static void vet() {
-        vet_for<Backend, program>();
+    static void check_device_code() {
+        check_device_code_for<Backend, program>();
     }
 
     /// Widens a launch to the lines of this side.
     constexpr void enter(box<Loop::rank>& lines) const {
         for (int axis = 0; axis < Loop::rank && sizes[Axis] > 0; ++axis)
-            lines.hi[axis] = axis == Axis ? 1 : greater(lines.hi[axis], sizes[axis]);
+            lines.hi[axis] = axis == Axis ? 1 : max_of(lines.hi[axis], sizes[axis]);
     }
 
     constexpr void fill(point<Loop::rank> at) const {
@@ -42,7 +43,7 @@ struct computed_side {
 private:
     template <std::size_t... M>
     constexpr void store(point<Loop::rank> const& at, std::index_sequence<M...>) const {
-        auto const result = body_of<Captured, sizeof...(M)>{}(
+        auto const result = body_of<ProgramGraph, sizeof...(M)>{}(
             point_reader<Loop, mp::mp_at_c<mp::mp_list<Field, Inputs...>, M>>{item<M>(members).moved_by(at), at}...);
         using result_type = std::remove_const_t<decltype(result)>;
         static_assert(!is_tuple<result_type>, "isotach: the stencil of a condition returns one value, not a tuple");
@@ -59,8 +60,8 @@ struct computed_sides {
     tuple<Parts...> parts;
 
     template <class Backend>
-    static void vet() {
-        (Parts::template vet<Backend>(), ...);
+    static void check_device_code() {
+        (Parts::template check_device_code<Backend>(), ...);
     }
 
     template <class Box>
@@ -91,7 +92,7 @@ template <class Loop, class Backend, class Sides>
 void fill_computed([[maybe_unused]] Backend const& executor, [[maybe_unused]] Sides const& visitor,
                    [[maybe_unused]] call_site site) {
     if constexpr (!Sides::is_idle) {
-        Sides::template vet<Backend>();
+        Sides::template check_device_code<Backend>();
         Loop lines;
         visitor.enter(lines.box);
         if (!lines.empty()) for_each_on(executor, lines, visitor, site);

@@ -4,7 +4,7 @@
 #include <isotach/boundary/region.hpp>
 #include <isotach/core/tuple.hpp>
 #include <isotach/dispatch/into.hpp>
-#include <isotach/plan/verdict.hpp>
+#include <isotach/plan/diagnostic.hpp>
 #include <isotach/sid/scalar.hpp>
 
 #include <type_traits>
@@ -117,10 +117,10 @@ template <auto const& Stencil, class Sides, class... Inputs>
 static constexpr auto computed(Sides, Inputs&&... inputs) {
     constexpr bool kept = ((std::is_lvalue_reference_v<Inputs> || std::is_copy_constructible_v<Inputs>) && ...);
     static_assert(kept, "isotach: computed cannot keep a temporary owning field; give the field a name");
-    using verdict = decltype(detail::judge_along<Stencil, domain<typename detail::sides_of<Sides>::along>>(
+    using diagnostic = decltype(detail::diagnose_along<Stencil, domain<typename detail::sides_of<Sides>::along>>(
         std::make_index_sequence<1 + sizeof...(Inputs)>{}));
-    if constexpr (!detail::is_accepted<verdict>) {
-        verdict::report();
+    if constexpr (!detail::is_accepted<diagnostic>) {
+        diagnostic::report();
         return zero_gradient(Sides{});  // Which adds no error.
     } else if constexpr (kept) {
         return detail::condition<Sides, detail::edge_rule::computed,

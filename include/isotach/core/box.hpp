@@ -8,12 +8,12 @@
 namespace isotach::detail {
 
 template <class T>
-constexpr T lesser(T a, T b) {
+constexpr T min_of(T a, T b) {
     return b < a ? b : a;
 }
 
 template <class T>
-constexpr T greater(T a, T b) {
+constexpr T max_of(T a, T b) {
     return a < b ? b : a;
 }
 
@@ -88,21 +88,21 @@ struct extent {
         return points;
     }
 
-    constexpr void include(extent const& other) {
+    constexpr void extend(extent const& other) {
         if (!other.any) return;
         if (!any) *this = other;
         for (int axis = 0; axis < Rank; ++axis) {
-            lo.along[axis] = lesser(lo.along[axis], other.lo.along[axis]);
-            hi.along[axis] = greater(hi.along[axis], other.hi.along[axis]);
+            lo.along[axis] = min_of(lo.along[axis], other.lo.along[axis]);
+            hi.along[axis] = max_of(hi.along[axis], other.hi.along[axis]);
         }
     }
 
     /// The offsets that both boxes hold.
-    constexpr extent shared_with(extent other) const {
+    constexpr extent intersect(extent other) const {
         other.any &= any;
         for (int axis = 0; axis < Rank; ++axis) {
-            other.lo.along[axis] = greater(lo.along[axis], other.lo.along[axis]);
-            other.hi.along[axis] = lesser(hi.along[axis], other.hi.along[axis]);
+            other.lo.along[axis] = max_of(lo.along[axis], other.lo.along[axis]);
+            other.hi.along[axis] = min_of(hi.along[axis], other.hi.along[axis]);
             other.any &= other.size(axis) > 0;
         }
         return other;
@@ -119,7 +119,7 @@ template <int Rank>
 struct box {
     point<Rank> lo, hi;
 
-    constexpr index size(int axis) const { return greater<index>(hi[axis] - lo[axis], 0); }
+    constexpr index size(int axis) const { return max_of<index>(hi[axis] - lo[axis], 0); }
 
     constexpr bool empty() const {
         for (int axis = 0; axis < Rank; ++axis)
@@ -151,19 +151,19 @@ struct box {
     }
 
     /// Grows to the box around both.
-    constexpr void include(box const& other) {
+    constexpr void extend(box const& other) {
         if (other.empty()) return;
         if (empty()) *this = other;
         for (int axis = 0; axis < Rank; ++axis) {
-            lo[axis] = lesser(lo[axis], other.lo[axis]);
-            hi[axis] = greater(hi[axis], other.hi[axis]);
+            lo[axis] = min_of(lo[axis], other.lo[axis]);
+            hi[axis] = max_of(hi[axis], other.hi[axis]);
         }
     }
 
-    constexpr box shared_with(box other) const {
+    constexpr box intersect(box other) const {
         for (int axis = 0; axis < Rank; ++axis) {
-            other.lo[axis] = greater(lo[axis], other.lo[axis]);
-            other.hi[axis] = lesser(hi[axis], other.hi[axis]);
+            other.lo[axis] = max_of(lo[axis], other.lo[axis]);
+            other.hi[axis] = min_of(hi[axis], other.hi[axis]);
         }
         return other;
     }

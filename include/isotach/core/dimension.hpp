@@ -106,7 +106,7 @@ template <class Start, offset_like N>
     return {start.distance - as_offset(n)};
 }
 
-/// Whether it is an axis of one point that the library adds, so that loops always have rows and columns.
+/// Whether it is an axis of one point that the library adds, so that loops always have two axes.
 template <class Dim>
 inline constexpr bool is_filler = std::is_same_v<Dim, dim<'\1'>> || std::is_same_v<Dim, dim<'\2'>>;
 

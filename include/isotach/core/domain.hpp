@@ -19,8 +19,9 @@ template <class... Dims>
 class domain {
     static_assert(detail::mp::mp_is_set<detail::mp::mp_list<Dims...>>::value,
                   "isotach: a domain names each dimension once");
-    static_assert((0 + ... + !detail::is_loop_counter<Dims>) <= detail::most_dimensions,
-                  "isotach: a domain has at most 8 dimensions, or 7 in a run with connectivities; loop over the others on the host, or merge some");
+    static_assert((0 + ... + !detail::is_loop_counter<Dims>) <= detail::max_dimensions,
+                  "isotach: a domain has at most 8 dimensions, or 7 in a run with connectivities; loop over the others "
+                  "on the host, or merge some");
 
 public:
     static constexpr int rank = sizeof...(Dims);
@@ -115,7 +116,7 @@ inline constexpr bool is_domain<domain<Dims...>> = true;
 
 /// Of the first axes of `points`.
 template <class Domain>
-Domain as_domain(box<most_dimensions> const& points) {
+Domain as_domain(box<max_dimensions> const& points) {
     Domain result;
     for (int axis = 0; axis < Domain::rank; ++axis)
         result.box.lo[axis] = points.lo[axis], result.box.hi[axis] = points.hi[axis];
@@ -132,7 +133,7 @@ inline constexpr bool has_dimensions_within<domain<Dims...>, Whole> = (Whole::te
 template <class Domain, class... Shifts>
 [[gnu::always_inline]] constexpr offset<Domain::rank> moved(offset<Domain::rank> from, Shifts... shifts) {
     ((Domain::template has<typename Shifts::dimension_type>
-          ? void(from.along[greater(Domain::template axis<typename Shifts::dimension_type>, 0)] += shifts.distance)
+          ? void(from.along[max_of(Domain::template axis<typename Shifts::dimension_type>, 0)] += shifts.distance)
           : void()),
      ...);
     return from;

@@ -14,8 +14,8 @@ namespace isotach::detail {
 struct long_sum {
     static constexpr int digit_bits = 27;  // So that a double spans three digits.
     static constexpr int digits = 80;
-    static constexpr int words = digits + 3;             // Then come the counts of +inf, -inf and NaN.
-    static constexpr index most_terms = index{1} << 35;  // So that no digit overflows.
+    static constexpr int words = digits + 3;            // Then come the counts of +inf, -inf and NaN.
+    static constexpr index max_terms = index{1} << 35;  // So that no digit overflows.
     static constexpr std::int64_t digit_mask = (1 << digit_bits) - 1;
 
     std::int64_t* word;
@@ -28,7 +28,7 @@ struct long_sum {
         std::uint64_t mantissa = bits & ((std::uint64_t{1} << 52) - 1);
         if (exponent == 0x7ff) return sum.add_to(digits + (mantissa != 0 ? 2 : x < 0 ? 1 : 0), 1);
         if (exponent != 0) mantissa |= std::uint64_t{1} << 52;
-        int const place = greater(exponent - 1, 0);
+        int const place = max_of(exponent - 1, 0);
         int const shift = place % digit_bits;
         std::uint64_t const upper = mantissa >> (digit_bits - shift);
         std::int64_t const sign = x < 0 ? -1 : 1;
@@ -63,7 +63,7 @@ struct long_sum {
         int highest = (top + 1) * digit_bits - 1;
         while (highest > 0 && !bit(highest)) --highest;
 
-        int const lowest = greater(highest + 1 - limits::digits, 1074 + limits::min_exponent - limits::digits);
+        int const lowest = max_of(highest + 1 - limits::digits, 1074 + limits::min_exponent - limits::digits);
         std::int64_t kept = 0;
         for (int n = highest; n >= lowest; --n) kept = 2 * kept + (bit(n) ? 1 : 0);
         if (lowest > 0 && bit(lowest - 1) && (kept % 2 != 0 || any_below(lowest - 1))) ++kept;

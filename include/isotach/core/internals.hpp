@@ -4,7 +4,7 @@
 namespace isotach::detail {
 
 /// A class that befriends this has a private member function `internals`.
-struct insider {
+struct private_access {
     template <class T>
     static constexpr auto open(T& given) -> decltype(given.internals()) {
         return given.internals();
@@ -12,8 +12,8 @@ struct insider {
 };
 
 template <class T>
-constexpr auto internals_of(T& given) -> decltype(insider::open(given)) {
-    return insider::open(given);
+constexpr auto internals_of(T& given) -> decltype(private_access::open(given)) {
+    return private_access::open(given);
 }
 
 }  // namespace isotach::detail

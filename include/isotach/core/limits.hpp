@@ -3,20 +3,20 @@
 
 namespace isotach::detail {
 
-inline constexpr int most_dimensions = 8;
+inline constexpr int max_dimensions = 8;
 
 /// Inputs and outputs have this many each.
-inline constexpr int most_arguments = 128;
+inline constexpr int max_arguments = 128;
 
-inline constexpr int most_stages = 256;
+inline constexpr int max_stages = 256;
 
 /// Along each dimension, through all stages.
 inline constexpr int longest_reach = 1 << 20;
 
 /// Of a connectivity, of a chain of neighbours, and of the pairs of an input and a chain in one stencil.
-inline constexpr int most_slots = 64, longest_chain = 4, most_routes = 128;
+inline constexpr int max_slots = 64, longest_chain = 4, max_routes = 128;
 
 // Offsets are checked stage by stage, so their sums fit an `int` even before those are checked.
-static_assert(4LL * most_stages * longest_reach <= 1 << 30);
+static_assert(4LL * max_stages * longest_reach <= 1 << 30);
 
 }  // namespace isotach::detail

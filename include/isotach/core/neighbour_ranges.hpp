@@ -13,12 +13,12 @@ namespace isotach::detail {
 struct index_hull {
     int least = INT_MAX, greatest = INT_MIN;
 
-    constexpr void include(index_hull other) {
-        least = lesser(least, other.least);
-        greatest = greater(greatest, other.greatest);
+    constexpr void extend(index_hull other) {
+        least = min_of(least, other.least);
+        greatest = max_of(greatest, other.greatest);
     }
-    constexpr void include(int neighbour) {
-        if (neighbour != no_neighbour) include({neighbour, neighbour});
+    constexpr void extend(int neighbour) {
+        if (neighbour != no_neighbour) extend({neighbour, neighbour});
     }
 };
 
@@ -37,24 +37,23 @@ struct neighbour_ranges {
 
     /// Of those of `from` that are rows, through the slots whose bits are set.
     constexpr box<1> reached(box<1> from, std::uint64_t through) const {
-        from = from.shared_with(rows);
+        from = from.intersect(rows);
         index_hull all;
         for (int slot = 0; slot < slots && !from.empty(); ++slot)
-            if ((through >> slot & 1) != 0)
-                all.include(in_slot(slot, from.lo[0] - rows.lo[0], from.hi[0] - rows.lo[0]));
+            if ((through >> slot & 1) != 0) all.extend(in_slot(slot, from.lo[0] - rows.lo[0], from.hi[0] - rows.lo[0]));
         return all.least <= all.greatest ? box<1>{{{all.least}}, {{index{all.greatest} + 1}}} : box<1>{};
     }
 
 private:
     constexpr index_hull in_slot(int slot, index lo, index hi) const {
-        int const* const column = entries + slot * rows.size(0);
+        int const* const of_slot = entries + slot * rows.size(0);
         index_hull const* const tree = trees + slot * (2 * leaves());
         index_hull all;
-        while (lo < hi && lo % leaf_rows != 0) all.include(column[lo++]);
-        while (lo < hi && hi % leaf_rows != 0) all.include(column[--hi]);
+        while (lo < hi && lo % leaf_rows != 0) all.extend(of_slot[lo++]);
+        while (lo < hi && hi % leaf_rows != 0) all.extend(of_slot[--hi]);
         for (lo = leaves() + lo / leaf_rows, hi = leaves() + hi / leaf_rows; lo < hi; lo /= 2, hi /= 2) {
-            if (lo % 2 != 0) all.include(tree[lo++]);
-            if (hi % 2 != 0) all.include(tree[--hi]);
+            if (lo % 2 != 0) all.extend(tree[lo++]);
+            if (hi % 2 != 0) all.extend(tree[--hi]);
         }
         return all;
     }

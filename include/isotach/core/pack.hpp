@@ -23,7 +23,8 @@ struct packed {
     static constexpr int width = simd::register_bytes / sizeof(Real);
     using batch = simd::vector<Real, width>;
     using mask = simd::mask<batch>;
-    /// Operations that cost this much are not inlined, which would multiply their code by the points of a block.
+    /// Operations that cost this much are not inlined, which would multiply their code by the points of a register
+    /// tile.
     static constexpr int smallest_call = 30;
 
     template <class T>

@@ -76,7 +76,7 @@ public:
         body(column_exit{});
         return true;
 #else
-        return guard(body);
+        return with_jump_target(body);
 #endif
     }
 
@@ -97,7 +97,7 @@ private:
     }
 
     template <class Body>
-    [[gnu::noinline]] static bool guard(Body const& body) {
+    [[gnu::noinline]] static bool with_jump_target(Body const& body) {
         std::jmp_buf here;
         if (setjmp(here) != 0) return false;
         column_exit way_out;

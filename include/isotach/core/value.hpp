@@ -78,7 +78,7 @@ struct symbol {
     constexpr explicit symbol(int* counter) : cost(counter) {}
     constexpr symbol(number auto) {}
 
-    /// Always a mistake. It compiles and then stops the trace, which gives the shorter error: see plan/verdict.hpp.
+    /// Always a mistake. It compiles and then stops the trace, which gives the shorter error: see plan/diagnostic.hpp.
     /// <cmath> takes a `long double`; were `double` implicit too, `flag ? u() : 0.0` would be ambiguous.
     template <number T>
     constexpr explicit(!std::is_same_v<T, long double>) operator T() const {

@@ -5,7 +5,7 @@
 #include <isotach/core/internals.hpp>
 #include <isotach/dispatch/checks.hpp>
 #include <isotach/dispatch/loop.hpp>
-#include <isotach/kernel/fence.hpp>
+#include <isotach/kernel/guard.hpp>
 #include <isotach/plan/regions.hpp>
 #include <isotach/sid/position.hpp>
 #include <isotach/sid/scalar.hpp>
@@ -51,26 +51,26 @@ void check_pieces(Graph const& graph, Regions const& regions, int stage, char co
         int const range = graph.input(stage, n);
         long long& count = counts[graph.nodes[range].lo.from == anchor::end ? 1 : 0];
         if (graph.nodes[range].is_end_piece(axis))
-            count = greater<long long>(count, regions.span(range).hi - regions.span(range).lo);
+            count = max_of<long long>(count, regions.span(range).hi - regions.span(range).lo);
     }
     if (counts[0] + counts[1] > hi - lo)
         refuse(site, "the first %lld and the last %lld points along %s overlap, since the whole domain is [%lld, %lld)",
                counts[0], counts[1], dimension, lo, hi);
 }
 
-template <class Captured, class Regions, class... Dims>
+template <class ProgramGraph, class Regions, class... Dims>
 void check_anchors(Regions const& regions, domain<Dims...> const&, call_site site) {
-    constexpr auto const& graph = Captured::graph;
+    constexpr auto const& graph = ProgramGraph::graph;
     auto all = regions.whole();
     for (int n = 0; n < graph.size; ++n) {
         if (regions.needed(n).empty()) continue;
-        all.include(regions.needed(n));
+        all.extend(regions.needed(n));
         if (graph.is_stage(n) && graph.body(n).pieces.count > 0)
             check_pieces(graph, regions, n, name_of_axis<domain<Dims...>>(graph.axis_of(n), graph.nodes[n].location),
                          site);
     }
-    for (int axis = 0; axis < Captured::rank; ++axis)
-        if (all.size(axis) > most_anchored_points)
+    for (int axis = 0; axis < ProgramGraph::rank; ++axis)
+        if (all.size(axis) > max_guarded_points)
             refuse(site,
                    "a run with connectivities, pieces, scans, levels or outputs on domains of their own spans at most "
                    "2^30 points "
@@ -79,9 +79,9 @@ void check_anchors(Regions const& regions, domain<Dims...> const&, call_site sit
 }
 
 /// A position that is written in a program must fit an `int`, as one that is passed in must.
-template <class Captured, class Regions, class... Dims>
+template <class ProgramGraph, class Regions, class... Dims>
 void check_positions(Regions const& regions, domain<Dims...> const&, call_site site) {
-    constexpr auto const& graph = Captured::graph;
+    constexpr auto const& graph = ProgramGraph::graph;
     constexpr bool any = [] {
         bool found = false;
         for (auto const& node : graph.nodes) found |= node.kind == node_kind::position;
@@ -90,7 +90,7 @@ void check_positions(Regions const& regions, domain<Dims...> const&, call_site s
     // nvcc 13.0 can fail to parse this without the braces.
     if constexpr (any) {
         for (int n = 0; n < graph.size; ++n) {
-            if (graph.nodes[n].kind != node_kind::position || !reaches_of<Captured>.read[n].any) continue;
+            if (graph.nodes[n].kind != node_kind::position || !reaches_of<ProgramGraph>.read[n].any) continue;
             domain<Dims...> const read(regions.needed(n));
             ((graph.nodes[n].axis == axis_of<Dims, Dims...> && !read.empty()
                   ? require_cover(position_along<Dims>{}.bounds(), read, {}, {"a position", 0, nullptr}, site)
@@ -101,22 +101,22 @@ void check_positions(Regions const& regions, domain<Dims...> const&, call_site s
 }
 
 /// Calls `action(regions)` once they are checked. `where` is the box around `outputs`, whose boxes may differ along the
-/// axes `Ragged`.
-template <class Captured, axis_set Ragged, class Loop, class Action, class... Inputs>
+/// axes `PerOutputAxes`.
+template <class ProgramGraph, axis_set PerOutputAxes, class Loop, class Action, class... Inputs>
 void with_regions(Loop const& where, box<Loop::rank> const& whole, box<Loop::rank> const* outputs, call_site site,
                   Action const& action, Inputs const&... inputs) {
-    if constexpr (Ragged == 0 && !Captured::graph.is_anchored()) {
-        uniform_regions<Captured> const regions{where.box};
-        check_positions<Captured>(regions, where, site);
+    if constexpr (PerOutputAxes == 0 && !ProgramGraph::graph.is_position_dependent()) {
+        uniform_regions<ProgramGraph> const regions{where.box};
+        check_positions<ProgramGraph>(regions, where, site);
         action(regions);
     } else {
         index const numbers[] = {integer_in(inputs)..., 0};
         neighbour_ranges const* const tables[] = {ranges_in(inputs)..., nullptr};
-        frame<Captured> given(whole, where.box, numbers, tables);
-        for (int n = 0; n < Captured::graph.result_count && Ragged != 0; ++n) given.outputs[n] = outputs[n];
-        anchored_regions<Captured, Ragged> const regions(given, where.box);
-        check_anchors<Captured>(regions, where, site);
-        check_positions<Captured>(regions, where, site);
+        frame<ProgramGraph> given(whole, where.box, numbers, tables);
+        for (int n = 0; n < ProgramGraph::graph.result_count && PerOutputAxes != 0; ++n) given.outputs[n] = outputs[n];
+        position_dependent_regions<ProgramGraph, PerOutputAxes> const regions(given, where.box);
+        check_anchors<ProgramGraph>(regions, where, site);
+        check_positions<ProgramGraph>(regions, where, site);
         action(regions);
     }
 }
@@ -129,15 +129,15 @@ auto check_on(Sid& data, box<Loop::rank> const& points, char const* role, int nu
 }
 
 /// Checks the program's argument `n`.
-template <class Captured, class Sid, class Regions>
+template <class ProgramGraph, class Sid, class Regions>
 auto check_input(Sid& data, Regions const& regions, int n, call_site site) {
-    using loop = typename Captured::domain_type;
-    if constexpr (Regions::anchored) {
+    using loop = typename ProgramGraph::domain_type;
+    if constexpr (Regions::is_position_dependent) {
         auto checked = check_on<loop>(data, regions.needed(n), "input", n + 1, site);
         checked.pointwise = regions.is_pointwise(n);
         return checked;
     } else {
-        return check_argument(data, loop(regions.bounds), reaches_of<Captured>.read[n], "input", n + 1, site);
+        return check_argument(data, loop(regions.bounds), reaches_of<ProgramGraph>.read[n], "input", n + 1, site);
     }
 }
 

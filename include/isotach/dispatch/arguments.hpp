@@ -55,7 +55,7 @@ using filler_axes = mp::mp_list<dim<'\1'>, dim<'\2'>>;
 /// A domain's dimensions with those of `Output` first, so that the inner loop follows an owning output's memory.
 template <class Domain, class Output>
 using loop_domain =
-    mp::mp_append<mp::mp_set_union<bounds_of<Output>, Domain>, mp::mp_drop_c<filler_axes, lesser(Domain::rank, 2)>>;
+    mp::mp_append<mp::mp_set_union<bounds_of<Output>, Domain>, mp::mp_drop_c<filler_axes, min_of(Domain::rank, 2)>>;
 
 template <class... Sids>
 constexpr std::size_t first_of_most_dimensions() {

@@ -40,7 +40,7 @@ template <int Rank>
 [[gnu::cold, gnu::noinline]] constexpr bool are_same_points(checked_argument<Rank> const& a,
                                                             checked_argument<Rank> const& b) {
     box<Rank> both = a.touched;
-    both.include(b.touched);
+    both.extend(b.touched);
     return a.elements_on(both) == b.elements_on(both) && overlap_within(a.elements_on(both)) == overlap::none;
 }
 
@@ -60,9 +60,9 @@ template <class Backend>
 int device_to_check([[maybe_unused]] Backend const& executor, [[maybe_unused]] call_site site) {
     if constexpr (wrapper<Backend>)
         return device_to_check(executor.inner(), site);
-    else if constexpr (requires { refinements<Backend>::device(executor, site); })
+    else if constexpr (requires { backend_traits<Backend>::device(executor, site); })
         return memory<typename Backend::memory_space>::has_several_devices()
-                   ? refinements<Backend>::device(executor, site)
+                   ? backend_traits<Backend>::device(executor, site)
                    : -1;
     else
         return -1;
@@ -119,10 +119,10 @@ template <class Sid, class... Dims>
     return result;
 }
 
-[[noreturn, gnu::cold]] inline void refuse_overlap(overlap verdict, label const& output, label const* other,
+[[noreturn, gnu::cold]] inline void refuse_overlap(overlap diagnostic, label const& output, label const* other,
                                                    char const* rule, call_site site) {
     auto const second = other != nullptr ? other->spelled() : label::spelling{"itself"};
-    if (verdict == overlap::undecided)
+    if (diagnostic == overlap::undecided)
         refuse(site, "%s must not overlap %s, and the strides are too irregular to prove that it does not",
                output.spelled().text, second.text);
     refuse(site, "%s overlaps %s; %s", output.spelled().text, second.text, rule);
@@ -135,9 +135,9 @@ template <int Rank>
     for (int o = 0; o < outputs; ++o) {
         auto const& output = arguments[o];
         if (output.elements.element_bytes == 0) continue;
-        if (auto const verdict = output.distinct ? overlap::none : overlap_within(output.elements);
-            verdict != overlap::none)
-            refuse_overlap(verdict, output.called, nullptr,
+        if (auto const diagnostic = output.distinct ? overlap::none : overlap_within(output.elements);
+            diagnostic != overlap::none)
+            refuse_overlap(diagnostic, output.called, nullptr,
                            "each point of the domain needs an element of its own, so an output needs every dimension "
                            "along which its result varies, and strides that keep its points apart",
                            site);
@@ -148,9 +148,9 @@ template <int Rank>
                 (output.touched == other.touched ? output.elements == other.elements
                                                  : are_same_points(output, other))) {
                 in_place = true;
-            } else if (auto const verdict = overlap_between(output.elements, other.elements);
-                       verdict != overlap::none) {
-                refuse_overlap(verdict, output.called, &other.called,
+            } else if (auto const diagnostic = overlap_between(output.elements, other.elements);
+                       diagnostic != overlap::none) {
+                refuse_overlap(diagnostic, output.called, &other.called,
                                n < outputs ? "outputs need separate elements"
                                            : "an output can share elements only with an input that is the very same "
                                              "points and is read at offset zero alone, so write to another field",

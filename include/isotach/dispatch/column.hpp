@@ -9,7 +9,7 @@
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/column.hpp>
 #include <isotach/kernel/observer.hpp>
-#include <isotach/plan/verdict.hpp>
+#include <isotach/plan/diagnostic.hpp>
 #include <isotach/storage/allocator.hpp>
 
 #include <boost/mp11/algorithm.hpp>
@@ -25,11 +25,11 @@ template <class Backend, class Job>
 void execute_columns(Backend const& executor, Job const& work, [[maybe_unused]] column_names const& names,
                      call_site site) {
     if constexpr (wrapper<Backend>) {
-        refinements<Backend>::wrap_columns(executor, work, names, site, [&](auto const& wrapped) {
+        backend_traits<Backend>::wrap_columns(executor, work, names, site, [&](auto const& wrapped) {
             execute_columns(executor.inner(), wrapped, names, site);
         });
-    } else if constexpr (requires { refinements<Backend>::run_columns(executor, work, site); }) {
-        refinements<Backend>::run_columns(executor, work, site);
+    } else if constexpr (requires { backend_traits<Backend>::run_columns(executor, work, site); }) {
+        backend_traits<Backend>::run_columns(executor, work, site);
     } else {
         column_batches const batches(work);
         auto const scratch = allocator<Backend>::borrow(executor, batches.scratch_bytes(), site);

@@ -64,8 +64,9 @@ public:
             for (int n = o + 1; n < Count; ++n) {
                 auto const& other = checked_[n];
                 if (other.elements.element_bytes == 0) continue;
-                if (auto const verdict = overlap_between(output.elements, other.elements); verdict != overlap::none)
-                    refuse_overlap(verdict, output.called, &other.called,
+                if (auto const diagnostic = overlap_between(output.elements, other.elements);
+                    diagnostic != overlap::none)
+                    refuse_overlap(diagnostic, output.called, &other.called,
                                    "a column kernel can read its outputs, so pass each field once", site_);
             }
         }
@@ -122,8 +123,8 @@ private:
         open = as_loop<domain<Open...>>(bounds);
         // Computed values, such as positions, may have no natural bounds.
         for (int axis = 0; axis != open.rank && !std::is_pointer_v<cursor>; ++axis) {
-            open.box.lo[axis] = greater(open.box.lo[axis], 1 - column_index_limit);
-            open.box.hi[axis] = lesser(open.box.hi[axis], column_index_limit - 1);
+            open.box.lo[axis] = max_of(open.box.lo[axis], 1 - column_index_limit);
+            open.box.hi[axis] = min_of(open.box.hi[axis], column_index_limit - 1);
         }
         auto const axes =
             open_along<N, true>(open, name, tuple<decltype(stride_along<Open>(data))...>{stride_along<Open>(data)...});

@@ -40,7 +40,7 @@ void copy_sid(Backend const& executor, Domain const& where, call_site site, To& 
     if constexpr (require_dimensions<Domain, To, From const>() &&
                   require_storable<element_at<cursor_of<To>>, holds_reals<element_at<cursor_of<From const>>>>()) {
         using loop = loop_domain<Domain, To>;
-        using program = typed<captured<identity, loop, 1>, mp::mp_list<element_at<cursor_of<From const>>>>;
+        using program = typed_graph<program_graph<identity, loop, 1>, mp::mp_list<element_at<cursor_of<From const>>>>;
         default_float_modes const modes;
         loop const points = as_loop<loop>(where);
         constexpr auto here = extent<loop::rank>::of({});
@@ -52,20 +52,20 @@ void copy_sid(Backend const& executor, Domain const& where, call_site site, To& 
         auto arguments = compose<space>(points, detail::bind(points, to), detail::bind(points, from));
         using arguments_type = decltype(arguments);
         check_integers<program, element_at<cursor_of<To>>>(
-            arguments.members, uniform_regions<typename program::captured_type>{points.box},
+            arguments.members, uniform_regions<typename program::program_graph_type>{points.box},
             [&](int) { return checked[0].called; }, site);
         observation seen;
         if constexpr (!(is_readable_in<To, space> && is_readable_in<From, space>) &&
-                      requires { typename refinements<Backend>::transfers; }) {
+                      requires { typename backend_traits<Backend>::transfers; }) {
             if (is_observed())
                 begin_transfer<To, From const>(seen, executor, site, points.size(site), touched_bytes(checked, 1, 2));
-            refinements<Backend>::template transfer<memory_of<To>, memory_of<From>>(executor, arguments, site);
+            backend_traits<Backend>::template transfer<memory_of<To>, memory_of<From>>(executor, arguments, site);
         } else if constexpr (require_memory<Backend, To, From>()) {
             job<program, arguments_type> const work{arguments, {points.box}, in_place, site};
             if (is_observed()) seen.begin(executor, {call_kind::copy, nullptr, site, touched_bytes(checked, 1, 2)});
             // Other layouts gain little from a tuned kernel, and would compile several.
-            if constexpr (arguments_type::roomy && requires { refinements<Backend>::run(executor, work); })
-                refinements<Backend>::run(executor, work);
+            if constexpr (arguments_type::padded && requires { backend_traits<Backend>::run(executor, work); })
+                backend_traits<Backend>::run(executor, work);
             else
                 for_each_on(executor, points, assignment{arguments}, site);
         }

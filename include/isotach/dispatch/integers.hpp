@@ -43,40 +43,41 @@ constexpr value_range integers_of() {
 
 inline constexpr char const* cast_or_clamp = ", or isotach::cast or isotach::clamp in a stencil";
 
-template <class Typed>
+template <class TypedGraph>
 constexpr bool reads_integers_by_data() {
     bool found = false;
-    auto const& graph = Typed::graph;
+    auto const& graph = TypedGraph::graph;
     for (int stage = 0; stage < graph.size; ++stage)
         for (int n = 0; graph.is_stage(stage) && n < graph.body(stage).arity; ++n)
-            found |= graph.body(stage).inputs[n].is_moved_by_data && !Typed::is_real[graph.input(stage, n)];
+            found |= graph.body(stage).inputs[n].is_moved_by_data && !TypedGraph::is_real[graph.input(stage, n)];
     return found;
 }
 
 /// Calls `check(ranges)` if it `IsWanted`.
-template <class Typed, bool IsWanted, class Members, class Regions, class Check>
+template <class TypedGraph, bool IsWanted, class Members, class Regions, class Check>
 void with_ranges([[maybe_unused]] Members const& members, [[maybe_unused]] Regions const& regions,
                  [[maybe_unused]] call_site site, [[maybe_unused]] Check const& check) {
-    if constexpr (IsWanted || reads_integers_by_data<Typed>()) {
-        value_ranges<Typed> const ranges(members, regions);
+    if constexpr (IsWanted || reads_integers_by_data<TypedGraph>()) {
+        value_ranges<TypedGraph> const ranges(members, regions);
         if (int const stage = ranges.straying_stage; stage >= 0)
             refuse(site,
                    "%s reads integers at a bounded offset that can pass its bounds, and they have no NaN to show "
                    "that; write bounded<Lo, Hi>(isotach::clamp(n, Lo, Hi)), or read a field of reals",
-                   spell_stage(Typed::graph, stage).c_str());
+                   spell_stage(TypedGraph::graph, stage).c_str());
         check(ranges);
     }
 }
 
 /// For a program whose results are stored in elements of the types `T`. `called(n)` names an output.
-template <class Typed, class... T, class Members, class Regions, class Called>
+template <class TypedGraph, class... T, class Members, class Regions, class Called>
 void check_integers(Members const& members, Regions const& regions, Called const& called, call_site site) {
     [&]<int... N>(std::integer_sequence<int, N...>) {
-        constexpr bool any = (may_narrow<T, typename Typed::template element<Typed::graph.results[N]>>() || ...);
-        with_ranges<Typed, any>(members, regions, site, [&](auto const& ranges) {
+        constexpr bool any =
+            (may_narrow<T, typename TypedGraph::template element<TypedGraph::graph.results[N]>>() || ...);
+        with_ranges<TypedGraph, any>(members, regions, site, [&](auto const& ranges) {
             ((real<T> ? void()
-                      : require_held(ranges.of(Typed::graph.results[N]), range_of_type<T>(), called(N), cast_or_clamp,
-                                     site)),
+                      : require_held(ranges.of(TypedGraph::graph.results[N]), range_of_type<T>(), called(N),
+                                     cast_or_clamp, site)),
              ...);
         });
     }(std::make_integer_sequence<int, sizeof...(T)>{});
@@ -87,7 +88,7 @@ void check_integers(Members const& members, Regions const& regions, Called const
 template <int Part, class Result, class T>
 value_range part_range(plain_reducer<Result, adding, T> const& reducer, value_range values, double points) {
     auto const initial = static_cast<double>(reducer.initial);
-    return {initial + lesser(values.lo * points, 0.0), initial + greater(values.hi * points, 0.0)};
+    return {initial + min_of(values.lo * points, 0.0), initial + max_of(values.hi * points, 0.0)};
 }
 
 /// Without an initial value, the result for no points saturates.
@@ -129,7 +130,7 @@ constexpr bool any_part(Visit const& visit) {
 }
 
 /// For reducers that each take `points` values of the program, and whose parts are stored in elements of the types `T`.
-template <class Typed, class... T, class Members, class Regions, class Reducers, class Called>
+template <class TypedGraph, class... T, class Members, class Regions, class Reducers, class Called>
 void check_integer_parts(Members const& members, Regions const& regions, Reducers const& all, double points,
                          Called const& called, call_site site) {
     using types = mp::mp_list<T...>;
@@ -137,12 +138,12 @@ void check_integer_parts(Members const& members, Regions const& regions, Reducer
     constexpr bool any = any_part<Reducers>([](auto r, auto part, auto n) {
         return may_narrow_part<component_type<wired, r>, part, mp::mp_at_c<types, n>>;
     });
-    with_ranges<Typed, any>(members, regions, site, [&](auto const& ranges) {
+    with_ranges<TypedGraph, any>(members, regions, site, [&](auto const& ranges) {
         any_part<Reducers>([&](auto r, auto part, auto n) {
             using one = component_type<wired, r>;
             if constexpr (may_narrow_part<one, part, mp::mp_at_c<types, n>>)
                 require_held(part_range<part>(static_cast<typename one::reducer_type const&>(item<r>(all.each)),
-                                              ranges.of(Typed::graph.results[one::first]), points),
+                                              ranges.of(TypedGraph::graph.results[one::first]), points),
                              integers_of<mp::mp_at_c<types, n>>(), called(n),
                              one::needs_ordinal ? "" : ", or isotach::clamp in the program", site);
             return false;

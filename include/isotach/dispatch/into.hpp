@@ -35,16 +35,16 @@ template <class Output, class Domain>
 inline constexpr bool is_placed<placed_output<Output, Domain>> = true;
 
 template <class Output>
-struct placing_of {
+struct domain_of_output {
     using type = domain<>;
 };
 template <class Output, class Domain>
-struct placing_of<placed_output<Output, Domain>> {
+struct domain_of_output<placed_output<Output, Domain>> {
     using type = Domain;
 };
 
 template <class Output>
-using own_domain = typename placing_of<Output>::type;
+using own_domain = typename domain_of_output<Output>::type;
 
 template <class Output>
 constexpr auto& without_place(Output& output) {
@@ -107,7 +107,7 @@ public:
         : list_{decltype(list_.held)(detail::held_output<Outputs>{std::forward<Outputs>(outputs)}...), site} {}
 
 private:
-    friend detail::insider;
+    friend detail::private_access;
     detail::output_list<Outputs...>& internals() { return list_; }
 
     detail::output_list<Outputs...> list_;

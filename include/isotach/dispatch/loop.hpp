@@ -41,7 +41,7 @@ inline constexpr int location_among = -1;
 template <class Locations, class... Dims>
 inline constexpr int location_among<Locations, domain<Dims...>> = [] {
     int found = -1;
-    ((found = greater(found, Locations::template axis<Dims>)), ...);
+    ((found = max_of(found, Locations::template axis<Dims>)), ...);
     return found;
 }();
 

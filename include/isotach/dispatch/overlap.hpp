@@ -36,7 +36,7 @@ class bounded_sum {
 public:
     /// Adds the term `stride * n`, for any `n` from `lo` to `hi`.
     [[gnu::noinline]] constexpr void add(index stride, index lo, index hi) {
-        least_ += stride * (stride < 0 ? hi : lo);
+        min_ += stride * (stride < 0 ? hi : lo);
         if (stride == 0 || lo == hi) return;
         term const added{stride < 0 ? -stride : stride, hi - lo};
         spread_ += added.stride * added.most;
@@ -46,15 +46,15 @@ public:
             terms_[place].most += added.most;
             return;
         }
-        for (int n = lesser(count_++, Capacity - 1); n > place; --n) terms_[n] = terms_[n - 1];
+        for (int n = min_of(count_++, Capacity - 1); n > place; --n) terms_[n] = terms_[n - 1];
         terms_[place] = added;
     }
 
     /// Whether the sum can lie from `lo` to `hi`.
     constexpr overlap reaches(index lo, index hi) const {
-        if (hi < least_ || lo > least_ + spread_) return overlap::none;
+        if (hi < min_ || lo > min_ + spread_) return overlap::none;
         int steps_left = 100000;
-        return search(0, lo - least_, hi - least_, spread_, steps_left);
+        return search(0, lo - min_, hi - min_, spread_, steps_left);
     }
 
 private:
@@ -66,7 +66,7 @@ private:
     [[gnu::cold, gnu::noinline]] constexpr overlap search(int first, index lo, index hi, index spread,
                                                           int& steps_left) const {
         if (hi < 0 || lo > spread) return overlap::none;
-        if (first >= lesser(count_, Capacity)) return overlap::found;
+        if (first >= min_of(count_, Capacity)) return overlap::found;
         if (--steps_left < 0) return overlap::undecided;
 
         index divisor = 0;
@@ -76,17 +76,17 @@ private:
 
         auto const [stride, most] = terms_[first];
         index const rest = spread - stride * most;
-        index const last = lesser(most, hi / stride);
-        for (index n = greater<index>(ceil_divide(lo - rest, stride), 0); n <= last; ++n)
-            if (auto const verdict = search(first + 1, lo - n * stride, hi - n * stride, rest, steps_left);
-                verdict != overlap::none)
-                return verdict;
+        index const last = min_of(most, hi / stride);
+        for (index n = max_of<index>(ceil_divide(lo - rest, stride), 0); n <= last; ++n)
+            if (auto const diagnostic = search(first + 1, lo - n * stride, hi - n * stride, rest, steps_left);
+                diagnostic != overlap::none)
+                return diagnostic;
         return overlap::none;
     }
 
     term terms_[Capacity]{};
     int count_ = 0;
-    index least_ = 0, spread_ = 0;
+    index min_ = 0, spread_ = 0;
 };
 
 template <int Rank>
@@ -109,7 +109,7 @@ template <int Rank>
         difference.add(a.strides[first], 1, a.sizes[first] - 1);
         for (int axis = first + 1; axis < Rank; ++axis)
             difference.add(a.strides[axis], 1 - a.sizes[axis], a.sizes[axis] - 1);
-        if (auto const verdict = difference.reaches(0, 0); verdict != overlap::none) return verdict;
+        if (auto const diagnostic = difference.reaches(0, 0); diagnostic != overlap::none) return diagnostic;
     }
     return overlap::none;
 }

@@ -88,14 +88,15 @@ template <auto const& Program, class Backend, class Domain, class Ops, class... 
 static auto reduce_given(Backend const& executor, Domain const& where, call_site site, Ops const& ops,
                          mp::mp_list<Inputs...> listed, Given const&... given) {
     using order = decltype(order_of<Inputs...>(input_names<Program>()));
-    using verdict = decltype(judge_reduction<unnamed<Program>, Backend, Domain, Domain, decltype(as_op_list(ops))>(
-        in_order(listed, order{})));
-    if constexpr (is_accepted<verdict>) {
+    using diagnostic =
+        decltype(diagnose_reduction<unnamed<Program>, Backend, Domain, Domain, decltype(as_op_list(ops))>(
+            in_order(listed, order{})));
+    if constexpr (is_accepted<diagnostic>) {
         return [&]<std::size_t... N>(std::index_sequence<N...>) {
             return reduce_to_host<unnamed<Program>>(executor, where, site, ops, as_sid(argument_at<N>(given...))...);
         }(order{});
     } else {
-        verdict::report();
+        diagnostic::report();
         return shaped_like<Ops>([](int) { return 0; });  // Structured bindings then add no error.
     }
 }
@@ -123,9 +124,10 @@ static void reduce_given_into(Backend const& executor, Domain const& where, into
     using written = mp::mp_list<std::remove_reference_t<Outputs>...>;
     if constexpr (require_arguments<Backend, Domain>(written{}, mp::mp_list<>{})) {
         using reduced = decltype(reduced_dimensions<Along, Domain, std::remove_reference_t<Outputs>...>());
-        using verdict = decltype(judge_reduction<unnamed<Program>, Backend, Domain, reduced, decltype(as_op_list(ops))>(
-            in_order(mp::mp_list<Inputs...>{}, order{})));
-        if constexpr (is_accepted<verdict>)
+        using diagnostic =
+            decltype(diagnose_reduction<unnamed<Program>, Backend, Domain, reduced, decltype(as_op_list(ops))>(
+                in_order(mp::mp_list<Inputs...>{}, order{})));
+        if constexpr (is_accepted<diagnostic>)
             [&]<std::size_t... Out, std::size_t... In>(std::index_sequence<Out...>, std::index_sequence<In...>) {
                 reduce_into<unnamed<Program>, Yield, reduced>(
                     executor, where, internals_of(outputs).site, as_op_list(ops),
@@ -133,7 +135,7 @@ static void reduce_given_into(Backend const& executor, Domain const& where, into
                     as_sid(argument_at<In>(given...))...);
             }(std::index_sequence_for<Outputs...>{}, order{});
         else
-            verdict::report();
+            diagnostic::report();
     }
 }
 

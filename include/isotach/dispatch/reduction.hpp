@@ -17,18 +17,18 @@ namespace isotach::detail {
 template <class Backend, class Job, class Reduction>
 void execute(Backend const& executor, Job const& work, Reduction const& task) {
     if constexpr (wrapper<Backend>) {
-        refinements<Backend>::inspect(executor, work);
+        backend_traits<Backend>::inspect(executor, work);
         execute(executor.inner(), work, task);
         wait_on(executor, work.site);
-    } else if constexpr (requires { refinements<Backend>::reduce(executor, work, task); }) {
-        refinements<Backend>::reduce(executor, work, task);
+    } else if constexpr (requires { backend_traits<Backend>::reduce(executor, work, task); }) {
+        backend_traits<Backend>::reduce(executor, work, task);
     } else {
-        vet_for<Backend, typename Job::program>();
+        check_device_code_for<Backend, typename Job::program>();
         stagewise const stages(work);
         auto const scratch = allocator<Backend>::borrow(executor, stages.scratch_bytes(), work.site);
         auto results = stages.compute(executor, scratch.data());
-        for_each_on(executor, typename Job::domain_type(task.cells_in(task.bounds())),
-                    cell_visitor<Reduction, decltype(results)>{task, {results}}, work.site);
+        for_each_on(executor, typename Job::domain_type(task.bins_in(task.bounds())),
+                    bin_visitor<Reduction, decltype(results)>{task, {results}}, work.site);
         executor.wait();
     }
 }
@@ -42,29 +42,30 @@ constexpr auto as_op_list(Ops const& ops) {
 }
 
 /// The operations take the program's results in turn, or else each takes all of them.
-template <class Typed, class... Ops>
+template <class TypedGraph, class... Ops>
 constexpr bool require_ops(tuple<Ops...> const*) {
-    constexpr int results = Typed::graph.result_count;
+    constexpr int results = TypedGraph::graph.result_count;
     constexpr bool valid = (Ops::width + ...) == results || ((Ops::width == results) && ...);
     static_assert(valid, "isotach: give an operation for each result of the program, as in tuple(op::min, op::sum)");
     return valid;
 }
 
-template <class Typed, int First, class Op, class Reduced, int... N>
+template <class TypedGraph, int First, class Op, class Reduced, int... N>
 constexpr auto wire_reducer(Op const& given, Reduced const& reduced, std::integer_sequence<int, N...>) {
     auto const made =
-        reducer_for<element_of<typename Typed::template element<Typed::graph.results[First + N]>>...>(given, reduced);
+        reducer_for<element_of<typename TypedGraph::template element<TypedGraph::graph.results[First + N]>>...>(
+            given, reduced);
     return wired<std::remove_const_t<decltype(made)>, First, Op::width>{made};
 }
 
-template <class Typed, class Reduced, class... Ops>
+template <class TypedGraph, class Reduced, class... Ops>
 constexpr auto make_reducers(tuple<Ops...> const& ops, Reduced const& reduced) {
     return [&]<int... R>(std::integer_sequence<int, R...> numbers) {
-        constexpr int results = Typed::graph.result_count;
+        constexpr int results = TypedGraph::graph.result_count;
         constexpr auto first = [](int n) { return (0 + ... + (R < n ? Ops::width : 0)) % results; };
         return [&]<class... Wired>(Wired const&... each) {
             return reducer_list<decltype(numbers), Wired...>{{each...}};
-        }(wire_reducer<Typed, first(R)>(item<R>(ops), reduced, std::make_integer_sequence<int, Ops::width>{})...);
+        }(wire_reducer<TypedGraph, first(R)>(item<R>(ops), reduced, std::make_integer_sequence<int, Ops::width>{})...);
     }(std::make_integer_sequence<int, sizeof...(Ops)>{});
 }
 
@@ -100,7 +101,7 @@ struct reducer_dispatch {
         loop const where = as_loop<loop>(given);
         using bound = decltype(compose<space>(where, detail::bind(where, std::declval<Outputs&>())...));
         using task_type = reduction<Reducers, bound, ~axes_in<loop, Reduced>, Yield>;
-        box<loop::rank> const written = Yield == yield::total ? task_type::cells_in(where.box) : where.box;
+        box<loop::rank> const written = Yield == yield::total ? task_type::bins_in(where.box) : where.box;
         if (written.empty()) return;
 
         checked_argument<loop::rank> checked[count + sizeof...(Inputs)];
@@ -119,15 +120,16 @@ struct reducer_dispatch {
             if (is_observed())
                 seen.begin(executor, {kind, spelling_of<Program>(), site, touched_bytes(checked, count, count)});
             if constexpr (Yield == yield::total)
-                for_each_on(executor, loop(written), cell_visitor<task_type>{task, {}}, site);
+                for_each_on(executor, loop(written), bin_visitor<task_type>{task, {}}, site);
             return;
         }
-        if (Reducers::spill_words > 0 && task_type::reduced_in(where.box).volume() > long_sum::most_terms)
+        if (Reducers::spill_words > 0 && task_type::reduced_in(where.box).volume() > long_sum::max_terms)
             refuse(site, "exact_sum takes at most 2^35 points for one result; found %.3g",
                    task_type::reduced_in(where.box).volume());
 
         auto const start = [&]<class Regions>(Regions const& regions) {
-            ((checked[n] = check_input<typename program::captured_type>(inputs, regions, n - count, site), ++n), ...);
+            ((checked[n] = check_input<typename program::program_graph_type>(inputs, regions, n - count, site), ++n),
+             ...);
             require_on_device(device, checked, n, site);
             bool const in_place = check_overlap(checked, count, n, site);
             auto arguments = compose<space>(where, detail::bind(where, inputs)...);
@@ -141,8 +143,8 @@ struct reducer_dispatch {
             execute(executor, job<program, decltype(arguments), Regions>{arguments, regions, in_place, site, names},
                     task);
         };
-        with_regions<typename program::captured_type, 0>(where, as_loop<loop>(given.whole()).box, nullptr, site, start,
-                                                         inputs...);
+        with_regions<typename program::program_graph_type, 0>(where, as_loop<loop>(given.whole()).box, nullptr, site,
+                                                              start, inputs...);
     }
 
 private:
@@ -157,38 +159,39 @@ private:
 };
 
 /// A reduction's results lie on its domain's location.
-template <class Typed>
+template <class TypedGraph>
 constexpr bool require_locations() {
     constexpr int furthest = [] {
         int found = -1;
-        for (int const result : Typed::graph.results) found = greater(found, Typed::graph.nodes[result].location);
+        for (int const result : TypedGraph::graph.results)
+            found = max_of(found, TypedGraph::graph.nodes[result].location);
         return found;
     }();
     return require_location<furthest, 0, 0, false>();
 }
 
-/// The verdict on a reduction's program and inputs.
+/// The diagnostic on a reduction's program and inputs.
 template <auto const& Program, class Backend, class Domain, class Reduced, class Ops, class... Inputs>
-constexpr auto judge_reduction(mp::mp_list<Inputs...>) {
+constexpr auto diagnose_reduction(mp::mp_list<Inputs...>) {
     if constexpr (!require_arguments<Backend, Domain>(mp::mp_list<>{}, mp::mp_list<Inputs...>{})) {
         return reported{};
     } else {
         using loop = typename reducer_dispatch<this_source, Program, Domain, Reduced, Ops, input_sid<Inputs>...>::loop;
-        using verdict = decltype(judge<Program, loop>(std::index_sequence_for<Inputs...>{}));
-        if constexpr (is_accepted<verdict>) {
+        using diagnostic = decltype(diagnose<Program, loop>(std::index_sequence_for<Inputs...>{}));
+        if constexpr (is_accepted<diagnostic>) {
             using program = typed_program<Program, loop, input_sid<Inputs>...>;
             return std::conditional_t<require_ops<program>(static_cast<Ops const*>(nullptr)) &&
                                           require_locations<program>(),
                                       accepted, reported>{};
         } else {
-            return verdict{};
+            return diagnostic{};
         }
     }
 }
 
 /// After an error in the inputs' names.
 template <auto const&, class, class, class, class>
-reported judge_reduction(no_order);
+reported diagnose_reduction(no_order);
 
 template <class Parts, class... Outputs, std::size_t... N>
 constexpr bool require_parts(std::index_sequence<N...>) {

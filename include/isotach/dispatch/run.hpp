@@ -11,8 +11,8 @@
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/observer.hpp>
 #include <isotach/kernel/stagewise.hpp>
+#include <isotach/plan/diagnostic.hpp>
 #include <isotach/plan/variation.hpp>
-#include <isotach/plan/verdict.hpp>
 #include <isotach/storage/allocator.hpp>
 
 #include <type_traits>
@@ -24,13 +24,13 @@ namespace detail {
 template <class Backend, class Job>
 void execute(Backend const& executor, Job const& work) {
     if constexpr (wrapper<Backend>) {
-        refinements<Backend>::inspect(executor, work);
+        backend_traits<Backend>::inspect(executor, work);
         execute(executor.inner(), work);
         wait_on(executor, work.site);
-    } else if constexpr (requires { refinements<Backend>::run(executor, work); }) {
-        refinements<Backend>::run(executor, work);
+    } else if constexpr (requires { backend_traits<Backend>::run(executor, work); }) {
+        backend_traits<Backend>::run(executor, work);
     } else {
-        vet_for<Backend, typename Job::program>();
+        check_device_code_for<Backend, typename Job::program>();
         stagewise const stages(work);
         auto const scratch = allocator<Backend>::borrow(executor, stages.scratch_bytes(), work.site);
         stages.run(executor, scratch.data());
@@ -41,20 +41,21 @@ void execute(Backend const& executor, Job const& work) {
 template <class Output>
 using sid_behind = std::remove_reference_t<decltype(without_place(std::declval<Output&>()))>;
 
-template <class Typed, class Loop, class Outputs, class Inputs,
+template <class TypedGraph, class Loop, class Outputs, class Inputs,
           class Numbers = std::make_integer_sequence<int, mp::mp_size<Outputs>::value>>
 struct runner;
 
-template <class Typed, class Loop, class... Outputs, class... Inputs, int... Out>
-struct runner<Typed, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std::integer_sequence<int, Out...>> {
-    using captured_type = typename Typed::captured_type;
+template <class TypedGraph, class Loop, class... Outputs, class... Inputs, int... Out>
+struct runner<TypedGraph, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std::integer_sequence<int, Out...>> {
+    using program_graph_type = typename TypedGraph::program_graph_type;
     static constexpr int rank = Loop::rank;
     static constexpr int count = sizeof...(Outputs);
 
     static constexpr bool stores_results() {
         return (fits_location<Outputs, Out>() && ...) &&
-               (require_storable<element_at<cursor_of<sid_behind<Outputs>>>,
-                                 holds_reals<typename Typed::template element<Typed::graph.results[Out]>>>() &&
+               (require_storable<
+                    element_at<cursor_of<sid_behind<Outputs>>>,
+                    holds_reals<typename TypedGraph::template element<TypedGraph::graph.results[Out]>>>() &&
                 ...);
     }
 
@@ -63,34 +64,35 @@ struct runner<Typed, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...>, std:
                     Outputs&... outputs, Inputs const&... inputs) {
         default_float_modes const modes;
         // An output's own domain can be empty, which only a test of every axis finds.
-        constexpr axis_set ragged = (is_placed<std::remove_const_t<Outputs>> || ...)
-                                        ? only_axis(rank) - 1
-                                        : (constant_axes<Outputs, Out, Domain>() | ...);
+        constexpr axis_set per_output_axes = (is_placed<std::remove_const_t<Outputs>> || ...)
+                                                 ? only_axis(rank) - 1
+                                                 : (constant_axes<Outputs, Out, Domain>() | ...);
         Loop where = as_loop<Loop>(given);
         box<rank> const boxes[] = {box_of<Out, Domain>(outputs, where.box)...};
-        if constexpr (ragged != 0) {
+        if constexpr (per_output_axes != 0) {
             where.box = {};
-            for (box<rank> const& each : boxes) where.box.include(each);
+            for (box<rank> const& each : boxes) where.box.extend(each);
             if (where.empty()) return;
         }
         auto const start = [&]<class Regions>(Regions const& regions) {
             int n = 0;
             checked_argument<rank> const checked[] = {
                 check_on<Loop>(without_place(outputs), boxes[Out], "output", Out + 1, site)...,
-                check_input<captured_type>(inputs, regions, n++, site)...};
+                check_input<program_graph_type>(inputs, regions, n++, site)...};
             require_on_device(device_to_check(executor, site), checked, count + n, site);
             bool const in_place = check_overlap(checked, count, count + n, site);
             auto arguments = compose<typename Backend::memory_space>(
                 where, detail::bind(where, without_place(outputs))..., detail::bind(where, inputs)...);
-            check_integers<Typed, element_at<cursor_of<sid_behind<Outputs>>>...>(
+            check_integers<TypedGraph, element_at<cursor_of<sid_behind<Outputs>>>...>(
                 arguments.members, regions, [&](int output) { return checked[output].called; }, site);
             observation seen;
             if (is_observed())
                 seen.begin(executor, {call_kind::run, spelling, site, touched_bytes(checked, count, count + n)});
             char const* const names[] = {name_of(inputs)..., nullptr};
-            execute(executor, job<Typed, decltype(arguments), Regions>{arguments, regions, in_place, site, names});
+            execute(executor, job<TypedGraph, decltype(arguments), Regions>{arguments, regions, in_place, site, names});
         };
-        with_regions<captured_type, ragged>(where, as_loop<Loop>(given.whole()).box, boxes, site, start, inputs...);
+        with_regions<program_graph_type, per_output_axes>(where, as_loop<Loop>(given.whole()).box, boxes, site, start,
+                                                          inputs...);
     }
 
 private:
@@ -100,8 +102,8 @@ private:
             using locations = typename mesh_in<Loop>::locations;
             using bounds = bounds_of<sid_behind<Output>>;
             using own = own_domain<std::remove_const_t<Output>>;
-            return require_location<Typed::graph.nodes[Typed::graph.results[N]].location,
-                                    location_among<locations, bounds>, greater(location_among<locations, own>, 0),
+            return require_location<TypedGraph::graph.nodes[TypedGraph::graph.results[N]].location,
+                                    location_among<locations, bounds>, max_of(location_among<locations, own>, 0),
                                     bounds::template has<slot_dimension> || own::template has<slot_dimension>>();
         } else {
             return true;
@@ -116,7 +118,7 @@ private:
             return 0;
         } else {
             constexpr axis_set of_inputs[] = {axes_in<Loop, bounds_of<Inputs const>>..., 0};
-            return lacked & ~variation(Typed::graph, of_inputs).of[Typed::graph.results[N]];
+            return lacked & ~variation(TypedGraph::graph, of_inputs).of[TypedGraph::graph.results[N]];
         }
     }
 
@@ -129,14 +131,14 @@ private:
         }
         if constexpr (constexpr axis_set constant = constant_axes<Output, N, Domain>(); constant != 0)
             for (int axis = 0; axis < rank; ++axis)
-                if (has_axis(constant, axis)) points.hi[axis] = lesser(points.hi[axis], points.lo[axis] + 1);
+                if (has_axis(constant, axis)) points.hi[axis] = min_of(points.hi[axis], points.lo[axis] + 1);
         return points;
     }
 };
 
 template <auto const& Program, class Loop, class... Inputs>
 using typed_program =
-    typed<captured<Program, Loop, sizeof...(Inputs)>, mp::mp_list<element_at<cursor_of<Inputs const>>...>>;
+    typed_graph<program_graph<Program, Loop, sizeof...(Inputs)>, mp::mp_list<element_at<cursor_of<Inputs const>>...>>;
 
 /// The SID that an input is bound as.
 template <class Input>
@@ -165,8 +167,8 @@ static void run(Backend const& executor, domain<Dims...> const& where, into<Outp
                                                                       mp_list<Inputs...>{})) {
         using loop = detail::loop_following<detail::loops<domain<Dims...>, input_sid<Inputs>...>,
                                             sid_behind<Outputs>..., input_sid<Inputs> const...>;
-        using verdict = decltype(detail::judge<Program, loop>(std::index_sequence_for<Inputs...>{}));
-        if constexpr (detail::is_accepted<verdict>) {
+        using diagnostic = decltype(detail::diagnose<Program, loop>(std::index_sequence_for<Inputs...>{}));
+        if constexpr (detail::is_accepted<diagnostic>) {
             using program = detail::typed_program<Program, loop, input_sid<Inputs>...>;
             constexpr bool matches = program::graph.result_count == sizeof...(Outputs);
             static_assert(matches, "isotach: into(...) needs one output for each result of the program");
@@ -180,7 +182,7 @@ static void run(Backend const& executor, domain<Dims...> const& where, into<Outp
                     });
             }
         } else {
-            verdict::report();
+            diagnostic::report();
         }
     }
 }

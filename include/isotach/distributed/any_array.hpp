@@ -14,8 +14,8 @@
 namespace isotach::detail {
 
 /// The axes that an array lacks have the one index 0.
-using any_box = box<most_dimensions>;
-using any_index = point<most_dimensions>;
+using any_box = box<max_dimensions>;
+using any_index = point<max_dimensions>;
 
 template <int Rank>
 constexpr any_box as_any_box(box<Rank> const& given) {
@@ -27,7 +27,7 @@ constexpr any_box as_any_box(box<Rank> const& given) {
 /// All in bytes. The arithmetic wraps, as index 0 may lie far from the array.
 struct array_place {
     std::uintptr_t zero = 0;
-    coordinates<std::uintptr_t, most_dimensions> strides;
+    coordinates<std::uintptr_t, max_dimensions> strides;
     int element_bytes = 0;
 };
 

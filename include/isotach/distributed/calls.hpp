@@ -45,7 +45,7 @@ struct call_key {
 };
 
 inline std::uint64_t with_box(std::uint64_t code, any_box const& points) {
-    for (int axis = 0; axis < most_dimensions; ++axis) code = hashed(hashed(code, points.lo[axis]), points.hi[axis]);
+    for (int axis = 0; axis < max_dimensions; ++axis) code = hashed(hashed(code, points.lo[axis]), points.hi[axis]);
     return scrambled(code, 0);
 }
 
@@ -74,7 +74,7 @@ private:
 struct prepared_call {
     call_key key;
     std::vector<any_box> wanted{};  // As last checked.
-    shares planned{};
+    message_regions planned{};
     std::unique_ptr<transfer> halos{}, comparison{};
     unsigned travelling = 0;  // A bit for each field that is in a message of any rank.
     asking_habit habit{};

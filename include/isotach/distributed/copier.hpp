@@ -12,8 +12,8 @@
 namespace isotach::detail {
 
 /// Points of one array. In a buffer they are dense, with the first axis fastest.
-struct parcel {
-    index first = 0;    // The elements of all parcels before it.
+struct copy_segment {
+    index first = 0;    // The elements of all segments before it.
     index offset = -1;  // Of its bytes in the buffer, or below 0 if it goes straight to `other` in the same array.
     index list;         // Where its indices along `list_axis` start.
     int field, rank, list_axis;
@@ -21,29 +21,29 @@ struct parcel {
     // On a GPU, each of its `threads` takes elements that lie `leap` apart along the last axis.
     index first_thread = 0, threads = 0, leap = 0;
     any_index lo, sizes, other{};
-    std::uint64_t salt = 0;  // Its sender and its receiver have the same, and no other parcel does.
+    std::uint64_t salt = 0;  // Its sender and its receiver have the same, and no other segment does.
 };
 
 /// Fields are copied in groups of this many.
-inline constexpr int most_copied_fields = 16;
+inline constexpr int max_copied_fields = 16;
 
-/// On a GPU, the threads of a crew work on one parcel, and each takes at most so many elements.
-inline constexpr int crew_threads = 32, thread_elements = 4;
+/// On a GPU, the threads of a warp work on one segment, and each takes at most so many elements.
+inline constexpr int warp_threads = 32, thread_elements = 4;
 
 template <int Fields>
-struct parcel_copier {
-    parcel const* parcels;
+struct segment_copier {
+    copy_segment const* copy_segments;
     int const* lists;
     std::byte* buffer;
     bool packs;
     array_place places[Fields];  // By a field's number, modulo their count.
 
-    constexpr array_place const& place_of(parcel const& one) const {
+    constexpr array_place const& place_of(copy_segment const& one) const {
         return places[static_cast<unsigned>(one.field) % Fields];
     }
 
-    /// The index that lies `n` into a parcel.
-    constexpr std::uintptr_t along(parcel const& one, int axis, index n) const {
+    /// The index that lies `n` into a segment.
+    constexpr std::uintptr_t along(copy_segment const& one, int axis, index n) const {
         return static_cast<std::uintptr_t>(axis == one.list_axis ? lists[one.list + n] : one.lo[axis] + n);
     }
 
@@ -51,9 +51,9 @@ struct parcel_copier {
         std::uintptr_t own, other;
     };
 
-    /// Of a parcel's element `n`. The axes before `from` do not count in the array.
+    /// Of a segment's element `n`. The axes before `from` do not count in the array.
     template <class Number>
-    constexpr addresses locate(parcel const& one, Number n, int from = 0) const {
+    constexpr addresses locate(copy_segment const& one, Number n, int from = 0) const {
         array_place const& place = place_of(one);
         addresses found{place.zero,
                         reinterpret_cast<std::uintptr_t>(buffer) + one.offset + index{n} * place.element_bytes};
@@ -82,11 +82,11 @@ struct parcel_copier {
 
 /// For a GPU: a visitor of threads. Locating an element costs more than copying it, so a thread takes several.
 template <int Fields>
-struct element_copier : parcel_copier<Fields> {
-    int const* parcel_of_crew;
+struct element_copier : segment_copier<Fields> {
+    int const* segment_of_warp;
 
     constexpr void operator()(index thread) const {
-        parcel const& one = this->parcels[parcel_of_crew[static_cast<std::size_t>(thread) / crew_threads]];
+        copy_segment const& one = this->copy_segments[segment_of_warp[static_cast<std::size_t>(thread) / warp_threads]];
         index const n = thread - one.first_thread;
         if (n >= one.threads) return;
         // Narrow divisions are several times as fast.
@@ -104,7 +104,7 @@ struct element_copier : parcel_copier<Fields> {
 private:
     /// All loads come before the first store, so that they wait together.
     constexpr void move(std::uintptr_t to, std::uintptr_t to_step, std::uintptr_t from, std::uintptr_t from_step,
-                        parcel const& one, index first) const {
+                        copy_segment const& one, index first) const {
         index const left = one.elements - first, threads = one.threads;
         this->with_word(this->place_of(one).element_bytes, [&]<class Word>(Word) {
             Word words[thread_elements]{};
@@ -116,34 +116,34 @@ private:
     }
 };
 
-/// For a CPU: a visitor of shares of the elements from `first` to `end`. Only every `weight`th index is one, so that a
+/// For a CPU: a visitor of chunks of the elements from `first` to `end`. Only every `weight`th index is one, so that a
 /// backend which counts points sees how much work there is.
-struct row_copier : parcel_copier<most_copied_fields> {
-    static constexpr index weight = 64, share_elements = 4096;
+struct row_copier : segment_copier<max_copied_fields> {
+    static constexpr index weight = 64, chunk_elements = 4096;
 
     int count;
     index first, end;
 
-    constexpr index shares() const { return lesser<index>(ceil_divide(end - first, share_elements), 256); }
+    constexpr index chunks() const { return min_of<index>(ceil_divide(end - first, chunk_elements), 256); }
 
     constexpr void operator()([[maybe_unused]] index n) const {
 #ifndef __CUDA_ARCH__
         if (n % weight != 0) return;
-        index const size = ceil_divide(end - first, shares());
-        copy(first + n / weight * size, lesser(first + (n / weight + 1) * size, end));
+        index const size = ceil_divide(end - first, chunks());
+        copy(first + n / weight * size, min_of(first + (n / weight + 1) * size, end));
 #endif
     }
 
     /// The rows that start among these elements.
     [[gnu::noinline]] void copy(index lo, index hi) const {
-        for (int n = find(lo); n < count && parcels[n].first < hi; ++n) {
-            parcel const& one = parcels[n];
-            index const last = ceil_divide(lesser(hi - one.first, one.elements), one.sizes[0]);
-            for (index row = ceil_divide(greater<index>(lo - one.first, 0), one.sizes[0]); row < last;) {
-                index const rows = lesser(last - row, one.sizes[1] - row % one.sizes[1]);
+        for (int n = find(lo); n < count && copy_segments[n].first < hi; ++n) {
+            copy_segment const& one = copy_segments[n];
+            index const last = ceil_divide(min_of(hi - one.first, one.elements), one.sizes[0]);
+            for (index row = ceil_divide(max_of<index>(lo - one.first, 0), one.sizes[0]); row < last;) {
+                index const rows = min_of(last - row, one.sizes[1] - row % one.sizes[1]);
                 // Locating a plane costs more than copying a corner's, so whole planes go together.
                 index const planes = rows == one.sizes[1] && one.rank > 2 && one.list_axis != 2
-                                         ? lesser((last - row) / rows, one.sizes[2] - row / rows % one.sizes[2])
+                                         ? min_of((last - row) / rows, one.sizes[2] - row / rows % one.sizes[2])
                                          : 1;
                 with_word(place_of(one).element_bytes, [&]<class Word>(Word) {
                     packs ? copy_rows<Word, true>(one, row, rows, planes)
@@ -155,16 +155,16 @@ struct row_copier : parcel_copier<most_copied_fields> {
     }
 
 private:
-    /// The parcel that holds an element.
+    /// The segment that holds an element.
     int find(index element) const {
         int lo = 0;
-        for (int hi = count; hi - lo > 1;) (parcels[(lo + hi) / 2].first <= element ? lo : hi) = (lo + hi) / 2;
+        for (int hi = count; hi - lo > 1;) (copy_segments[(lo + hi) / 2].first <= element ? lo : hi) = (lo + hi) / 2;
         return lo;
     }
 
     /// Rows follow each other along axis 1, and planes along axis 2.
     template <class Word, bool Packs>
-    void copy_rows(parcel const& one, index first_row, index rows, index planes) const {
+    void copy_rows(copy_segment const& one, index first_row, index rows, index planes) const {
         array_place const& place = place_of(one);
         index const length = one.sizes[0];
         std::uintptr_t const step = place.strides[0];

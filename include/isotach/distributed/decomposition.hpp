@@ -41,14 +41,14 @@ concept grid_option =
 inline void settle(grid& made, call_site site) {
     auto const require_apart = [&] {
         for (std::size_t peer = 0; peer < made.parts.size(); ++peer)
-            if (&made.parts[peer] != &made.own() && !made.parts[peer].shared_with(made.own()).empty())
+            if (&made.parts[peer] != &made.own() && !made.parts[peer].intersect(made.own()).empty())
                 refuse(site, "the parts must not overlap, but this rank's shares points with that of rank %zu", peer);
     };
     together(made.ranks.comm(), require_apart, site);
     long double points = 0;
     for (any_box const& part : made.parts) {
         points += part.volume();
-        for (int axis = 0; axis < most_dimensions && !part.empty(); ++axis)
+        for (int axis = 0; axis < max_dimensions && !part.empty(); ++axis)
             if (part.size(axis) != made.whole.size(axis)) made.split |= only_axis(axis);
     }
     if (points != made.whole.volume())
@@ -92,7 +92,7 @@ public:
     }
 
 private:
-    friend detail::insider;
+    friend detail::private_access;
     friend bool detail::may_overlap<>(decomposition const&);
     std::shared_ptr<detail::grid> const& internals() const { return grid_; }
 

@@ -10,14 +10,14 @@
 
 namespace isotach::detail {
 
-/// A visitor of workers, each of which takes some of one field's elements. Its parcels are boxes.
+/// A visitor of workers, each of which takes some of one field's elements. Its segments are boxes.
 struct digester {
-    struct parcel_range {
-        parcel const *first, *end;
+    struct segment_range {
+        copy_segment const *first, *end;
     };
 
-    parcel_copier<1> array;
-    parcel_range sent, received;
+    segment_copier<1> array;
+    segment_range sent, received;
     std::uint64_t* sums;  // One for each worker.
     index workers;
     bool takes_rows;  // As a CPU does, where only every `row_copier::weight`th index is a worker.
@@ -25,7 +25,7 @@ struct digester {
     constexpr void operator()(index n) const {
         if (takes_rows && n % row_copier::weight != 0) return;
         index const worker = takes_rows ? n / row_copier::weight : n;
-        parcel_copier<1>::with_word(array.places[0].element_bytes, [&]<class Word>(Word) {
+        segment_copier<1>::with_word(array.places[0].element_bytes, [&]<class Word>(Word) {
             sums[worker] = sum_of<Word>(sent, worker) - sum_of<Word>(received, worker);
         });
     }
@@ -33,7 +33,7 @@ struct digester {
 private:
     // NOLINTBEGIN(performance-no-int-to-ptr)
     template <class Word>
-    static constexpr std::uint64_t term(parcel const& one, index n, std::uintptr_t address) {
+    static constexpr std::uint64_t term(copy_segment const& one, index n, std::uintptr_t address) {
         Word word = 0;
 #ifdef __CUDA_ARCH__
         word = *reinterpret_cast<Word const*>(address);
@@ -45,9 +45,9 @@ private:
     // NOLINTEND(performance-no-int-to-ptr)
 
     template <class Word>
-    constexpr std::uint64_t sum_of(parcel_range all, index worker) const {
+    constexpr std::uint64_t sum_of(segment_range all, index worker) const {
         std::uint64_t sum = 0;
-        for (parcel const* one = all.first; one != all.end; ++one) {
+        for (copy_segment const* one = all.first; one != all.end; ++one) {
             if (one->offset < 0) continue;
             if (takes_rows)
                 sum += sum_of_rows<Word>(*one, worker);
@@ -59,7 +59,7 @@ private:
     }
 
     template <class Word>
-    constexpr std::uint64_t sum_of_rows(parcel const& one, index worker) const {
+    constexpr std::uint64_t sum_of_rows(copy_segment const& one, index worker) const {
         index const length = one.sizes[0], rows = one.elements / length;
         std::uintptr_t const step = array.places[0].strides[0], pitch = array.places[0].strides[1];
         // With a constant step, this loop is vectorised.
@@ -70,7 +70,7 @@ private:
         };
         std::uint64_t sum = 0;
         for (index row = rows * worker / workers, last = rows * (worker + 1) / workers; row < last;) {
-            index const end = lesser(last, row + one.sizes[1] - row % one.sizes[1]);
+            index const end = min_of(last, row + one.sizes[1] - row % one.sizes[1]);
             for (std::uintptr_t start = array.locate(one, row * length).own; row < end; ++row, start += pitch)
                 sum += step == sizeof(Word) ? sum_of_row(row, start, sizeof(Word)) : sum_of_row(row, start, step);
         }

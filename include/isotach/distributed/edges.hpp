@@ -45,7 +45,7 @@ index check_stencil(grid const& owners, int along, unsigned claims,
                     stencil_call<this_source, Stencil, Held...> const& given, call_site site) {
     constexpr int arity = 1 + sizeof...(Held);
     if constexpr (is_plain_stencil<std::remove_cvref_t<decltype(Stencil)>> && takes_arguments<Stencil, Domain, arity>) {
-        constexpr auto const& reach = reaches_of<captured<Stencil, Domain, arity>>;
+        constexpr auto const& reach = reaches_of<program_graph<Stencil, Domain, arity>>;
         int n = 0;
         [[maybe_unused]] auto const check = [&]<class Input>(Input const& input) {
             ++n;

@@ -18,8 +18,8 @@ struct split_options {
 namespace detail {
 
 class even_parts {
-    using box_type = box<most_dimensions>;
-    using counts = point<most_dimensions>;
+    using box_type = box<max_dimensions>;
+    using counts = point<max_dimensions>;
 
 public:
     /// One part along each axis that is not given to `allow`.
@@ -29,11 +29,11 @@ public:
         if (given.ranks < 0 || given.least < 1)
             refuse(site, "split(%s) needs ranks >= 0 and least >= 1; found %d and %lld", name, given.ranks,
                    static_cast<long long>(given.least));
-        most_[axis] = greater<index>(whole_.size(axis) / given.least, 1);
+        max_[axis] = max_of<index>(whole_.size(axis) / given.least, 1);
         if (given.ranks == 0) return;
         asked_ *= given.ranks;
         if (asked_ > ranks_) refuse(site, "the splits ask for %.0f ranks, but the communicator has %d", asked_, ranks_);
-        fewest_[axis] = most_[axis] = lesser<index>(most_[axis], given.ranks);
+        fewest_[axis] = max_[axis] = min_of<index>(max_[axis], given.ranks);
     }
 
     /// The first axis counts fastest. The first parts along an axis are the larger ones.
@@ -42,10 +42,10 @@ public:
         std::vector<box_type> all(static_cast<std::size_t>(ranks_));
         for (index rank = 0; rank < used_ && !whole_.empty(); ++rank) {
             index rest = rank;
-            for (int axis = 0; axis < most_dimensions; rest /= best_[axis++]) {
+            for (int axis = 0; axis < max_dimensions; rest /= best_[axis++]) {
                 index const size = whole_.size(axis);
                 auto const start = [&](index n) {
-                    return whole_.lo[axis] + size / best_[axis] * n + lesser(n, size % best_[axis]);
+                    return whole_.lo[axis] + size / best_[axis] * n + min_of(n, size % best_[axis]);
                 };
                 all[rank].lo[axis] = start(rest % best_[axis]);
                 all[rank].hi[axis] = start(rest % best_[axis] + 1);
@@ -59,8 +59,8 @@ private:
     double cost_of(counts const& tried) const {
         double points = 1;
         double borders = 0;
-        for (int axis = 0; axis < most_dimensions; ++axis) {
-            auto const size = static_cast<double>(greater<index>(ceil_divide(whole_.size(axis), tried[axis]), 1));
+        for (int axis = 0; axis < max_dimensions; ++axis) {
+            auto const size = static_cast<double>(max_of<index>(ceil_divide(whole_.size(axis), tried[axis]), 1));
             points *= size;
             if (tried[axis] > 1) borders += (axis == 0 ? 16 : 4) / size;
         }
@@ -69,8 +69,8 @@ private:
 
     /// The most ranks, and then the least cost.
     void search(int axis, index room, counts tried) {
-        if (axis < most_dimensions) {
-            for (tried[axis] = fewest_[axis]; tried[axis] <= lesser(most_[axis], room); ++tried[axis])
+        if (axis < max_dimensions) {
+            for (tried[axis] = fewest_[axis]; tried[axis] <= min_of(max_[axis], room); ++tried[axis])
                 search(axis + 1, room / tried[axis], tried);
             return;
         }
@@ -81,7 +81,7 @@ private:
 
     box_type whole_;
     int ranks_;
-    counts fewest_ = counts::all(1), most_ = counts::all(1), best_;
+    counts fewest_ = counts::all(1), max_ = counts::all(1), best_;
     index used_ = 0;
     double asked_ = 1;
 };

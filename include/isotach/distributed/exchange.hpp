@@ -42,7 +42,7 @@ void collect(Backend const& executor, ownership& owners, Local& local, Global& g
             (is_readable_in<Global, host_memory> || is_readable_in<Global, typename Backend::memory_space>),
         "isotach: the global array has the field's element type, and its dimensions in their order, and lies in host "
         "memory or the backend's");
-    team const& ranks = owners.ranks;
+    rank_group const& ranks = owners.ranks;
     owners.steps.meet_for(gathers ? "gather" : "scatter", site,
                           [&] { owners.steps.require_thread_level(executor, site); });
     ranks.require_same(static_cast<std::uint64_t>(root), "root", site);
@@ -60,7 +60,7 @@ void collect(Backend const& executor, ownership& owners, Local& local, Global& g
     any_array const all[] = {erase(global, "the global array", 0)};
     transfer::arrays const from = gathers ? part : all;
     transfer::arrays const to = gathers ? all : part;
-    shares const planned = owners.plan_collection(part[0], all[0], root, gathers, site);
+    message_regions const planned = owners.plan_collection(part[0], all[0], root, gathers, site);
     auto const moving = owners.prepare(executor, planned, from, purpose::collection, site, to);
     moving->start(executor, from, site);
     moving->finish(executor, to, site);
@@ -142,7 +142,7 @@ void check_halos(Backend const& executor, detail::noted_distribution parts, Fiel
     });
     n = 0;
     detail::any_array const arrays[] = {detail::erase(fields, "field", ++n)...};
-    detail::shares const planned =
+    detail::message_regions const planned =
         parts.owners.plan(arrays, detail::bounds_in(arrays), detail::coverage::whole_only, parts.site);
     parts.owners.prepare(executor, planned, arrays, detail::purpose::comparison, parts.site)
         ->require_equal(executor, arrays, parts.site);

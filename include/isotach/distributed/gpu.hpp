@@ -2,7 +2,7 @@
 #pragma once
 
 #include <isotach/core/environment.hpp>
-#include <isotach/distributed/team.hpp>
+#include <isotach/distributed/rank_group.hpp>
 #ifdef __NVCC__
 #include <isotach/storage/device_errors.hpp>
 #endif

@@ -44,42 +44,43 @@ public:
     any_box cut(any_box points, char const* const* dimensions, any_box const& limits, axis_set axes = ~0U) const {
         for (int n = 0; dimensions[n] != nullptr; ++n)
             if (int const axis = axis_named(names, dimensions[n]); has_axis(axes, axis))
-                points.lo[n] = greater(points.lo[n], limits.lo[axis]),
-                points.hi[n] = lesser(points.hi[n], limits.hi[axis]);
+                points.lo[n] = max_of(points.lo[n], limits.lo[axis]),
+                points.hi[n] = min_of(points.hi[n], limits.hi[axis]);
         return points;
     }
 
-    shares plan_halos(std::span<any_array const> arrays, std::span<any_box const> wanted, coverage needed,
-                      call_site site) const override {
-        std::vector<stake> stakes(arrays.size());
+    message_regions plan_halos(std::span<any_array const> arrays, std::span<any_box const> wanted, coverage needed,
+                               call_site site) const override {
+        std::vector<rank_boxes> own_boxes(arrays.size());
         for (std::size_t n = 0; n < arrays.size() && !own().empty(); ++n)
-            stakes[n] = {cut(arrays[n].bounds, arrays[n].names, owned()),
-                         needed == coverage::whole_only ? cut(wanted[n], arrays[n].names, whole, ~periodic) : wanted[n],
-                         own().lo};
-        return plan_stakes(arrays, stakes, needed, true, true, site);
+            own_boxes[n] = {
+                cut(arrays[n].bounds, arrays[n].names, owned()),
+                needed == coverage::whole_only ? cut(wanted[n], arrays[n].names, whole, ~periodic) : wanted[n],
+                own().lo};
+        return plan_between(arrays, own_boxes, needed, true, true, site);
     }
 
-    shares plan_collection(any_array const& local, any_array const& global, int root, bool gathers,
-                           call_site site) const override {
+    message_regions plan_collection(any_array const& local, any_array const& global, int root, bool gathers,
+                                    call_site site) const override {
         any_box const held = own().empty() ? any_box{} : local.bounds;
         any_box const all = ranks.rank() == root ? global.bounds : any_box{};
-        stake const given = gathers ? stake{cut(held, local.names, owned()), all, whole.lo}
-                                    : stake{cut(all, local.names, whole, periodic), held, whole.lo};
-        return plan_stakes({gathers ? &global : &local, 1}, {&given, 1}, coverage::whole_at_least, gathers, false,
-                           site);
+        rank_boxes const given = gathers ? rank_boxes{cut(held, local.names, owned()), all, whole.lo}
+                                         : rank_boxes{cut(all, local.names, whole, periodic), held, whole.lo};
+        return plan_between({gathers ? &global : &local, 1}, {&given, 1}, coverage::whole_at_least, gathers, false,
+                            site);
     }
 
 private:
     /// A rank's side of one array. Along the axes that the array lacks, it takes from the parts that hold `anchor`.
-    struct stake {
+    struct rank_boxes {
         any_box offered, wanted;
         any_index anchor;
     };
 
     /// Calls `visit(points that are wanted, how far they lie from the offered ones)`.
     template <class Visit>
-    void for_each_meeting(any_array const& data, stake const& taker, stake const& giver, any_box const* givers_part,
-                          Visit const& visit) const {
+    void for_each_meeting(any_array const& data, rank_boxes const& taker, rank_boxes const& giver,
+                          any_box const* givers_part, Visit const& visit) const {
         if (taker.wanted.empty() || giver.offered.empty()) return;
         any_box turns{{}, any_index::all(1)};
         any_index periods;
@@ -97,35 +98,35 @@ private:
         for (bool more = !turns.empty(); more; more = advance_in(turns, turn, 0)) {
             any_index shift;
             for (int n = 0; n < data.rank; ++n) shift[n] = turn[n] * periods[n];
-            any_box const points = taker.wanted.shared_with({giver.offered.lo + shift, giver.offered.hi + shift});
+            any_box const points = taker.wanted.intersect({giver.offered.lo + shift, giver.offered.hi + shift});
             if (!points.empty()) visit(points, shift);
         }
     }
 
     /// With `in_place`, a rank's own points stay where they are.
-    shares plan_stakes(std::span<any_array const> arrays, std::span<stake const> stakes, coverage needed,
-                       bool from_owners, bool in_place, call_site site) const {
-        std::vector<stake> const all = ranks.gathered(stakes.data(), stakes.size(), site);
-        shares result;
+    message_regions plan_between(std::span<any_array const> arrays, std::span<rank_boxes const> own_boxes,
+                                 coverage needed, bool from_owners, bool in_place, call_site site) const {
+        std::vector<rank_boxes> const all = ranks.gathered(own_boxes.data(), own_boxes.size(), site);
+        message_regions result;
         auto const plan_field = [&](std::size_t n) {
             any_array const& data = arrays[n];
             int const field = static_cast<int>(n);
             any_box const required = needed == coverage::none  ? any_box{}
-                                     : needed == coverage::all ? stakes[n].wanted
-                                                               : cut(stakes[n].wanted, data.names, whole, ~periodic);
+                                     : needed == coverage::all ? own_boxes[n].wanted
+                                                               : cut(own_boxes[n].wanted, data.names, whole, ~periodic);
             double found = 0;
             for (int peer = 0; peer < ranks.size(); ++peer) {
-                stake const& other = all[peer * stakes.size() + n];
+                rank_boxes const& other = all[peer * own_boxes.size() + n];
                 auto const moves = [&](any_index const& shift) {
                     return !in_place || peer != ranks.rank() || shift != any_index{};
                 };
-                for_each_meeting(data, stakes[n], other, from_owners ? &parts[peer] : nullptr,
+                for_each_meeting(data, own_boxes[n], other, from_owners ? &parts[peer] : nullptr,
                                  [&](any_box const& points, any_index const& shift) {
-                                     found += points.shared_with(required).volume();
+                                     found += points.intersect(required).volume();
                                      result.served.push_back({peer, field, points});
                                      if (moves(shift)) result.received.push_back({peer, field, points});
                                  });
-                for_each_meeting(data, other, stakes[n], from_owners ? &own() : nullptr,
+                for_each_meeting(data, other, own_boxes[n], from_owners ? &own() : nullptr,
                                  [&](any_box const& points, any_index const& shift) {
                                      if (moves(shift))
                                          result.sent.push_back({peer, field, {points.lo - shift, points.hi - shift}});

@@ -4,7 +4,7 @@
 
 #include <isotach/dispatch/anchors.hpp>
 #include <isotach/distributed/decomposition.hpp>
-#include <isotach/distributed/survey.hpp>
+#include <isotach/distributed/dry_run.hpp>
 #include <isotach/storage/fresh.hpp>
 
 #include <array>
@@ -19,7 +19,7 @@
 namespace isotach::detail {
 
 /// A grid's own checks. A mesh has an overload.
-inline void require_runnable(grid const& owners, job_survey const& found, call_site site) {
+inline void require_runnable(grid const& owners, job_needs const& found, call_site site) {
     for (int axis = 0; found.names[axis] != nullptr; ++axis)
         if (has_axis(found.scanned, axis) && has_axis(owners.split, axis_named(owners.names, found.names[axis])))
             refuse(site, "a scan along %s needs all of it on one rank, but the decomposition splits it",
@@ -34,27 +34,28 @@ inline any_box indexed_by_columns(grid const& owners, any_array const& data, cha
 }
 
 /// Whether a program can read copies of points, whatever its limits and whichever the rank.
-template <class Captured>
+template <class ProgramGraph>
 bool reads_copies(ownership const& owners) {
     constexpr axis_set moving = [] {
         axis_set axes = 0;
-        for (int n = 0; n < Captured::graph.size; ++n) {
-            auto const& read = reaches_of<Captured>.read[n];
-            if (Captured::graph.is_stage(n)) axes |= only_axis(Captured::graph.course_of(n).axis);
-            if (Captured::graph.nodes[n].kind == node_kind::level) axes |= only_axis(Captured::graph.nodes[n].axis);
-            for (int axis = 0; axis < Captured::rank && read.any; ++axis)
+        for (int n = 0; n < ProgramGraph::graph.size; ++n) {
+            auto const& read = reaches_of<ProgramGraph>.read[n];
+            if (ProgramGraph::graph.is_stage(n)) axes |= only_axis(ProgramGraph::graph.scan_order_of(n).axis);
+            if (ProgramGraph::graph.nodes[n].kind == node_kind::level)
+                axes |= only_axis(ProgramGraph::graph.nodes[n].axis);
+            for (int axis = 0; axis < ProgramGraph::rank && read.any; ++axis)
                 if (read.lo[axis] != 0 || read.hi[axis] != 0) axes |= only_axis(axis);
         }
         return axes;
     }();
-    bool reads = on_mesh<typename Captured::domain_type>;
-    for (int axis = 0; axis < Captured::rank && !reads; ++axis)
-        reads =
-            has_axis(moving, axis) && owners.has_copies_along(dimension_names<typename Captured::domain_type>[axis]);
+    bool reads = on_mesh<typename ProgramGraph::domain_type>;
+    for (int axis = 0; axis < ProgramGraph::rank && !reads; ++axis)
+        reads = has_axis(moving, axis) &&
+                owners.has_copies_along(dimension_names<typename ProgramGraph::domain_type>[axis]);
     return reads;
 }
 
-/// What is known of a call before its survey. It is the same on all ranks.
+/// What is known of a call before its dry run. It is the same on all ranks.
 struct call_traits {
     bool reads_copies = true;
     bool has_passed_limits = false;  // Which may differ by rank and by call, so the exchange serves any.
@@ -86,19 +87,19 @@ public:
         if constexpr (wrapper<Backend>) key.code = ~key.code;
         bool const always_meets = traits.always_meets || wrapper<Backend> || owners.always_agrees;
         is_open_ = traits.has_passed_limits;
-        auto const survey = [&](bool asks_possible) {
+        auto const dry_run = [&](bool asks_possible) {
             found_.asks_possible = asks_possible;
-            rehearse(surveyor<typename Backend::memory_space>{found_});
+            rehearse(dry_run_backend<typename Backend::memory_space>{found_});
         };
         auto const start = [&] {
             owners.steps.require_thread_level(executor, site_);
-            survey(is_open_ && always_meets);
+            dry_run(is_open_ && always_meets);
             require_runnable(owners, found_, site_);
             return always_meets ? code_of_points() : 0;
         };
         call_ = &owners.enter(key, always_meets, start, [&](prepared_call& made) {
             if constexpr (requires { owners.absent; }) found_.absent = &owners.absent;
-            if (is_open_ || found_.absent != nullptr) together(owners.ranks.comm(), [&] { survey(is_open_); }, site_);
+            if (is_open_ || found_.absent != nullptr) together(owners.ranks.comm(), [&] { dry_run(is_open_); }, site_);
             set_up(made);
         });
         if (is_open_ && always_meets)
@@ -109,7 +110,7 @@ public:
         if (moved_.count > 0) moving_ = &owners.still_due(executor_, *call_, moved_.arrays());
     }
 
-    job_survey const& survey() const { return found_; }
+    job_needs const& dry_run() const { return found_; }
     bool has_messages() const { return moving_ != nullptr && moving_->has_messages(); }
 
     void start() const {
@@ -129,13 +130,12 @@ public:
             work();
     }
 
-    /// How far the inputs that are exchanged are read, below and above, along one of the survey's axes.
+    /// How far the inputs that are exchanged are read, below and above, along one of the dry run's axes.
     std::pair<int, int> widths(int axis) const {
         std::pair<int, int> most;
         for (any_array const& each : moved_.arrays())
             if (axis_named(each.names, found_.names[axis]) >= 0)
-                most = {greater(most.first, need_of(each).below[axis]),
-                        greater(most.second, need_of(each).above[axis])};
+                most = {max_of(most.first, need_of(each).below[axis]), max_of(most.second, need_of(each).above[axis])};
         return most;
     }
 
@@ -201,8 +201,8 @@ private:
             any_box const needed = need_of(moved_.all[n]).in(moved_.all[n]);
             if (needed == call.wanted[n] || owners_.owns(moved_.all[n], needed)) continue;
             double served = 0;
-            for (share const& each : call.planned.served)
-                if (each.field == static_cast<int>(n)) served += each.points.shared_with(needed).volume();
+            for (message_region const& each : call.planned.served)
+                if (each.field == static_cast<int>(n)) served += each.points.intersect(needed).volume();
             if (served < needed.volume())
                 refuse(site_,
                        "this call reads other points of %s than the ranks' fields held or it read the first time; give "
@@ -221,7 +221,7 @@ private:
     transfer* moving_ = nullptr;
     std::array<input_need, Count> needs_;
     std::array<neighbour_ranges const*, Count> tables_;
-    job_survey found_{needs_.data(), tables_.data()};
+    job_needs found_{needs_.data(), tables_.data()};
     array_list<Count> moved_, fresh_;
 };
 

@@ -3,8 +3,8 @@
 // a rank that reaches a call for the first time also tells its neighbours, in case they are waiting for it there.
 #pragma once
 
+#include <isotach/distributed/rank_group.hpp>
 #include <isotach/distributed/scramble.hpp>
-#include <isotach/distributed/team.hpp>
 
 #include <algorithm>
 #include <array>
@@ -30,7 +30,7 @@ inline std::uint64_t code_of_name(std::string_view name) {
         std::string_view const word = name.substr(0, length);
         if (word != "anonymous" && !word.starts_with("_GLOBAL__N"))
             for (char const letter : word) code = scrambled(code, static_cast<unsigned char>(letter));
-        name.remove_prefix(lesser(length + 1, name.size()));
+        name.remove_prefix(min_of(length + 1, name.size()));
     }
     return code;
 }
@@ -40,7 +40,7 @@ public:
     /// Numbers that a meeting adds up over the ranks.
     using tally = std::array<std::uint64_t, 11>;
 
-    lockstep(team const& ranks, call_site site) : control_(ranks.comm(), site) {
+    lockstep(rank_group const& ranks, call_site site) : control_(ranks.comm(), site) {
         int level = MPI_THREAD_SINGLE;
         MPI_Query_thread(&level);
         allows_threads_ = level >= MPI_THREAD_FUNNELED;
@@ -74,7 +74,7 @@ public:
         fault.catch_from([&] { work(own.numbers); });
         own.failures = fault.has_happened ? 1 : 0;
         minutes const all = hold(own, is_first, site);
-        if (all.failures > 0) fault.share(control_.comm(), site);
+        if (all.failures > 0) fault.broadcast(control_.comm(), site);
         return all.numbers;
     }
 
@@ -166,7 +166,7 @@ private:
                   site);
     }
 
-    team control_;  // Apart from the halos' messages, which are taken whatever their tag.
+    rank_group control_;  // Apart from the halos' messages, which are taken whatever their tag.
     std::vector<neighbour> neighbours_;
     std::int64_t transfers_ = 0;
     int last_tag_ = 0;

@@ -37,7 +37,7 @@ public:
     }
 
 private:
-    friend insider;
+    friend private_access;
     std::shared_ptr<mesh_points> const& internals() const { return state_; }
 
     Domain with(box<1> const& indices) const {
@@ -146,7 +146,7 @@ public:
     }
 
 private:
-    friend detail::insider;
+    friend detail::private_access;
     std::shared_ptr<detail::mesh_points> const& internals() const { return state_; }
 
     std::shared_ptr<detail::mesh_points> state_;

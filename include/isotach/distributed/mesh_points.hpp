@@ -1,8 +1,8 @@
 // A mesh on ranks. Each has its own numbering, so ranks speak of points by their global indices, and plans are lists.
 #pragma once
 
+#include <isotach/distributed/dry_run.hpp>
 #include <isotach/distributed/ownership.hpp>
-#include <isotach/distributed/survey.hpp>
 
 #include <algorithm>
 #include <climits>
@@ -78,18 +78,18 @@ public:
         return *find_location(name);
     }
 
-    shares plan_halos(std::span<any_array const> arrays, std::span<any_box const> wanted, coverage,
-                      call_site site) const override {
+    message_regions plan_halos(std::span<any_array const> arrays, std::span<any_box const> wanted, coverage,
+                               call_site site) const override {
         std::vector<any_box> const all = ranks.gathered(wanted.data(), wanted.size(), site);
-        shares result;
+        message_regions result;
         for (std::size_t n = 0; n < arrays.size(); ++n) {
             result.served.push_back({ranks.rank(), static_cast<int>(n), wanted[n]});
             auto const [axis, points] = location_in(arrays[n]);
             if (points == nullptr) continue;
             std::vector<std::vector<index>> requests(static_cast<std::size_t>(ranks.size()));
             std::vector<std::vector<int>> lists(requests.size());
-            for (index local = greater(wanted[n].lo[axis], points->bounds.lo[0]);
-                 !wanted[n].empty() && local < lesser(wanted[n].hi[axis], points->bounds.hi[0]); ++local) {
+            for (index local = max_of(wanted[n].lo[axis], points->bounds.lo[0]);
+                 !wanted[n].empty() && local < min_of(wanted[n].hi[axis], points->bounds.hi[0]); ++local) {
                 int const owner = points->owners[points->place(local)];
                 if (owner == ranks.rank()) continue;
                 requests[owner].push_back(points->globals[points->place(local)]);
@@ -98,7 +98,7 @@ public:
             requests = ranks.routed(requests, site);
             for (int peer = 0; peer < ranks.size(); ++peer) {
                 append(result.received, {peer, static_cast<int>(n), wanted[n], axis, std::move(lists[peer])});
-                share sent{peer, static_cast<int>(n), all[peer * arrays.size() + n], axis};
+                message_region sent{peer, static_cast<int>(n), all[peer * arrays.size() + n], axis};
                 for (index const global : requests[peer]) sent.list.push_back(points->local_of(global));
                 append(result.sent, std::move(sent));
             }
@@ -106,8 +106,8 @@ public:
         return result;
     }
 
-    shares plan_collection(any_array const& local, any_array const& global, int root, bool gathers,
-                           call_site site) const override {
+    message_regions plan_collection(any_array const& local, any_array const& global, int root, bool gathers,
+                                    call_site site) const override {
         auto const [axis, points] = location_in(local);
         if (points == nullptr) refuse(site, "%s has none of the mesh's dimensions", local.called.spelled().text);
         if (points->whole.lo[0] < -INT_MAX || points->whole.hi[0] > INT_MAX)
@@ -116,13 +116,13 @@ public:
         std::vector<any_box> const bounds = ranks.gathered(gathers ? &global.bounds : &local.bounds, 1, site);
         box<1> const taken = gathers ? points->owned : points->bounds;
         std::vector<std::vector<index>> lists(static_cast<std::size_t>(ranks.size()));
-        share own{root, 0, bounds[gathers ? root : ranks.rank()], axis};
+        message_region own{root, 0, bounds[gathers ? root : ranks.rank()], axis};
         for (index n = taken.lo[0]; n < taken.hi[0]; ++n) {
             own.list.push_back(static_cast<int>(n));
             lists[root].push_back(points->globals[points->place(n)]);
         }
         lists = ranks.routed(lists, site);
-        shares result;
+        message_regions result;
         append(gathers ? result.sent : result.received, std::move(own));
         for (int peer = 0; peer < ranks.size(); ++peer)
             append(gathers ? result.received : result.sent,
@@ -131,7 +131,7 @@ public:
     }
 
 private:
-    static void append(std::vector<share>& all, share added) {
+    static void append(std::vector<message_region>& all, message_region added) {
         added.points.lo[added.list_axis] = 0;
         added.points.hi[added.list_axis] = std::ssize(added.list);
         if (!added.points.empty()) all.push_back(std::move(added));
@@ -168,7 +168,7 @@ private:
                 refuse(site, "a rank's own points must be adjacent, but %s %lld follows a halo point; renumber them",
                        points.name, static_cast<long long>(local));
             points.is_in_order &= points.owned.empty() || points.globals[n - 1] < points.globals[n];
-            points.owned.include({{{local}}, {{local + 1}}});
+            points.owned.extend({{{local}}, {{local + 1}}});
         }
         std::sort(points.locals.begin(), points.locals.end(), [&](auto const& a, auto const& b) {
             return a.first != b.first ? a.first < b.first : points.is_owned(a.second) && !points.is_owned(b.second);
@@ -206,7 +206,7 @@ private:
     std::vector<location_points> locations_;
 };
 
-inline void require_runnable(mesh_points const& owners, job_survey const& found, call_site site) {
+inline void require_runnable(mesh_points const& owners, job_needs const& found, call_site site) {
     if (found.links > owners.links)
         refuse(site, "the program reads through %d links, but the mesh was partitioned for %d", found.links,
                owners.links);

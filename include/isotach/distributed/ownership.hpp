@@ -28,14 +28,14 @@ enum class coverage : std::uint8_t {
 
 class ownership {
 public:
-    team ranks;
+    rank_group ranks;
     lockstep steps;
     std::uint64_t fills = 0;  // That have sent messages.
     /// Whether a refusal reaches all ranks in every call, and not only in the first from its place.
     bool always_agrees = false;
 
     ownership(MPI_Comm comm, call_site site) : ranks(comm, site), steps(ranks, site) {
-        processes_on_node = greater(processes_on_node, place_in_node(ranks.comm(), site).second);
+        processes_on_node = max_of(processes_on_node, place_in_node(ranks.comm(), site).second);
     }
     ownership(ownership const&) = delete;
     ownership& operator=(ownership const&) = delete;
@@ -49,15 +49,15 @@ public:
     virtual bool owns(any_array const& data, any_box const& points) const = 0;
 
     /// These two are collective. Each array gets the points of its box that this rank does not own.
-    virtual shares plan_halos(std::span<any_array const> arrays, std::span<any_box const> wanted, coverage needed,
-                              call_site site) const = 0;
+    virtual message_regions plan_halos(std::span<any_array const> arrays, std::span<any_box const> wanted,
+                                       coverage needed, call_site site) const = 0;
     /// Between every rank's `local` array and the root's `global` one.
-    virtual shares plan_collection(any_array const& local, any_array const& global, int root, bool gathers,
-                                   call_site site) const = 0;
+    virtual message_regions plan_collection(any_array const& local, any_array const& global, int root, bool gathers,
+                                            call_site site) const = 0;
 
     /// These are collective too.
-    shares plan(std::span<any_array const> arrays, std::span<any_box const> wanted, coverage needed,
-                call_site site) const {
+    message_regions plan(std::span<any_array const> arrays, std::span<any_box const> wanted, coverage needed,
+                         call_site site) const {
         std::uint64_t code = empty_hash;
         for (any_array const& each : arrays) code = hashed(hashed(code, each.rank), each.place.element_bytes);
         ranks.require_same(code, "number and types of fields", site);
@@ -65,16 +65,16 @@ public:
     }
 
     template <class Backend>
-    std::unique_ptr<transfer> prepare(Backend const& executor, shares const& planned, transfer::arrays from,
+    std::unique_ptr<transfer> prepare(Backend const& executor, message_regions const& planned, transfer::arrays from,
                                       purpose use, call_site site, transfer::arrays to = {}) {
-        channel const way{ranks, steps, steps.next_tag()};
+        channel const via{ranks, steps, steps.next_tag()};
         auto made = together(
             ranks.comm(),
-            [&] { return std::make_unique<transfer>(executor, way, planned, from, to.empty() ? from : to, use, site); },
+            [&] { return std::make_unique<transfer>(executor, via, planned, from, to.empty() ? from : to, use, site); },
             site);
         if (use == purpose::halo)
             for (auto const* side : {&planned.sent, &planned.received})
-                for (share const& each : *side) steps.add_neighbour(each.peer);
+                for (message_region const& each : *side) steps.add_neighbour(each.peer);
         return made;
     }
 
@@ -82,7 +82,7 @@ public:
     template <class Backend>
     void prepare_halos(Backend const& executor, prepared_call& made, transfer::arrays arrays) {
         made.halos = prepare(executor, made.planned, arrays, purpose::halo, made.key.site);
-        for (share const& each : made.planned.sent)
+        for (message_region const& each : made.planned.sent)
             if (each.peer != ranks.rank()) made.travelling |= digest_bit(each.field);
         check_mpi(MPI_Allreduce(MPI_IN_PLACE, &made.travelling, 1, MPI_UNSIGNED, MPI_BOR, ranks.comm()), made.key.site);
     }
@@ -115,24 +115,24 @@ public:
     template <class Backend>
     transfer& still_due(Backend const& executor, prepared_call& call, transfer::arrays arrays) {
         if (call.travelling == 0 || !call.habit.asks(fills)) return *call.halos;
-        constexpr std::size_t digests = std::tuple_size_v<lockstep::tally>, most_remainders = 8;
+        constexpr std::size_t digests = std::tuple_size_v<lockstep::tally>, max_remainders = 8;
         call_site const site = call.key.site;
         lockstep::tally const sums = steps.meet(~call.key.shared_code(), false, site, [&](lockstep::tally& own) {
             for (std::size_t n = 0; n < arrays.size(); ++n)
                 own[n % digests] += call.halos->digest(executor, arrays, static_cast<int>(n), site);
         });
         unsigned spared = 0;
-        for (std::size_t n = 0; n < lesser(arrays.size(), digests); ++n)
+        for (std::size_t n = 0; n < min_of(arrays.size(), digests); ++n)
             if (sums[n] == 0) spared |= digest_bit(static_cast<int>(n));
         spared &= call.travelling;
         call.habit.note(spared != 0);
         if (spared == 0) return *call.halos;
         for (auto const& [fields, rest] : call.remainders)
             if (fields == spared) return *rest;
-        if (call.remainders.size() == most_remainders) call.remainders.erase(call.remainders.begin());
-        shares rest = call.planned;
+        if (call.remainders.size() == max_remainders) call.remainders.erase(call.remainders.begin());
+        message_regions rest = call.planned;
         for (auto* side : {&rest.sent, &rest.received})
-            std::erase_if(*side, [&](share const& each) {
+            std::erase_if(*side, [&](message_region const& each) {
                 return each.peer != ranks.rank() && (spared & digest_bit(each.field)) != 0;
             });
         return *call.remainders.emplace_back(spared, prepare(executor, rest, arrays, purpose::halo, site)).second;
@@ -141,9 +141,9 @@ public:
     /// Memory that a backend can write and the host can read. It lasts until the next call.
     template <class Memory>
     std::byte* visible(index bytes, call_site site) {
-        auto& [block, size] = visible_[std::is_same_v<Memory, device_memory> ? 1 : 0];
-        if (size < bytes) block = memory<Memory>::allocate_visible(bytes, site), size = bytes;
-        return block.data();
+        auto& [made, size] = visible_[std::is_same_v<Memory, device_memory> ? 1 : 0];
+        if (size < bytes) made = memory<Memory>::allocate_visible(bytes, site), size = bytes;
+        return made.data();
     }
 
 private:
@@ -157,8 +157,8 @@ private:
 
     /// The call that was used longest ago makes room.
     prepared_call& remember(prepared_call call) {
-        constexpr std::size_t most_calls = 1024;
-        if (calls_.size() == most_calls) calls_.pop_back();
+        constexpr std::size_t max_calls = 1024;
+        if (calls_.size() == max_calls) calls_.pop_back();
         return calls_.emplace_front(std::move(call));
     }
 

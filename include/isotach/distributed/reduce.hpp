@@ -53,7 +53,7 @@ static auto reduce_part(Backend const& executor, Where const& where, call_site s
                                            tuple<component_type<decltype(views), N>*...>(&item<N>(views)...),
                                            std::is_same_v<space, device_memory>, as_sid(std::as_const(inputs))...);
     };
-    using program = captured<Program, typename Chosen::loop, sizeof...(Inputs)>;
+    using program = program_graph<Program, typename Chosen::loop, sizeof...(Inputs)>;
     call_key const key{&call_kind_tag<Program, Backend, Where, Reducers, Inputs...>, code_of_call<Program, Reducers>(),
                        site};
     // Without a meeting, a rank in another reduction would take this one's states for its own.
@@ -82,7 +82,7 @@ static auto reduce_across(Backend const& executor, Where const& where, call_site
     if (reducers::needs_ordinal && points > 0x1p62)
         refuse(site, "a position across ranks needs global indices that span at most 2^62 points; found %.3g", points);
     if constexpr (requires { where.count(); }) points = where.count();
-    if (reducers::spill_words > 0 && points > long_sum::most_terms)
+    if (reducers::spill_words > 0 && points > long_sum::max_terms)
         refuse(site, "exact_sum takes at most 2^35 points for one result; found %.3g", points);
     if constexpr (reducers::needs_ordinal && requires { where.require_global_order(site); })
         where.require_global_order(site);
@@ -94,7 +94,7 @@ static auto reduce_across(Backend const& executor, Where const& where, call_site
         using one = typename component_type<decltype(local.each), R>::reducer_type;
         make_global(where, static_cast<one const&>(item<R>(local.each)), item<R>(own.total));
     });
-    team const& ranks = internals_of(where)->ranks;
+    rank_group const& ranks = internals_of(where)->ranks;
     if constexpr (reducers::spill_words > 0)
         check_mpi(MPI_Allreduce(MPI_IN_PLACE, own.words, reducers::spill_words, MPI_INT64_T, MPI_SUM, ranks.comm()),
                   site);
@@ -108,15 +108,15 @@ static auto reduce_given_across(Backend const& executor, Where const& where, cal
                                 mp::mp_list<Inputs...> listed, Given&... given) {
     using domain_type = decltype(where.part());
     using order = decltype(order_of<Inputs...>(input_names<Program>()));
-    using verdict =
-        decltype(judge_reduction<unnamed<Program>, Backend, domain_type, domain_type, decltype(as_op_list(ops))>(
+    using diagnostic =
+        decltype(diagnose_reduction<unnamed<Program>, Backend, domain_type, domain_type, decltype(as_op_list(ops))>(
             in_order(listed, order{})));
-    if constexpr (is_accepted<verdict>) {
+    if constexpr (is_accepted<diagnostic>) {
         return [&]<std::size_t... N>(std::index_sequence<N...>) {
             return reduce_across<unnamed<Program>>(executor, where, site, ops, given_at<N>(given...)...);
         }(order{});
     } else {
-        verdict::report();
+        diagnostic::report();
         return shaped_like<Ops>([](int) { return 0; });
     }
 }

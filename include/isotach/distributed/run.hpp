@@ -17,7 +17,7 @@ namespace detail {
 
 /// The output as this rank writes it. On a mesh, its domain is local already.
 template <class Owners, class Output>
-decltype(auto) own_share([[maybe_unused]] Owners const& owners, Output& output) {
+decltype(auto) own_part([[maybe_unused]] Owners const& owners, Output& output) {
     if constexpr (is_placed<std::remove_const_t<Output>> && std::is_same_v<Owners, grid>) {
         using domain_type = decltype(output.where);
         any_box const points = owners.cut(as_any_box(output.where.box), dimension_names<domain_type>, owners.owned());
@@ -65,7 +65,7 @@ void run_interior([[maybe_unused]] Backend const& executor, [[maybe_unused]] gri
         // A long message needs many calls of MPI. One that is late costs at most this part of the interior's time.
         constexpr int patience_divisor = 32;
         auto const start = std::chrono::steady_clock::now();
-        for_each_slab(executor, owners, halos.survey(), written, inner, [&](any_box const& slab) {
+        for_each_slab(executor, owners, halos.dry_run(), written, inner, [&](any_box const& slab) {
             halos.progress((std::chrono::steady_clock::now() - start) / patience_divisor);
             run_box(slab);
         });
@@ -91,7 +91,7 @@ static void run_distributed(Backend const& executor, Where const& where, call_si
     auto const run_on = [&](auto const& chosen, domain_type const& points) {
         isotach::run<Program>(
             chosen, points,
-            into<decltype(own_share(owners, *item<Out>(outputs)))...>(own_share(owners, *item<Out>(outputs))..., site),
+            into<decltype(own_part(owners, *item<Out>(outputs)))...>(own_part(owners, *item<Out>(outputs))..., site),
             std::as_const(inputs)...);
     };
     call_key key{&call_kind_tag<Program, Backend, Where, Outputs..., void, Inputs...>, code_of_call<Program>(), site};
@@ -113,9 +113,9 @@ static void run_distributed(Backend const& executor, Where const& where, call_si
                                                                  mp::mp_list<std::remove_const_t<Inputs>...>{})) {
         using loop = loop_following<loops<domain_type, input_sid<Inputs>...>, sid_behind<Outputs>...,
                                     input_sid<Inputs> const...>;
-        using verdict = decltype(judge<Program, loop>(std::index_sequence_for<Inputs...>{}));
-        if constexpr (is_accepted<verdict>) {
-            using program = captured<Program, loop, sizeof...(Inputs)>;
+        using diagnostic = decltype(diagnose<Program, loop>(std::index_sequence_for<Inputs...>{}));
+        if constexpr (is_accepted<diagnostic>) {
+            using program = program_graph<Program, loop, sizeof...(Inputs)>;
             using owners_type = std::remove_reference_t<decltype(owners)>;
             call_traits const traits{reads_copies<program>(owners) ||
                                          (writes_copies<owners_type, std::remove_const_t<Outputs>>(owners) || ...),
@@ -148,7 +148,7 @@ static void run_distributed(Backend const& executor, Where const& where, call_si
             halos.finish();
             halos.perform([&] { run_on(executor, part); });
         } else {
-            verdict::report();
+            diagnostic::report();
         }
     }
 }

@@ -41,14 +41,14 @@ public:
                 of(node.source).add(regions.span(n).lo, regions.span(n).hi);
             if (!graph.is_stage(n)) continue;
             auto const& body = graph.body(n);
-            for (int piece = 0; piece < greater(body.pieces.count, 1); ++piece) {
+            for (int piece = 0; piece < max_of(body.pieces.count, 1); ++piece) {
                 auto const& applied = body.pieces.count > 0 ? *body.pieces.traces[piece] : body;
                 int const first = body.arity - applied.arity;
                 for (auto const& route : *applied.routes) {
                     point_set points = read[n];
-                    for (int link = 0; link < route.way.depth; ++link) {
-                        int const input = graph.input(n, first + route.way.tables[link]);
-                        points = neighbours(points, *tables[input], route.way.slots[link], marks[input], input, site);
+                    for (int link = 0; link < route.chain.depth; ++link) {
+                        int const input = graph.input(n, first + route.chain.tables[link]);
+                        points = neighbours(points, *tables[input], route.chain.slots[link], marks[input], input, site);
                     }
                     of(graph.input(n, first + route.input)).add(points);
                 }

@@ -2,10 +2,10 @@
 // keeps the order of the messages between two ranks, so a message's tag only shows whether it is the one that was due.
 #pragma once
 
+#include <isotach/distributed/copy_segments.hpp>
 #include <isotach/distributed/gpu.hpp>
 #include <isotach/distributed/lockstep.hpp>
-#include <isotach/distributed/parcels.hpp>
-#include <isotach/distributed/team.hpp>
+#include <isotach/distributed/rank_group.hpp>
 #ifdef __NVCC__
 #include <isotach/storage/device_scope.hpp>
 #endif
@@ -25,13 +25,13 @@
 namespace isotach::detail {
 
 /// MPI counts in `int`, so a longer message goes in several.
-inline index most_message_bytes = index{1} << 30;
+inline index max_message_bytes = index{1} << 30;
 
 /// From this many bytes on, a GPU packs in its own memory and copies. Fewer go straight to pinned memory.
-inline constexpr index least_copied_bytes = index{128} << 10;
+inline constexpr index min_copied_bytes = index{128} << 10;
 
 template <class Backend>
-concept copies_bytes = requires { &refinements<Backend>::copy_bytes; };
+concept copies_bytes = requires { &backend_traits<Backend>::copy_bytes; };
 
 enum class purpose : std::uint8_t {
     halo,        // From some points of the arrays to others.
@@ -41,7 +41,7 @@ enum class purpose : std::uint8_t {
 
 /// Where a transfer's messages go.
 struct channel {
-    team const& ranks;
+    rank_group const& ranks;
     lockstep& steps;
     int tag;
 };
@@ -51,14 +51,14 @@ public:
     using arrays = std::span<any_array const>;
 
     template <class Backend>
-    transfer(Backend const& executor, channel const& way, shares const& planned, arrays from, arrays to, purpose use,
-             call_site site)
-        : way_(way),
-          out_(planned.sent, from, way.ranks.rank(), true, use == purpose::halo ? &planned.received : nullptr),
-          in_(use == purpose::halo ? from_others(planned.received) : planned.received, to, way.ranks.rank(), false,
+    transfer(Backend const& executor, channel const& via, message_regions const& planned, arrays from, arrays to,
+             purpose use, call_site site)
+        : via_(via),
+          out_(planned.sent, from, via.ranks.rank(), true, use == purpose::halo ? &planned.received : nullptr),
+          in_(use == purpose::halo ? from_others(planned.received) : planned.received, to, via.ranks.rank(), false,
               nullptr),
           is_filled_(to.size()) {
-        for (share const& each : planned.received) is_filled_[each.field] = true;
+        for (message_region const& each : planned.received) is_filled_[each.field] = true;
         require_in(from, to, site);
         using space = memory<typename Backend::memory_space>;
         constexpr bool on_device = std::is_same_v<typename Backend::memory_space, device_memory>;
@@ -71,9 +71,9 @@ public:
         sent_ = allocate(out_.bytes());
         received_ = allocate(in_.bytes());
         if (use == purpose::comparison) held_ = allocate(in_.bytes());
-        index const most_bytes = greater(out_.bytes(), in_.bytes());
-        if (copies_bytes<Backend> && use == purpose::halo && !is_direct && most_bytes >= least_copied_bytes)
-            packed_ = allocate_on(executor, most_bytes, site);
+        index const max_bytes = max_of(out_.bytes(), in_.bytes());
+        if (copies_bytes<Backend> && use == purpose::halo && !is_direct && max_bytes >= min_copied_bytes)
+            packed_ = allocate_on(executor, max_bytes, site);
         if constexpr (on_device) {
             out_.upload(executor, site);
             in_.upload(executor, site);
@@ -87,7 +87,7 @@ public:
     /// MPI may still be using the buffers.
     ~transfer() {
         if (requests_.empty() || !is_mpi_running()) return;
-        if (way_.steps.is_broken())
+        if (via_.steps.is_broken())
             drop_messages();
         else
             MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
@@ -104,8 +104,8 @@ public:
     template <class Backend>
     void start(Backend const& executor, arrays from, call_site site) {
         constexpr bool on_device = std::is_same_v<typename Backend::memory_space, device_memory>;
-        way_.steps.require_usable(site);
-        way_.steps.count_transfer();
+        via_.steps.require_usable(site);
+        via_.steps.count_transfer();
         if (has_messages()) follow_last_stream(executor, site);
         if (!on_device) post(in_, received_, false, site);
         out_.copy(executor, from, packing_place(sent_), true, site);
@@ -120,7 +120,7 @@ public:
 
     /// Lets MPI move the messages, for at most about `patience`.
     void progress(call_site site, std::chrono::steady_clock::duration patience = {}) {
-        way_.steps.require_usable(site);
+        via_.steps.require_usable(site);
         if (have_arrived(site)) return;
         auto const end = std::chrono::steady_clock::now() + patience;
         while (!have_arrived(site) && std::chrono::steady_clock::now() < end) {
@@ -139,13 +139,13 @@ public:
     template <class Backend>
     std::uint64_t digest(Backend const& executor, arrays given, int field, call_site site) {
         constexpr bool on_device = std::is_same_v<typename Backend::memory_space, device_memory>;
-        constexpr index most_workers = on_device ? 8192 : 256;
+        constexpr index max_workers = on_device ? 8192 : 256;
         index const elements = out_.elements_of(field) + in_.elements_of(field);
         if (elements == 0) return 0;
         if (sums_.data() == nullptr)
-            sums_ = memory<typename Backend::memory_space>::allocate_visible(8 * most_workers, site);
+            sums_ = memory<typename Backend::memory_space>::allocate_visible(8 * max_workers, site);
         index const workers =
-            lesser(ceil_divide<index>(elements, on_device ? 8 : row_copier::share_elements), most_workers);
+            min_of(ceil_divide<index>(elements, on_device ? 8 : row_copier::chunk_elements), max_workers);
         auto* const sums = reinterpret_cast<std::uint64_t*>(sums_.data());
         for_each_on(executor, domain(dims::i.range(0, on_device ? workers : workers * row_copier::weight)),
                     digester{{nullptr, nullptr, nullptr, true, {given[field].place}},
@@ -166,7 +166,7 @@ public:
         start(executor, given, site);
         wait_for_messages(site);
         together(
-            way_.ranks.comm(),
+            via_.ranks.comm(),
             [&] {
                 auto const [field, at] = in_.compare(given, held_.data(), received_.data());
                 if (field < 0) return;
@@ -181,8 +181,8 @@ public:
     }
 
 private:
-    std::vector<share> from_others(std::vector<share> all) const {
-        std::erase_if(all, [&](share const& each) { return each.peer == way_.ranks.rank(); });
+    std::vector<message_region> from_others(std::vector<message_region> all) const {
+        std::erase_if(all, [&](message_region const& each) { return each.peer == via_.ranks.rank(); });
         return all;
     }
 
@@ -195,17 +195,17 @@ private:
                [[maybe_unused]] buffer const& from, [[maybe_unused]] index bytes, [[maybe_unused]] call_site site) {
         if constexpr (copies_bytes<Backend>)
             if (packed_.data() != nullptr && bytes > 0)
-                refinements<Backend>::copy_bytes(executor, to.data(), from.data(), bytes, site);
+                backend_traits<Backend>::copy_bytes(executor, to.data(), from.data(), bytes, site);
     }
 
-    void post(parcels const& side, buffer const& memory, bool sends, call_site site) {
+    void post(copy_segments const& side, buffer const& memory, bool sends, call_site site) {
         for (auto const& [peer, offset, bytes] : side.messages())
-            for (index done = 0; done < bytes; done += most_message_bytes) {
+            for (index done = 0; done < bytes; done += max_message_bytes) {
                 std::byte* const data = memory.data() + offset + done;
-                int const count = static_cast<int>(lesser(bytes - done, most_message_bytes));
+                int const count = static_cast<int>(min_of(bytes - done, max_message_bytes));
                 MPI_Request* const request = &requests_.emplace_back(MPI_REQUEST_NULL);
-                check_mpi(sends ? MPI_Isend(data, count, MPI_BYTE, peer, way_.tag, way_.ranks.comm(), request)
-                                : MPI_Irecv(data, count, MPI_BYTE, peer, MPI_ANY_TAG, way_.ranks.comm(), request),
+                check_mpi(sends ? MPI_Isend(data, count, MPI_BYTE, peer, via_.tag, via_.ranks.comm(), request)
+                                : MPI_Irecv(data, count, MPI_BYTE, peer, MPI_ANY_TAG, via_.ranks.comm(), request),
                           site);
             }
     }
@@ -214,10 +214,10 @@ private:
     template <class Backend>
     void follow_last_stream([[maybe_unused]] Backend const& executor, [[maybe_unused]] call_site site) {
 #ifdef __NVCC__
-        if constexpr (requires { refinements<Backend>::device(executor, site); }) {
+        if constexpr (requires { backend_traits<Backend>::device(executor, site); }) {
             if (stream_ && *stream_ != executor.stream()) {
                 wait_on(executor, site);  // Which refuses in a capture.
-                device_scope const scope(refinements<Backend>::device(executor, site), site);
+                device_scope const scope(backend_traits<Backend>::device(executor, site), site);
                 check_cuda(cudaDeviceSynchronize(), "wait for the last exchange", site);
             }
             stream_ = executor.stream();
@@ -233,16 +233,16 @@ private:
         if (are_done == 0) return false;
         requests_.clear();
         for (std::size_t n = 0; n < receives_; ++n)
-            if (statuses_[n].MPI_TAG != way_.tag) way_.steps.give_up(site);
+            if (statuses_[n].MPI_TAG != via_.tag) via_.steps.give_up(site);
         return true;
     }
 
     void wait_for_messages(call_site site) {
         constexpr unsigned polls_between_looks = 256;
-        way_.steps.require_usable(site);
+        via_.steps.require_usable(site);
         for (unsigned polls = 1; !have_arrived(site); ++polls) {
             if (polls % polls_between_looks != 0) continue;
-            if (way_.steps.is_missed(site)) drop_messages(), way_.steps.give_up(site);
+            if (via_.steps.is_missed(site)) drop_messages(), via_.steps.give_up(site);
             std::this_thread::yield();
         }
     }
@@ -259,8 +259,8 @@ private:
         requests_.clear();
     }
 
-    channel way_;
-    parcels out_, in_;
+    channel via_;
+    copy_segments out_, in_;
     std::vector<bool> is_filled_;
     buffer sent_, received_, held_, sums_;
     buffer packed_;  // On the device, for one direction after the other.

@@ -3,7 +3,7 @@
 
 #include <isotach/core/error.hpp>
 #include <isotach/kernel/hinted.hpp>
-#include <isotach/plan/planned.hpp>
+#include <isotach/plan/program_plan.hpp>
 
 #include <cstddef>
 #include <string>
@@ -26,7 +26,7 @@ struct plan_account {
         std::string name;
         call_site site;
         int cost;
-        course way;
+        scan_order scanning;
         offsets reach;
         std::vector<int> inputs, stages;  // That it reads.
     };
@@ -40,7 +40,7 @@ struct plan_account {
         std::vector<placed> stages;
         int launch;
         int sliding_axis = -1;
-        course way;
+        scan_order scanning;
         double bytes = 0, arithmetic = 0;  // For a point.
     };
 
@@ -57,7 +57,7 @@ struct plan_account {
     std::vector<stage> stages;  // In the program's order, with those that nothing reads.
     std::vector<output> outputs;
     std::vector<kernel> kernels;
-    double least_bytes = 0;  // For a point, if each argument moved once.
+    double min_bytes = 0;  // For a point, if each argument moved once.
     index temporary_bytes = 0;
 };
 
@@ -74,28 +74,28 @@ public:
             if (node < Graph::arguments) {
                 account_.inputs.push_back(
                     {names[node] != nullptr ? names[node] : "", listed(reach_.read[node]), request_.bytes[node] == 0});
-                if (reach_.read[node].any) account_.least_bytes += request_.bytes[node];
+                if (reach_.read[node].any) account_.min_bytes += request_.bytes[node];
             }
             if (graph_.is_stage(node)) account_.stages.push_back(stage_at(node));
         }
         for (int const result : graph_.results) {
             account_.outputs.push_back(source_of(result));
-            account_.least_bytes += request_.bytes[result];
+            account_.min_bytes += request_.bytes[result];
         }
     }
 
-    void add_kernels(partition<Graph> const& cuts, groups<Graph> const& launches) const {
-        for (int number = 0; number < cuts.kernel_count; ++number) {
-            auto const contents = launches.contents_of(graph_, reach_, cuts, number);
-            plan_account::kernel added{{}, launches.of[number],    contents.slides ? cuts.row_axis : -1, contents.way,
-                                       0,  cuts.arithmetic(number)};
-            for (int n = contents.computed.count - 1; n >= 0; --n)
-                if (int const node = contents.computed[n]; graph_.is_stage(node))
-                    added.stages.push_back({graph_.stages_before(node), cuts.placement_of(node, number)});
+    void add_kernels(fusion_plan<Graph> const& fusion, groups<Graph> const& launches) const {
+        for (int number = 0; number < fusion.kernel_count; ++number) {
+            auto const io = launches.io_of(graph_, reach_, fusion, number);
+            plan_account::kernel added{{}, launches.of[number],      io.slides ? fusion.row_axis : -1, io.scanning,
+                                       0,  fusion.arithmetic(number)};
+            for (int n = io.computed.count - 1; n >= 0; --n)
+                if (int const node = io.computed[n]; graph_.is_stage(node))
+                    added.stages.push_back({graph_.stages_before(node), fusion.placement_of(node, number)});
             auto const count = [&](int node) { added.bytes += launches.is_private[node] ? 0 : request_.bytes[node]; };
-            for (int n = 0; n < contents.targets.count; ++n) count(contents.targets[n]);
-            for (int n = 0; n < contents.loaded.count; ++n)
-                if (graph_.nodes[contents.loaded[n]].kind != node_kind::level) count(contents.loaded[n]);
+            for (int n = 0; n < io.targets.count; ++n) count(io.targets[n]);
+            for (int n = 0; n < io.loaded.count; ++n)
+                if (graph_.nodes[io.loaded[n]].kind != node_kind::level) count(io.loaded[n]);
             account_.kernels.push_back(added);
         }
     }
@@ -108,7 +108,7 @@ public:
             double bytes = request_.stage_bytes(graph_, node);
             for (int n = 0; n < body.arity; ++n)
                 if (body.inputs[n].reach.any) bytes += request_.bytes[graph_.input(node, n)];
-            add_launch({{graph_.stages_before(node), placement::stored}}, graph_.course_of(node), bytes, body.cost);
+            add_launch({{graph_.stages_before(node), placement::stored}}, graph_.scan_order_of(node), bytes, body.cost);
         }
         double copied = 0;
         for (int const result : graph_.results) copied += 2 * request_.bytes[result];
@@ -133,7 +133,7 @@ private:
         plan_account::stage result{graph_.nodes[node].name,
                                    graph_.nodes[node].site,
                                    body.cost,
-                                   graph_.course_of(node),
+                                   graph_.scan_order_of(node),
                                    listed(reach_.computed[node]),
                                    {},
                                    {}};
@@ -145,8 +145,9 @@ private:
         return result;
     }
 
-    void add_launch(std::vector<plan_account::placed> const& stages, course way, double bytes, double cost) const {
-        account_.kernels.push_back({stages, static_cast<int>(account_.kernels.size()), -1, way, bytes, cost});
+    void add_launch(std::vector<plan_account::placed> const& stages, scan_order scanning, double bytes,
+                    double cost) const {
+        account_.kernels.push_back({stages, static_cast<int>(account_.kernels.size()), -1, scanning, bytes, cost});
     }
 
     Graph const& graph_;

@@ -32,7 +32,7 @@ struct describer {
 };
 
 template <class Backend>
-struct refinements<describer<Backend>> {
+struct backend_traits<describer<Backend>> {
     using only_describes = void;
 
     template <class Job>
@@ -40,7 +40,7 @@ struct refinements<describer<Backend>> {
         using program = typename Job::program;
         plan_account& account = executor.account;
         if constexpr (wrapper<Backend>) {
-            execute(describer<typename refinements<Backend>::wraps>{executor.described.inner(), account}, work);
+            execute(describer<typename backend_traits<Backend>::wraps>{executor.described.inner(), account}, work);
         } else {
             account.site = work.site;
             account.mesh_axis = program::graph.mesh_axis;
@@ -50,12 +50,12 @@ struct refinements<describer<Backend>> {
                 if (!is_slot && !has_axis(axes_in<typename Job::domain_type, mp::mp_rename<filler_axes, domain>>, axis))
                     account.sizes.push_back(work.bounds().size(axis));
             }
-            accountant const books(program::graph, reaches_of<typename program::captured_type>,
+            accountant const books(program::graph, reaches_of<typename program::program_graph_type>,
                                    request_of<program, hint_list<>>, account);
             books.add_program(work.names);
             if constexpr (has_planner<Backend>) {
-                books.add_kernels(plan_for<Backend, Job>::cuts, plan_for<Backend, Job>::launches);
-                account.temporary_bytes = refinements<Backend>::temporary_bytes(executor.described, work);
+                books.add_kernels(plan_for<Backend, Job>::fusion, plan_for<Backend, Job>::launches);
+                account.temporary_bytes = backend_traits<Backend>::temporary_bytes(executor.described, work);
             } else {
                 books.add_kernel_for_each_stage();
                 account.temporary_bytes = stagewise(work).scratch_bytes();

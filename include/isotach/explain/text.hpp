@@ -55,8 +55,9 @@ struct plan_words {
         plan_account::kernel const& one = plan.kernels[number];
         std::string all = "kernel " + std::to_string(number + 1);
         if (one.sliding_axis >= 0) all += ", sliding along " + plan.dimensions[one.sliding_axis];
-        if (one.way.direction != 0)
-            all += (one.way.direction > 0 ? ", forward along " : ", backward along ") + plan.dimensions[one.way.axis];
+        if (one.scanning.direction != 0)
+            all += (one.scanning.direction > 0 ? ", forward along " : ", backward along ") +
+                   plan.dimensions[one.scanning.axis];
         if (number > 0 && plan.kernels[number - 1].launch == one.launch) all += ", in the same launch";
         return all;
     }
@@ -65,15 +66,15 @@ struct plan_words {
 inline void write_kernels(std::ostream& out, plan_account const& plan) {
     plan_words const words{plan};
     std::size_t width = 0;
-    for (std::size_t n = 0; n < plan.stages.size(); ++n) width = greater(width, words.stage(n).size());
+    for (std::size_t n = 0; n < plan.stages.size(); ++n) width = max_of(width, words.stage(n).size());
     for (std::size_t n = 0; n < plan.kernels.size(); ++n) {
         plan_account::kernel const& one = plan.kernels[n];
         out << words.kernel(n) << ": " << one.bytes << " bytes and cost " << one.arithmetic << " a point\n";
         for (auto const& [number, where] : one.stages) {
             plan_account::stage const& stage = plan.stages[number];
             out << "  " << std::left << std::setw(static_cast<int>(width) + 2) << words.stage(number) << std::setw(10)
-                << plan_words::word_for(where) << (stage.way.direction != 0 ? "scan, " : "") << "cost " << stage.cost
-                << ", " << words.reach(stage.reach) << " (" << plan_words::place(stage.site) << ")\n";
+                << plan_words::word_for(where) << (stage.scanning.direction != 0 ? "scan, " : "") << "cost "
+                << stage.cost << ", " << words.reach(stage.reach) << " (" << plan_words::place(stage.site) << ")\n";
         }
     }
 }
@@ -90,18 +91,18 @@ inline std::string text_of(plan_account const& plan) {
     for (std::size_t n = 0; n < plan.inputs.size(); ++n) out << words.input(n) << ": " << words.input_reach(n) << '\n';
     write_kernels(out, plan);
 
-    double least_arithmetic = 0;
+    double min_arithmetic = 0;
     for (std::size_t n = 0; n < plan.stages.size(); ++n) {
         if (plan.stages[n].reach.empty())
             out << words.stage(n) << ": dropped, as nothing reads it or it repeats another\n";
         else
-            least_arithmetic += plan.stages[n].cost;
+            min_arithmetic += plan.stages[n].cost;
     }
     double bytes = 0;
     double arithmetic = 0;
     for (plan_account::kernel const& one : plan.kernels) bytes += one.bytes, arithmetic += one.arithmetic;
-    out << "a point: " << bytes << " bytes (at least " << plan.least_bytes << "), cost " << arithmetic << " (at least "
-        << least_arithmetic << ")\n"
+    out << "a point: " << bytes << " bytes (at least " << plan.min_bytes << "), cost " << arithmetic << " (at least "
+        << min_arithmetic << ")\n"
         << "temporary memory: " << plan.temporary_bytes << " bytes\n";
     return out.str();
 }

@@ -11,8 +11,8 @@
 
 namespace isotach::detail {
 
-using foreign_indices = point<most_dimensions>;
-using foreign_box = box<most_dimensions>;
+using foreign_indices = point<max_dimensions>;
+using foreign_box = box<max_dimensions>;
 
 /// Stands for an index that the caller did not give.
 inline constexpr index no_index = INT64_MIN;

@@ -33,7 +33,7 @@ using subscript = typename subscript_of<Given>::type;
 /// Takes a range's lower bound. The range must be as long as the array.
 template <class Dim>
 void place_axis(range<Dim> given, int axis, index size, index& lower, label const& called, call_site site) {
-    if (greater<index>(given.hi - given.lo, 0) != size)
+    if (max_of<index>(given.hi - given.lo, 0) != size)
         refuse(site, "extent(%d) of %s is %lld, so the range along %s needs as many points; found [%lld, %lld)", axis,
                called.spelled().text, static_cast<long long>(size), Dim::name, static_cast<long long>(given.lo),
                static_cast<long long>(given.hi));

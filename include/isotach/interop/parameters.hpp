@@ -44,7 +44,7 @@ struct foreign_parameter {
     element_type element;
     int rank;
     char const* const* dimensions;  // In the order of the caller's subscripts. The last is null.
-    offset<most_dimensions> halo{};
+    offset<max_dimensions> halo{};
     axis_set staggered = 0;
 
     bool is_array() const { return rank > 0; }
@@ -63,7 +63,7 @@ struct declared_parameter {
     using bounds = domain<Dims...>;
 
     std::string name;
-    offset<most_dimensions> halo{};
+    offset<max_dimensions> halo{};
     axis_set faces = 0;
 
     /// It has this many further points on both sides. Those of a routine's first array are no part of the domain.
@@ -72,7 +72,7 @@ struct declared_parameter {
         static_assert(sizeof...(Along) > 0 && (bounds::template has<Along> && ...),
                       "isotach: name the array's dimensions that have the halo, as in with_halo(2, i, j)");
         declared_parameter result = *this;
-        ((result.halo[greater(bounds::template axis<Along>, 0)] = static_cast<int>(width)), ...);
+        ((result.halo[max_of(bounds::template axis<Along>, 0)] = static_cast<int>(width)), ...);
         return result;
     }
 

@@ -80,10 +80,10 @@ private:
 
     range interior() const {
         index const lo = lower(leader_) + halo(leader_);
-        return {lo, greater(points(leader_).hi - halo(leader_), lo)};
+        return {lo, max_of(points(leader_).hi - halo(leader_), lo)};
     }
     /// The interior, less the last face of a staggered leader.
-    range cells() const { return {interior().lo, greater(interior().hi - stagger(leader_), interior().lo)}; }
+    range cells() const { return {interior().lo, max_of(interior().hi - stagger(leader_), interior().lo)}; }
     range domain() const { return has_domain_ ? range{call_.lo[leader_.axis], call_.hi[leader_.axis]} : interior(); }
     bool has_even_halo(range given) const { return cells().lo - given.lo == given.hi - cells().hi; }
 
@@ -151,7 +151,7 @@ private:
     /// Not if it is as large as something that lies elsewhere: it is then more likely to have too small a halo.
     void place_as_read(array_axis each, range read, bool only_even) {
         if (read.size() <= 0) return;
-        if (size(each) != read.size()) read = {lesser(read.lo, domain().lo), greater(read.hi, domain().hi)};
+        if (size(each) != read.size()) read = {min_of(read.lo, domain().lo), max_of(read.hi, domain().hi)};
         if (size(each) != read.size() || (only_even && !has_even_halo(read))) return;
         auto const is_rival = [&](range other) { return other.size() == read.size() && other.lo != read.lo; };
         if (is_rival(domain()) || is_rival(cells()) || is_rival(points(leader_))) return;

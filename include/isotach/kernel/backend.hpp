@@ -1,4 +1,4 @@
-// What a backend is. It needs only a memory space, a loop over points and `wait`; the rest are refinements.
+// What a backend is. It needs only a memory space, a loop over points and `wait`; the rest are traits.
 #pragma once
 
 #include <isotach/core/domain.hpp>
@@ -18,7 +18,7 @@ struct visit_nothing {
 /// A backend specialises this with any of these static functions, each of which takes the backend first:
 ///   run(job)                      runs a whole job, where the default goes stage by stage through `for_each`
 ///   run_columns(job, site)        runs a column kernel, where the default goes batch by batch through `for_each`
-///   reduce(job, reduction)        runs a reduction or a prefix, where the default takes each cell's points serially
+///   reduce(job, reduction)        runs a reduction or a prefix, where the default takes each bin's points serially
 ///   vet<Typed>()                  takes no backend, and fails to compile if `for_each` could not run these bodies
 ///   transfer<To, From>(composite, site)
 ///                                 copies between two memory spaces; the type `transfers` announces it
@@ -33,17 +33,17 @@ struct visit_nothing {
 ///   wrap_columns(job, names, site, run)
 ///                                 calls `run` with a job that the inner backend takes in this one's stead
 template <class Backend>
-struct refinements {};
+struct backend_traits {};
 
 template <class Backend>
-concept wrapper = requires { typename refinements<Backend>::wraps; };
+concept wrapper = requires { typename backend_traits<Backend>::wraps; };
 
-template <class Backend, class Typed>
-void vet_for() {
+template <class Backend, class TypedGraph>
+void check_device_code_for() {
     if constexpr (wrapper<Backend>)
-        vet_for<typename refinements<Backend>::wraps, Typed>();
-    else if constexpr (requires { refinements<Backend>::template vet<Typed>(); })
-        refinements<Backend>::template vet<Typed>();
+        check_device_code_for<typename backend_traits<Backend>::wraps, TypedGraph>();
+    else if constexpr (requires { backend_traits<Backend>::template check_device_code<TypedGraph>(); })
+        backend_traits<Backend>::template check_device_code<TypedGraph>();
 }
 
 /// A visitor for a user's host backend, whose threads may have any floating-point modes.
@@ -62,7 +62,7 @@ struct in_default_modes {
 
 template <class Backend>
 concept has_foreign_threads = std::is_same_v<typename Backend::memory_space, host_memory> &&
-                              !requires { typename refinements<Backend>::keeps_float_modes; };
+                              !requires { typename backend_traits<Backend>::keeps_float_modes; };
 
 /// These two pass the caller's place on to a backend that takes it.
 template <class Backend, class Domain, class Visit>

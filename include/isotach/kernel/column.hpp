@@ -14,10 +14,10 @@
 
 namespace isotach::detail {
 
-/// One column's share of scratch memory. The elements of `slots` columns are interleaved, and it has those at `slot`.
-struct scratch_slot {
+/// One column's share of scratch memory. The elements of `lanes` columns are interleaved, and it has those at `lane`.
+struct scratch_view {
     std::byte* memory;
-    index slot = 0, slots = 1;
+    index lane = 0, lanes = 1;
 };
 
 /// The dimensions of an argument that the body indexes.
@@ -46,7 +46,7 @@ struct column_field {
     open_axes<Axes...> axes;
 
     template <class Check>
-    [[gnu::always_inline]] constexpr accessor_type<Check> accessor(point<Member::rank> const& by, scratch_slot const&,
+    [[gnu::always_inline]] constexpr accessor_type<Check> accessor(point<Member::rank> const& by, scratch_view const&,
                                                                    Check const& check) const {
         return axes.unpack(
             [&](Axes... each) { return accessor_type<Check>(across.cursor + across.distance(by), check, each...); });
@@ -64,13 +64,13 @@ struct column_scratch {
 
     template <int Rank, class Check>
     [[gnu::always_inline]] ISOTACH_HOST_DEVICE accessor_type<Check> accessor(point<Rank> const&,
-                                                                             scratch_slot const& place,
+                                                                             scratch_view const& place,
                                                                              Check const& check) const {
-        T* const corner = reinterpret_cast<T*>(place.memory + start * place.slots) + place.slot;
+        T* const corner = reinterpret_cast<T*>(place.memory + start * place.lanes) + place.lane;
         if constexpr (real<T> && !std::is_empty_v<Check>)
-            for (index n = 0; n < elements; ++n) corner[n * place.slots] = std::numeric_limits<T>::quiet_NaN();
+            for (index n = 0; n < elements; ++n) corner[n * place.lanes] = std::numeric_limits<T>::quiet_NaN();
         return axes.unpack([&](Axes... each) {
-            ((each.stride *= place.slots), ...);
+            ((each.stride *= place.lanes), ...);
             return accessor_type<Check>(corner, check, each...);
         });
     }
@@ -102,7 +102,7 @@ struct column_job {
 
     /// Runs the column at a displacement from the lower corner.
     /// Only with the body inlined does the compiler see that its loops keep to the levels that the check has.
-    [[gnu::flatten]] ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_slot const& place,
+    [[gnu::flatten]] ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_view const& place,
                                                   column_exit way_out) const {
         run(by, place, Check(lo, hi, way_out), std::index_sequence_for<Arguments...>{});
     }
@@ -120,7 +120,7 @@ protected:
 
 private:
     template <std::size_t... N>
-    ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_slot const& place, Check const& check,
+    ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_view const& place, Check const& check,
                                  std::index_sequence<N...>) const {
         call(item<N>(arguments).accessor(by, place, check)...);
     }
@@ -132,17 +132,17 @@ struct column_names {
     char const* const* across;
 };
 
-/// A visitor of up to `slots` column numbers from `start` on. Columns are numbered with axis 0 the fastest.
+/// A visitor of up to `lanes` column numbers from `start` on. Columns are numbered with axis 0 the fastest.
 template <class Job>
 struct column_batch {
     using column_visitor = void;
 
     Job work;
     std::byte* scratch;
-    index start, slots;
+    index start, lanes;
 
     ISOTACH_HOST_DEVICE void operator()(index number) const {
-        index const slot = number - start;
+        index const lane = number - start;
         point<Job::rank> by;
         for (int axis = 0; axis != Job::rank - 1; ++axis) {
             by[axis] = number % work.columns.size(axis);
@@ -150,14 +150,14 @@ struct column_batch {
         }
         by[Job::rank - 1] = number;
         // A warp's accesses to one level coalesce, and a CPU's threads share no cache line.
-        scratch_slot const place = std::is_same_v<typename Job::memory_space, device_memory>
-                                       ? scratch_slot{scratch, slot, slots}
-                                       : scratch_slot{scratch + slot * work.scratch_bytes};
+        scratch_view const place = std::is_same_v<typename Job::memory_space, device_memory>
+                                       ? scratch_view{scratch, lane, lanes}
+                                       : scratch_view{scratch + lane * work.scratch_bytes};
         column_exit::finishes([&](column_exit way_out) { work.run(by, place, way_out); });
     }
 };
 
-/// Divides a job into even batches that reuse one bounded block of scratch.
+/// Divides a job into even batches that reuse one bounded buffer of scratch.
 template <class Job>
 class column_batches {
     static constexpr bool on_device = std::is_same_v<typename Job::memory_space, device_memory>;
@@ -168,24 +168,24 @@ class column_batches {
 public:
     explicit column_batches(Job const& work) : work_(&work) {
         for (int axis = 0; axis < Job::rank; ++axis) count_ *= work.columns.size(axis);
-        index const most = work.scratch_bytes == 0 ? count_ : greater<index>(budget / work.scratch_bytes, 1);
-        slots_ = ceil_divide(count_, ceil_divide(count_, most));
-        if (on_device && slots_ > warp) slots_ = ceil_divide(slots_, warp) * warp;
+        index const most = work.scratch_bytes == 0 ? count_ : max_of<index>(budget / work.scratch_bytes, 1);
+        lanes_ = ceil_divide(count_, ceil_divide(count_, most));
+        if (on_device && lanes_ > warp) lanes_ = ceil_divide(lanes_, warp) * warp;
     }
 
-    index scratch_bytes() const { return slots_ * work_->scratch_bytes; }
+    index scratch_bytes() const { return lanes_ * work_->scratch_bytes; }
 
     /// Calls `loop(numbers, visitor)` for each batch. Each loop must end before the next starts.
     template <class Loop>
     void for_each(std::byte* scratch, Loop const& loop) const {
-        for (index start = 0; start < count_; start += slots_)
-            loop(box<1>{{{start}}, {{lesser(start + slots_, count_)}}},
-                 column_batch<Job>{*work_, scratch, start, slots_});
+        for (index start = 0; start < count_; start += lanes_)
+            loop(box<1>{{{start}}, {{min_of(start + lanes_, count_)}}},
+                 column_batch<Job>{*work_, scratch, start, lanes_});
     }
 
 private:
     Job const* work_;
-    index count_ = 1, slots_;
+    index count_ = 1, lanes_;
 };
 
 }  // namespace isotach::detail

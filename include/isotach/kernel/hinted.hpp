@@ -18,19 +18,19 @@ constexpr tile_size filled_from(tile_size given, tile_size otherwise) {
 }
 
 template <class Backend>
-using own_hints = typename refinements<Backend>::hints;
+using own_hints = typename backend_traits<Backend>::hints;
 
 /// The placements that a backend asks for, and then `Later`.
 template <class Backend, class Later>
 using hints_of = mp::mp_append<mp::mp_eval_or<hint_list<>, own_hints, Backend>, Later>;
 
 template <class Backend>
-concept has_planner = requires { typename refinements<Backend>::machine; };
+concept has_planner = requires { typename backend_traits<Backend>::machine; };
 
 /// The plan by which a backend runs a job.
 template <has_planner Backend, class Job>
-using plan_for =
-    planned<typename Job::program, typename refinements<Backend>::machine, hints_of<Backend, typename Job::hints>>;
+using plan_for = program_plan<typename Job::program, typename backend_traits<Backend>::machine,
+                              hints_of<Backend, typename Job::hints>>;
 
 template <class Backend, class... Hints>
 class hinted_backend : public Backend {
@@ -42,63 +42,63 @@ public:
     auto inner() const
         requires wrapper<Backend>
     {
-        return hinted_backend<typename refinements<Backend>::wraps, Hints...>(Backend::inner(), tile_);
+        return hinted_backend<typename backend_traits<Backend>::wraps, Hints...>(Backend::inner(), tile_);
     }
 
 private:
-    friend refinements<hinted_backend>;
+    friend backend_traits<hinted_backend>;
 
     /// The job may have later hints already. A copy has no stages to name.
-    template <class Typed, class Arguments, class Regions, class Later>
-    auto applied_to(job<Typed, Arguments, Regions, Later> const& work) const {
+    template <class TypedGraph, class Arguments, class Regions, class Later>
+    auto applied_to(job<TypedGraph, Arguments, Regions, Later> const& work) const {
         if (tile_.columns < 0 || tile_.rows < 0)
             refuse(work.site, "a tile_size cannot be negative; found %d columns and %d rows", tile_.columns,
                    tile_.rows);
-        constexpr bool has_stages = Typed::graph.size > Typed::graph.arguments;
+        constexpr bool has_stages = TypedGraph::graph.size > TypedGraph::graph.arguments;
         using all = std::conditional_t<has_stages, mp::mp_push_front<Later, Hints...>, Later>;
-        return job<Typed, Arguments, Regions, all>{work.arguments, work.regions, work.in_place,
-                                                   work.site,      work.names,   filled_from(work.tile, tile_)};
+        return job<TypedGraph, Arguments, Regions, all>{work.arguments, work.regions, work.in_place,
+                                                        work.site,      work.names,   filled_from(work.tile, tile_)};
     }
 
     tile_size tile_;
 };
 
 template <class Backend, class... Hints>
-struct hinted_wrapping : refinements<Backend> {};
+struct hinted_wrapping : backend_traits<Backend> {};
 
 template <wrapper Backend, class... Hints>
-struct hinted_wrapping<Backend, Hints...> : refinements<Backend> {
-    using wraps = hinted_backend<typename refinements<Backend>::wraps, Hints...>;
+struct hinted_wrapping<Backend, Hints...> : backend_traits<Backend> {
+    using wraps = hinted_backend<typename backend_traits<Backend>::wraps, Hints...>;
 };
 
 template <class Backend, class... Hints>
-struct refinements<hinted_backend<Backend, Hints...>> : hinted_wrapping<Backend, Hints...> {
+struct backend_traits<hinted_backend<Backend, Hints...>> : hinted_wrapping<Backend, Hints...> {
     using executor_type = hinted_backend<Backend, Hints...>;
     using hints = hints_of<Backend, hint_list<Hints...>>;
 
-    template <class Typed>
-    static void vet() {
-        static_assert((require_stage<Hints::is_for(Typed::graph)>() && ...));
-        vet_for<Backend, Typed>();
+    template <class TypedGraph>
+    static void check_device_code() {
+        static_assert((require_stage<Hints::is_for(TypedGraph::graph)>() && ...));
+        check_device_code_for<Backend, TypedGraph>();
     }
 
     template <class Job>
     static void run(executor_type const& executor, Job const& work)
-        requires requires(Backend const& plain) { refinements<Backend>::run(plain, work); }
+        requires requires(Backend const& plain) { backend_traits<Backend>::run(plain, work); }
     {
-        refinements<Backend>::run(executor, executor.applied_to(work));
+        backend_traits<Backend>::run(executor, executor.applied_to(work));
     }
 
     template <class Job, class Reduction>
     static void reduce(executor_type const& executor, Job const& work, Reduction const& task)
-        requires requires(Backend const& plain) { refinements<Backend>::reduce(plain, work, task); }
+        requires requires(Backend const& plain) { backend_traits<Backend>::reduce(plain, work, task); }
     {
-        refinements<Backend>::reduce(executor, executor.applied_to(work), task);
+        backend_traits<Backend>::reduce(executor, executor.applied_to(work), task);
     }
 
     template <class Job>
     static index temporary_bytes(executor_type const& executor, Job const& work) {
-        return refinements<Backend>::temporary_bytes(executor, executor.applied_to(work));
+        return backend_traits<Backend>::temporary_bytes(executor, executor.applied_to(work));
     }
 };
 

@@ -2,13 +2,13 @@
 // position, a literal, a level of another node or a temporary in scratch memory.
 #pragma once
 
-#include <isotach/kernel/typed.hpp>
-#include <isotach/plan/planned.hpp>
+#include <isotach/kernel/typed_graph.hpp>
+#include <isotach/plan/program_plan.hpp>
 #include <isotach/plan/regions.hpp>
 #include <isotach/sid/composite.hpp>
 #include <isotach/sid/padded.hpp>
 #include <isotach/sid/position.hpp>
-#include <isotach/sid/ruler.hpp>
+#include <isotach/sid/range_mask.hpp>
 #include <isotach/sid/scalar.hpp>
 
 #include <cstddef>
@@ -19,16 +19,16 @@ namespace isotach::detail {
 
 /// `Arguments` is a composite of the outputs and then the inputs, on the box around the outputs' points. That box has
 /// points and at least two axes. A job whose results are reduced has no outputs.
-template <class Typed, class Arguments, class Regions = uniform_regions<typename Typed::captured_type>,
+template <class TypedGraph, class Arguments, class Regions = uniform_regions<typename TypedGraph::program_graph_type>,
           class Hints = hint_list<>>
 struct job {
-    using program = Typed;
+    using program = TypedGraph;
     using memory_space = typename Arguments::memory_space;
     using domain_type = typename Arguments::domain_type;
     using regions_type = Regions;
     using hints = Hints;
     static constexpr int rank = domain_type::rank;
-    static constexpr int outputs = Arguments::size - Typed::graph.arguments;
+    static constexpr int outputs = Arguments::size - TypedGraph::graph.arguments;
 
     Arguments arguments;
     Regions regions;
@@ -41,15 +41,15 @@ struct job {
 };
 
 /// The same data, on the level that the cursor is at, for every index along `Axis`.
-template <int Axis, class Cursor, bool Roomy, class... Strides>
-constexpr auto held_along(member<Cursor, Roomy, Strides...> const& given) {
+template <int Axis, class Cursor, bool Padded, class... Strides>
+constexpr auto held_along(member<Cursor, Padded, Strides...> const& given) {
     return [&]<int... N>(std::integer_sequence<int, N...>) {
-        return member<Cursor, Roomy || Axis == 0, std::conditional_t<N == Axis, no_stride, Strides>...>{
+        return member<Cursor, Padded || Axis == 0, std::conditional_t<N == Axis, no_stride, Strides>...>{
             given.cursor, {item < N == Axis ? 0 : 1 > (tuple(no_stride{}, item<N>(given.strides)))...}};
     }(std::make_integer_sequence<int, sizeof...(Strides)>{});
 }
 
-/// The temporaries of a job, for parts of its domain up to a given size. `Placement::slot` assigns their slots.
+/// The temporaries of a job, for parts of its domain up to a given size. `Placement::buffers` assigns their buffers.
 template <class Job, class Placement>
 class workspace {
     using program = typename Job::program;
@@ -57,37 +57,37 @@ class workspace {
     using domain_type = typename Job::domain_type;
     using regions_type = typename Job::regions_type;
     static constexpr int rank = Job::rank;
-    static constexpr auto const& reach = reaches_of<typename program::captured_type>;
+    static constexpr auto const& reach = reaches_of<typename program::program_graph_type>;
 
 public:
     /// Parts must be whole along the axes of scans and levels.
     workspace(Job const& work, box<rank> const& largest) : job_(&work) {
-        constexpr auto const& slot = Placement::slot;
-        if constexpr (slot.count > 0) {
+        constexpr auto const& buffers = Placement::buffers;
+        if constexpr (buffers.count > 0) {
             for (int node = 0; node < program::graph.size; ++node) {
-                if (slot.of[node] == slot.none) continue;
+                if (buffers.of[node] == buffers.none) continue;
                 box<rank> most = work.regions.needed(node);
                 for (int axis = 0; axis < rank; ++axis)
                     if (largest.size(axis) < work.bounds().size(axis))
-                        most.hi[axis] = lesser(
+                        most.hi[axis] = min_of(
                             most.hi[axis], most.lo[axis] + largest.size(axis) + reach.computed[node].size(axis) - 1);
                 if (program::is_weak[node]) most = {{}, point<rank>::all(1)};
                 padded_layout const layout(most, program::element_bytes[node], memory_space{});
                 // Another part may start later in a cache line.
                 index const bytes = layout.bytes < 0 ? largest_index : layout.bytes + padding_bytes;
-                starts_[slot.of[node] + 1] = greater(starts_[slot.of[node] + 1], bytes);
+                starts_[buffers.of[node] + 1] = max_of(starts_[buffers.of[node] + 1], bytes);
             }
-            for (int n = 0; n < slot.count; ++n) starts_[n + 1] = lesser(starts_[n + 1] + starts_[n], largest_index);
+            for (int n = 0; n < buffers.count; ++n) starts_[n + 1] = min_of(starts_[n + 1] + starts_[n], largest_index);
         }
         if constexpr (on_mesh<domain_type>) blank_bytes_ = count_blank_bytes();
     }
 
-    index bytes() const { return starts_[Placement::slot.count] + blank_bytes_; }
+    index bytes() const { return starts_[Placement::buffers.count] + blank_bytes_; }
 
     /// Where none of the neighbours in `data` is present, a kernel reads this memory in their stead, and drops it.
     /// The cursor is at the index `first` of a row, whose index 0 is aligned as in any padded array.
-    template <class T, bool Roomy, class... Strides>
-    void make_blank(member<T*, Roomy, Strides...>& data, index first, std::byte* scratch) const {
+    template <class T, bool Padded, class... Strides>
+    void make_blank(member<T*, Padded, Strides...>& data, index first, std::byte* scratch) const {
         index const skew = floor_modulo<index>(first, padding_bytes / index{sizeof(T)});
         data = {reinterpret_cast<T*>(scratch + bytes() - blank_bytes_ / 2) + skew, {Strides{}...}};
     }
@@ -96,11 +96,11 @@ public:
     template <class Visit>
     void for_each_temporary(Visit const& visit) const {
         for (int node = 0; node < program::graph.size; ++node) {
-            if (Placement::slot.of[node] == Placement::slot.none || program::is_weak[node]) continue;
+            if (Placement::buffers.of[node] == Placement::buffers.none || program::is_weak[node]) continue;
             box<rank> const stored = job_->regions.needed(node);
             padded_layout const layout(stored, program::element_bytes[node], memory_space{});
             if (layout.bytes > 0)
-                visit(starts_[Placement::slot.of[node]], layout.rows(stored, program::element_bytes[node]));
+                visit(starts_[Placement::buffers.of[node]], layout.rows(stored, program::element_bytes[node]));
         }
     }
 
@@ -114,35 +114,35 @@ public:
     template <int Node>
     auto node(domain_type const& where, regions_type const& part, std::byte* scratch) const {
         constexpr auto described = program::graph.nodes[Node];
-        using dimension = mp::mp_at_c<domain_type, greater(described.axis, 0)>;
+        using dimension = mp::mp_at_c<domain_type, max_of(described.axis, 0)>;
         if constexpr (described.kind == node_kind::argument) {
             return output<Job::outputs + Node>(where);
         } else if constexpr (described.kind == node_kind::position) {
             return detail::bind(where, position_along<dimension>{});
         } else if constexpr (described.kind == node_kind::range) {
-            return detail::bind(where, ruler_along<dimension>{{part.span(Node).lo, part.span(Node).hi}});
+            return detail::bind(where, range_mask_along<dimension>{{part.span(Node).lo, part.span(Node).hi}});
         } else if constexpr (described.kind == node_kind::level) {
             domain_type level = where;
             level.box.lo[described.axis] = part.span(Node).lo;
             return held_along<described.axis>(node<described.source>(level, part, scratch));
         } else if constexpr (described.kind == node_kind::stage) {
             using element = typename program::template element<Node>;
-            std::byte* const memory = scratch + starts_[Placement::slot.of[Node]];
+            std::byte* const memory = scratch + starts_[Placement::buffers.of[Node]];
             if constexpr (number<element>)
                 return detail::bind(where,
                                     tile<element, memory_space, domain_type>(memory, domain_type(part.needed(Node))));
             else
                 return detail::bind(where, tile<element, memory_space, domain<>>(memory, {}));
         } else {
-            return detail::bind(where, constant<literal<typename program::captured_type, Node>>{});
+            return detail::bind(where, constant<literal<typename program::program_graph_type, Node>>{});
         }
     }
 
 private:
     /// The elements that one step along every axis moves a blank.
-    template <class Cursor, bool Roomy, class... Strides>
-    static constexpr index blank_step(member<Cursor, Roomy, Strides...> const&) {
-        return (greater<index>(Strides{}, -Strides{}) + ...);
+    template <class Cursor, bool Padded, class... Strides>
+    static constexpr index blank_step(member<Cursor, Padded, Strides...> const&) {
+        return (max_of<index>(Strides{}, -Strides{}) + ...);
     }
 
     index count_blank_bytes() const {
@@ -153,20 +153,20 @@ private:
             box<rank> points = job_->regions.needed(node);
             is_needed |= points.empty();
             points.hi[mesh_axis_of<domain_type>] = points.lo[mesh_axis_of<domain_type>] + 1;
-            all.include(points);
+            all.extend(points);
         }
         index longest = 0;
         for (int axis = 0; axis < rank; ++axis)
-            if (axis != mesh_axis_of<domain_type>) longest = greater(longest, all.size(axis) + padding_bytes);
+            if (axis != mesh_axis_of<domain_type>) longest = max_of(longest, all.size(axis) + padding_bytes);
         index step = 1;
         job_->arguments.members.unpack(
-            [&](auto const&... each) { return ((step = greater(step, blank_step(each))), ...); });
+            [&](auto const&... each) { return ((step = max_of(step, blank_step(each))), ...); });
         return is_needed ? 2 * padding_bytes * ceil_divide<index>(step * longest * sizeof(double), padding_bytes) : 0;
     }
 
     Job const* job_;
     index blank_bytes_ = 0;
-    index starts_[Placement::slot.count + 1]{};
+    index starts_[Placement::buffers.count + 1]{};
 };
 
 }  // namespace isotach::detail

@@ -1,4 +1,4 @@
-// A checked reduction or prefix, as a backend gets it. A cell is a point of the axes that are kept; the points of the
+// A checked reduction or prefix, as a backend gets it. A bin is a point of the axes that are kept; the points of the
 // other axes are reduced into it, the first axis fastest.
 #pragma once
 
@@ -87,7 +87,7 @@ private:
     }
 };
 
-/// What is written: a total for each cell, or for each point the total up to it, with it or without.
+/// What is written: a total for each bin, or for each point the total up to it, with it or without.
 enum class yield : std::uint8_t { total, inclusive, exclusive };
 
 /// `Outputs` is a composite on the job's box.
@@ -107,12 +107,12 @@ struct reduction {
 
     /// `points`, cut to their first index along the axes that are kept, or along the others.
     static constexpr box<rank> reduced_in(box<rank> const& points) { return collapsed(points, Kept); }
-    static constexpr box<rank> cells_in(box<rank> const& points) { return collapsed(points, ~Kept); }
+    static constexpr box<rank> bins_in(box<rank> const& points) { return collapsed(points, ~Kept); }
 
-    /// The points of `reduced` in each of `cells`.
-    static constexpr box<rank> across(box<rank> const& cells, box<rank> reduced) {
+    /// The points of `reduced` in each of `bins`.
+    static constexpr box<rank> across(box<rank> const& bins, box<rank> reduced) {
         for (int axis = 0; axis < rank; ++axis)
-            if (has_axis(Kept, axis)) reduced.lo[axis] = cells.lo[axis], reduced.hi[axis] = cells.hi[axis];
+            if (has_axis(Kept, axis)) reduced.lo[axis] = bins.lo[axis], reduced.hi[axis] = bins.hi[axis];
         return reduced;
     }
 
@@ -156,22 +156,22 @@ private:
     }
 };
 
-/// A visitor of cells that takes their points one by one, from a composite of the program's results. Without one, there
+/// A visitor of bins that takes their points one by one, from a composite of the program's results. Without one, there
 /// are no points.
 template <class Reduction, class... Results>
-struct cell_visitor {
+struct bin_visitor {
     Reduction task;
     tuple<Results...> results;
 
     template <class... Indices>
     constexpr void operator()(Indices... indices) const {
-        point<Reduction::rank> const cell{{indices...}};
+        point<Reduction::rank> const bin{{indices...}};
         std::int64_t words[Reduction::reducers::spill_words + 1]{};
         long_sum const spill{words, false};
         auto total = Reduction::reducers::start();
         if constexpr (sizeof...(Results) > 0) {
-            auto const points = Reduction::reduced_in({cell, task.bounds().hi});
-            point<Reduction::rank> at = cell;
+            auto const points = Reduction::reduced_in({bin, task.bounds().hi});
+            point<Reduction::rank> at = bin;
             do {
                 auto const values = item<0>(results).at(at - task.bounds().lo).each.unpack([](auto const&... cursors) {
                     return tuple(read_element(cursors).data...);
@@ -179,7 +179,7 @@ struct cell_visitor {
                 task.add(at, total, spill, values);
             } while (advance_in(points, at, 0));
         }
-        if constexpr (!Reduction::is_prefix) task.write(cell, total, spill);
+        if constexpr (!Reduction::is_prefix) task.write(bin, total, spill);
     }
 };
 

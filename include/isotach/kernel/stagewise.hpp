@@ -34,16 +34,16 @@ struct point_reader {
 
 /// A visitor that computes a stage. `Arguments` holds its results and then its inputs. For a scan, it visits the level
 /// where the scan starts, and stores those from `stored.lo` to `stored.hi`.
-template <class Typed, int Stage, class Arguments>
+template <class TypedGraph, int Stage, class Arguments>
 struct stage_visitor {
-    using captured_type = typename Typed::captured_type;
-    using body = body_of<captured_type, Stage>;
+    using program_graph_type = typename TypedGraph::program_graph_type;
+    using body = body_of<program_graph_type, Stage>;
     Arguments arguments;
     box<Arguments::rank> stored;
 
     template <class... Indices>
     constexpr void operator()(Indices... indices) const {
-        compute({{indices...}}, inputs_of<captured_type, Stage>{}, results_of<captured_type, Stage>{});
+        compute({{indices...}}, inputs_of<program_graph_type, Stage>{}, results_of<program_graph_type, Stage>{});
     }
 
 private:
@@ -56,14 +56,15 @@ private:
     template <int... In, int... Out>
     constexpr void compute(point<Arguments::rank> at, std::integer_sequence<int, In...>,
                            std::integer_sequence<int, Out...>) const {
-        constexpr course way = Typed::graph.course_of(Stage);
-        if constexpr (way.direction == 0) {
+        constexpr scan_order scanning = TypedGraph::graph.scan_order_of(Stage);
+        if constexpr (scanning.direction == 0) {
             auto const cursor = arguments.at(at - arguments.where.box.lo);
             auto const result = body{}(reader<int{sizeof...(Out)} + In>(cursor, at)...);
             (write_element(item<Out>(cursor.each), component<Out>(result)), ...);
         } else {
-            typename Typed::template result<Stage, one_lane> state{};
-            for (index left = arguments.where.box.size(way.axis); left > 0; --left, at[way.axis] += way.direction) {
+            typename TypedGraph::template result<Stage, one_lane> state{};
+            for (index left = arguments.where.box.size(scanning.axis); left > 0;
+                 --left, at[scanning.axis] += scanning.direction) {
                 auto const cursor = arguments.at(at - arguments.where.box.lo);
                 state = body::template step<true>(state, reader<int{sizeof...(Out)} + In>(cursor, at)...);
                 if (stored.contains(at)) (write_element(item<Out>(cursor.each), component<Out>(state)), ...);
@@ -74,7 +75,7 @@ private:
 
 /// As `assignment`, but each pair of members has a box of its own.
 template <class Arguments>
-struct ragged_assignment {
+struct per_output_assignment {
     static constexpr int half = Arguments::size / 2;
     Arguments arguments;
     box<Arguments::rank> boxes[half];
@@ -93,14 +94,14 @@ struct ragged_assignment {
 template <class Job>
 class stagewise {
     using program = typename Job::program;
-    using captured_type = typename program::captured_type;
+    using program_graph_type = typename program::program_graph_type;
     using memory_space = typename Job::memory_space;
     using domain_type = typename Job::domain_type;
     using each_result = std::make_integer_sequence<int, program::graph.result_count>;
-    static constexpr auto const& reach = reaches_of<captured_type>;
+    static constexpr auto const& reach = reaches_of<program_graph_type>;
 
     struct placement {
-        static constexpr slots slot{program::graph, reach};
+        static constexpr buffer_assignment buffers{program::graph, reach};
     };
 
 public:
@@ -128,11 +129,11 @@ public:
         [&]<int... N>(std::integer_sequence<int, N...>) {
             auto both =
                 compose<memory_space>(results.where, item<N>(work_->arguments.members)..., item<N>(results.members)...);
-            if constexpr (Job::regions_type::ragged == 0)
+            if constexpr (Job::regions_type::per_output_axes == 0)
                 for_each_on(executor, both.where, assignment{both}, work_->site);
             else
                 for_each_on(executor, both.where,
-                            ragged_assignment<decltype(both)>{both, {work_->regions.output(N)...}}, work_->site);
+                            per_output_assignment<decltype(both)>{both, {work_->regions.output(N)...}}, work_->site);
         }(each_result{});
     }
 
@@ -155,10 +156,11 @@ private:
             if (stored.empty()) return;
             domain_type where(stored);
             domain_type visited = where;
-            if constexpr (constexpr course way = program::graph.course_of(Node); way.direction != 0) {
-                where.box = work_->regions.from_start(stored, way);
-                visited.box.lo[way.axis] = way.direction > 0 ? where.box.lo[way.axis] : where.box.hi[way.axis] - 1;
-                visited.box.hi[way.axis] = visited.box.lo[way.axis] + 1;
+            if constexpr (constexpr scan_order scanning = program::graph.scan_order_of(Node); scanning.direction != 0) {
+                where.box = work_->regions.from_start(stored, scanning);
+                visited.box.lo[scanning.axis] =
+                    scanning.direction > 0 ? where.box.lo[scanning.axis] : where.box.hi[scanning.axis] - 1;
+                visited.box.hi[scanning.axis] = visited.box.lo[scanning.axis] + 1;
             }
             [&]<int... In, int... Out>(std::integer_sequence<int, In...>, std::integer_sequence<int, Out...>) {
                 auto arguments =
@@ -166,7 +168,7 @@ private:
                                           input<Node, In>(where, scratch)...);
                 for_each_on(executor, visited, stage_visitor<program, Node, decltype(arguments)>{arguments, stored},
                             work_->site);
-            }(inputs_of<captured_type, Node>{}, results_of<captured_type, Node>{});
+            }(inputs_of<program_graph_type, Node>{}, results_of<program_graph_type, Node>{});
         }
     }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <isotach/core/math.hpp>
-#include <isotach/kernel/typed.hpp>
+#include <isotach/kernel/typed_graph.hpp>
 #include <isotach/plan/reach.hpp>
 #include <isotach/sid/composite.hpp>
 #include <isotach/sid/position.hpp>
@@ -31,7 +31,7 @@ constexpr bool lies_within(value_range inner, value_range outer) {
     return outer.lo <= inner.lo && inner.hi <= outer.hi;
 }
 
-constexpr value_range hull(value_range a, value_range b) { return {lesser(a.lo, b.lo), greater(a.hi, b.hi)}; }
+constexpr value_range hull(value_range a, value_range b) { return {min_of(a.lo, b.lo), max_of(a.hi, b.hi)}; }
 
 /// Lanes as in core/value.hpp, which hold an interval. That of a real may hold NaN too.
 struct range_lane {
@@ -75,7 +75,7 @@ struct range_lane {
             return wrapped<T>(b.lo > 0 || b.hi < 0 ? compute<trunc_function, double>(at_corners<divide>(a, b))
                                                    : value_range{a.lo < 0 || b.lo < 0 ? -largest(a) : 0, largest(a)});
         else if constexpr (integer<T> && is_among<Operation, operations::remainder>)
-            return hull({}, {greater(a.lo, 1 - largest(b)), lesser(a.hi, largest(b) - 1)});
+            return hull({}, {max_of(a.lo, 1 - largest(b)), min_of(a.hi, largest(b) - 1)});
         else
             return range_of_type<typename Operation::template result_type<T>>();
     }
@@ -84,7 +84,7 @@ private:
     template <class Operation, class... Listed>
     static constexpr bool is_among = (std::is_same_v<Operation, Listed> || ...);
 
-    static constexpr double largest(value_range x) { return greater(-x.lo, x.hi); }
+    static constexpr double largest(value_range x) { return max_of(-x.lo, x.hi); }
 
     template <class T>
     static constexpr value_range wrapped(value_range x) {
@@ -169,10 +169,10 @@ struct scan_start {
     constexpr bool holds_in_all_lanes() const { return holds; }
 };
 
-template <class Typed>
+template <class TypedGraph>
 class value_ranges {
-    using captured_type = typename Typed::captured_type;
-    static constexpr auto const& graph = Typed::graph;
+    using program_graph_type = typename TypedGraph::program_graph_type;
+    static constexpr auto const& graph = TypedGraph::graph;
 
 public:
     int straying_stage = -1;  // The first that may read integers past a bound.
@@ -201,10 +201,10 @@ private:
         } else if constexpr (node.kind == node_kind::level) {
             known_[Node] = known_[node.source];
         } else if constexpr (node.kind != node_kind::stage) {
-            known_[Node] = known_values::of(literal<captured_type, Node>::number);
-        } else if constexpr (node.stage == Node && reaches_of<captured_type>.computed[Node].any) {
+            known_[Node] = known_values::of(literal<program_graph_type, Node>::number);
+        } else if constexpr (node.stage == Node && reaches_of<program_graph_type>.computed[Node].any) {
             bool may_stray = false;
-            auto const results = run_stage<Node>(regions, &may_stray, inputs_of<captured_type, Node>{});
+            auto const results = run_stage<Node>(regions, &may_stray, inputs_of<program_graph_type, Node>{});
             shaped_like<std::remove_const_t<decltype(results)>>([&]<int N>(std::integral_constant<int, N>) {
                 return known_[Node + N] = known_values::of(component<N>(results));
             });
@@ -215,23 +215,23 @@ private:
     template <int Stage, int N>
     auto reader(bool* may_stray) const {
         constexpr int node = graph.input(Stage, N);
-        return range_reader<typename Typed::template element<node>>{known_[node], may_stray};
+        return range_reader<typename TypedGraph::template element<node>>{known_[node], may_stray};
     }
 
     template <int Stage, class Regions, int... In>
     auto run_stage(Regions const&, [[maybe_unused]] bool* may_stray, std::integer_sequence<int, In...>) const {
-        return body_of<captured_type, Stage>{}(reader<Stage, In>(may_stray)...);
+        return body_of<program_graph_type, Stage>{}(reader<Stage, In>(may_stray)...);
     }
 
     /// A scan is followed level by level. Past a thousand, its state counts as anything.
     template <int Stage, class Regions, int... In>
-        requires(Typed::graph.course_of(Stage).direction != 0)
+        requires(TypedGraph::graph.scan_order_of(Stage).direction != 0)
     auto run_stage(Regions const& regions, [[maybe_unused]] bool* may_stray,
                    std::integer_sequence<int, 0, In...>) const {
-        using state_type = typename Typed::template result<Stage, range_lane>;
+        using state_type = typename TypedGraph::template result<Stage, range_lane>;
         auto const step = [&](state_type const& previous, bool starts) {
-            return body_of<captured_type, Stage>::template step<true>(previous, scan_start{starts},
-                                                                      reader<Stage, In>(may_stray)...);
+            return body_of<program_graph_type, Stage>::template step<true>(previous, scan_start{starts},
+                                                                           reader<Stage, In>(may_stray)...);
         };
         auto const each = [](auto const& range) {
             return shaped_like<state_type>([&]<int N>(std::integral_constant<int, N> n) {
@@ -241,7 +241,7 @@ private:
         state_type const any = each([](auto n) { return range_of_type<element_of<component_type<state_type, n>>>(); });
         index const levels = regions.whole().size(graph.axis_of(Stage));
         state_type all = step(any, true);
-        for (index level = 1; level < lesser<index>(levels, 1001); ++level) {
+        for (index level = 1; level < min_of<index>(levels, 1001); ++level) {
             state_type const next = step(level == 1000 ? any : all, false);
             all = each([&](auto n) { return hull(component<n>(all).data, component<n>(next).data); });
         }

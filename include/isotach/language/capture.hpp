@@ -37,56 +37,57 @@ constexpr auto record(recorder<Domain::rank>& owner, std::index_sequence<N...>) 
 }
 
 template <int Rank>
-struct survey {
+struct graph_counts {
     recorder<Rank> counted;
     int results;
 };
 
 /// The first pass, which counts and looks for mistakes.
 template <auto const& Program, class Domain, std::size_t... N>
-constexpr survey<Domain::rank> measure(std::index_sequence<N...> arguments) {
+constexpr graph_counts<Domain::rank> measure(std::index_sequence<N...> arguments) {
     recorder<Domain::rank> counter;
     auto const results = record<Program, Domain>(counter, arguments);
     return {counter, sizeof results / sizeof(int)};
 }
 
 template <auto const& Program, class Domain, int Arguments>
-inline constexpr survey<Domain::rank> survey_of = measure<Program, Domain>(std::make_index_sequence<Arguments>{});
+inline constexpr graph_counts<Domain::rank> graph_counts_of =
+    measure<Program, Domain>(std::make_index_sequence<Arguments>{});
 
 template <class Tracer>
 using is_at_fault = std::bool_constant<!is_constant<Tracer>>;
 
 /// Of the bodies behind a trace that is not constant, the tracer of the first that is not.
 template <auto Trace, class Domain, class Tracers = typename written<body_with<Trace>, Domain, Trace->arity>::tracers>
-using culprit = mp::mp_at<Tracers, mp::mp_find_if<Tracers, is_at_fault>>;
+using failing_body = mp::mp_at<Tracers, mp::mp_find_if<Tracers, is_at_fault>>;
 
 template <auto const& Program, class Domain, int Arguments>
 constexpr auto capture() {
-    constexpr recorder<Domain::rank> sizes = survey_of<Program, Domain, Arguments>.counted;
-    constexpr int result_count = survey_of<Program, Domain, Arguments>.results;
-    // For callers that have not asked plan/verdict.hpp, which has better words.
+    constexpr recorder<Domain::rank> sizes = graph_counts_of<Program, Domain, Arguments>.counted;
+    constexpr int result_count = graph_counts_of<Program, Domain, Arguments>.results;
+    // For callers that have not asked plan/diagnostic.hpp, which has better words.
     if constexpr (sizes.mistake == fault::not_constant) [[maybe_unused]]
-        constexpr culprit<sizes.faulty, Domain> shown;
+        constexpr failing_body<sizes.faulty, Domain> shown;
     static_assert(sizes.mistake == fault::none,
                   "isotach: a stencil's body must run at compile time, and read at most 2^20 points away");
-    graph<Domain::rank, Arguments, sizes.node_count, sizes.edge_count, result_count> captured;
-    recorder<Domain::rank> writer{false, captured.nodes, captured.edges};
+    graph<Domain::rank, Arguments, sizes.node_count, sizes.edge_count, result_count> made;
+    recorder<Domain::rank> writer{false, made.nodes, made.edges};
     auto const results = record<Program, Domain>(writer, std::make_index_sequence<Arguments>{});
-    for (int n = 0; n < result_count; ++n) captured.results[n] = results[n];
-    if constexpr (on_mesh<Domain>) locate(captured, mesh_axis_of<Domain>, typename mesh_in<Domain>::roles{});
-    return captured;
+    for (int n = 0; n < result_count; ++n) made.results[n] = results[n];
+    if constexpr (on_mesh<Domain>) locate(made, mesh_axis_of<Domain>, typename mesh_in<Domain>::roles{});
+    return made;
 }
 
 /// A program as seen along the dimensions of `Domain`. It is named by reference, and its bodies only inside
 /// templates, because nvcc cannot spell a closure type among a kernel's template arguments.
 template <auto const& Program, class Domain, int Arguments, class = this_source>
-struct captured {
+struct program_graph {
     using domain_type = Domain;
     static constexpr int rank = Domain::rank;
     static constexpr auto graph = capture<Program, Domain, Arguments>();
 };
 
-template <class Captured, int Stage>
-using body_of = body_with<Captured::graph.nodes[Stage].trace>;
+template <class ProgramGraph, int Stage>
+using body_of = body_with<ProgramGraph::graph.nodes[Stage].trace>;
 
 }  // namespace isotach::detail

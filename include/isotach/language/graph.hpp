@@ -32,10 +32,10 @@ struct limit {
 };
 
 /// The axis of a scan, and its direction: 1, -1, or 0 for no scan.
-struct course {
+struct scan_order {
     int axis = -1, direction = 0;
 
-    friend constexpr bool operator==(course const&, course const&) = default;
+    friend constexpr bool operator==(scan_order const&, scan_order const&) = default;
 };
 
 /// One field of a program. A stage has a node for each of its results, and its first node stands for the stage.
@@ -85,7 +85,7 @@ enum class mismatch : std::uint8_t {
     along_mesh
 };
 
-struct misreading {
+struct bad_read {
     mismatch kind = mismatch::none;
     int line = 0, input = 0;  // Of the stencil, counted from 1.
 };
@@ -102,7 +102,7 @@ struct graph {
     int edges[Edges + 1]{};
     int results[Results]{};
     int mesh_axis = -1;
-    misreading misread;
+    bad_read first_bad_read;
 
     /// Whether node `n` stands for a stage.
     constexpr bool is_stage(int n) const { return nodes[n].kind == node_kind::stage && nodes[n].stage == n; }
@@ -119,9 +119,9 @@ struct graph {
     /// The axis of a stage that has pieces.
     constexpr int axis_of(int stage) const { return nodes[input(stage, 0)].axis; }
 
-    constexpr course course_of(int stage) const {
+    constexpr scan_order scan_order_of(int stage) const {
         int const direction = body(stage).pieces.direction;
-        return direction != 0 ? course{axis_of(stage), direction} : course{};
+        return direction != 0 ? scan_order{axis_of(stage), direction} : scan_order{};
     }
 
     /// The node whose memory a level shares, or else `n` itself.
@@ -130,7 +130,9 @@ struct graph {
     }
 
     /// Whether what the program reads depends on where its domain lies in the whole.
-    constexpr bool is_anchored() const { return mesh_axis >= 0 || has(node_kind::range) || has(node_kind::level); }
+    constexpr bool is_position_dependent() const {
+        return mesh_axis >= 0 || has(node_kind::range) || has(node_kind::level);
+    }
 
     constexpr bool has(node_kind kind) const {
         for (node<Rank> const& each : nodes)
@@ -164,7 +166,7 @@ struct recorder {
     fault mistake = fault::none;               // The first among the stages,
     body_trace<Rank> const* faulty = nullptr;  // and its body.
 
-    constexpr bool is_endless() const { return stage_count > 4 * most_stages; }
+    constexpr bool is_endless() const { return stage_count > 4 * max_stages; }
 
     constexpr int add(node<Rank> added) {
         added.stage = node_count;
@@ -185,7 +187,7 @@ struct recorder {
         int latest = 0;
         for (int n = 0; n < trace->arity; ++n, ++edge_count) {
             if (!counting) edges[edge_count] = inputs[n];
-            latest = greater(latest, inputs[n]);
+            latest = max_of(latest, inputs[n]);
         }
         for (int n = latest; n < stage && !counting; ++n)
             if (nodes[n].kind == node_kind::stage && applies(nodes[n], trace, inputs)) return n;

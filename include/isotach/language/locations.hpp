@@ -1,5 +1,5 @@
 // Which of the mesh's locations each node of a program lies on. That follows from its arguments, and a read that does
-// not fit is noted for plan/verdict.hpp.
+// not fit is noted for plan/diagnostic.hpp.
 #pragma once
 
 #include <isotach/core/mesh_axis.hpp>
@@ -14,26 +14,27 @@ constexpr void locate_stage(Graph& graph, int stage) {
     int location = -1;
     bool has_slots = false;
     bool picks_slots = false;
-    bool gathers = false;
+    bool is_indirect = false;
     auto const note = [&](mismatch kind, int input) {
-        if (graph.misread.kind == mismatch::none)
-            graph.misread = {kind, graph.nodes[stage].site.line, greater(input - body.pieces.conditions(), -1) + 1};
+        if (graph.first_bad_read.kind == mismatch::none)
+            graph.first_bad_read = {kind, graph.nodes[stage].site.line,
+                                    max_of(input - body.pieces.conditions(), -1) + 1};
     };
     for (auto const& read : *body.routes) {
         auto const& source = graph.nodes[graph.input(stage, read.input)];
         has_slots |= source.has_slots && !read.names_slot;
         picks_slots |= source.picks_slots || (source.has_slots && read.names_slot);
-        gathers |= read.way.depth > 0;
+        is_indirect |= read.chain.depth > 0;
         if (source.picks_slots && (read.reach.lo[slot_axis] != 0 || read.reach.hi[slot_axis] != 0))
             note(mismatch::shifted_slots, read.input);
         if (0 > source.location) continue;  // `location <` would name the template in op.hpp.
-        if (read.way.depth > 0 && source.location != read.way.location) note(mismatch::through_table, read.input);
-        if (read.way.depth > 0) continue;
+        if (read.chain.depth > 0 && source.location != read.chain.location) note(mismatch::through_table, read.input);
+        if (read.chain.depth > 0) continue;
         if (location >= 0 && source.location != location) note(mismatch::at_own_point, read.input);
         location = source.location;
     }
-    if (has_slots && gathers) note(mismatch::slot, -1);
-    if (int const axis = graph.course_of(stage).axis; axis == graph.mesh_axis || axis == slot_axis)
+    if (has_slots && is_indirect) note(mismatch::slot, -1);
+    if (int const axis = graph.scan_order_of(stage).axis; axis == graph.mesh_axis || axis == slot_axis)
         note(mismatch::along_mesh, -1);
     for (int n = 0; n < body.results; ++n) {
         graph.nodes[stage + n].location = location;
@@ -53,14 +54,14 @@ constexpr void locate(Graph& graph, int axis, mp::mp_list<Roles...>) {
         if (graph.is_stage(n)) locate_stage(graph, n);
         if (own.kind == node_kind::position) own.has_slots = own.axis == slot_axis;
         if (own.kind != node_kind::level) continue;
-        if (own.axis == axis || own.axis == slot_axis) graph.misread.kind = mismatch::along_mesh;
+        if (own.axis == axis || own.axis == slot_axis) graph.first_bad_read.kind = mismatch::along_mesh;
         own.location = graph.nodes[own.source].location;
         own.has_slots = graph.nodes[own.source].has_slots;
         own.picks_slots = graph.nodes[own.source].picks_slots;
     }
     for (int const result : graph.results)
-        if (graph.nodes[result].has_slots && graph.misread.kind == mismatch::none)
-            graph.misread = {mismatch::slot, graph.nodes[result].site.line, 0};
+        if (graph.nodes[result].has_slots && graph.first_bad_read.kind == mismatch::none)
+            graph.first_bad_read = {mismatch::slot, graph.nodes[result].site.line, 0};
 }
 
 }  // namespace isotach::detail

@@ -27,10 +27,10 @@ struct neighbours {
             using index_type = std::remove_const_t<decltype(place)>;
             if constexpr (is_traced<index_type>) {
                 if (slot < 0 || slot >= slots) throw error("isotach: the connectivity has no such slot");
-                path way;
-                ((way = from.way), ...);
+                path chain;
+                ((chain = from.chain), ...);
                 return neighbour<symbol, symbol, path, Role::is_complete>{place, slot,
-                                                                          way.extended(table.input, slot, Role::to)};
+                                                                          chain.extended(table.input, slot, Role::to)};
             } else {
                 using condition = value<bool, lanes_of<decltype(table())>>;
                 return neighbour<index_type, condition, no_path, Role::is_complete>{place, slot, {}};
@@ -55,7 +55,7 @@ struct neighbours {
     [[gnu::always_inline]] constexpr auto weight(Weights const& weights) const {
         if constexpr (is_tuple<Weights>) {
             static_assert(component_count<Weights> == slots, "isotach: give one weight for each slot");
-            return item<lesser(Slot, component_count<Weights> - 1)>(weights);
+            return item<min_of(Slot, component_count<Weights> - 1)>(weights);
         } else {
             return origin.unpack([&](Origin const&... from) { return weights(from..., dims::slot + Slot); });
         }
@@ -85,7 +85,7 @@ template <class Index>
 
 /// `taken(one)` where the neighbour is present. Lanes that may disagree compute it anyway, on data that exist.
 template <class Neighbour, class Taken, class Other>
-[[gnu::always_inline]] constexpr auto guarded(Neighbour const& one, Taken const& taken, Other const& otherwise) {
+[[gnu::always_inline]] constexpr auto where_present(Neighbour const& one, Taken const& taken, Other const& otherwise) {
     if constexpr (Neighbour::is_present) {
         return inlined(taken, one);
     } else {
@@ -113,7 +113,7 @@ template <int Slot, class Neighbours, class Total, class Step>
         auto const next = [&](auto const& one) {
             return inlined(step, total, one, std::integral_constant<int, Slot>{});
         };
-        return fold_from<Slot + 1>(all, guarded(all[Slot], next, total), step);
+        return fold_from<Slot + 1>(all, where_present(all[Slot], next, total), step);
     }
 }
 
@@ -133,7 +133,7 @@ template <class Term, class Neighbour>
 template <class Neighbours, class Term>
 [[gnu::always_inline]] constexpr auto add_up(Neighbours const& all, Term const& term) {
     auto const first = [&](auto const& one) { return inlined(term, one, std::integral_constant<int, 0>{}); };
-    return fold_from<1>(all, guarded(all[0], first, 0), [&](auto const& total, auto const& one, auto slot) {
+    return fold_from<1>(all, where_present(all[0], first, 0), [&](auto const& total, auto const& one, auto slot) {
         auto const more = inlined(term, one, slot);
         return shaped_like<std::remove_const_t<decltype(more)>>(
             [&]<int N>(std::integral_constant<int, N>) { return component<N>(total) + component<N>(more); });
@@ -179,7 +179,7 @@ template <class Neighbours, class Initial, class Step>
 template <class Neighbour, class Term, class Other = int>
     requires(detail::is_neighbour<Neighbour> && !detail::is_neighbour<Term>)
 [[gnu::always_inline]] constexpr auto if_present(Neighbour const& one, Term const& term, Other otherwise = 0) {
-    return detail::guarded(one, term, otherwise);
+    return detail::where_present(one, term, otherwise);
 }
 
 template <class First, class Second, class Term, class Other = int>
@@ -187,9 +187,9 @@ template <class First, class Second, class Term, class Other = int>
 [[gnu::always_inline]] constexpr auto if_present(First const& first, Second const& second, Term const& term,
                                                  Other otherwise = 0) {
     auto const with_first = [&](auto const& a) {
-        return detail::guarded(second, [&](auto const& b) { return detail::inlined(term, a, b); }, otherwise);
+        return detail::where_present(second, [&](auto const& b) { return detail::inlined(term, a, b); }, otherwise);
     };
-    return detail::guarded(first, with_first, otherwise);
+    return detail::where_present(first, with_first, otherwise);
 }
 
 }  // namespace isotach

@@ -137,7 +137,7 @@ struct reading_tables<choice<Conditions, Bodies...>, Roles> {
 
 /// A stencil whose body first takes an accessor for each of `Pieces`.
 template <class Body, class... Pieces>
-struct anchored_stencil {
+struct stencil_with_pieces {
     tuple<Pieces...> pieces;
     call_site site;
 
@@ -165,7 +165,7 @@ constexpr auto make_piecewise(std::index_sequence<N...> numbers, tuple<Parts...>
     static_assert(valid, "isotach: the pieces lie along one dimension, and the last is isotach::elsewhere");
     using body = choice<decltype(numbers), typename unwrapped<mp::mp_at_c<list, 2 * N + 1>>::type...,
                         typename unwrapped<mp::mp_back<list>>::type>;
-    return anchored_stencil<body, mp::mp_at_c<list, 2 * N>...>{{item<2 * N>(parts)...}, item<0>(parts).site};
+    return stencil_with_pieces<body, mp::mp_at_c<list, 2 * N>...>{{item<2 * N>(parts)...}, item<0>(parts).site};
 }
 
 }  // namespace detail

@@ -29,11 +29,11 @@ constexpr auto advance(Step const& step, State const& state) {
 template <int Count, class Step, class State, class... More>
 constexpr auto repeat(Step step, State state, More... more) {
     static_assert(Count >= 0, "isotach: repeat<N> needs N >= 0");
-    static_assert(Count <= detail::most_stages,
+    static_assert(Count <= detail::max_stages,
                   "isotach: a program has at most 256 stages, so repeat<N> needs N <= 256; loop over runs instead");
     if constexpr (sizeof...(More) > 0) {
-        return repeat<Count <= detail::most_stages ? Count : 0>(step, tuple<State, More...>(state, more...));
-    } else if constexpr (Count <= 0 || Count > detail::most_stages) {
+        return repeat<Count <= detail::max_stages ? Count : 0>(step, tuple<State, More...>(state, more...));
+    } else if constexpr (Count <= 0 || Count > detail::max_stages) {
         return state;
     } else if constexpr (std::is_same_v<decltype(detail::advance(step, state)), State>) {
         for (int n = 0; n < Count; ++n) state = detail::advance(step, state);

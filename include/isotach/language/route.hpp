@@ -49,9 +49,9 @@ struct neighbour {
 
     Index place;
     int slot;
-    Path way;
+    Path chain;
 
-    constexpr neighbour<Index, Condition, Path, true> as_present() const { return {place, slot, way}; }
+    constexpr neighbour<Index, Condition, Path, true> as_present() const { return {place, slot, chain}; }
 };
 
 template <class T>
@@ -90,14 +90,14 @@ template <int Rank>
 struct route {
     int input = 0;
     bool names_slot = false;
-    path way;
+    path chain;
     extent<Rank> reach;  // Along the other axes.
 };
 
 template <int Rank>
 struct route_list {
     int count = 0;
-    route<Rank> routes[most_routes];
+    route<Rank> routes[max_routes];
 
     constexpr route<Rank> const* begin() const { return routes; }
     constexpr route<Rank> const* end() const { return routes + count; }
@@ -105,12 +105,13 @@ struct route_list {
     constexpr void record(route<Rank> const& read) {
         for (int n = 0; n < count; ++n) {
             route<Rank>& known = routes[n];
-            if (known.input != read.input || known.names_slot != read.names_slot || !known.way.has_tables_of(read.way))
+            if (known.input != read.input || known.names_slot != read.names_slot ||
+                !known.chain.has_tables_of(read.chain))
                 continue;
-            for (int link = 0; link < read.way.depth; ++link) known.way.slots[link] |= read.way.slots[link];
-            return known.reach.include(read.reach);
+            for (int link = 0; link < read.chain.depth; ++link) known.chain.slots[link] |= read.chain.slots[link];
+            return known.reach.extend(read.reach);
         }
-        if (count == most_routes) throw error("isotach: a stencil has at most 128 pairs of an input and a chain");
+        if (count == max_routes) throw error("isotach: a stencil has at most 128 pairs of an input and a chain");
         routes[count++] = read;
     }
 };

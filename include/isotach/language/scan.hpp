@@ -113,7 +113,7 @@ constexpr auto scan(detail::direction_along<Dim, Direction>, First, Next,
     using body =
         detail::scan_body<Direction, typename detail::unwrapped<First>::type, typename detail::unwrapped<Next>::type>;
     auto const start = Direction > 0 ? first(Dim{}) : last(Dim{});
-    return detail::anchored_stencil<body, std::remove_const_t<decltype(start)>>{{start}, site};
+    return detail::stencil_with_pieces<body, std::remove_const_t<decltype(start)>>{{start}, site};
 }
 
 }  // namespace isotach

@@ -36,7 +36,7 @@ constexpr auto domain_among() {
         return domain<>{};
 }
 
-/// An error unless `Matches`. It is defined in plan/verdict.hpp.
+/// An error unless `Matches`. It is defined in plan/diagnostic.hpp.
 template <class Body, bool Matches>
 constexpr void report_stencil_inputs();
 

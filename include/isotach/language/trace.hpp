@@ -25,14 +25,14 @@ struct input_trace {
     extent<Rank> reach;
     int count = 0;  // Distinct offsets, or more once the list is full.
     offset<Rank> offsets[capacity];
-    int gathers = 0;  // Reads at neighbours. In `reach`, they count as a step each way along the mesh.
+    int indirect_reads = 0;  // Reads at neighbours. In `reach`, they count as a step each way along the mesh.
     bool is_moved_by_data = false;
     bool leaves_domain = false;  // Whether it is read at an offset along a dimension that the domain lacks.
 
-    constexpr bool is_complete() const { return count <= capacity && gathers == 0; }
+    constexpr bool is_complete() const { return count <= capacity && indirect_reads == 0; }
 
     constexpr void record(offset<Rank> const& at) {
-        reach.include(extent<Rank>::of(at));
+        reach.extend(extent<Rank>::of(at));
         for (int n = 0; n < count && n < capacity; ++n)
             if (offsets[n] == at) return;
         if (count < capacity) offsets[count] = at;
@@ -43,7 +43,7 @@ struct input_trace {
     constexpr void record(extent<Rank> const& range) {
         count = capacity + 1;
         is_moved_by_data = true;
-        reach.include(range);
+        reach.extend(range);
     }
 };
 
@@ -125,8 +125,8 @@ private:
     constexpr void record_on_mesh(Shifts... shifts) const {
         constexpr int mesh = mesh_axis_of<Domain>;
         constexpr int along_mesh = (0 + ... + int{Domain::template axis<typename Shifts::dimension_type> == mesh});
-        constexpr bool gathers = (is_neighbour<Shifts> || ...);
-        static_assert(along_mesh == int{gathers},
+        constexpr bool is_indirect = (is_neighbour<Shifts> || ...);
+        static_assert(along_mesh == int{is_indirect},
                       "isotach: along the mesh, an accessor takes one neighbour and no offset, as in u(e2v[0], k + 1)");
         route<Domain::rank> read{
             input,
@@ -134,17 +134,17 @@ private:
             {},
             {moved<Domain>({}, at_end<false>(shifts)...), moved<Domain>({}, at_end<true>(shifts)...), true}};
         extent<Domain::rank> reach = read.reach;
-        if constexpr (gathers) {
+        if constexpr (is_indirect) {
             static_assert(
                 std::remove_cvref_t<decltype(neighbour_among(shifts...))>::is_present,
                 "isotach: this neighbour can be missing; read it in isotach::if_present, sum_over or fold_over");
-            read.way = neighbour_among(shifts...).way;
-            --reach.lo[mesh], ++reach.hi[mesh], ++seen->gathers;
-            seen->reach.include(reach);
+            read.chain = neighbour_among(shifts...).chain;
+            --reach.lo[mesh], ++reach.hi[mesh], ++seen->indirect_reads;
+            seen->reach.extend(reach);
         }
         if constexpr ((is_data_shift<Shifts> || ...))
             seen->record(reach);
-        else if constexpr (!gathers)
+        else if constexpr (!is_indirect)
             seen->record(reach.lo);
         routes->record(read);
     }

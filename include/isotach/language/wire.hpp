@@ -52,7 +52,7 @@ constexpr auto first_wire(First const& first, Rest const&... rest) {
         return first_wire(rest...);
 }
 
-/// An error. It is defined in plan/verdict.hpp.
+/// An error. It is defined in plan/diagnostic.hpp.
 template <class A>
 constexpr void report_arithmetic();
 

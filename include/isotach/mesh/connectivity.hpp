@@ -17,7 +17,7 @@ namespace detail {
 
 template <class Memory, class From, class To, int Slots, completeness Kind>
 class bound_table {
-    static_assert(Slots >= 1 && Slots <= most_slots, "isotach: a connectivity has 1 to 64 slots");
+    static_assert(Slots >= 1 && Slots <= max_slots, "isotach: a connectivity has 1 to 64 slots");
 
 public:
     using memory_space = Memory;
@@ -49,7 +49,7 @@ public:
     char const* name() const { return entries_.name(); }
 
 private:
-    friend insider;
+    friend private_access;
     neighbour_ranges const& internals() const {
         static constexpr neighbour_ranges none{};
         return host_ ? host_->ranges() : none;

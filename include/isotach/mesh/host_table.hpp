@@ -39,8 +39,8 @@ public:
         for (int slot = 0; slot < slots; ++slot) {
             index_hull* const tree = trees_.data() + 2 * leaves * slot;
             for (index row = 0; row < leaves * ranges_.leaf_rows; ++row)
-                tree[leaves + row / ranges_.leaf_rows].include(ranges_.at(rows.lo[0] + row, slot));
-            for (index n = 2 * leaves - 1; n > 1; --n) tree[n / 2].include(tree[n]);
+                tree[leaves + row / ranges_.leaf_rows].extend(ranges_.at(rows.lo[0] + row, slot));
+            for (index n = 2 * leaves - 1; n > 1; --n) tree[n / 2].extend(tree[n]);
         }
     }
     host_table(host_table const&) = delete;
@@ -70,8 +70,7 @@ struct given_table {
     void check_sizes() const {
         require_indices(bounds.lo[0], bounds.hi[0], row_name);
         require_indices(targets.lo[0], targets.hi[0], target_name);
-        if (bounds.size(0) > 0 &&
-            (kind == complete ? bounds.size(1) != slots : bounds.size(1) > index{16} * most_slots))
+        if (bounds.size(0) > 0 && (kind == complete ? bounds.size(1) != slots : bounds.size(1) > index{16} * max_slots))
             refuse(site, "%s must have %s%d slots, but has %lld", called.spelled().text,
                    kind == complete ? "" : "at most ", slots, static_cast<long long>(bounds.size(1)));
     }

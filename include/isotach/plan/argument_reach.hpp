@@ -1,9 +1,9 @@
 // `reach`: what a user can ask about the points that a program reads of an argument.
 #pragma once
 
+#include <isotach/plan/diagnostic.hpp>
 #include <isotach/plan/reach.hpp>
 #include <isotach/plan/regions.hpp>
-#include <isotach/plan/verdict.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -14,7 +14,7 @@ namespace detail {
 /// The number of arguments that a program takes, given that it takes at least `Least`.
 template <auto const& Program, int Least>
 constexpr int arity_from() {
-    if constexpr (Least > most_arguments || takes_arguments<Program, domain<>, Least>)
+    if constexpr (Least > max_arguments || takes_arguments<Program, domain<>, Least>)
         return Least;
     else
         return arity_from<Program, Least + 1>();
@@ -28,15 +28,15 @@ class argument_reach {
         "isotach: reach<Program, N> needs a program that has an argument N, counted from 0, and takes no connectivity");
 
     template <class... Dims>
-    using verdict = decltype(judge_along<Program, domain<Dims...>>(std::make_index_sequence<Arguments>{}));
+    using diagnostic = decltype(diagnose_along<Program, domain<Dims...>>(std::make_index_sequence<Arguments>{}));
 
     template <class... Dims>
     static constexpr extent<sizeof...(Dims)> along() {
-        if constexpr (is_accepted<verdict<Dims...>>) {
-            constexpr auto read = reaches_of<captured<Program, domain<Dims...>, Arguments>>.read[Argument];
+        if constexpr (is_accepted<diagnostic<Dims...>>) {
+            constexpr auto read = reaches_of<program_graph<Program, domain<Dims...>, Arguments>>.read[Argument];
             return read;
         } else {
-            if (!std::is_constant_evaluated()) verdict<Dims...>::report();
+            if (!std::is_constant_evaluated()) diagnostic<Dims...>::report();
             return {};
         }
     }
@@ -56,12 +56,12 @@ public:
     template <class... Dims>
     static constexpr domain<Dims...> around(domain<Dims...> const& where) {
         if (!is_read() || where.empty()) return {};
-        using program = captured<Program, domain<Dims...>, Arguments>;
-        if constexpr (!is_accepted<verdict<Dims...>>) {
+        using program = program_graph<Program, domain<Dims...>, Arguments>;
+        if constexpr (!is_accepted<diagnostic<Dims...>>) {
             return domain<Dims...>(where.box.around(along<Dims...>()));
-        } else if constexpr (program::graph.is_anchored()) {
+        } else if constexpr (program::graph.is_position_dependent()) {
             frame<program> const known(where.whole().box, where.box, nullptr);
-            return domain<Dims...>(anchored_regions<program>(known, where.box).needed(Argument));
+            return domain<Dims...>(position_dependent_regions<program>(known, where.box).needed(Argument));
         } else {
             return domain<Dims...>(where.box.around(along<Dims...>()));
         }

@@ -10,26 +10,26 @@ namespace isotach::detail {
 struct window_model {
     bool in_lanes = false;  // Whether they are a thread's registers, which its neighbours read by shuffle, or memory.
     double cost = 0;        // Of passing a point through one.
-    int most_stages = 0;
-    int most_bytes = 0;   // For one column.
-    int most_halo = 0;    // The columns that they add to a strip.
-    double traffic = 1;   // The cost of a sliding kernel's bytes, over a block's.
-    int free_bytes = 0;   // The registers that a column can take for nothing,
+    int max_stages = 0;
+    int max_bytes = 0;    // For one x.
+    int max_halo = 0;     // The width that they add to a strip.
+    double traffic = 1;   // The cost of a sliding kernel's bytes, over a register tile's.
+    int free_bytes = 0;   // The registers that one x can take for nothing,
     double crowding = 0;  // and how much each further byte slows the arithmetic.
 };
 
 /// What a backend tells the planner.
 struct cost_model {
-    int columns, rows;       // A typical block.
+    int width, rows;         // A typical register tile.
     int store_cost;          // Of writing a double to a temporary and reading it back.
-    int kernel_limit;        // The most arithmetic in one block, which bounds code size and registers.
+    int kernel_limit;        // The most arithmetic in one register tile, which bounds code size and registers.
     int private_stride = 0;  // Above 0, scans share a launch, and a column's values between them lie this far apart.
     bool reduces = false;    // Whether a reduction takes the last kernel's points, in an order of its own.
     double byte_cost = 1;    // Of moving a byte of an argument.
     double read_cost = 0;    // Of reading a value that is not in a register, but near.
     double serial_share = 0.25;  // Of the lesser of arithmetic and traffic, which does not overlap with the other.
-    int share_cost = 0;          // Above 0, the lanes of a block share the stages that cost this much.
-    int scanned_rows = 1;        // Of a typical block of a scan, which has one column.
+    int share_cost = 0;          // Above 0, the lanes of a register tile share the stages that cost this much.
+    int scanned_rows = 1;        // Of a typical register tile of a scan, which has one column.
     double scan_factor = 1;      // On the cost of its arithmetic and reads.
     window_model windows{};
 };
@@ -38,9 +38,9 @@ struct cost_model {
 template <class Graph>
 struct plan_request {
     int bytes[Graph::size]{};  // Of a point; 0 for a node that is the same everywhere, or is not in memory.
-    placement wishes[Graph::size]{};
+    placement hints[Graph::size]{};
     double density[Graph::size]{};  // Its points, over those of a mesh's cells or vertices.
-    double width = 1;               // Of its reals, over a double's: narrower ones are faster.
+    double real_size = 1;           // Of its reals, over a double's: smaller ones are faster.
 
     /// All fields hold doubles.
     constexpr explicit plan_request(Graph const& graph) {
@@ -50,9 +50,9 @@ struct plan_request {
         }
     }
 
-    constexpr bool wishes_for(placement wanted) const {
-        for (placement const wish : wishes)
-            if (wish == wanted) return true;
+    constexpr bool has_hint(placement wanted) const {
+        for (placement const hint : hints)
+            if (hint == wanted) return true;
         return false;
     }
 

@@ -11,8 +11,8 @@ namespace detail {
 
 /// Where a stage's values live between it and its readers.
 enum class placement : std::uint8_t {
-    open,      // As a wish: the planner decides.
-    inlined,   // Nowhere: each block computes the points that it needs.
+    open,      // As a hint: the planner decides.
+    inlined,   // Nowhere: each register tile computes the points that it needs.
     windowed,  // In a window of a few rows, which slides along with its readers.
     stored,    // In a temporary field, which an earlier kernel writes.
 };
@@ -38,15 +38,15 @@ template <placement Wanted, std::uint64_t Key>
 struct hint {
     static constexpr placement wanted = Wanted;
 
-    /// Notes the wish for each of its stages, and returns whether there is one.
+    /// Notes the hint for each of its stages, and returns whether there is one.
     template <class Graph>
-    static constexpr bool apply(Graph const& graph, placement* wishes) {
+    static constexpr bool apply(Graph const& graph, placement* hints) {
         bool found = false;
         for (int node = 0, number = 0; node < Graph::size; ++node) {
             if (!graph.is_stage(node)) continue;
             if (Key == stage_key::all || Key == stage_key(number).code ||
                 Key == stage_key(graph.nodes[node].name).code) {
-                wishes[node] = Wanted;
+                hints[node] = Wanted;
                 found = true;
             }
             ++number;

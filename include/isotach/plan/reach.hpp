@@ -20,21 +20,21 @@ struct reaches {
     extent<Graph::rank> computed[Graph::size];  // Where its stage runs, which is where any of its results is read.
 
     constexpr explicit reaches(Graph const& graph) {
-        for (int const result : graph.results) read[result].include(extent<Graph::rank>::of({}));
+        for (int const result : graph.results) read[result].extend(extent<Graph::rank>::of({}));
         for (int stage = Graph::size - 1; stage >= 0; --stage) {
             if (graph.nodes[stage].kind == node_kind::level)
-                read[graph.nodes[stage].source].include(pinned(read[stage], graph.nodes[stage].axis));
+                read[graph.nodes[stage].source].extend(pinned(read[stage], graph.nodes[stage].axis));
             if (!graph.is_stage(stage)) continue;
             auto const& body = graph.body(stage);
-            for (int n = 0; n < body.results; ++n) computed[stage].include(read[stage + n]);
+            for (int n = 0; n < body.results; ++n) computed[stage].extend(read[stage + n]);
             for (int n = 1; n < body.results; ++n) computed[stage + n] = computed[stage];
-            auto const from = pinned(computed[stage], graph.course_of(stage).axis);
-            for (int n = 0; n < body.arity; ++n) read[graph.input(stage, n)].include(from + body.inputs[n].reach);
+            auto const from = pinned(computed[stage], graph.scan_order_of(stage).axis);
+            for (int n = 0; n < body.arity; ++n) read[graph.input(stage, n)].extend(from + body.inputs[n].reach);
         }
     }
 };
 
-template <class Captured>
-inline constexpr reaches reaches_of{Captured::graph};
+template <class ProgramGraph>
+inline constexpr reaches reaches_of{ProgramGraph::graph};
 
 }  // namespace isotach::detail

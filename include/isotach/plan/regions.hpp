@@ -8,14 +8,14 @@
 
 namespace isotach::detail {
 
-/// The rows of a block that scans divide this.
-inline constexpr int most_scanned_rows = 16;
+/// The rows of a register tile that scans divide this.
+inline constexpr int max_scanned_rows = 16;
 
-template <class Captured>
+template <class ProgramGraph>
 struct uniform_regions {
-    static constexpr int rank = Captured::rank;
-    static constexpr bool anchored = false;
-    static constexpr axis_set ragged = 0;
+    static constexpr int rank = ProgramGraph::rank;
+    static constexpr bool is_position_dependent = false;
+    static constexpr axis_set per_output_axes = 0;
     box<rank> bounds;
 
     constexpr uniform_regions of_part(box<rank> const& part) const { return {part}; }
@@ -23,16 +23,16 @@ struct uniform_regions {
 
     /// All results of a stage have the same region.
     constexpr box<rank> needed(int node) const {
-        constexpr auto const& reach = reaches_of<Captured>;
+        constexpr auto const& reach = reaches_of<ProgramGraph>;
         return bounds.around(reach.computed[node].any ? reach.computed[node] : reach.read[node]);
     }
 };
 
 /// What a run fixes for an anchored program.
-template <class Captured>
+template <class ProgramGraph>
 struct frame {
-    static constexpr auto const& graph = Captured::graph;
-    static constexpr int rank = Captured::rank;
+    static constexpr auto const& graph = ProgramGraph::graph;
+    static constexpr int rank = ProgramGraph::rank;
 
     box<rank> whole;
     box<rank> outputs[graph.result_count];
@@ -54,7 +54,7 @@ struct frame {
                 bool const passed = graph.nodes[at.distance].kind == node_kind::argument;
                 if (passed && numbers == nullptr) return is_known[n] = false, otherwise;
                 index distance = passed ? numbers[at.distance] : graph.nodes[at.distance].integer_value;
-                distance = lesser(greater(distance, -2 * largest_index), 2 * largest_index);
+                distance = min_of(max_of(distance, -2 * largest_index), 2 * largest_index);
                 return at.from == anchor::zero    ? distance
                        : at.from == anchor::start ? all.lo + distance
                                                   : all.hi - distance;
@@ -63,8 +63,8 @@ struct frame {
             if (node.kind == node_kind::level) {
                 spans[n] = {lo, is_known[n] ? lo + 1 : all.hi};
             } else {
-                spans[n].lo = lesser(greater(lo, all.lo), all.hi);
-                spans[n].hi = lesser(greater(place(node.hi, all.hi), spans[n].lo), all.hi);
+                spans[n].lo = min_of(max_of(lo, all.lo), all.hi);
+                spans[n].hi = min_of(max_of(place(node.hi, all.hi), spans[n].lo), all.hi);
             }
         }
     }
@@ -72,10 +72,10 @@ struct frame {
     /// Along the axis of a range or a level. On other locations than the run's, the first connectivity there says.
     constexpr interval<index> whole_of(int n) const {
         auto const& node = graph.nodes[n];
-        if constexpr (on_mesh<typename Captured::domain_type>) {
+        if constexpr (on_mesh<typename ProgramGraph::domain_type>) {
             constexpr auto targets = []<class... Roles>(mp::mp_list<Roles...>) {
                 return offset<sizeof...(Roles)>{{Roles::to...}};
-            }(typename mesh_in<typename Captured::domain_type>::roles{});
+            }(typename mesh_in<typename ProgramGraph::domain_type>::roles{});
             for (int t = 0; t < graph.arguments && node.axis == graph.mesh_axis && node.location > 0; ++t) {
                 if (targets[t] == node.location) return {tables[t]->targets.lo[0], tables[t]->targets.hi[0]};
                 if (targets[t] >= 0 && graph.nodes[t].location == node.location)
@@ -86,19 +86,20 @@ struct frame {
     }
 };
 
-/// `Ragged` are the axes along which the outputs' boxes may differ.
-template <class Captured, axis_set Ragged = 0>
-class anchored_regions {
-    static constexpr auto const& graph = Captured::graph;
+/// `PerOutputAxes` are the axes along which the outputs' boxes may differ.
+template <class ProgramGraph, axis_set PerOutputAxes = 0>
+class position_dependent_regions {
+    static constexpr auto const& graph = ProgramGraph::graph;
     static constexpr int mesh = graph.mesh_axis;
 
 public:
-    static constexpr int rank = Captured::rank;
-    static constexpr bool anchored = true;
-    static constexpr axis_set ragged = Ragged;
+    static constexpr int rank = ProgramGraph::rank;
+    static constexpr bool is_position_dependent = true;
+    static constexpr axis_set per_output_axes = PerOutputAxes;
 
     /// For the points of the outputs that lie in `part`.
-    constexpr anchored_regions(frame<Captured> const& given, box<rank> const& part) : frame_(&given), part_(part) {
+    constexpr position_dependent_regions(frame<ProgramGraph> const& given, box<rank> const& part)
+        : frame_(&given), part_(part) {
         for (box<rank>& each : needed_) each = {part.lo, part.lo};
         for (int n = 0; n < graph.result_count; ++n)
             if (!output(n).empty()) need(graph.results[n], output(n), extent<rank>::of({}));
@@ -109,8 +110,8 @@ public:
         }
     }
 
-    constexpr anchored_regions of_part(box<rank> const& part) const { return {*frame_, part}; }
-    constexpr box<rank> output(int n) const { return frame_->outputs[n].shared_with(part_); }
+    constexpr position_dependent_regions of_part(box<rank> const& part) const { return {*frame_, part}; }
+    constexpr box<rank> output(int n) const { return frame_->outputs[n].intersect(part_); }
     constexpr box<rank> const& whole() const { return frame_->whole; }
     constexpr interval<index> whole_of(int node) const { return frame_->whole_of(node); }
     constexpr interval<index> span(int node) const { return frame_->spans[node]; }
@@ -120,20 +121,21 @@ public:
     constexpr bool is_pointwise(int node) const { return offsets_[node] == extent<rank>::of({}); }
 
     /// `points` and the levels that a scan passes on its way to them.
-    constexpr box<rank> from_start(box<rank> points, course way) const {
-        if (way.direction > 0) points.lo[way.axis] = whole().lo[way.axis];
-        if (way.direction < 0) points.hi[way.axis] = whole().hi[way.axis];
+    constexpr box<rank> from_start(box<rank> points, scan_order scanning) const {
+        if (scanning.direction > 0) points.lo[scanning.axis] = whole().lo[scanning.axis];
+        if (scanning.direction < 0) points.hi[scanning.axis] = whole().hi[scanning.axis];
         return points;
     }
 
-    /// The same for a kernel, which may also write other results beyond the scan's start. It then begins whole blocks
-    /// before the start, since a scan can start only in a block's first row.
-    constexpr box<rank> in_blocks_from_start(box<rank> const& points, course way) const {
-        if (points.empty() || way.direction == 0) return points;
-        box<rank> all = from_start(points, way);
-        index& start = way.direction > 0 ? all.lo[way.axis] : all.hi[way.axis];
-        index const beyond = way.direction > 0 ? start - points.lo[way.axis] : points.hi[way.axis] - start;
-        start -= way.direction * ceil_divide<index>(greater<index>(beyond, 0), most_scanned_rows) * most_scanned_rows;
+    /// The same for a kernel, which may also write other results beyond the scan's start. It then begins whole register
+    /// tiles before the start, since a scan can start only in a register tile's first row.
+    constexpr box<rank> in_tiles_from_start(box<rank> const& points, scan_order scanning) const {
+        if (points.empty() || scanning.direction == 0) return points;
+        box<rank> all = from_start(points, scanning);
+        index& start = scanning.direction > 0 ? all.lo[scanning.axis] : all.hi[scanning.axis];
+        index const beyond =
+            scanning.direction > 0 ? start - points.lo[scanning.axis] : points.hi[scanning.axis] - start;
+        start -= scanning.direction * ceil_divide<index>(max_of<index>(beyond, 0), max_scanned_rows) * max_scanned_rows;
         return all;
     }
 
@@ -145,10 +147,10 @@ private:
         for (int axis = 0; axis < rank; ++axis) {
             if (before.any && points.size(axis) == 0) continue;
             bool const is_first = !before.any || all.size(axis) == 0;
-            all.lo[axis] = is_first ? points.lo[axis] : lesser(all.lo[axis], points.lo[axis]);
-            all.hi[axis] = is_first ? points.hi[axis] : greater(all.hi[axis], points.hi[axis]);
+            all.lo[axis] = is_first ? points.lo[axis] : min_of(all.lo[axis], points.lo[axis]);
+            all.hi[axis] = is_first ? points.hi[axis] : max_of(all.hi[axis], points.hi[axis]);
         }
-        before.include(offsets);
+        before.extend(offsets);
     }
 
     /// Where no neighbour is present, a region has no points along the mesh. It still counts along the other axes,
@@ -158,14 +160,14 @@ private:
         int const first = graph.body(stage).arity - body.arity;
         for (route<rank> const& read : *body.routes) {
             box<1> rows{{{points.lo[mesh]}}, {{points.hi[mesh]}}};
-            for (int link = 0; link < read.way.depth; ++link)
-                rows = frame_->tables[graph.input(stage, first + read.way.tables[link])]->reached(rows,
-                                                                                                  read.way.slots[link]);
+            for (int link = 0; link < read.chain.depth; ++link)
+                rows = frame_->tables[graph.input(stage, first + read.chain.tables[link])]->reached(
+                    rows, read.chain.slots[link]);
             box<rank> reached = points.around(read.reach);
             reached.lo[mesh] = rows.lo[0];
             reached.hi[mesh] = rows.hi[0];
             extent<rank> further = offsets + read.reach;
-            further.hi[mesh] += read.way.depth;
+            further.hi[mesh] += read.chain.depth;
             need(graph.input(stage, first + read.input), reached, further);
         }
     }
@@ -184,10 +186,10 @@ private:
 
     constexpr void pass_through_stage(int stage) {
         auto const& body = graph.body(stage);
-        course const way = graph.course_of(stage);
-        box<rank> const computed = way.axis >= 0 ? from_start(needed_[stage], way) : needed_[stage];
-        extent<rank> const offsets = pinned(offsets_[stage], way.axis);
-        for (int piece = 0; piece < greater(body.pieces.count, 1); ++piece) {
+        scan_order const scanning = graph.scan_order_of(stage);
+        box<rank> const computed = scanning.axis >= 0 ? from_start(needed_[stage], scanning) : needed_[stage];
+        extent<rank> const offsets = pinned(offsets_[stage], scanning.axis);
+        for (int piece = 0; piece < max_of(body.pieces.count, 1); ++piece) {
             box<rank> const points = body.pieces.count > 0 ? where_applied(stage, piece, computed) : computed;
             if (body.pieces.count > 0 && is_left_out(graph.axis_of(stage), points, computed)) continue;
             auto const& applied = body.pieces.count > 0 ? *body.pieces.traces[piece] : body;
@@ -212,8 +214,8 @@ private:
         index& lo = points.lo[axis];
         index& hi = points.hi[axis];
         if (piece < graph.body(stage).pieces.conditions()) {
-            lo = greater(lo, span(graph.input(stage, piece)).lo);
-            hi = lesser(hi, span(graph.input(stage, piece)).hi);
+            lo = max_of(lo, span(graph.input(stage, piece)).lo);
+            hi = min_of(hi, span(graph.input(stage, piece)).hi);
         }
         // Each round that changes anything uses up an earlier piece.
         for (int round = 0; round < piece; ++round)
@@ -226,7 +228,7 @@ private:
         return points;
     }
 
-    frame<Captured> const* frame_;
+    frame<ProgramGraph> const* frame_;
     box<rank> part_;
     box<rank> needed_[graph.size];
     extent<rank> offsets_[graph.size];

@@ -2,8 +2,8 @@
 // its targets. A part works one row beyond the last that its readers need, so all parts can share one loop over a row.
 #pragma once
 
-#include <isotach/plan/contents.hpp>
-#include <isotach/plan/slack.hpp>
+#include <isotach/plan/guarded_axes.hpp>
+#include <isotach/plan/kernel_io.hpp>
 
 namespace isotach::detail {
 
@@ -17,21 +17,21 @@ struct rings {
     int first_reader[Graph::size]{};  // For each source that the kernel loads, the part that is farthest ahead in it.
     int warm_up = 0;                  // The rows before the targets' first at which a part starts.
 
-    constexpr rings(Graph const& graph, kernel_contents<Graph> const& kernel, int row_axis) : offsets(graph, kernel) {
+    constexpr rings(Graph const& graph, kernel_io<Graph> const& kernel, int row_axis) : offsets(graph, kernel) {
         for (int n = 0; n < kernel.computed.count; ++n)
             if (kernel.windows.has(kernel.computed[n])) stages.add(kernel.computed[n]);
         for (int n = -1; n < stages.count; ++n) {
             int const stage = n < 0 ? targets_part : stages[n];
-            kernel_contents const part(graph, kernel, stage);
+            kernel_io const part(graph, kernel, stage);
             read_offsets const reads(graph, part);
             for (int m = 0; m < part.loaded.count; ++m) {
                 int const source = graph.nodes[part.loaded[m]].stage;
                 extent<Graph::rank> const& box = reads.possible[source];
                 extent<1> const rows{{{lead(stage) + box.lo[row_axis]}}, {{lead(stage) + box.hi[row_axis]}}, true};
                 if (!read_[source].any || rows.hi[0] > read_[source].hi[0]) first_reader[source] = stage;
-                read_[source].include(rows);
+                read_[source].extend(rows);
             }
-            warm_up = greater(warm_up, lead(stage) - region(stage).lo[row_axis]);
+            warm_up = max_of(warm_up, lead(stage) - region(stage).lo[row_axis]);
         }
     }
 

@@ -10,8 +10,8 @@ struct workload {
     double reads = 0;       // Of values in memory, which is mostly cache.
     double windowed = 0;    // The values that pass through windows.
     double argument_bytes = 0, temporary_bytes = 0;
-    double held_bytes = 0;  // The rows of one column that windows and loads span.
-    int halo_columns = 0, halo_rows = 0;
+    double held_bytes = 0;  // The rows at one x that windows and loads span.
+    int halo_width = 0, halo_rows = 0;
     bool slides = false, scans = false;
 
     constexpr double traffic(cost_model const& model) const {
@@ -20,23 +20,23 @@ struct workload {
         return slides ? cost * model.windows.traffic : cost;
     }
 
-    /// `width` is that of the program's reals, over a double's.
-    constexpr double arithmetic(cost_model const& model, double width) const {
-        double const cost = width * (operations + model.read_cost * reads + model.windows.cost * windowed);
+    /// `real_size` is that of the program's reals, over a double's.
+    constexpr double arithmetic(cost_model const& model, double real_size) const {
+        double const cost = real_size * (operations + model.read_cost * reads + model.windows.cost * windowed);
         if (scans) return cost * model.scan_factor;
         if (!slides || !model.windows.in_lanes) return cost;
         // A warp's outer lanes and a strip's first rows only serve the others. Past its share of the registers, a
         // thread displaces others that would have hidden its waits.
         constexpr double lanes = 32;
         constexpr double strip_rows = 48;
-        return cost * (1 + halo_rows / strip_rows) * lanes / (lanes - 1 - 1.0 * halo_columns / model.columns) *
-               (1 + model.windows.crowding * greater(held_bytes / width - model.windows.free_bytes, 0.0));
+        return cost * (1 + halo_rows / strip_rows) * lanes / (lanes - 1 - 1.0 * halo_width / model.width) *
+               (1 + model.windows.crowding * max_of(held_bytes / real_size - model.windows.free_bytes, 0.0));
     }
 
     /// The two overlap, but not perfectly.
-    constexpr double time(cost_model const& model, double width) const {
-        double const computing = arithmetic(model, width);
-        return greater(computing, traffic(model)) + model.serial_share * lesser(computing, traffic(model));
+    constexpr double time(cost_model const& model, double real_size) const {
+        double const computing = arithmetic(model, real_size);
+        return max_of(computing, traffic(model)) + model.serial_share * min_of(computing, traffic(model));
     }
 };
 

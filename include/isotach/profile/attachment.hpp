@@ -1,9 +1,9 @@
-// Attaching a ledger to the process's observer hook, and the notes that enter each operation in it.
+// Attaching a call log to the process's observer hook, and the notes that enter each operation in it.
 // A process has at most one attachment at a time.
 #pragma once
 
 #include <isotach/kernel/observer.hpp>
-#include <isotach/profile/ledger.hpp>
+#include <isotach/profile/call_log.hpp>
 #include <isotach/profile/nvtx.hpp>
 
 #include <exception>
@@ -15,7 +15,7 @@ namespace isotach::detail {
 
 class call_notes final : public observer_notes {
 public:
-    call_notes(std::shared_ptr<ledger> book, range_marker ranges, observed_call const& call)
+    call_notes(std::shared_ptr<call_log> book, range_marker ranges, observed_call const& call)
         : book_(std::move(book)), ranges_(ranges), span_(book_->open(call, ticket_)) {
         ranges_.push(title_of(*span_.row).c_str());
         span_.begin = book_->now();
@@ -34,7 +34,7 @@ public:
     }
 
 private:
-    std::shared_ptr<ledger> book_;
+    std::shared_ptr<call_log> book_;
     range_marker ranges_;
     device_timer::ticket ticket_;
     span span_;
@@ -48,9 +48,9 @@ inline void require_unobserved(call_site site) {
 
 class attachment {
 public:
-    attachment(std::shared_ptr<ledger> book, range_marker ranges, call_site site)
+    attachment(std::shared_ptr<call_log> book, range_marker ranges, call_site site)
         : book_(std::move(book)), ranges_(ranges) {
-        std::lock_guard const lock(guard_);
+        std::lock_guard const lock(mutex_);
         // Another shared library may have a guard of its own.
         for (decltype(observer) none = nullptr;
              !__atomic_compare_exchange_n(&observer, &none, &open, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
@@ -61,27 +61,27 @@ public:
     attachment(attachment const&) = delete;
     attachment& operator=(attachment const&) = delete;
     ~attachment() {
-        std::lock_guard const lock(guard_);
+        std::lock_guard const lock(mutex_);
         current_ = nullptr;
         __atomic_store_n(&observer, nullptr, __ATOMIC_RELEASE);
     }
 
-    ledger& book() const { return *book_; }
+    call_log& book() const { return *book_; }
 
 private:
     static observer_notes* open(observed_call const& call) {
-        std::unique_lock lock(guard_);
+        std::unique_lock lock(mutex_);
         if (current_ == nullptr) return nullptr;
-        std::shared_ptr<ledger> book = current_->book_;
+        std::shared_ptr<call_log> book = current_->book_;
         range_marker const ranges = current_->ranges_;
         lock.unlock();
         return new call_notes(std::move(book), ranges, call);
     }
 
-    static inline std::mutex guard_;
+    static inline std::mutex mutex_;
     static inline attachment const* current_ = nullptr;
 
-    std::shared_ptr<ledger> book_;
+    std::shared_ptr<call_log> book_;
     range_marker ranges_;
 };
 

@@ -31,7 +31,7 @@ public:
     /// Knows only the limits that `options` gives.
     explicit profiler(profile_options const& options = {}, detail::call_site site = detail::call_site::here(),
                       detail::range_marker ranges = detail::nvtx_marker())
-        : attached_(open_ledger(options, site), ranges, site) {}
+        : attached_(open_log(options, site), ranges, site) {}
 
     /// First measures the limit of the backend's memory, unless `options` gives it.
     template <backend Backend>
@@ -56,15 +56,15 @@ public:
     }
 
 private:
-    static std::shared_ptr<detail::ledger> open_ledger(profile_options const& options, detail::call_site site) {
+    static std::shared_ptr<detail::call_log> open_log(profile_options const& options, detail::call_site site) {
         auto const require_valid = [&](std::optional<double> limit, char const* name) {
             if (limit && !(*limit > 0 && std::isfinite(*limit)))
                 detail::refuse(site, "%s must be a positive number of bytes a second; found %g", name, *limit);
         };
         require_valid(options.host_limit, "host_limit");
         require_valid(options.device_limit, "device_limit");
-        return std::make_shared<detail::ledger>(detail::memory_limits{options.host_limit, options.device_limit},
-                                                options.most_traced_calls);
+        return std::make_shared<detail::call_log>(detail::memory_limits{options.host_limit, options.device_limit},
+                                                  options.most_traced_calls);
     }
 
     template <class Backend>

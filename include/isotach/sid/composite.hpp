@@ -16,8 +16,8 @@
 namespace isotach::detail {
 
 /// What is left of a SID in a composite: a cursor at the domain's lower corner, and a stride for each axis.
-/// `Roomy` says that a kernel may read past the ends of axis 0, and take rows as aligned.
-template <class Cursor, bool Roomy, class... Strides>
+/// `Padded` says that a kernel may read past the ends of axis 0, and take rows as aligned.
+template <class Cursor, bool Padded, class... Strides>
 struct member {
     using cursor_type = Cursor;
     using element_type = element_at<Cursor>;
@@ -25,7 +25,7 @@ struct member {
     using stride_type = mp::mp_at_c<mp::mp_list<Strides...>, Axis>;
     using first_stride = stride_type<0>;
     static constexpr int rank = sizeof...(Strides);
-    static constexpr bool roomy = Roomy;
+    static constexpr bool padded = Padded;
 
     Cursor cursor;
     tuple<Strides...> strides;
@@ -85,9 +85,9 @@ constexpr Cursor movable(Cursor origin) {
 template <class First, class... Dims, class Sid>
 constexpr auto bind(domain<First, Dims...> const& where, Sid&& data) {
     constexpr int axis = bounds_of<Sid>::template axis<First>;
-    constexpr bool roomy = axis < 0 || (axis == 0 && is_padded<std::remove_cvref_t<Sid>>);
+    constexpr bool padded = axis < 0 || (axis == 0 && is_padded<std::remove_cvref_t<Sid>>);
     using bound =
-        member<cursor_of<Sid>, roomy, decltype(stride_along<First>(data)), decltype(stride_along<Dims>(data))...>;
+        member<cursor_of<Sid>, padded, decltype(stride_along<First>(data)), decltype(stride_along<Dims>(data))...>;
     auto const bounds = data.bounds();
     point<1 + sizeof...(Dims)> const corner{{lower_bound_or<First>(bounds, 0), lower_bound_or<Dims>(bounds, 0)...}};
     return bound{movable(data.origin()), {stride_along<First>(data), stride_along<Dims>(data)...}}.moved_by(
@@ -131,7 +131,7 @@ struct composite {
     using member_type = mp::mp_at_c<mp::mp_list<Members...>, M>;
     static constexpr int rank = Domain::rank;
     static constexpr int size = sizeof...(Members);
-    static constexpr bool roomy = (Members::roomy && ...);
+    static constexpr bool padded = (Members::padded && ...);
     static constexpr int arrays = (0 + ... + int{std::is_pointer_v<typename Members::cursor_type>});
 
     Domain where;

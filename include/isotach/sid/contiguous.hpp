@@ -12,11 +12,11 @@ namespace isotach::detail {
 template <class Member>
 inline constexpr bool has_run_time_stride = std::is_same_v<typename Member::first_stride, index>;
 
-template <class Cursor, bool Roomy, class First, class... Rest>
-constexpr auto with_unit_stride(member<Cursor, Roomy, First, Rest...> const& given) {
+template <class Cursor, bool Padded, class First, class... Rest>
+constexpr auto with_unit_stride(member<Cursor, Padded, First, Rest...> const& given) {
     if constexpr (std::is_same_v<First, index>)
         return given.strides.unpack([&](index, Rest... rest) {
-            return member<Cursor, Roomy, unit_stride, Rest...>{given.cursor, {unit_stride{}, rest...}};
+            return member<Cursor, Padded, unit_stride, Rest...>{given.cursor, {unit_stride{}, rest...}};
         });
     else
         return given;

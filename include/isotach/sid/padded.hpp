@@ -32,7 +32,7 @@ struct padded_layout {
     template <class Memory>
     [[gnu::noinline]] constexpr padded_layout(box<Rank> const& bounds, index element_bytes, Memory) {
         if (bounds.empty()) return;
-        if (bounds.volume() * static_cast<double>(greater(element_bytes, vector_bytes)) > 0x1p60) {
+        if (bounds.volume() * static_cast<double>(max_of(element_bytes, vector_bytes)) > 0x1p60) {
             bytes = -1;
             return;
         }

@@ -13,9 +13,9 @@ struct plain_allocator {
 
     /// Every byte holds `fill`.
     static buffer allocate(Backend const&, index bytes, unsigned char fill, char const* purpose, call_site site) {
-        buffer block = space::allocate(bytes, purpose, site);
-        space::fill(block.data(), fill, bytes, site);
-        return block;
+        buffer made = space::allocate(bytes, purpose, site);
+        space::fill(made.data(), fill, bytes, site);
+        return made;
     }
 
     /// Scratch for the backend's own work, which must end before the scratch does.

@@ -11,26 +11,26 @@ namespace isotach::detail {
 /// It carries its own release function, so code that cannot name a memory space can still own a buffer in it.
 class buffer {
 public:
-    using release_function = void (*)(void* block, std::size_t size);
+    using release_function = void (*)(void* address, std::size_t size);
 
     buffer() = default;
-    buffer(void* block, std::size_t size, index skipped, release_function release)
-        : state_{block, size, skipped, release} {}
+    buffer(void* address, std::size_t size, index skipped, release_function release)
+        : state_{address, size, skipped, release} {}
     buffer(buffer&& other) noexcept : state_(std::exchange(other.state_, {})) {}
     buffer& operator=(buffer other) noexcept {
         std::swap(state_, other.state_);
         return *this;
     }
     ~buffer() {
-        if (state_.block != nullptr) state_.release(state_.block, state_.size);
+        if (state_.address != nullptr) state_.release(state_.address, state_.size);
     }
 
     /// Aligned to `padding_bytes`, or null.
-    std::byte* data() const { return static_cast<std::byte*>(state_.block) + state_.skipped; }
+    std::byte* data() const { return static_cast<std::byte*>(state_.address) + state_.skipped; }
 
 private:
     struct state {
-        void* block;
+        void* address;
         std::size_t size;
         index skipped;
         release_function release;
@@ -40,7 +40,7 @@ private:
 /// Each memory space specialises this with:
 ///   allocate(bytes, name, site)  a buffer, or a refusal
 ///   allocate_visible(bytes, site)  the same, in memory that the host can use too
-///   fill(block, byte, bytes, site)  sets every byte, and has finished when it returns
+///   fill(buffer, byte, bytes, site)  sets every byte, and has finished when it returns
 ///   strays(record, site)         a record that column kernels can write and the host can read
 ///   holds(pointer)               false if the pointer is known to belong to another space
 ///   mailbox(object, site)        a place for such an object, which kernels can write and the host can read

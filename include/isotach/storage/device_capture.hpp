@@ -11,38 +11,38 @@
 
 namespace isotach::detail {
 
-/// Blocks whose addresses are frozen into a graph.
+/// Buffers whose addresses are frozen into a graph.
 class graph_memory {
 public:
-    /// The smallest idle block that fits, or else the buffer from `allocate()`. Only stream order keeps a block's users
-    /// apart, so it serves one stream.
+    /// The smallest idle buffer that fits, or else the buffer from `allocate()`. Only stream order keeps a buffer's
+    /// users apart, so it serves one stream.
     template <class Allocate>
     void* lend(index bytes, cudaStream_t stream, Allocate const& allocate) {
-        block* best = nullptr;
-        for (block& each : blocks_)
+        entry* best = nullptr;
+        for (entry& each : entries_)
             if (each.is_idle && each.stream == stream && each.bytes >= bytes && (!best || each.bytes < best->bytes))
                 best = &each;
-        if (best == nullptr) best = &blocks_.emplace_back(block{allocate(), bytes, stream});
+        if (best == nullptr) best = &entries_.emplace_back(entry{allocate(), bytes, stream});
         best->is_idle = false;
         return best->memory.data();
     }
 
     void take_back(void const* lent) {
-        for (block& each : blocks_) each.is_idle |= each.memory.data() == lent;
+        for (entry& each : entries_) each.is_idle |= each.memory.data() == lent;
     }
 
-    /// Holds a block, and never lends it.
-    void keep(buffer memory) { blocks_.push_back({std::move(memory)}); }
+    /// Holds a buffer, and never lends it.
+    void keep(buffer memory) { entries_.push_back({std::move(memory)}); }
 
 private:
-    struct block {
+    struct entry {
         buffer memory;
         index bytes = 0;
         cudaStream_t stream = nullptr;
         bool is_idle = false;
     };
 
-    std::vector<block> blocks_;
+    std::vector<entry> entries_;
 };
 
 /// Whether a handle is CUDA's legacy default stream, which cannot be captured.

@@ -24,7 +24,7 @@ public:
 
     void add(char const* what, call_site site, int device, cudaStream_t stream) {
         entry added{what, site, device, key_of(stream), 0};
-        std::lock_guard const lock(guard_);
+        std::lock_guard const lock(mutex_);
         entry* place = entries_;
         for (entry& each : entries_) {
             if (each.is_like(added)) {
@@ -39,20 +39,20 @@ public:
     }
 
     std::uint64_t count() {
-        std::lock_guard const lock(guard_);
+        std::lock_guard const lock(mutex_);
         return count_;
     }
 
     /// Notes that the launches on a stream have succeeded, up to number `last`.
     void settle(int device, cudaStream_t stream, std::uint64_t last) {
-        std::lock_guard const lock(guard_);
+        std::lock_guard const lock(mutex_);
         for (entry& each : entries_)
             if (each.device == device && each.stream == key_of(stream) && each.number <= last) each = {};
     }
 
     /// Those that are not known to have succeeded, the newest first.
     std::string suspects() {
-        std::lock_guard const lock(guard_);
+        std::lock_guard const lock(mutex_);
         std::string all;
         for (std::uint64_t before = UINT64_MAX;;) {
             entry next{};
@@ -86,7 +86,7 @@ private:
         return stream == cudaStreamPerThread ? static_cast<void const*>(&own) : stream;
     }
 
-    std::mutex guard_;
+    std::mutex mutex_;
     entry entries_[32]{};
     std::uint64_t count_ = 0;
     bool has_forgotten_ = false;

@@ -32,11 +32,11 @@ struct memory<device_memory> {
     /// Pinned host memory.
     [[gnu::noinline]] static buffer allocate_visible(index bytes, call_site site) {
         relaxed_capture const allowed;
-        void* block = nullptr;
+        void* address = nullptr;
         auto const size = static_cast<std::size_t>(bytes);
-        check_cuda(cudaHostAlloc(&block, size, cudaHostAllocPortable | cudaHostAllocMapped), "allocate pinned memory",
+        check_cuda(cudaHostAlloc(&address, size, cudaHostAllocPortable | cudaHostAllocMapped), "allocate pinned memory",
                    site);
-        return {block, size, 0, [](void* old, std::size_t) { check_release(cudaFreeHost(old)); }};
+        return {address, size, 0, [](void* old, std::size_t) { check_release(cudaFreeHost(old)); }};
     }
 
     /// For layers that cannot name CUDA's types.
@@ -74,11 +74,11 @@ struct memory<device_memory> {
     }
 
     /// Returns when it is done, so that work on any stream may follow. It waits for no other work.
-    [[gnu::noinline]] static void fill(std::byte* block, unsigned char byte, index bytes, call_site site) {
+    [[gnu::noinline]] static void fill(std::byte* address, unsigned char byte, index bytes, call_site site) {
         relaxed_capture const allowed;
         cudaStream_t own = nullptr;
         check_cuda(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking), "create a stream", site);
-        cudaError_t status = cudaMemsetAsync(block, byte, static_cast<std::size_t>(bytes), own);
+        cudaError_t status = cudaMemsetAsync(address, byte, static_cast<std::size_t>(bytes), own);
         if (status == cudaSuccess) status = cudaStreamSynchronize(own);
         check_release(cudaStreamDestroy(own));
         check_cuda(status, "fill a new field", site);
@@ -112,14 +112,14 @@ struct memory<device_memory> {
             if (bytes == 0) return;
             if (recording::current != nullptr) {
                 lender_ = &recording::current->memory;
-                block_ = lender_->lend(bytes, stream,
-                                       [&] { return allocate_for<holder::graph>(bytes, "temporaries", stream, site); });
+                address_ = lender_->lend(
+                    bytes, stream, [&] { return allocate_for<holder::graph>(bytes, "temporaries", stream, site); });
                 return;
             }
             device_pool& pool = device_pool::current(site);
             device_ = pool.device;
             pool.allocate(bytes, "temporaries", stream, site, [&](std::size_t size) {
-                return cudaMallocFromPoolAsync(&block_, size, pool.handle(site), stream);
+                return cudaMallocFromPoolAsync(&address_, size, pool.handle(site), stream);
             });
         }
 
@@ -132,20 +132,20 @@ struct memory<device_memory> {
         scratch(scratch const&) = delete;
         scratch& operator=(scratch const&) = delete;
         [[gnu::noinline]] ~scratch() {
-            if (block_ == nullptr) return;
+            if (address_ == nullptr) return;
             if (lender_ != nullptr) {
-                lender_->take_back(block_);
+                lender_->take_back(address_);
                 return;
             }
             // A default stream's handle stands for that of the current device.
             device_scope const scope(device_);
-            check_release(cudaFreeAsync(block_, stream_));
+            check_release(cudaFreeAsync(address_, stream_));
         }
 
-        std::byte* data() const { return static_cast<std::byte*>(block_); }
+        std::byte* data() const { return static_cast<std::byte*>(address_); }
 
     private:
-        void* block_ = nullptr;
+        void* address_ = nullptr;
         cudaStream_t stream_;
         int device_ = 0;
         graph_memory* lender_ = nullptr;
@@ -158,21 +158,22 @@ private:
     static buffer allocate_for(index bytes, char const* purpose, cudaStream_t stream, call_site site) {
         device_pool& pool = device_pool::current(site);
         relaxed_capture const allowed;
-        void* block = nullptr;
-        pool.allocate(bytes, purpose, stream, site, [&](std::size_t size) { return cudaMalloc(&block, size); });
+        void* address = nullptr;
+        pool.allocate(bytes, purpose, stream, site, [&](std::size_t size) { return cudaMalloc(&address, size); });
         pool.count(Kind, bytes);
-        return {block, static_cast<std::size_t>(bytes), 0, release<Kind>};
+        return {address, static_cast<std::size_t>(bytes), 0, release<Kind>};
     }
 
-    /// CUDA first finishes the work that may use the block. Recorded work has yet to run, so its graph keeps the block.
+    /// CUDA first finishes the work that may use the buffer. Recorded work has yet to run, so its graph keeps the
+    /// buffer.
     template <holder Kind>
-    static void release(void* block, std::size_t size) {
-        if (recording::current != nullptr) return recording::current->memory.keep({block, size, 0, release<Kind>});
+    static void release(void* address, std::size_t size) {
+        if (recording::current != nullptr) return recording::current->memory.keep({address, size, 0, release<Kind>});
         relaxed_capture const allowed;
         cudaPointerAttributes found{};
-        if (cudaPointerGetAttributes(&found, block) == cudaSuccess)
+        if (cudaPointerGetAttributes(&found, address) == cudaSuccess)
             device_pool::of(found.device).count(Kind, -static_cast<index>(size));
-        check_release(cudaFree(block));
+        check_release(cudaFree(address));
     }
 
     struct mailbox_page {

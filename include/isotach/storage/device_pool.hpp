@@ -15,7 +15,7 @@
 
 namespace isotach::detail {
 
-/// What holds a block that is not from the pool of temporaries.
+/// What holds a buffer that is not from the pool of temporaries.
 enum class holder : std::uint8_t { field, graph };
 
 class device_pool {
@@ -25,10 +25,10 @@ public:
     explicit device_pool(int number) : device(number) {}
 
     static device_pool& of(int device) {
-        static std::mutex guard;
+        static std::mutex mutex;
         // Never destroyed, since a static field may outlive it.
         static auto& pools = *new std::map<int, device_pool>;
-        std::lock_guard const lock(guard);
+        std::lock_guard const lock(mutex);
         return pools.try_emplace(device, device).first->second;
     }
 
@@ -36,13 +36,13 @@ public:
 
     /// Returns the bytes that such holders have, after adding `change` to them.
     index count(holder kind, index change = 0) {
-        std::lock_guard const lock(guard_);
+        std::lock_guard const lock(mutex_);
         return (kind == holder::field ? field_bytes_ : graph_bytes_) += change;
     }
 
     /// The pool is the library's own, because it must keep its memory and the device's default pool is the model's.
     cudaMemPool_t handle(call_site site) {
-        std::lock_guard const lock(guard_);
+        std::lock_guard const lock(mutex_);
         if (handle_ == nullptr) {
             relaxed_capture const allowed;
             cudaMemPoolProps properties{};
@@ -94,7 +94,7 @@ private:
                               static_cast<long long>(pooled) + count(holder::graph));
     }
 
-    std::mutex guard_;
+    std::mutex mutex_;
     cudaMemPool_t handle_ = nullptr;
     index field_bytes_ = 0, graph_bytes_ = 0;
 };

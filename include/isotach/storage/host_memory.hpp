@@ -1,4 +1,4 @@
-// Host memory: large blocks on huge pages, and a pool of scratch for each calling thread.
+// Host memory: large buffers on huge pages, and a pool of scratch for each calling thread.
 #pragma once
 
 #include <isotach/core/stray.hpp>
@@ -23,7 +23,7 @@ inline buffer allocate_from_heap(index bytes) {
     static constexpr std::align_val_t alignment{padding_bytes};
     auto const size = static_cast<std::size_t>(bytes);
     return {::operator new(size, alignment, std::nothrow), size, 0,
-            [](void* block, std::size_t) { ::operator delete(block, alignment); }};
+            [](void* address, std::size_t) { ::operator delete(address, alignment); }};
 }
 
 /// Fresh pages: reused heap memory would already have small pages, placed by whoever touched them first.
@@ -33,11 +33,11 @@ inline buffer allocate_pages(index bytes) {
     thread_local unsigned turn = 0;
     index const stagger = index{turn++ % 32} * (4096 + 5 * padding_bytes);
     auto const size = static_cast<std::size_t>(bytes + stagger + 2 * huge_page_bytes);
-    void* const block = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (block == MAP_FAILED) return {};
-    madvise(block, size, MADV_HUGEPAGE);
-    index const gap = floor_modulo(-reinterpret_cast<index>(block), huge_page_bytes);
-    return {block, size, gap + stagger, [](void* old, std::size_t length) { munmap(old, length); }};
+    void* const address = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (address == MAP_FAILED) return {};
+    madvise(address, size, MADV_HUGEPAGE);
+    index const gap = floor_modulo(-reinterpret_cast<index>(address), huge_page_bytes);
+    return {address, size, gap + stagger, [](void* old, std::size_t length) { munmap(old, length); }};
 #else
     return allocate_from_heap(bytes);
 #endif
@@ -57,8 +57,8 @@ struct memory<host_memory> {
 
     static buffer allocate_visible(index bytes, call_site site) { return allocate(bytes, "messages", site); }
 
-    static void fill(std::byte* block, unsigned char byte, index bytes, call_site) {
-        std::memset(block, byte, static_cast<std::size_t>(bytes));
+    static void fill(std::byte* address, unsigned char byte, index bytes, call_site) {
+        std::memset(address, byte, static_cast<std::size_t>(bytes));
     }
 
     static stray_record* strays(stray_record& on_host, call_site) { return &on_host; }
@@ -70,7 +70,7 @@ struct memory<host_memory> {
         return &on_host;
     }
 
-    /// Takes the thread's block out of the pool while it is in use, so that a nested run gets another.
+    /// Takes the thread's buffer out of the pool while it is in use, so that a nested run gets another.
     class scratch {
     public:
         scratch(index bytes, call_site site) : held_(std::exchange(pool::get(), {})) {
@@ -87,14 +87,14 @@ struct memory<host_memory> {
         std::byte* data() const { return held_.memory.data(); }
 
     private:
-        struct block {
+        struct entry {
             buffer memory;
             index bytes = 0;
         };
 
-        using pool = thread_owned<block>;
+        using pool = thread_owned<entry>;
 
-        block held_;
+        entry held_;
     };
 };
 

@@ -52,7 +52,7 @@ class tuning_document {
 
 public:
     static constexpr int version = 1;
-    static constexpr std::size_t most_bytes = std::size_t{4} << 20;
+    static constexpr std::size_t max_bytes = std::size_t{4} << 20;
 
     /// A blank text is a file without entries. Throws `file_fault` unless all of the text is understood.
     explicit tuning_document(std::string const& text) {
@@ -102,7 +102,7 @@ public:
 
 private:
     static constexpr char const* format = "isotach-tuning";
-    static constexpr int most_depth = 32;
+    static constexpr int max_depth = 32;
     static constexpr std::uint64_t largest_size = INT64_MAX, largest_tile = 1 << 20;
 
     void parse(std::string const& text) {
@@ -122,8 +122,8 @@ private:
             throw file_fault("it holds a number that is too large");
         }
         // Writing recurses, though parsing does not.
-        if (is_deeper(root_, most_depth))
-            throw file_fault("it is nested more than " + std::to_string(most_depth) + " deep");
+        if (is_deeper(root_, max_depth))
+            throw file_fault("it is nested more than " + std::to_string(max_depth) + " deep");
     }
 
     static bool is_deeper(json const& value, int levels) {

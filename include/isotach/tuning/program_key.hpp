@@ -57,14 +57,14 @@ constexpr std::string_view program_in(std::string_view signature) {
 }
 
 template <auto const& Program, class Domain, int Arguments>
-std::string_view name_of_program(captured<Program, Domain, Arguments> const*) {
+std::string_view name_of_program(program_graph<Program, Domain, Arguments> const*) {
     return program_in(spelling_of<Program>());
 }
 
 /// Without its namespaces and template arguments.
 template <class Job>
 std::string_view program_name() {
-    return name_of_program(static_cast<typename Job::program::captured_type const*>(nullptr));
+    return name_of_program(static_cast<typename Job::program::program_graph_type const*>(nullptr));
 }
 
 /// Leaves out the cost, so that a change to the cost model does not lose users their entries.
@@ -81,7 +81,7 @@ void add_trace(key_hash& hash, body_trace<Rank> const& body) {
             offsets += one.value;
         }
         hash.add(input.reach.any, offsets);
-        if (input.gathers > 0) hash.add(input.gathers);
+        if (input.indirect_reads > 0) hash.add(input.indirect_reads);
         for (int axis = 0; axis < Rank; ++axis) hash.add(input.reach.lo[axis], input.reach.hi[axis]);
     }
     for (int piece = 0; piece < body.pieces.count; ++piece) add_trace(hash, *body.pieces.traces[piece]);
@@ -124,9 +124,9 @@ key_hash hash_of_job_type() {
     add_graph(hash, Job::program::graph);
     [&]<class Memory, class Domain, class... Members>(composite<Memory, Domain, Members...> const*) {
         add_elements(hash, mp::mp_list<typename Members::element_type...>{});
-        hash.add(Members::roomy...);
+        hash.add(Members::padded...);
     }(static_cast<decltype(Job::arguments) const*>(nullptr));
-    hash.add(Job::regions_type::ragged);
+    hash.add(Job::regions_type::per_output_axes);
     return hash;
 }
 

@@ -54,13 +54,13 @@ struct open_file {
     }
 };
 
-inline void require_at_most(std::size_t bytes, std::size_t most_bytes, char const* verb) {
-    if (bytes > most_bytes)
-        throw file_fault(std::string("it ") + verb + " larger than " + std::to_string(most_bytes) + " bytes");
+inline void require_at_most(std::size_t bytes, std::size_t max_bytes, char const* verb) {
+    if (bytes > max_bytes)
+        throw file_fault(std::string("it ") + verb + " larger than " + std::to_string(max_bytes) + " bytes");
 }
 
 /// A file that does not exist is empty.
-inline std::string read_file(std::string const& path, std::size_t most_bytes) {
+inline std::string read_file(std::string const& path, std::size_t max_bytes) {
     open_file const file(path, O_RDONLY);
     if (file.handle < 0 && errno == ENOENT) return "";
     struct stat status{};
@@ -71,7 +71,7 @@ inline std::string read_file(std::string const& path, std::size_t most_bytes) {
     while (auto const count = uninterrupted([&] { return ::read(file.handle, piece, sizeof piece); })) {
         check_system(count > 0, "read it");
         text.append(piece, static_cast<std::size_t>(count));
-        require_at_most(text.size(), most_bytes, "is");
+        require_at_most(text.size(), max_bytes, "is");
     }
     return text;
 }

@@ -39,7 +39,7 @@ public:
             if (tuning_entry const* const earlier = document->find(entry.key)) return *earlier;
             document->add(entry, notes);
             std::string const text = document->text();
-            require_at_most(text.size(), tuning_document::most_bytes, "would be");
+            require_at_most(text.size(), tuning_document::max_bytes, "would be");
             turn.replace(text);
         } catch (file_fault const& fault) {
             if (!std::exchange(has_failed_to_write_, true))
@@ -58,7 +58,7 @@ public:
 private:
     std::optional<tuning_document> read(std::string const& path) {
         try {
-            if (is_usable_) return tuning_document(read_file(path, tuning_document::most_bytes));
+            if (is_usable_) return tuning_document(read_file(path, tuning_document::max_bytes));
         } catch (file_fault const& fault) {
             is_usable_ = false;
             warn("is ignored: ", fault.what(), "using the default plans, and leaving the file as it is");

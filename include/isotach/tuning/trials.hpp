@@ -2,8 +2,8 @@
 // Every trial reads the values that this run will, so none meets an overflow or a trap that the model would not.
 #pragma once
 
-#include <isotach/tuning/contest.hpp>
 #include <isotach/tuning/saved_outputs.hpp>
+#include <isotach/tuning/timed_trials.hpp>
 
 #include <chrono>
 #include <cstddef>
@@ -19,12 +19,12 @@ struct trial_steps {
     std::function<void()> restore;  // Empty unless the job updates in place.
 
     /// Throws what candidate 0 throws. Any other that is refused only loses.
-    contest_result hold(std::size_t candidates) const {
+    trial_result hold(std::size_t candidates) const {
         wait();
-        return contest::hold(candidates, [&](std::size_t candidate, int repeats) {
+        return timed_trials::hold(candidates, [&](std::size_t candidate, int repeats) {
             int const batch = restore ? 1 : repeats;
             double seconds = 0;
-            for (int done = 0; done < repeats && seconds != contest::failed; done += batch)
+            for (int done = 0; done < repeats && seconds != timed_trials::failed; done += batch)
                 seconds += measure(candidate, batch);
             return seconds;
         });
@@ -33,7 +33,7 @@ struct trial_steps {
 private:
     double measure(std::size_t candidate, int runs) const {
         using clock = std::chrono::steady_clock;
-        double seconds = contest::failed;
+        double seconds = timed_trials::failed;
         try {
             auto const start = clock::now();
             for (int n = 0; n < runs; ++n) run(candidate);
@@ -56,8 +56,8 @@ private:
 };
 
 template <class Backend, class Job>
-contest_result hold_trials(Backend const& executor, Job const& work, std::size_t candidates,
-                           std::function<void(std::size_t)> const& run) {
+trial_result hold_trials(Backend const& executor, Job const& work, std::size_t candidates,
+                         std::function<void(std::size_t)> const& run) {
     trial_steps steps{run, [&] { wait_on(executor, work.site); }, nullptr};
     std::optional<saved_outputs<Backend, Job>> saved;
     if (work.in_place) steps.restore = [&copies = saved.emplace(executor, work)] { copies.restore(); };

@@ -54,7 +54,7 @@ public:
     tuned& operator=(tuned const&) = default;
 
 private:
-    friend detail::refinements<tuned>;
+    friend detail::backend_traits<tuned>;
 
     std::shared_ptr<detail::tuner> tuner_;
 };
@@ -63,12 +63,12 @@ template <class Backend>
 struct detail::allocator<tuned<Backend>> : allocator<Backend> {};
 
 template <class Backend>
-struct detail::refinements<tuned<Backend>> : refinements<Backend> {
+struct detail::backend_traits<tuned<Backend>> : backend_traits<Backend> {
     template <class Job>
     static void run(tuned<Backend> const& executor, Job const& work) {
         Backend const& plain = executor;
         if constexpr (!has_stages(Job::program::graph))
-            refinements<Backend>::run(plain, work);
+            backend_traits<Backend>::run(plain, work);
         else if constexpr (tunable<Backend>)
             tuned_job<decltype(target_of(plain)), Backend, Job>(plain, work).run(*executor.tuner_);
     }

@@ -31,7 +31,7 @@ auto candidate_backend(Backend const& executor, tile_size tile) {
 
 template <class Backend, class Job, std::size_t... Placement>
 constexpr plan_list plans_of(std::index_sequence<Placement...>) {
-    return {plan_for<decltype(candidate_backend<Placement>(std::declval<Backend const&>(), {})), Job>::cuts
+    return {plan_for<decltype(candidate_backend<Placement>(std::declval<Backend const&>(), {})), Job>::fusion
                 .fingerprint()...};
 }
 
@@ -51,7 +51,7 @@ public:
     }
 
 private:
-    /// The caller's own hints change the contest, and so make another program.
+    /// The caller's own hints change the trials, and so make another program.
     std::uint64_t program() const {
         key_hash hash = program_key(work_);
         if constexpr (!std::is_same_v<hints_of<Backend, typename Job::hints>, hint_list<>>)
@@ -80,7 +80,7 @@ private:
         if constexpr (first_alike(plans, Placement) == Placement) {
             if (choice.placement != Placement) return;
             auto const candidate = candidate_backend<Placement>(executor_, choice.tile);
-            refinements<std::remove_const_t<decltype(candidate)>>::run(candidate, work_);
+            backend_traits<std::remove_const_t<decltype(candidate)>>::run(candidate, work_);
         }
     }
 

@@ -5,8 +5,8 @@
 #include <isotach/core/dimension.hpp>
 #include <isotach/core/limits.hpp>
 #include <isotach/plan/hints.hpp>
-#include <isotach/tuning/contest.hpp>
 #include <isotach/tuning/store.hpp>
+#include <isotach/tuning/timed_trials.hpp>
 
 #include <algorithm>
 #include <array>
@@ -47,8 +47,8 @@ struct tuning_choice {
 struct run_key {
     std::uint64_t program;
     int processor;
-    std::array<index, most_dimensions> size;  // Ends with zeros.
-    plan_list plans;                          // A choice holds only for jobs that compile the same candidates.
+    std::array<index, max_dimensions> size;  // Ends with zeros.
+    plan_list plans;                         // A choice holds only for jobs that compile the same candidates.
 
     friend auto operator<=>(run_key const&, run_key const&) = default;
 };
@@ -62,7 +62,7 @@ struct run_description {
 class tuner {
 public:
     /// Times the candidates, and leaves the run's arguments ready for the run.
-    using trials = std::function<contest_result(std::vector<tuning_choice> const&)>;
+    using trials = std::function<trial_result(std::vector<tuning_choice> const&)>;
 
     explicit tuner(std::string path) : store_(std::move(path)) {}
 
@@ -78,7 +78,7 @@ public:
         std::scoped_lock const lock(turn_);
         if (auto const choice = known(key, run)) return *choice;
         std::vector<tuning_choice> const candidates = candidates_for(key, run);
-        contest_result result{};
+        trial_result result{};
         try {
             result = hold(candidates);
         } catch (out_of_memory const& shortage) {

@@ -1,5 +1,5 @@
 // Started without a launcher, so it is one rank.
-#include <isotach/distributed/team.hpp>
+#include <isotach/distributed/rank_group.hpp>
 
 int main() {
     MPI_Init(nullptr, nullptr);

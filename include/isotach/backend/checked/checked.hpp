@@ -35,7 +35,7 @@ public:
     void wait(detail::call_site site = detail::call_site::here()) const { detail::wait_on(inner_, site); }
 
 private:
-    friend detail::refinements<checked>;
+    friend detail::backend_traits<checked>;
 
     Inner inner_{};
     bool stops_at_nan_ = false;
@@ -45,11 +45,11 @@ template <class Inner>
 struct detail::allocator<checked<Inner>> {
     [[gnu::noinline]] static buffer allocate(checked<Inner> const& executor, index bytes, unsigned char fill,
                                              char const* purpose, call_site site) {
-        buffer block = allocator<Inner>::allocate(executor.inner(), bytes, fill, purpose, site);
-        executor.for_each(domain(dims::i.range(0, bytes / index{sizeof unwritten_word})), word_marker{block.data()},
+        buffer made = allocator<Inner>::allocate(executor.inner(), bytes, fill, purpose, site);
+        executor.for_each(domain(dims::i.range(0, bytes / index{sizeof unwritten_word})), word_marker{made.data()},
                           site);
         executor.wait(site);
-        return block;
+        return made;
     }
 
     static auto borrow(checked<Inner> const& executor, index bytes, call_site site) {
@@ -63,18 +63,18 @@ template <class Inner>
 struct passed_transfers {};
 
 template <class Inner>
-    requires requires { typename refinements<Inner>::transfers; }
+    requires requires { typename backend_traits<Inner>::transfers; }
 struct passed_transfers<Inner> {
     using transfers = void;
 
     template <class To, class From, class Arguments>
     static void transfer(checked<Inner> const& executor, Arguments const& arguments, call_site site) {
-        refinements<Inner>::template transfer<To, From>(executor.inner(), arguments, site);
+        backend_traits<Inner>::template transfer<To, From>(executor.inner(), arguments, site);
     }
 };
 
 template <class Inner>
-struct refinements<checked<Inner>> : passed_transfers<Inner> {
+struct backend_traits<checked<Inner>> : passed_transfers<Inner> {
     using wraps = Inner;
     using keeps_float_modes = void;
 

@@ -42,7 +42,7 @@ private:
 
 struct column_watch {
     /// A search that has run off its column would never end on skipped reads.
-    static constexpr int most_faults = 1000;
+    static constexpr int max_faults = 1000;
 
     column_record* record;
     fault_rank number;
@@ -58,7 +58,7 @@ struct column_watch {
     /// From inside the body.
     [[gnu::noinline]] ISOTACH_HOST_DEVICE void skip(data_fault const& found) {
         report(found);
-        if (faults > most_faults) way_out.leave();
+        if (faults > max_faults) way_out.leave();
     }
 };
 

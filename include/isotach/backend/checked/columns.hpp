@@ -42,7 +42,7 @@ struct watched_columns<column_job<Kernel, Check, Memory, Rank, Arguments...>, st
     record_type* record;
     bool stops_at_nan;
 
-    ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_slot const& place, column_exit) const {
+    ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_view const& place, column_exit) const {
         index number = 0;
         for (int axis = Rank - 1; axis >= 0; --axis) number = number * this->columns.size(axis) + by[axis];
         column_watch column{record, static_cast<fault_rank>(number), as_any_point(this->columns.lo + by)};

@@ -13,7 +13,7 @@
 
 namespace isotach::detail {
 
-using any_point = point<most_dimensions>;
+using any_point = point<max_dimensions>;
 
 template <class T, int Rank>
 constexpr any_point as_any_point(coordinates<T, Rank> const& given) {

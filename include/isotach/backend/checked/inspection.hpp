@@ -16,8 +16,8 @@ struct stage_report {
     data_fault found;
     std::string stage, field;
     axis_set stage_axes, field_axes;
-    char const* stage_dimensions[most_dimensions + 1]{};
-    char const* dimensions[most_dimensions + 1]{};  // Of the field. They differ on a mesh.
+    char const* stage_dimensions[max_dimensions + 1]{};
+    char const* dimensions[max_dimensions + 1]{};  // Of the field. They differ on a mesh.
 
     [[noreturn, gnu::cold]] void raise(call_site site) const {
         std::string const start = stage + ", at " + spell_point(found.computing, stage_dimensions, stage_axes) + ", ";
@@ -49,7 +49,7 @@ public:
         double bytes = static_cast<double>(stages.scratch_bytes());
         for (int n = 0; n < graph.size; ++n) bytes += points_of(n) * sizeof(fault_rank);
         auto const scratch =
-            allocator<Backend>::borrow(executor_, static_cast<index>(lesser<double>(bytes, largest_index)), work_.site);
+            allocator<Backend>::borrow(executor_, static_cast<index>(min_of<double>(bytes, largest_index)), work_.site);
         first_taint_ = reinterpret_cast<fault_rank*>(scratch.data() + stages.scratch_bytes());
 
         shared_record<stage_record, Backend> const record(executor_, work_.site);
@@ -74,7 +74,8 @@ public:
 private:
     /// Only the results of stages that run have taints.
     double points_of(int node) const {
-        return reaches_of<typename program::captured_type>.computed[node].any ? work_.regions.needed(node).volume() : 0;
+        return reaches_of<typename program::program_graph_type>.computed[node].any ? work_.regions.needed(node).volume()
+                                                                                   : 0;
     }
 
     [[gnu::cold]] taints<rank> taints_of(int node) const {
@@ -99,7 +100,7 @@ private:
     }
 
     index level_of([[maybe_unused]] int node) const {
-        if constexpr (Job::regions_type::anchored)
+        if constexpr (Job::regions_type::is_position_dependent)
             return work_.regions.span(node).lo;
         else
             return 0;
@@ -150,8 +151,8 @@ private:
         return result;
     }
 
-    template <class Cursor, bool Roomy, class... Strides>
-    static axis_set axes_of(member<Cursor, Roomy, Strides...> const&) {
+    template <class Cursor, bool Padded, class... Strides>
+    static axis_set axes_of(member<Cursor, Padded, Strides...> const&) {
         axis_set axes = 0;
         int axis = 0;
         ((axes |= std::is_same_v<Strides, no_stride> ? 0 : only_axis(axis), ++axis), ...);

@@ -6,7 +6,7 @@
 #include <isotach/core/arithmetic.hpp>
 #include <isotach/kernel/points.hpp>
 #include <isotach/language/route.hpp>
-#include <isotach/sid/ruler.hpp>
+#include <isotach/sid/range_mask.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -48,7 +48,7 @@ struct point_watch {
         return rank;
     }
 
-    constexpr fault_rank fail_read(data_fault const& found) { return fail(lesser(reads++, after_reads - 1), found); }
+    constexpr fault_rank fail_read(data_fault const& found) { return fail(min_of(reads++, after_reads - 1), found); }
 
     /// A result with its own taint, if it is the first that is not finite.
     template <class Operand>
@@ -60,7 +60,7 @@ struct point_watch {
 
 private:
     [[gnu::noinline]] constexpr fault_rank examined(int number, double plain, fault_rank taint) const {
-        taint = lesser(taint, of_weak_inputs);
+        taint = min_of(taint, of_weak_inputs);
         if (taint != no_fault || !settings.stops_at_nan || !is_non_finite(plain)) return taint;
         return fail(after_reads, {.kind = fault_kind::makes_non_finite, .source = number, .value = plain});
     }
@@ -81,7 +81,7 @@ struct watched_reader {
     constexpr result operator()(Shifts... shifts) const {
         auto const by = offset_from<Domain, tainted_lane>(watch->at, shifts...);
         fault_rank taint = no_fault;
-        ((taint = lesser(taint, taint_of(shifts, by))), ...);
+        ((taint = min_of(taint, taint_of(shifts, by))), ...);
         return read(by, taint);
     }
 
@@ -93,7 +93,7 @@ struct watched_reader {
 
     /// Lets a piecewise stage branch, so that a piece reads only where it applies.
     constexpr bool holds_in_all_lanes() const
-        requires std::is_same_v<typename Member::cursor_type, ruler>
+        requires std::is_same_v<typename Member::cursor_type, range_mask>
     {
         return *here.cursor;
     }
@@ -111,7 +111,7 @@ private:
         auto const cursor = here.cursor + here.distance(by);
         if (taint == no_fault && behind->first != nullptr) taint = (*behind)[place];
         if constexpr (!number<element>) {
-            watch->of_weak_inputs = lesser(watch->of_weak_inputs, taint);
+            watch->of_weak_inputs = min_of(watch->of_weak_inputs, taint);
             return noted(*cursor, place);
         } else {
             if constexpr (std::is_pointer_v<typename Member::cursor_type>)

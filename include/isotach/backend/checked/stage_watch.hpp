@@ -39,36 +39,37 @@ struct watched_arguments {
 };
 
 /// As `stage_visitor`.
-template <class Typed, int Stage, class Arguments>
+template <class TypedGraph, int Stage, class Arguments>
 struct watched_stage {
     using of_unknown_cost = void;
-    using captured_type = typename Typed::captured_type;
+    using program_graph_type = typename TypedGraph::program_graph_type;
     static constexpr int rank = Arguments::rank;
 
-    watched_arguments<Arguments, Typed::graph.body(Stage).arity> all;
+    watched_arguments<Arguments, TypedGraph::graph.body(Stage).arity> all;
     box<rank> stored;
-    taints<rank> own[Typed::graph.body(Stage).results];
+    taints<rank> own[TypedGraph::graph.body(Stage).results];
 
     template <class... Indices>
     constexpr void operator()(Indices... indices) const {
-        compute({{indices...}}, inputs_of<captured_type, Stage>{}, results_of<captured_type, Stage>{});
+        compute({{indices...}}, inputs_of<program_graph_type, Stage>{}, results_of<program_graph_type, Stage>{});
     }
 
 private:
     template <int... In, int... Out>
     constexpr void compute(point<rank> at, std::integer_sequence<int, In...>,
                            std::integer_sequence<int, Out...>) const {
-        using body = body_of<captured_type, Stage>;
-        constexpr course way = Typed::graph.course_of(Stage);
+        using body = body_of<program_graph_type, Stage>;
+        constexpr scan_order scanning = TypedGraph::graph.scan_order_of(Stage);
         point_watch<rank> watch{all.settings};
-        if constexpr (way.direction == 0) {
+        if constexpr (scanning.direction == 0) {
             auto const cursor = all.enter(watch, at);
             auto const result = body{}(all.template reader<In>(watch, cursor)...);
             (store(item<Out>(cursor.each), own[Out][at], at, watch.examined(Out, component<Out>(result))), ...);
         } else {
-            using state_type = typename Typed::template result<Stage, tainted_lane>;
+            using state_type = typename TypedGraph::template result<Stage, tainted_lane>;
             state_type state{};
-            for (index left = all.arguments.where.box.size(way.axis); left > 0; --left, at[way.axis] += way.direction) {
+            for (index left = all.arguments.where.box.size(scanning.axis); left > 0;
+                 --left, at[scanning.axis] += scanning.direction) {
                 auto const cursor = all.enter(watch, at);
                 state = body::template step<true>(state, all.template reader<In>(watch, cursor)...);
                 state = state_type(watch.examined(Out, component<Out>(state))...);
@@ -100,7 +101,7 @@ struct watched_results {
         fault_rank least = no_fault;
         [&]<int... N>(std::integer_sequence<int, N...>) {
             ((boxes[N].contains(at)
-                  ? void(least = lesser(least, taint_of(watch, N, all.template reader<N>(watch, cursor)())))
+                  ? void(least = min_of(least, taint_of(watch, N, all.template reader<N>(watch, cursor)())))
                   : void()),
              ...);
         }(std::make_integer_sequence<int, Results::size>{});

@@ -37,7 +37,7 @@ struct tainted_lane {
     template <class Operation, class T, class... Operands>
     static constexpr storage<typename Operation::template result_type<T>> compute(Operands... operands) {
         fault_rank least = no_fault;
-        ((least = lesser(least, operands.taint)), ...);
+        ((least = min_of(least, operands.taint)), ...);
         return {Operation::on(operands.plain...), least};
     }
 
@@ -45,7 +45,7 @@ struct tainted_lane {
     static constexpr storage<T> select(storage<bool> condition, storage<T> a, storage<T> b) {
         storage<T> const kept = condition.plain ? a : b;
         fault_rank const dropped = condition.plain ? b.taint : a.taint;
-        return {kept.plain, lesser(lesser(condition.taint, kept.taint), dropped < droppable ? dropped : no_fault)};
+        return {kept.plain, min_of(min_of(condition.taint, kept.taint), dropped < droppable ? dropped : no_fault)};
     }
 };
 

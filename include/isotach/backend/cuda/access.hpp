@@ -1,7 +1,7 @@
-// How a GPU thread loads, stores and exchanges the values of its block.
+// How a GPU thread loads, stores and exchanges the values of its register tile.
 #pragma once
 
-#include <isotach/kernel/fence.hpp>
+#include <isotach/kernel/guard.hpp>
 #include <isotach/kernel/points.hpp>
 
 #include <cuda_runtime.h>
@@ -44,9 +44,9 @@ template <class Memory, class Domain, class... Members>
 inline constexpr int widest_element<composite<Memory, Domain, Members...>> =
     ((number<typename Members::element_type> && sizeof(typename Members::element_type) == 8) || ...) ? 8 : 4;
 
-/// The `Access` of kernel/block.hpp. Several columns start at an aligned index, and need padding or a fence.
-/// Its functions are also host functions only so that `constexpr` code may call them.
-template <int Columns, int RowAxis>
+/// The `Access` of kernel/register_tile.hpp. Rows wider than one point start at an aligned index, and need padding or a
+/// guard. Its functions are also host functions only so that `constexpr` code may call them.
+template <int Width, int RowAxis>
 struct thread_access {
     using lanes = one_lane;
     static constexpr int row_axis = RowAxis;
@@ -54,87 +54,87 @@ struct thread_access {
     static constexpr bool branches = false;
     template <class Member>
     static constexpr bool is_vector =
-        Columns > 1 &&
-        Member::roomy&& real<typename Member::element_type>&& std::is_pointer_v<typename Member::cursor_type>&&
+        Width > 1 &&
+        Member::padded&& real<typename Member::element_type>&& std::is_pointer_v<typename Member::cursor_type>&&
             std::is_same_v<typename Member::first_stride, unit_stride>;
 
     int rows;
-    int first, last;  // The columns to store.
+    int first, last;  // The points of a row to store.
 
-    constexpr bool is_whole() const { return first <= 0 && last >= Columns; }
+    constexpr bool is_whole() const { return first <= 0 && last >= Width; }
     constexpr int lane_to_read(int) const { return 0; }
 
     template <class Member, class Cursor>
-    [[gnu::always_inline]] constexpr auto load(Member const& data, Cursor const& row, int column) const {
-        return read_padded(row + index{item<0>(data.strides)} * column);
+    [[gnu::always_inline]] constexpr auto load(Member const& data, Cursor const& row, int x) const {
+        return read_padded(row + index{item<0>(data.strides)} * x);
     }
 
     template <class Member, class Cursor>
-    [[gnu::always_inline]] constexpr auto load(Member const& data, Cursor const& row, int column, opening open) const {
-        return open.admits(0) ? load(data, row, column) : widened<typename Member::element_type>{};
+    [[gnu::always_inline]] constexpr auto load(Member const& data, Cursor const& row, int x, lane_mask open) const {
+        return open.admits(0) ? load(data, row, x) : widened<typename Member::element_type>{};
     }
 
-    /// For loads without steps of their own. As one integer, a vector is loaded whole, and once for all its columns.
+    /// For loads without steps of their own. As one integer, a vector is loaded whole, and once for all its points.
     template <class Member, class Cursor>
-    __host__ __device__ __forceinline__ auto load_neighbour(Member const& data, Cursor const& row, int column) const {
+    __host__ __device__ __forceinline__ auto load_neighbour(Member const& data, Cursor const& row, int x) const {
         using element = typename Member::element_type;
-        if constexpr (is_vector<Member> && Columns * sizeof(element) <= sizeof(__uint128_t)) {
-            using vector = std::conditional_t<Columns * sizeof(element) == 8, std::uint64_t, __uint128_t>;
-            int const lane = floor_modulo(column, Columns);
-            vector const all = *reinterpret_cast<vector const*>(row + (column - lane));
+        if constexpr (is_vector<Member> && Width * sizeof(element) <= sizeof(__uint128_t)) {
+            using vector = std::conditional_t<Width * sizeof(element) == 8, std::uint64_t, __uint128_t>;
+            int const lane = floor_modulo(x, Width);
+            vector const all = *reinterpret_cast<vector const*>(row + (x - lane));
             using word = std::conditional_t<sizeof(element) == 8, std::uint64_t, std::uint32_t>;
             return __builtin_bit_cast(element, static_cast<word>(all >> (8 * sizeof(element) * lane)));
         } else {
-            return load(data, row, column);
+            return load(data, row, x);
         }
     }
 
     template <class Member, class Cursor, class T>
-    __host__ __device__ __forceinline__ void load_columns(Member const& data, Cursor const& row, int column,
-                                                          value<T, one_lane>* values, opening open) const {
-        for (int n = 0; n < Columns; ++n) values[n].data = {};
-        if constexpr (Member::roomy) {
-            if (open.admits_any(Columns)) load_columns(data, row, column, values);
+    __host__ __device__ __forceinline__ void load_row(Member const& data, Cursor const& row, int x,
+                                                      value<T, one_lane>* values, lane_mask open) const {
+        for (int n = 0; n < Width; ++n) values[n].data = {};
+        if constexpr (Member::padded) {
+            if (open.admits_any(Width)) load_row(data, row, x, values);
         } else {
-            for (int n = 0; n < Columns; ++n)
-                if (open.admits(n)) values[n].data = load(data, row, column + n);
+            for (int n = 0; n < Width; ++n)
+                if (open.admits(n)) values[n].data = load(data, row, x + n);
         }
     }
 
     template <class Member, class Cursor, class T>
-    __host__ __device__ __forceinline__ void load_columns(Member const& data, Cursor const& row, int column,
-                                                          value<T, one_lane>* values) const {
-        T all[Columns];
+    __host__ __device__ __forceinline__ void load_row(Member const& data, Cursor const& row, int x,
+                                                      value<T, one_lane>* values) const {
+        T all[Width];
 #ifdef __CUDA_ARCH__
         if constexpr (is_vector<Member>)
-            load_vector(row + column, all);
+            load_vector(row + x, all);
         else
 #endif
-            for (int n = 0; n < Columns; ++n) all[n] = load(data, row, column + n);
-        for (int n = 0; n < Columns; ++n) values[n].data = all[n];
+            for (int n = 0; n < Width; ++n) all[n] = load(data, row, x + n);
+        for (int n = 0; n < Width; ++n) values[n].data = all[n];
     }
 
     template <bool Whole, class Member, class T, class Value>
     __host__ __device__ __forceinline__ void store(Member const& data, T* row, Value const* values) const {
-        T all[Columns];
-        for (int n = 0; n < Columns; ++n) write_element(&all[n], values[n]);
+        T all[Width];
+        for (int n = 0; n < Width; ++n) write_element(&all[n], values[n]);
 #ifdef __CUDA_ARCH__
         if constexpr (Whole && is_vector<Member>)
             store_vector(row, all);
         else
 #endif
-            for (int n = 0; n < Columns; ++n)
+            for (int n = 0; n < Width; ++n)
                 if (Whole || (first <= n && n < last)) row[index{item<0>(data.strides)} * n] = all[n];
     }
 
     template <bool Whole, class Member, class T, class Value>
     __host__ __device__ __forceinline__ void store(Member const& data, T* row, Value const* values,
-                                                   opening open) const {
-        if (open.admits_all(Columns))
+                                                   lane_mask open) const {
+        if (open.admits_all(Width))
             store<Whole>(data, row, values);
-        else if (Columns > 1 && open.admits_any(Columns))
-            thread_access{rows, greater(first, open.first()), lesser(last, open.last())}.template store<false>(
-                data, row, values);
+        else if (Width > 1 && open.admits_any(Width))
+            thread_access{rows, max_of(first, open.first()), min_of(last, open.last())}.template store<false>(data, row,
+                                                                                                              values);
     }
 
     template <class T, class Lanes>

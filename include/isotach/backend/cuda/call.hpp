@@ -20,10 +20,10 @@ namespace isotach::detail {
     if (attribute(cudaDevAttrWarpSize) != warp_lanes || attribute(cudaDevAttrMemoryPoolsSupported) == 0)
         refuse(site, "GPU %d lacks memory pools or warps of %d threads", device, warp_lanes);
     return {.multiprocessors = attribute(cudaDevAttrMultiProcessorCount),
-            .most_blocks = attribute(cudaDevAttrMaxGridDimX),
-            .most_threads = attribute(cudaDevAttrMaxThreadsPerBlock),
-            .most_along = {attribute(cudaDevAttrMaxBlockDimX), attribute(cudaDevAttrMaxBlockDimY),
-                           attribute(cudaDevAttrMaxBlockDimZ)},
+            .max_blocks = attribute(cudaDevAttrMaxGridDimX),
+            .max_threads = attribute(cudaDevAttrMaxThreadsPerBlock),
+            .max_along = {attribute(cudaDevAttrMaxBlockDimX), attribute(cudaDevAttrMaxBlockDimY),
+                          attribute(cudaDevAttrMaxBlockDimZ)},
             .shared_by_default = attribute(cudaDevAttrMaxSharedMemoryPerBlock),
             .shared_by_opting_in = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin),
             .has_watchdog = attribute(cudaDevAttrKernelExecTimeout) != 0};
@@ -39,9 +39,9 @@ inline device_description const& remembered_description(int device, call_site si
 
 struct gpu_settings {
     cudaStream_t stream = nullptr;
-    int device = -1;    // Below 0 for the thread's current one.
-    int block = 0;      // 0 for the library's choice.
-    double budget = 0;  // Seconds for a launch; 0 for no limit but a watchdog's.
+    int device = -1;       // Below 0 for the thread's current one.
+    int thread_block = 0;  // 0 for the library's choice.
+    double budget = 0;     // Seconds for a launch; 0 for no limit but a watchdog's.
 
     /// 0 for no limit.
     double budget_on(device_description const& limits) const {
@@ -54,7 +54,7 @@ struct gpu_call : device_scope {
     cudaStream_t stream;
     call_site site;
     device_description limits;
-    int block;
+    int thread_block;
     double budget;
 
     [[gnu::noinline]] gpu_call(gpu_settings const& settings, call_site caller)
@@ -62,7 +62,7 @@ struct gpu_call : device_scope {
           stream(settings.stream),
           site(caller),
           limits(remembered_description(device(), site)),
-          block(settings.block),
+          thread_block(settings.thread_block),
           budget(settings.budget_on(limits)) {
         if (recording::current != nullptr) enter_recording();
     }
@@ -75,7 +75,7 @@ struct gpu_call : device_scope {
     }
 
     /// The most points in one launch. A thread's number then has 32 bits, even with halo lanes.
-    double most_points() const { return lesser(limits.most_blocks, 1 << 28); }
+    double max_points() const { return min_of(limits.max_blocks, 1 << 28); }
 
 private:
     /// Work on any other stream would run once, now, and be missing from the replays.

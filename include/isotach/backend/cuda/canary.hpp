@@ -4,7 +4,7 @@
 #pragma once
 
 #include <isotach/kernel/reduction.hpp>
-#include <isotach/kernel/typed.hpp>
+#include <isotach/kernel/typed_graph.hpp>
 #include <isotach/plan/reach.hpp>
 
 #include <type_traits>
@@ -32,39 +32,41 @@ struct opaque_accessor {
     "isotach__the_stencil_defined_on_line_%0_reads_a_namespace_scope_table__move_the_table_into_its_body__%1"
 #define ISOTACH_DETAIL_FOLD "isotach_a_fold_makes_a_host_only_call__mark_its_combiner_and_helpers_ISOTACH_HOST_DEVICE"
 
-template <class Typed, int Stage, int... In, int... Out>
+template <class TypedGraph, int Stage, int... In, int... Out>
 __device__ __forceinline__ void watch_body(double volatile* memory, std::integer_sequence<int, In...>,
                                            std::integer_sequence<int, Out...>) {
-    constexpr int conditions = Typed::graph.body(Stage).pieces.conditions();
-    constexpr int line = Typed::graph.nodes[Stage].site.line;
+    constexpr int conditions = TypedGraph::graph.body(Stage).pieces.conditions();
+    constexpr int line = TypedGraph::graph.nodes[Stage].site.line;
     asm volatile(ISOTACH_DETAIL_NEEDS(ISOTACH_DETAIL_TABLE)::"n"(line), "n"(Stage) : "memory");
 #pragma unroll
     for (int piece = 0; piece <= conditions; ++piece) {
-        auto const result = body_of<typename Typed::captured_type, Stage>{}(
-            opaque_accessor<value_for<typename Typed::template element<Typed::graph.input(Stage, In)>, one_lane>,
-                            (In < conditions)>{memory, In == piece}...);
+        auto const result = body_of<typename TypedGraph::program_graph_type, Stage>{}(
+            opaque_accessor<
+                value_for<typename TypedGraph::template element<TypedGraph::graph.input(Stage, In)>, one_lane>,
+                (In < conditions)>{memory, In == piece}...);
         ((*memory = stored_as<double, one_lane>(component<Out>(result))), ...);
     }
     asm volatile(ISOTACH_DETAIL_TABLE ":" ::"n"(line), "n"(Stage) : "memory");
 }
 
-template <class Typed, int Node>
+template <class TypedGraph, int Node>
 __device__ __forceinline__ void watch_node([[maybe_unused]] double volatile* memory) {
-    using captured_type = typename Typed::captured_type;
-    if constexpr (Typed::graph.is_stage(Node) && reaches_of<captured_type>.computed[Node].any)
-        watch_body<Typed, Node>(memory, inputs_of<captured_type, Node>{}, results_of<captured_type, Node>{});
+    using program_graph_type = typename TypedGraph::program_graph_type;
+    if constexpr (TypedGraph::graph.is_stage(Node) && reaches_of<program_graph_type>.computed[Node].any)
+        watch_body<TypedGraph, Node>(memory, inputs_of<program_graph_type, Node>{},
+                                     results_of<program_graph_type, Node>{});
 }
 
-template <class Typed, int... Node>
+template <class TypedGraph, int... Node>
 __global__ void canary_kernel(double volatile* memory) {
-    [[maybe_unused]] int const in_order[] = {(watch_node<Typed, Node>(memory), 0)...};
+    [[maybe_unused]] int const in_order[] = {(watch_node<TypedGraph, Node>(memory), 0)...};
 }
 
-template <class Typed>
+template <class TypedGraph>
 void require_device_code() {
     []<int... Node>(std::integer_sequence<int, Node...>) {
-        [[maybe_unused]] auto* const instantiated = canary_kernel<Typed, Node...>;
-    }(std::make_integer_sequence<int, Typed::graph.size>{});
+        [[maybe_unused]] auto* const instantiated = canary_kernel<TypedGraph, Node...>;
+    }(std::make_integer_sequence<int, TypedGraph::graph.size>{});
 }
 
 // No macro shows --use_fast_math or its parts, but the optimiser answers for them. Under -G it would drop no label.

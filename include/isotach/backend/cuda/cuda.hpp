@@ -48,7 +48,7 @@ public:
         detail::device_scope const scope(settings_.device, site);
         auto const& limits = detail::remembered_description(scope.device(), site);
         if (auto const& block = options.block)
-            settings_.block = detail::count_threads(limits, {block->x, block->y, block->z}, site);
+            settings_.thread_block = detail::count_threads(limits, {block->x, block->y, block->z}, site);
         if (options.stack_bytes > 0) reserve_stack(options.stack_bytes, site);
     }
 
@@ -80,7 +80,7 @@ public:
     }
 
 private:
-    friend detail::refinements<cuda>;
+    friend detail::backend_traits<cuda>;
     friend detail::allocator<cuda>;
 
     static void require_device(int device, detail::call_site site) {
@@ -122,9 +122,9 @@ template <>
 struct detail::allocator<cuda> {
     static buffer allocate(cuda const& executor, index bytes, unsigned char fill, char const* purpose, call_site site) {
         gpu_call const call(executor.settings_, site);
-        buffer block = memory<device_memory>::allocate(bytes, purpose, site, call.stream);
-        memory<device_memory>::fill(block.data(), fill, bytes, site);
-        return block;
+        buffer made = memory<device_memory>::allocate(bytes, purpose, site, call.stream);
+        memory<device_memory>::fill(made.data(), fill, bytes, site);
+        return made;
     }
 
     static memory<device_memory>::scratch borrow(cuda const& executor, index bytes, call_site site) {
@@ -133,15 +133,15 @@ struct detail::allocator<cuda> {
 };
 
 template <>
-struct detail::refinements<cuda> {
+struct detail::backend_traits<cuda> {
     using machine = gpu;
     using transfers = void;
 
     static int device(cuda const& executor, call_site site) { return gpu_call(executor.settings_, site).device(); }
 
-    template <class Typed>
-    static void vet() {
-        require_device_code<Typed>();
+    template <class TypedGraph>
+    static void check_device_code() {
+        require_device_code<TypedGraph>();
     }
 
     template <class Job>
@@ -152,7 +152,7 @@ struct detail::refinements<cuda> {
 
     template <class Job>
     static index temporary_bytes(cuda const&, Job const& work) {
-        return fused<Job, gpu>(work, work.bounds()).scratch_bytes();
+        return kernel_sequence<Job, gpu>(work, work.bounds()).scratch_bytes();
     }
 
     template <class Job, class Reduction>

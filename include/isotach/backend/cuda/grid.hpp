@@ -29,20 +29,20 @@ private:
     std::uint32_t by_ = 1, factor_ = 1, shift_ = 0;
 };
 
-/// Numbers the cells of a box: along axis 0 first, then along `SecondAxis`, then along the rest.
+/// Numbers the work items of a box: along axis 0 first, then along `SecondAxis`, then along the rest.
 template <int Rank, int SecondAxis = 1>
-struct cell_grid {
+struct work_grid {
     divisor sizes[Rank > 0 ? Rank : 1];
     std::uint32_t count = 1;
 
-    constexpr explicit cell_grid(point<Rank> const& cells) {
+    constexpr explicit work_grid(point<Rank> const& work_items) {
         for (int axis = 0; axis < Rank; ++axis) {
-            sizes[axis] = divisor(static_cast<std::uint32_t>(cells[axis]));
-            count *= static_cast<std::uint32_t>(cells[axis]);
+            sizes[axis] = divisor(static_cast<std::uint32_t>(work_items[axis]));
+            count *= static_cast<std::uint32_t>(work_items[axis]);
         }
     }
 
-    [[gnu::always_inline]] constexpr offset<Rank> cell(std::uint32_t number) const {
+    [[gnu::always_inline]] constexpr offset<Rank> work_item(std::uint32_t number) const {
         offset<Rank> at;
         for (int n = 0; n < Rank; ++n) {
             int const axis = n == 0 || n > SecondAxis ? n : n == 1 ? SecondAxis : n - 1;

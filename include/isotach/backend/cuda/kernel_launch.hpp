@@ -13,19 +13,19 @@
 namespace isotach::detail {
 
 /// The parameters that every toolkit and driver take. CUDA has no query for the limit, and enforces it when compiling.
-inline constexpr std::size_t most_parameter_bytes = 4096;
+inline constexpr std::size_t max_parameter_bytes = 4096;
 
 /// A piece of a large task on its way to device memory. Since it travels as a kernel's parameter, CUDA has copied it
 /// when the launch returns, and no staging memory has to outlive the call.
 struct task_piece {
-    static constexpr int words = most_parameter_bytes / 8 - 4;
+    static constexpr int words = max_parameter_bytes / 8 - 4;
 
     std::uint64_t word[words];
 };
 
 /// What a host thread remembers of a kernel's last launch.
 struct kernel_notes {
-    int device = -1, given_block = 0;
+    int device = -1, given_threads = 0;
     scratch_need scratch;
     launch_plan plan;
     double rate = 0;  // For `pace`.
@@ -34,7 +34,7 @@ struct kernel_notes {
 /// A kernel takes its first block's number and its task. With `deposit`, it takes the task's device address instead.
 struct kernel_entry {
     char const* what;
-    int preferred_block;
+    int preferred_threads;
     std::size_t task_bytes;
     kernel_notes& notes;
     void const* kernel = nullptr;
@@ -42,8 +42,8 @@ struct kernel_entry {
 };
 
 /// Asks CUDA about a kernel, and plans its launch.
-[[gnu::cold]] inline launch_plan plan_for_kernel(gpu_call const& call, void const* kernel, int preferred_block,
-                                                 scratch_need scratch, int given_block) {
+[[gnu::cold]] inline launch_plan plan_for_kernel(gpu_call const& call, void const* kernel, int preferred_threads,
+                                                 scratch_need scratch, int given_threads) {
     relaxed_capture const allowed;
     cudaFuncAttributes found{};
     check_cuda(cudaFuncGetAttributes(&found, kernel), "load a kernel", call.site);
@@ -59,8 +59,8 @@ struct kernel_entry {
                    "find a kernel's occupancy", call.site);
         return blocks;
     };
-    return plan_launch(call.limits, {preferred_block, found.maxThreadsPerBlock, found.numRegs, fixed}, scratch,
-                       given_block, occupancy, call.site);
+    return plan_launch(call.limits, {preferred_threads, found.maxThreadsPerBlock, found.numRegs, fixed}, scratch,
+                       given_threads, occupancy, call.site);
 }
 
 class kernel_launch {
@@ -69,7 +69,9 @@ public:
     index blocks() const { return blocks_; }
 
     /// The global memory that the warps' scratch needs.
-    index scratch_bytes() const { return plan_.on_chip ? 0 : plan_.warp_bytes * blocks_ * (plan_.block / warp_lanes); }
+    index scratch_bytes() const {
+        return plan_.on_chip ? 0 : plan_.warp_bytes * blocks_ * (plan_.thread_block / warp_lanes);
+    }
 
     /// Calls `enqueue(first, count)` on all units of the work, in parts that keep within the call's budget.
     template <class Enqueue>
@@ -95,21 +97,21 @@ public:
     }
 
 protected:
-    [[gnu::noinline]] kernel_launch(gpu_call const& call, kernel_entry const& entry, index threads, int given_block,
+    [[gnu::noinline]] kernel_launch(gpu_call const& call, kernel_entry const& entry, index threads, int given_threads,
                                     scratch_need scratch)
         : call_(call), entry_(entry) {
         kernel_notes& last = entry.notes;
-        if (last.device != call.device() || last.given_block != given_block || last.scratch != scratch)
-            last = {call.device(), given_block, scratch,
-                    plan_for_kernel(call, entry.kernel, entry.preferred_block, scratch, given_block),
+        if (last.device != call.device() || last.given_threads != given_threads || last.scratch != scratch)
+            last = {call.device(), given_threads, scratch,
+                    plan_for_kernel(call, entry.kernel, entry.preferred_threads, scratch, given_threads),
                     last.device == call.device() ? last.rate : 0};
-        plan_ = given_block == 0 ? spread(last.plan, threads, call.limits) : last.plan;
-        blocks_ = ceil_divide<index>(threads, plan_.block);
+        plan_ = given_threads == 0 ? spread(last.plan, threads, call.limits) : last.plan;
+        blocks_ = ceil_divide<index>(threads, plan_.thread_block);
     }
 
     [[gnu::noinline]] void run(void const* task, double weight) const {
         if (call_.budget == 0) return enqueue(task, 0, blocks_);
-        in_parts({blocks_, call_.limits.multiprocessors, weight * plan_.block},
+        in_parts({blocks_, call_.limits.multiprocessors, weight * plan_.thread_block},
                  [this, task](index first, index count) { enqueue(task, first, count); });
     }
 
@@ -122,7 +124,7 @@ protected:
             auto const held = call_.borrow(ceil_divide<index>(entry_.task_bytes, step) * step);
             for (std::size_t done = 0; done < entry_.task_bytes; done += step) {
                 task_piece piece{};
-                std::memcpy(&piece, static_cast<std::byte const*>(task) + done, lesser(step, entry_.task_bytes - done));
+                std::memcpy(&piece, static_cast<std::byte const*>(task) + done, min_of(step, entry_.task_bytes - done));
                 std::byte* const to = held.data() + done;
                 start(entry_.deposit, 1, {warp_lanes}, &piece, &to);
             }
@@ -145,7 +147,7 @@ private:
 
     void start(void const* kernel, index blocks, launch_plan const& plan, void const* a, void const* b) const {
         void* parameters[] = {const_cast<void*>(a), const_cast<void*>(b)};
-        check_cuda(cudaLaunchKernel(kernel, static_cast<unsigned>(blocks), plan.block, parameters,
+        check_cuda(cudaLaunchKernel(kernel, static_cast<unsigned>(blocks), plan.thread_block, parameters,
                                     static_cast<std::size_t>(plan.shared_bytes()), call_.stream),
                    "launch a kernel", call_.site);
     }

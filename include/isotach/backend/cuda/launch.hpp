@@ -1,7 +1,7 @@
 // Tasks, and the kernels that run them. A task is an object that holds all of a kernel's arguments, and has:
 //   what                         its name in messages
-//   preferred_block              a power of two
-//   most_threads, least_blocks   its launch bounds, which set the registers a thread; 0 leaves one to the compiler
+//   preferred_threads              a power of two
+//   max_threads, min_blocks   its launch bounds, which set the registers a thread; 0 leaves one to the compiler
 //   operator()(block)            the work of one thread of that block, on the device
 #pragma once
 
@@ -18,21 +18,23 @@ namespace isotach::detail {
 
 template <class Task>
 inline constexpr bool fits_parameters =
-    greater(sizeof(std::uint32_t), alignof(Task)) + sizeof(Task) <= most_parameter_bytes;
+    max_of(sizeof(std::uint32_t), alignof(Task)) + sizeof(Task) <= max_parameter_bytes;
 
 template <class Task>
-__global__ void __launch_bounds__(Task::most_threads, Task::least_blocks)
+__global__ void __launch_bounds__(Task::max_threads, Task::min_blocks)
     task_kernel(std::uint32_t const first_block, __grid_constant__ Task const task) {
     task(first_block + blockIdx.x);
 }
 
 template <class Task>
-__global__ void __launch_bounds__(Task::most_threads, Task::least_blocks)
+__global__ void __launch_bounds__(Task::max_threads, Task::min_blocks)
     large_task_kernel(std::uint32_t const first_block, Task const* __restrict__ const task) {
     (*task)(first_block + blockIdx.x);
 }
 
-__device__ __forceinline__ std::uint32_t thread_number(std::uint32_t block) { return block * blockDim.x + threadIdx.x; }
+__device__ __forceinline__ std::uint32_t thread_number(std::uint32_t thread_block) {
+    return thread_block * blockDim.x + threadIdx.x;
+}
 
 template <class Piece>
 __global__ void deposit_kernel(__grid_constant__ Piece const piece, std::uint64_t* const to) {
@@ -52,8 +54,9 @@ struct warp_scratch {
 };
 
 /// The threads of a block, or 0 for the library's choice. Unlike the backend's own block, a hint is made to fit.
-inline int block_for(gpu_call const& call, tile_size tile, int most_threads) {
-    return tile.columns > 0 ? ceil_divide(lesser(tile.columns, most_threads), warp_lanes) * warp_lanes : call.block;
+inline int threads_in_block(gpu_call const& call, tile_size tile, int max_threads) {
+    return tile.columns > 0 ? ceil_divide(min_of(tile.columns, max_threads), warp_lanes) * warp_lanes
+                            : call.thread_block;
 }
 
 template <class Task>
@@ -61,9 +64,9 @@ class launcher : public kernel_launch {
     static_assert(std::is_trivially_copyable_v<Task>, "isotach: what a kernel gets must be trivially copyable");
 
 public:
-    /// A `given_block` of 0 leaves the choice to the plan.
-    launcher(gpu_call const& call, index threads, int given_block, scratch_need scratch = {})
-        : kernel_launch(call, entry(), threads, given_block, scratch) {}
+    /// A `given_threads` of 0 leaves the choice to the plan.
+    launcher(gpu_call const& call, index threads, int given_threads, scratch_need scratch = {})
+        : kernel_launch(call, entry(), threads, given_threads, scratch) {}
 
     /// Runs all blocks. `weight` is that of a thread, as in `paced_work`.
     void run(Task const& task, double weight = 1) const { kernel_launch::run(&task, weight); }
@@ -74,7 +77,7 @@ public:
 private:
     static kernel_entry entry() {
         thread_local kernel_notes notes;
-        kernel_entry result{Task::what, Task::preferred_block, sizeof(Task), notes};
+        kernel_entry result{Task::what, Task::preferred_threads, sizeof(Task), notes};
         if constexpr (fits_parameters<Task>) {
             result.kernel = reinterpret_cast<void const*>(task_kernel<Task>);
         } else {

@@ -1,4 +1,4 @@
-// What the planner and the choice of block shapes know of a GPU.
+// What the planner and the choice of register tile shapes know of a GPU.
 #pragma once
 
 #include <isotach/backend/cuda/launch_plan.hpp>
@@ -8,7 +8,7 @@ namespace isotach::detail {
 
 /// The costs are fitted to perftests/plans on an NVIDIA H100, and the limits are measured on an H200.
 struct gpu {
-    static constexpr cost_model costs{.columns = 2,
+    static constexpr cost_model costs{.width = 2,
                                       .rows = 4,
                                       .store_cost = 80,
                                       .kernel_limit = 5000,
@@ -21,22 +21,23 @@ struct gpu {
                                       .scan_factor = 0.57,
                                       .windows = {.in_lanes = true,
                                                   .cost = 8.3,
-                                                  .most_stages = 16,
-                                                  .most_bytes = 128,
-                                                  .most_halo = 12,
+                                                  .max_stages = 16,
+                                                  .max_bytes = 128,
+                                                  .max_halo = 12,
                                                   .traffic = 1.02,
                                                   .free_bytes = 512,
                                                   .crowding = 0.004}};
     static constexpr int load_ahead = 1;
-    static constexpr int block_cost = 2400;      // Longer straight code outgrows the instruction cache.
-    static constexpr int block_words = 256;      // Of 32 bits, that a block loads,
-    static constexpr int row_words = 160;        // that a single row of several columns loads,
-    static constexpr int result_words = 64;      // and that it holds until it stores.
-    static constexpr int gathering_work = 600;   // In a block on a mesh, beyond which a thread needs all registers.
-    static constexpr int gathering_levels = 20;  // That share their neighbours, if the mesh lies along axis 0,
-    static constexpr int gathering_vectors = 5;  // and else.
+    static constexpr int tile_cost = 2400;   // Longer straight code outgrows the instruction cache.
+    static constexpr int tile_words = 256;   // Of 32 bits, that a register tile loads,
+    static constexpr int row_words = 160;    // that a single row of several points loads,
+    static constexpr int result_words = 64;  // and that it holds until it stores.
+    static constexpr int indirect_work =
+        600;  // In a register tile on a mesh, beyond which a thread needs all registers.
+    static constexpr int indirect_levels = 20;  // That share their neighbours, if the mesh lies along axis 0,
+    static constexpr int indirect_vectors = 5;  // and else.
     static constexpr int sliding_cost = 480;
-    static constexpr int sliding_bytes = 320;  // That a block of several rows carries.
+    static constexpr int sliding_bytes = 320;  // That a register tile of several rows rotates.
 };
 
 }  // namespace isotach::detail

@@ -11,8 +11,8 @@ inline constexpr double watchdog_budget = 1;
 
 struct paced_work {
     index units;
-    index least_part;  // Fewer units than this take no less time.
-    double weight;     // Of a unit, in proportion to its time; 0 if one run's times say nothing about the next.
+    index min_part;  // Fewer units than this take no less time.
+    double weight;   // Of a unit, in proportion to its time; 0 if one run's times say nothing about the next.
 };
 
 /// Covers the units in order with calls of `timed(first, count)`, which waits and returns the seconds, or with one of
@@ -23,12 +23,12 @@ void pace(paced_work work, double budget, double& rate, Whole const& whole, Time
     constexpr int margin = 4;
     double const aim = budget / margin;
     double each = rate * work.weight;
-    if (work.units <= work.least_part || (each > 0 && each * static_cast<double>(work.units) <= aim)) return whole();
+    if (work.units <= work.min_part || (each > 0 && each * static_cast<double>(work.units) <= aim)) return whole();
 
-    index most = each > 0 ? work.units : work.least_part;
+    index most = each > 0 ? work.units : work.min_part;
     for (index first = 0, count = 0; first < work.units; first += count) {
         index const wanted = each * static_cast<double>(most) > aim ? static_cast<index>(aim / each) : most;
-        count = lesser(greater(wanted, work.least_part), work.units - first);
+        count = min_of(max_of(wanted, work.min_part), work.units - first);
         double const seconds = timed(first, count);
         // A short last part is mostly overhead.
         if (first == 0 || margin * count >= wanted) each = seconds / static_cast<double>(count);

@@ -28,12 +28,12 @@ inline bool zeroes_padding(call_site site) {
                    "zero padding", call.site);
 }
 
-/// Scratch for the temporaries of a `fused` job.
+/// Scratch for the temporaries of a `kernel_sequence` job.
 template <class Kernels>
 struct gpu_temporaries : memory<device_memory>::scratch {
     gpu_temporaries(gpu_call const& call, Kernels const& kernels)
         : scratch(kernels.scratch_bytes(), call.stream, call.site) {
-        if constexpr (Kernels::plan::slot.count > 0)
+        if constexpr (Kernels::plan::buffers.count > 0)
             if (zeroes_padding(call.site))
                 kernels.space().for_each_temporary(
                     [&](index start, padded_rows const& rows) { zero_padding(call, data() + start, rows); });

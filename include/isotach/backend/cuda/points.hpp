@@ -11,15 +11,15 @@ namespace isotach::detail {
 
 /// Deals the points of a box to threads.
 template <int Rank>
-struct point_grid : cell_grid<Rank> {
+struct point_grid : work_grid<Rank> {
     point<Rank> corner;
 
-    explicit point_grid(box<Rank> const& points) : cell_grid<Rank>(points.hi - points.lo), corner(points.lo) {}
+    explicit point_grid(box<Rank> const& points) : work_grid<Rank>(points.hi - points.lo), corner(points.lo) {}
 
     __device__ __forceinline__ point<Rank> point_of(std::uint32_t number) const {
-        auto const cell = this->cell(number);
+        auto const work_item = this->work_item(number);
         point<Rank> at = corner;
-        for (int axis = 0; axis != Rank; ++axis) at[axis] += cell[axis];
+        for (int axis = 0; axis != Rank; ++axis) at[axis] += work_item[axis];
         return at;
     }
 };
@@ -34,14 +34,14 @@ inline constexpr bool has_unknown_cost = visits_columns<Visit> || requires { typ
 template <int Rank, class Visit>
 struct point_task {
     static constexpr char const* what = visits_columns<Visit> ? "a column kernel" : "a loop over points";
-    static constexpr int preferred_block = 256;
-    static constexpr int most_threads = 0, least_blocks = 0;
+    static constexpr int preferred_threads = 256;
+    static constexpr int max_threads = 0, min_blocks = 0;
 
     point_grid<Rank> grid;
     Visit visit;
 
-    __device__ __forceinline__ void operator()(std::uint32_t block) const {
-        if (std::uint32_t const number = thread_number(block); number < grid.count)
+    __device__ __forceinline__ void operator()(std::uint32_t thread_block) const {
+        if (std::uint32_t const number = thread_number(thread_block); number < grid.count)
             visit_point(grid.point_of(number), visit);
     }
 };
@@ -49,9 +49,9 @@ struct point_task {
 template <int Rank, class Visit>
 void launch_points(gpu_call const& call, box<Rank> const& bounds, Visit const& visit) {
     if (bounds.empty()) return;
-    for_each_part(bounds, call.most_points(), [&](box<Rank> const& part) {
+    for_each_part(bounds, call.max_points(), [&](box<Rank> const& part) {
         point_grid<Rank> const grid(part);
-        launcher<point_task<Rank, Visit>>(call, grid.count, visits_columns<Visit> ? call.block : 0)
+        launcher<point_task<Rank, Visit>>(call, grid.count, visits_columns<Visit> ? call.thread_block : 0)
             .run({grid, visit}, has_unknown_cost<Visit> ? 0 : 1);
     });
 }

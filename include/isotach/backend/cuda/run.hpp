@@ -1,97 +1,97 @@
-// Running a job on a GPU: the choice of each kernel's block shape and register budget.
+// Running a job on a GPU: the choice of each kernel's register tile shape and register budget.
 #pragma once
 
-#include <isotach/backend/cuda/blocks.hpp>
-#include <isotach/backend/cuda/gathering.hpp>
+#include <isotach/backend/cuda/indirect.hpp>
 #include <isotach/backend/cuda/machine.hpp>
 #include <isotach/backend/cuda/padding.hpp>
 #include <isotach/backend/cuda/scan_group.hpp>
 #include <isotach/backend/cuda/strips.hpp>
+#include <isotach/backend/cuda/tiles.hpp>
 #include <isotach/sid/contiguous.hpp>
 
 #include <type_traits>
 
 namespace isotach::detail {
 
-/// The tallest blocks, of at most `MostRows` rows, that fit a thread.
-template <class Kernel, int Columns, int MostRows, int Words, int ShareCost>
-struct tallest_blocks {
+/// The tallest register tiles, of at most `MaxRows` rows, that fit a thread.
+template <class Kernel, int Width, int MaxRows, int Words, int ShareCost>
+struct tallest_tiles {
     template <int Rows>
-    using with = blocked<Kernel, Columns, Rows, ShareCost, gpu::load_ahead>;
+    using with = tiled_kernel<Kernel, Width, Rows, ShareCost, gpu::load_ahead>;
     static constexpr auto const& one = with<1>::order;
     static constexpr auto const& two = with<2>::order;
     static constexpr bool rows_share = two.work() < 2 * one.work();
 
     static constexpr int count_rows() {
         // Unless rows share work, a thread only needs enough of them to keep 16 bytes a field in flight.
-        int rows = rows_share ? MostRows : lesser(MostRows, greater(4 / (Columns * Words), 1));
-        while (rows > 1 && (one.cost + (rows - 1) * (two.cost - one.cost) > gpu::block_cost ||
-                            Words * (one.loads + (rows - 1) * (two.loads - one.loads)) > gpu::block_words ||
-                            Words * Columns * rows * Kernel::target_count > gpu::result_words))
+        int rows = rows_share ? MaxRows : min_of(MaxRows, max_of(4 / (Width * Words), 1));
+        while (rows > 1 && (one.cost + (rows - 1) * (two.cost - one.cost) > gpu::tile_cost ||
+                            Words * (one.loads + (rows - 1) * (two.loads - one.loads)) > gpu::tile_words ||
+                            Words * Width * rows * Kernel::target_count > gpu::result_words))
             --rows;
         return rows;
     }
 };
 
-template <int Columns, int MostRows, int ShareCost, class Kernel, class Arguments>
-void launch_shaped(gpu_call const& call, pass<Kernel, Arguments> const& work, tile_size tile) {
+template <int Width, int MaxRows, int ShareCost, class Kernel, class Arguments>
+void launch_shaped(gpu_call const& call, bound_kernel<Kernel, Arguments> const& work, tile_size tile) {
     constexpr int words = widest_element<Arguments> / 4;
-    using tallest = tallest_blocks<Kernel, Columns, MostRows, words, ShareCost>;
+    using tallest = tallest_tiles<Kernel, Width, MaxRows, words, ShareCost>;
     using shaped = typename tallest::template with<tallest::count_rows()>;
-    if constexpr (Columns > 1 && words * tallest::one.loads > gpu::row_words) {
-        launch_shaped<Columns / 2, MostRows, ShareCost>(call, work, tile);
+    if constexpr (Width > 1 && words * tallest::one.loads > gpu::row_words) {
+        launch_shaped<Width / 2, MaxRows, ShareCost>(call, work, tile);
     } else if constexpr (shaped::order.fits) {
         // Lanes that share a costly stage are bound by arithmetic, and gain nothing from sharing a cache.
         constexpr int stack = tallest::rows_share && shaped::order.lanes.size(0) == 1 ? 2 : 1;
         constexpr int more_results = (Kernel::target_count - 1) * shaped::order.shape.volume();
         // The threads that a multiprocessor must hold, which sets the registers a thread: 168, 128 or 96.
         constexpr int resident = words * (shaped::order.loads + more_results) > 160 ? 384
-                                 : Columns > 1 || shaped::order.cost > 400          ? 512
+                                 : Width > 1 || shaped::order.cost > 400            ? 512
                                                                                     : 640;
-        launch_blocks<shaped, stack, resident>(call, work, tile);
+        launch_tiles<shaped, stack, resident>(call, work, tile);
     } else {
-        // The partition guarantees room only for one row that shares nothing.
-        launch_shaped<Columns, (ShareCost > 0 ? MostRows : MostRows / 2), 0>(call, work, tile);
+        // The fusion plan guarantees room only for one row that shares nothing.
+        launch_shaped<Width, (ShareCost > 0 ? MaxRows : MaxRows / 2), 0>(call, work, tile);
     }
 }
 
-/// Slides the tallest blocks, of at most `Rows` rows, whose windows and loads fit a thread's registers.
-template <int Columns, int Rows, class Kernel, class Arguments>
-void launch_sliding(gpu_call const& call, pass<Kernel, Arguments> const& work, tile_size tile) {
-    using shaped = blocked<Kernel, Columns, Rows, 0, 0>;
+/// Slides the tallest register tiles, of at most `Rows` rows, whose windows and loads fit a thread's registers.
+template <int Width, int Rows, class Kernel, class Arguments>
+void launch_sliding(gpu_call const& call, bound_kernel<Kernel, Arguments> const& work, tile_size tile) {
+    using shaped = tiled_kernel<Kernel, Width, Rows, 0, 0>;
     constexpr auto const& order = shaped::order;
     // The threads that a multiprocessor must hold, which sets the registers a thread: 128, 168 or 255.
-    constexpr int words = (order.carried_bytes + order.cost) / 4;
-    constexpr int resident = words <= 128 ? 512 : order.carried_bytes <= 416 ? 384 : 256;
-    if constexpr (Rows > 1 && (!order.fits || !order.carries_all || order.carried_bytes > gpu::sliding_bytes ||
+    constexpr int words = (order.rotated_bytes + order.cost) / 4;
+    constexpr int resident = words <= 128 ? 512 : order.rotated_bytes <= 416 ? 384 : 256;
+    if constexpr (Rows > 1 && (!order.fits || !order.carries_all || order.rotated_bytes > gpu::sliding_bytes ||
                                order.cost > gpu::sliding_cost))
-        launch_sliding<Columns, Rows / 2>(call, work, tile);
-    else if constexpr (Columns > 2 && resident < 384)
-        launch_sliding<Columns / 2, Rows>(call, work, tile);
+        launch_sliding<Width, Rows / 2>(call, work, tile);
+    else if constexpr (Width > 2 && resident < 384)
+        launch_sliding<Width / 2, Rows>(call, work, tile);
     else
         launch_strips<shaped, resident>(call, work, tile);
 }
 
 template <class Kernel, class Arguments>
-void launch_kernel(gpu_call const& call, pass<Kernel, Arguments> const& work, tile_size tile) {
+void launch_kernel(gpu_call const& call, bound_kernel<Kernel, Arguments> const& work, tile_size tile) {
     if (work.bounds().empty()) return;
-    constexpr int columns = vector_bytes / widest_element<Arguments>;
+    constexpr int width = vector_bytes / widest_element<Arguments>;
     if constexpr (Kernel::slides)
-        launch_sliding<columns, 4>(call, work, tile);
-    else if constexpr (Kernel::gathers && Arguments::roomy)
-        launch_gathering(call, work, tile);
-    else if constexpr (Kernel::gathers)
-        is_contiguous(work.arguments) ? launch_gathering(call, work.with(as_contiguous(work.arguments)), tile)
-                                      : launch_gathering(call, work, tile);
-    else if constexpr (Arguments::roomy)
-        launch_shaped<columns, 6, gpu::costs.share_cost>(call, work, tile);
+        launch_sliding<width, 4>(call, work, tile);
+    else if constexpr (Kernel::is_indirect && Arguments::padded)
+        launch_indirect(call, work, tile);
+    else if constexpr (Kernel::is_indirect)
+        is_contiguous(work.arguments) ? launch_indirect(call, work.with(as_contiguous(work.arguments)), tile)
+                                      : launch_indirect(call, work, tile);
+    else if constexpr (Arguments::padded)
+        launch_shaped<width, 6, gpu::costs.share_cost>(call, work, tile);
     else if (is_contiguous(work.arguments))
         launch_shaped<1, 8, 0>(call, work.with(as_contiguous(work.arguments)), tile);
     else
         launch_shaped<1, 1, 0>(call, work, tile);
 }
 
-/// Launches the groups that `fused::for_each_group` gives.
+/// Launches the groups that `kernel_sequence::for_each_group` gives.
 struct group_launcher {
     gpu_call const& call;
     tile_size tile;
@@ -107,7 +107,7 @@ struct group_launcher {
 
 template <class Job>
 void run_on_gpu(gpu_call const& call, Job const& work) {
-    fused<Job, gpu> const kernels(work, work.bounds());
+    kernel_sequence<Job, gpu> const kernels(work, work.bounds());
     gpu_temporaries const scratch(call, kernels);
     kernels.for_each_group(work.regions, scratch.data(), group_launcher{call, work.tile});
 }

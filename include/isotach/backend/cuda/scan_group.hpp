@@ -11,25 +11,25 @@
 namespace isotach::detail {
 
 /// On a multiprocessor, for the values between scans to go to shared memory.
-inline constexpr int least_scanning_warps = 3;
+inline constexpr int min_scanning_warps = 3;
 
-template <int Rank, class... Passes>
+template <int Rank, class... Bound>
 struct scan_task {
     static constexpr char const* what = "a scan";
-    static constexpr int preferred_block = warp_lanes;
-    static constexpr int most_threads = 256, least_blocks = 1;  // Which leaves a thread every register.
+    static constexpr int preferred_threads = warp_lanes;
+    static constexpr int max_threads = 256, min_blocks = 1;  // Which leaves a thread every register.
 
     point_grid<Rank> grid;
     warp_scratch scratch;
-    tuple<Passes...> passes;
+    tuple<Bound...> passes;
 
-    __device__ __forceinline__ void operator()(std::uint32_t block) const {
-        std::uint32_t const number = thread_number(block);
+    __device__ __forceinline__ void operator()(std::uint32_t thread_block) const {
+        std::uint32_t const number = thread_number(thread_block);
         if (number >= grid.count) return;
         point<Rank> const at = grid.point_of(number);
         std::byte* const memory = scratch.of_thread(number);
-        passes.unpack([&](Passes const&... each) {
-            (column_scan<typename Passes::kernel_type, typename Passes::arguments_type>::run(each, at, memory), ...);
+        passes.unpack([&](Bound const&... each) {
+            (column_scan<typename Bound::kernel_type, typename Bound::arguments_type>::run(each, at, memory), ...);
         });
     }
 };
@@ -40,15 +40,15 @@ void launch_scans(gpu_call const& call, tile_size tile, index private_bytes, Fir
     constexpr int axis = First::kernel_type::row_axis;
     using task = scan_task<rank, First, Rest...>;
     box<rank> columns = first.bounds();
-    (columns.include(rest.bounds()), ...);
+    (columns.extend(rest.bounds()), ...);
     if (columns.empty()) return;
     auto const levels = static_cast<double>(columns.size(axis));
     columns.hi[axis] = columns.lo[axis] + 1;
 
-    for_each_part(columns, call.most_points(), [&](box<rank> const& part) {
+    for_each_part(columns, call.max_points(), [&](box<rank> const& part) {
         point_grid<rank> const grid(part);
-        launcher<task> const launch(call, grid.count, block_for(call, tile, task::most_threads),
-                                    {private_bytes, least_scanning_warps});
+        launcher<task> const launch(call, grid.count, threads_in_block(call, tile, task::max_threads),
+                                    {private_bytes, min_scanning_warps});
         auto const global = call.borrow(launch.scratch_bytes());
         launch.run({grid, {global.data(), launch.plan().warp_bytes}, {first, rest...}}, levels);
     });

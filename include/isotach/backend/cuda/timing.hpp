@@ -65,7 +65,7 @@ template <class Backend>
     requires std::is_base_of_v<cuda, Backend>
 bool locate_work(work_queue& queue, Backend const& executor, call_site site) {
     if (is_capturing(executor.stream(), site)) return false;
-    queue = queue_of(refinements<Backend>::device(executor, site), executor.stream(), site);
+    queue = queue_of(backend_traits<Backend>::device(executor, site), executor.stream(), site);
     return true;
 }
 

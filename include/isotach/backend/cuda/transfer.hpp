@@ -91,7 +91,7 @@ void cross_bus(gpu_call const& call, Domain const& where, Host const& host, Devi
     point<rank> sizes = where.box.hi - where.box.lo;
     point<rank> host_strides = host.stride_values();
     point<rank> device_strides = device.stride_values();
-    auto const length = [&](int axis) { return greater(host_strides[axis], -host_strides[axis]); };
+    auto const length = [&](int axis) { return max_of(host_strides[axis], -host_strides[axis]); };
     for (int sorted = 1; sorted < rank; ++sorted)
         for (int axis = sorted; axis > 0 && length(axis) < length(axis - 1); --axis)
             for (point<rank>* const each : {&sizes, &host_strides, &device_strides})

@@ -1,13 +1,13 @@
-// How a CPU thread loads and stores the packs of a block.
+// How a CPU thread loads and stores the packs of a register tile.
 // A pack at the end of a row is computed whole, and only its lanes inside the domain are stored.
 #pragma once
 
-#include <isotach/backend/openmp/gather.hpp>
+#include <isotach/backend/openmp/indirect.hpp>
 #include <isotach/backend/openmp/masked.hpp>
 #include <isotach/backend/openmp/splice.hpp>
 #include <isotach/backend/openmp/stream.hpp>
 #include <isotach/core/pack.hpp>
-#include <isotach/kernel/fence.hpp>
+#include <isotach/kernel/guard.hpp>
 #include <isotach/kernel/points.hpp>
 
 #include <cstdint>
@@ -16,17 +16,17 @@
 
 namespace isotach::detail {
 
-/// The `Access` of kernel/block.hpp. With `Gather`, lanes beyond the row repeat its last point, so any stride and any
-/// length of row is safe. Lanes lie along axis 0, unless a scan does. With `Splices`, a shifted pack is made from two
-/// that are not.
-template <class Lanes, int RowAxis, bool Gather, bool Splices = false>
+/// The `Access` of kernel/register_tile.hpp. With `Strided`, lanes beyond the row repeat its last point, so any stride
+/// and any length of row is safe. Lanes lie along axis 0, unless a scan does. With `Splices`, a shifted pack is made
+/// from two that are not.
+template <class Lanes, int RowAxis, bool Strided, bool Splices = false>
 struct pack_access {
     using lanes = Lanes;
     static constexpr int row_axis = RowAxis;
     static constexpr int lane_axis = RowAxis == 0 ? 1 : 0;
     static constexpr int width = lanes::width;
     static constexpr bool branches = true;
-    static_assert(Gather || lane_axis == 0);
+    static_assert(Strided || lane_axis == 0);
 
     /// Whether a member's rows are arrays of the pack's own type.
     template <class Member>
@@ -36,33 +36,33 @@ struct pack_access {
 
     int rows;
     index length;  // Of a row.
-    index column;  // The first that the pack stands for, which may be before the row.
-    index start;   // The column of its first lane.
+    index x;       // The first that the pack stands for, which may be before the row.
+    index start;   // The x of its first lane.
     bool stream;
 
-    /// The columns between an aligned address and a row of the first target.
+    /// The points between an aligned address and a row of the first target.
     template <class T>
     static index skew(T const* row) {
-        return Gather ? 0 : static_cast<index>(reinterpret_cast<std::uintptr_t>(row) / sizeof(T) % width);
+        return Strided ? 0 : static_cast<index>(reinterpret_cast<std::uintptr_t>(row) / sizeof(T) % width);
     }
 
     /// Unless every argument has room around its rows, a pack at either end moves inside.
     template <class Arguments>
-    static index start_of(index first_column, index row_length) {
-        return Arguments::roomy || Gather ? first_column : greater<index>(lesser(first_column, row_length - width), 0);
+    static index start_of(index first_x, index row_length) {
+        return Arguments::padded || Strided ? first_x : max_of<index>(min_of(first_x, row_length - width), 0);
     }
 
-    bool is_whole() const { return column >= 0 && column + width <= length; }
+    bool is_whole() const { return x >= 0 && x + width <= length; }
 
-    int lane_to_read(int lane) const { return Gather ? lesser(lane, last() - 1) : lane; }
+    int lane_to_read(int lane) const { return Strided ? min_of(lane, last() - 1) : lane; }
 
     template <class Member, class Cursor>
     [[gnu::always_inline]] auto load(Member const& data, Cursor row, int shift) const {
         using element = widened<typename Member::element_type>;
-        if constexpr (is_native<Member> && !Gather) {
+        if constexpr (is_native<Member> && !Strided) {
             // Hidden, so that g++ keeps one pointer a row; else it keeps one for every shift, and spills them.
             asm("" : "+r"(row));
-            if constexpr (Splices && Member::roomy)
+            if constexpr (Splices && Member::padded)
                 if (int const lane = floor_modulo(shift, width); lane != 0)
                     return spliced<typename lanes::batch>(row + (shift - lane), lane);
             return simd::load<typename lanes::batch>(row + shift);
@@ -70,36 +70,36 @@ struct pack_access {
             Cursor const from = row + index{item<0>(data.strides)} * shift;
             if constexpr (is_broadcast<Member>)
                 return lanes::template broadcast<element>(*from);
-            else if constexpr (Gather)
-                return gather<element>(from, item<lane_axis>(data.strides), last());
+            else if constexpr (Strided)
+                return load_strided<element>(from, item<lane_axis>(data.strides), last());
             else
                 return collect<element>(from, item<lane_axis>(data.strides), width);
         }
     }
 
     template <class Member, class Cursor>
-    [[gnu::always_inline]] auto load(Member const& data, Cursor row, int shift, opening open) const {
+    [[gnu::always_inline]] auto load(Member const& data, Cursor row, int shift, lane_mask open) const {
         using element = widened<typename Member::element_type>;
-        constexpr bool spills_safely = is_broadcast<Member> || (Member::roomy && !Gather);
+        constexpr bool spills_safely = is_broadcast<Member> || (Member::padded && !Strided);
         if (spills_safely ? open.admits_any(width) : open.admits_all(width)) [[likely]]
             return load(data, row, shift);
         if (spills_safely || !open.admits_any(width)) return lanes::template broadcast<element>({});
-        return gather_part<element>(row + index{item<0>(data.strides)} * shift, item<lane_axis>(data.strides),
-                                    open.first(), open.last());
+        return load_strided_part<element>(row + index{item<0>(data.strides)} * shift, item<lane_axis>(data.strides),
+                                          open.first(), open.last());
     }
 
-    /// These four are for kernel/gather.hpp. In a well ordered mesh, what follows a neighbour is needed soon.
+    /// These four are for kernel/indirect.hpp. In a well ordered mesh, what follows a neighbour is needed soon.
     template <class Member, class Cursor>
     [[gnu::always_inline]] auto load_neighbour(Member const& data, Cursor row, int shift) const {
-        if constexpr (is_native<Member> && !Gather) row = prefetch_beyond(row);
+        if constexpr (is_native<Member> && !Strided) row = prefetch_beyond(row);
         return load(data, row, shift);
     }
 
-    template <class Member, class... Opening>
+    template <class Member, class... Mask>
     [[gnu::always_inline]] index_pack<Lanes> load_entries(Member const& data, int const* row, int shift,
-                                                          Opening... open) const {
+                                                          Mask... open) const {
         index_pack<Lanes> entries;
-        if constexpr (Gather || sizeof...(Opening) > 0)
+        if constexpr (Strided || sizeof...(Mask) > 0)
             entries.data = __builtin_bit_cast(decltype(entries.data), load(data, row, shift, open...));
         else
             std::memcpy(&entries.data, row + shift, sizeof entries.data);
@@ -109,7 +109,7 @@ struct pack_access {
     template <class Member>
     [[gnu::always_inline]] index_pack<Lanes> load_entries_at(Member const& data, int const* first, index_pack<Lanes> at,
                                                              std::uint32_t lo, std::uint32_t last) const {
-        return {gather_at<Lanes>(first, item<lane_axis>(data.strides), at.clamped(lo, last))};
+        return {load_indirect<Lanes>(first, item<lane_axis>(data.strides), at.clamped(lo, last))};
     }
 
     template <class Member, class Cursor>
@@ -120,16 +120,16 @@ struct pack_access {
             return lanes::template broadcast<element>(*first);
         else if constexpr (std::is_same_v<element, int>)
             return __builtin_bit_cast(lane_array<int, width>,
-                                      gather_at<Lanes>(first, item<lane_axis>(data.strides), at.clamped(lo, last)));
+                                      load_indirect<Lanes>(first, item<lane_axis>(data.strides), at.clamped(lo, last)));
         else
             return typename lanes::template storage<element>(
-                gather_at<Lanes>(first, item<lane_axis>(data.strides), at.clamped(lo, last)));
+                load_indirect<Lanes>(first, item<lane_axis>(data.strides), at.clamped(lo, last)));
     }
 
     template <bool Whole, class Member, class T, class Value>
     [[gnu::always_inline]] void store(Member const& data, T* row, Value const* values) const {
         auto const converted = stored_as<T, lanes>(*values);
-        if constexpr (!Whole || Gather)
+        if constexpr (!Whole || Strided)
             store_some(data, row, converted, first(), last());
         else if constexpr (!is_native<Member>)
             scatter(row, item<lane_axis>(data.strides), converted, 0, width);
@@ -140,12 +140,12 @@ struct pack_access {
     }
 
     template <bool Whole, class Member, class T, class Value>
-    [[gnu::always_inline]] void store(Member const& data, T* row, Value const* values, opening open) const {
+    [[gnu::always_inline]] void store(Member const& data, T* row, Value const* values, lane_mask open) const {
         if (open.admits_all(width)) [[likely]]
             store<Whole>(data, row, values);
         else if (open.admits_any(width))
-            store_some(data, row, stored_as<T, lanes>(*values), greater(first(), open.first()),
-                       greater(first(), lesser(last(), open.last())));
+            store_some(data, row, stored_as<T, lanes>(*values), max_of(first(), open.first()),
+                       max_of(first(), min_of(last(), open.last())));
     }
 
 private:
@@ -153,24 +153,24 @@ private:
     template <class Member>
     static constexpr bool is_broadcast = std::is_same_v<typename Member::template stride_type<lane_axis>, no_stride>;
 
-    int first() const { return static_cast<int>(greater<index>(column, 0) - start); }
-    int last() const { return static_cast<int>(lesser(column + width, length) - start); }
+    int first() const { return static_cast<int>(max_of<index>(x, 0) - start); }
+    int last() const { return static_cast<int>(min_of(x + width, length) - start); }
 
     template <class T, class Cursor>
     [[gnu::always_inline]] static auto collect(Cursor const& from, index stride, int count) {
         typename lanes::template array<T> to;
-        for (int n = 0; n < width; ++n) to.lane[n] = read_padded(from + stride * lesser(n, count - 1));
+        for (int n = 0; n < width; ++n) to.lane[n] = read_padded(from + stride * min_of(n, count - 1));
         return lanes::template from_array<T>(to);
     }
 
-    /// Out of line, since a block has dozens of loads.
+    /// Out of line, since a register tile has dozens of loads.
     template <class T, class Cursor>
-    [[gnu::noinline, gnu::pure]] static auto gather(Cursor from, index stride, int count) {
+    [[gnu::noinline, gnu::pure]] static auto load_strided(Cursor from, index stride, int count) {
         return collect<T>(from, stride, count);
     }
 
     template <class T, class Cursor>
-    [[gnu::noinline, gnu::pure]] static auto gather_part(Cursor from, index stride, int first, int last) {
+    [[gnu::noinline, gnu::pure]] static auto load_strided_part(Cursor from, index stride, int first, int last) {
         return lanes::template generate<T>(
             [&](int n) { return first <= n && n < last ? read_padded(from + stride * n) : T{}; });
     }
@@ -181,7 +181,7 @@ private:
         for (int n = first; n < last; ++n) to[stride * n] = static_cast<T>(from.lane[n]);
     }
 
-    /// All lanes are stored here too, where a block lacks some of its rows.
+    /// All lanes are stored here too, where a register tile lacks some of its rows.
     template <class T, class Storage>
     [[gnu::noinline]] static void store_part(T* to, index stride, Storage values, int first, int last) {
         if constexpr (std::is_same_v<T, typename lanes::real_type>)
@@ -192,8 +192,8 @@ private:
     template <class Member, class T, class Storage>
     [[gnu::always_inline]] void store_some(Member const& data, T* to, Storage const& values, int first,
                                            int last) const {
-        if constexpr (has_masked_stores && is_native<Member> && !Gather)
-            store_lanes(to, values, first, last, static_cast<int>(column - start));
+        if constexpr (has_masked_stores && is_native<Member> && !Strided)
+            store_lanes(to, values, first, last, static_cast<int>(x - start));
         else
             store_part(to, item<lane_axis>(data.strides), values, first, last);
     }

@@ -20,26 +20,26 @@ constexpr tiling<Rank> column_tiles(box<Rank> const& columns, int threads) {
 
     point<Rank> shape;
     auto unit = point<Rank>::all(1);
-    unit[0] = lesser(size, line);
+    unit[0] = min_of(size, line);
     for (int axis = 0; axis < Rank; ++axis) {
-        shape[axis] = lesser(size, columns.size(axis));
+        shape[axis] = min_of(size, columns.size(axis));
         size /= shape[axis];
     }
     return {columns, shape, unit, 1};
 }
 
 template <class Job>
-void run_columns_on_threads(Job const& work, int most_threads, call_site site) {
+void run_columns_on_threads(Job const& work, int max_threads, call_site site) {
     // A body's cost is unknown, so even two columns may be worth a team.
-    int const threads = work.columns.volume() > 1 ? most_threads : 1;
+    int const threads = work.columns.volume() > 1 ? max_threads : 1;
     box<Job::rank> const columns{{}, work.columns.hi - work.columns.lo};
     auto const tiles = column_tiles(columns, threads);
     memory<host_memory>::scratch const scratch(work.scratch_bytes * threads, site);
     alignas(64) index taken = 0;
     in_parallel(threads, [&](int thread, int) {
-        scratch_slot const place{scratch.data() + work.scratch_bytes * thread};
+        scratch_view const place{scratch.data() + work.scratch_bytes * thread};
         // Beyond 2^30 tiles, a share holds several.
-        int const shares = static_cast<int>(lesser(tiles.count(), index{1} << 30));
+        int const shares = static_cast<int>(min_of(tiles.count(), index{1} << 30));
         for (index next = 0; (next = __atomic_fetch_add(&taken, 1, __ATOMIC_RELAXED)) < shares;)
             tiles.for_each(static_cast<int>(next), shares, 0, [&](box<Job::rank> const& tile) {
                 column_exit::finishes([&](column_exit way_out) {

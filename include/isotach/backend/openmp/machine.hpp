@@ -16,18 +16,18 @@ inline bool tunes_for_amd = false;
 /// Fitted to perftests/plans on Intel Xeons (AVX-512).
 struct cpu {
     static constexpr cost_model costs{
-        .columns = 1,
+        .width = 1,
         .rows = 4,
         .store_cost = 36,
         .kernel_limit = 2400,
         .byte_cost = 3,
         .read_cost = 1.5,
         .serial_share = 0.6,
-        .windows = {.cost = 4, .most_stages = 12, .most_bytes = 768, .most_halo = 32, .traffic = 1.15}};
+        .windows = {.cost = 4, .max_stages = 12, .max_bytes = 768, .max_halo = 32, .traffic = 1.15}};
     static constexpr double tile_bytes = 1 << 20;  // Of temporaries.
-    static constexpr double most_waste = 1.4;      // Of tiles, over kernels that run one by one.
-    static constexpr index least_columns = 128;
-    static constexpr int gathering_work = 1200;  // In one block on a mesh.
+    static constexpr double max_waste = 1.4;       // Of tiles, over kernels that run one by one.
+    static constexpr index min_width = 128;
+    static constexpr int indirect_work = 1200;  // In one register tile on a mesh.
 
     /// Outputs are streamed once a run's arguments outgrow the caches that its threads can count on.
     static double cache_bytes(int threads) { return (32.0 / processes_on_node + 2.0 * threads) * (1 << 20); }

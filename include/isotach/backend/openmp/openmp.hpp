@@ -51,7 +51,7 @@ private:
 };
 
 template <>
-struct detail::refinements<openmp> {
+struct detail::backend_traits<openmp> {
     using machine = cpu;
     using keeps_float_modes = void;
 
@@ -91,13 +91,13 @@ struct detail::allocator<openmp> : plain_allocator<openmp> {
     template <class Backend>
     static buffer allocate(Backend const& executor, index bytes, unsigned char fill, char const* purpose,
                            call_site site) {
-        buffer block = space::allocate(bytes, purpose, site);
+        buffer made = space::allocate(bytes, purpose, site);
         in_parallel(bytes < huge_page_bytes ? 1 : executor.threads(), [&](int thread, int threads) {
             index const share = ceil_divide<index>(bytes, threads);
-            index const start = lesser(share * thread, bytes);
-            space::fill(block.data() + start, fill, lesser(share, bytes - start), site);
+            index const start = min_of(share * thread, bytes);
+            space::fill(made.data() + start, fill, min_of(share, bytes - start), site);
         });
-        return block;
+        return made;
     }
 };
 

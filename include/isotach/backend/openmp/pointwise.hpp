@@ -2,10 +2,10 @@
 // lane by lane would take longer than their arithmetic saves, so it goes point by point.
 #pragma once
 
-#include <isotach/backend/openmp/gather.hpp>
+#include <isotach/backend/openmp/indirect.hpp>
 #include <isotach/core/pack.hpp>
-#include <isotach/kernel/block.hpp>
 #include <isotach/kernel/points.hpp>
+#include <isotach/kernel/register_tile.hpp>
 
 namespace isotach::detail {
 
@@ -22,7 +22,7 @@ struct single_lane : one_lane {
     }
 };
 
-/// The `Access` of kernel/block.hpp.
+/// The `Access` of kernel/register_tile.hpp.
 template <class Lanes, int RowAxis>
 struct point_access {
     using lanes = single_lane<Lanes>;
@@ -35,40 +35,40 @@ struct point_access {
     int lane_to_read(int) const { return 0; }
 
     template <class Member, class Cursor>
-    [[gnu::always_inline]] auto load(Member const& data, Cursor const& row, int column,
-                                     opening open = opening::everywhere()) const {
-        return open.admits(0) ? read_padded(row + index{item<0>(data.strides)} * column)
+    [[gnu::always_inline]] auto load(Member const& data, Cursor const& row, int x,
+                                     lane_mask open = lane_mask::everywhere()) const {
+        return open.admits(0) ? read_padded(row + index{item<0>(data.strides)} * x)
                               : widened<typename Member::element_type>{};
     }
 
     template <bool Whole, class Member, class T, class Value>
     [[gnu::always_inline]] void store(Member const&, T* row, Value const* values,
-                                      opening open = opening::everywhere()) const {
+                                      lane_mask open = lane_mask::everywhere()) const {
         if (open.admits(0)) write_element(row, *values);
     }
 };
 
 template <class Kernel, class Lanes>
 constexpr bool goes_by_points() {
-    if constexpr (Kernel::gathers && !Kernel::is_scan && Kernel::program::graph.mesh_axis == 0 &&
-                  !has_fast_gathers<Lanes>)
-        return blocked<Kernel, 1, 1>::order.cost <= 4 * blocked<Kernel, 1, 1>::order.loads;
+    if constexpr (Kernel::is_indirect && !Kernel::is_scan && Kernel::program::graph.mesh_axis == 0 &&
+                  !has_fast_indirect_loads<Lanes>)
+        return tiled_kernel<Kernel, 1, 1>::order.cost <= 4 * tiled_kernel<Kernel, 1, 1>::order.loads;
     else
         return false;
 }
 
-/// Blocks of several levels measured slower, as each level adds a stream for every neighbour. A tile's indices stay in
-/// the cache instead.
+/// Register tiles of several levels measured slower, as each level adds a stream for every neighbour. A tile's indices
+/// stay in the cache instead.
 template <class Lanes, class Kernel, class Arguments>
-[[gnu::noinline, gnu::flatten]] void sweep_points(pass<Kernel, Arguments> const work) {
-    using shaped = blocked<Kernel, 1, 1>;
+[[gnu::noinline, gnu::flatten]] void sweep_points(bound_kernel<Kernel, Arguments> const work) {
+    using shaped = tiled_kernel<Kernel, 1, 1>;
     using access = point_access<Lanes, Kernel::row_axis>;
-    carried<shaped, typename access::lanes> none;
+    scan_state<shaped, typename access::lanes> none;
     point<Arguments::rank> at = work.bounds().lo;
     do {
         for (at[0] = work.bounds().lo[0]; at[0] < work.bounds().hi[0]; ++at[0])
-            block<shaped, Arguments, access>::run(work.arguments, work.arguments.at(at - work.bounds().lo), access{},
-                                                  {work.fences, at}, none);
+            register_tile<shaped, Arguments, access>::run(work.arguments, work.arguments.at(at - work.bounds().lo),
+                                                          access{}, {work.guards, at}, none);
     } while (advance_in(work.bounds(), at, 1));
 }
 

@@ -1,6 +1,6 @@
 // Reductions and prefixes on threads. The last kernel writes a few rows at a time into a buffer that stays in the
-// first-level cache, and the reducers take them from there. Threads share out the cells or, if those are few, the
-// points of each cell, in runs that are merged in order.
+// first-level cache, and the reducers take them from there. Threads share out the bins or, if those are few, the
+// points of each bin, in runs that are merged in order.
 #pragma once
 
 #include <isotach/backend/openmp/fold.hpp>
@@ -21,28 +21,28 @@ class threaded_reduction;
 template <class Job, class Reduction, class Lanes, int... Out>
 class threaded_reduction<Job, Reduction, Lanes, std::integer_sequence<int, Out...>> {
     using program = typename Job::program;
-    using kernels = fused<Job, reducing<cpu>>;
+    using kernels = kernel_sequence<Job, reducing<cpu>>;
     using reducers = typename Reduction::reducers;
     using state = typename Reduction::state;
-    using pass_type = decltype(std::declval<kernels>().last_pass(std::declval<Job>().regions, nullptr));
+    using bound_type = decltype(std::declval<kernels>().last_pass(std::declval<Job>().regions, nullptr));
     template <int N>
     using result = element_of<typename program::template element<program::graph.results[N]>>;
-    using kernel_type = typename pass_type::kernel_type;
+    using kernel_type = typename bound_type::kernel_type;
     static constexpr int rank = Job::rank;
     static constexpr int row_axis = kernel_type::row_axis;
-    static constexpr index chunk_points = greater<index>(std::bit_floor(2048 / sizeof...(Out)), 128);
-    static constexpr index most_cells = 2048;  // That a thread holds states for.
+    static constexpr index chunk_points = max_of<index>(std::bit_floor(2048 / sizeof...(Out)), 128);
+    static constexpr index max_bins = 2048;  // That a thread holds states for.
 
-    /// The states of a box of cells.
-    struct cell_states {
-        box<rank> cells;
+    /// The states of a box of bins.
+    struct bin_states {
+        box<rank> bins;
         state* states;
         std::int64_t* words;
 
         index place(point<rank> const& at) const {
             index n = 0;
             for (int axis = rank - 1; axis >= 0; --axis)
-                if (has_axis(Reduction::kept, axis)) n = n * cells.size(axis) + at[axis] - cells.lo[axis];
+                if (has_axis(Reduction::kept, axis)) n = n * bins.size(axis) + at[axis] - bins.lo[axis];
             return n;
         }
         long_sum spill(index n) const { return {words + n * reducers::spill_words, false}; }
@@ -60,50 +60,50 @@ public:
             work_.regions, scratch.data(),
             [&](index, auto const& each) { sweep_in_parallel<Lanes>(each, threads_, false, work_.tile); });
 
-        pass_type const last = all.last_pass(work_.regions, scratch.data());
-        box<rank> const cells = Reduction::cells_in(work_.bounds());
-        // Threads that split a row of cells would each read short pieces of every row.
+        bound_type const last = all.last_pass(work_.regions, scratch.data());
+        box<rank> const bins = Reduction::bins_in(work_.bounds());
+        // Threads that split a row of bins would each read short pieces of every row.
         double const fewest = has_axis(Reduction::kept, 0) ? 128.0 * threads_ : 8.0 * threads_;
-        if (threads_ > 1 && cells.volume() < lesser<double>(fewest, most_cells))
-            share_points(last, cells);
+        if (threads_ > 1 && bins.volume() < min_of<double>(fewest, max_bins))
+            split_points(last, bins);
         else
-            share_cells(last, cells);
+            split_bins(last, bins);
     }
 
 private:
-    static constexpr index bytes_a_thread = most_cells * index{sizeof(state) + 8 * reducers::spill_words};
+    static constexpr index bytes_a_thread = max_bins * index{sizeof(state) + 8 * reducers::spill_words};
 
-    cell_states states_of(int thread, box<rank> const& cells) const {
+    bin_states states_of(int thread, box<rank> const& bins) const {
         std::byte* const start = states_ + bytes_a_thread * thread;
-        return {cells, reinterpret_cast<state*>(start),
-                reinterpret_cast<std::int64_t*>(start + most_cells * sizeof(state))};
+        return {bins, reinterpret_cast<state*>(start),
+                reinterpret_cast<std::int64_t*>(start + max_bins * sizeof(state))};
     }
 
-    cell_states fresh_states(int thread, box<rank> const& cells) const {
-        cell_states const held = states_of(thread, cells);
-        auto const count = static_cast<index>(cells.volume());
+    bin_states fresh_states(int thread, box<rank> const& bins) const {
+        bin_states const held = states_of(thread, bins);
+        auto const count = static_cast<index>(bins.volume());
         for (index n = 0; n < count; ++n) held.states[n] = reducers::start();
         for (index n = 0; n < count * reducers::spill_words; ++n) held.words[n] = 0;
         return held;
     }
 
-    void share_cells(pass_type const& last, box<rank> const& cells) const {
+    void split_bins(bound_type const& last, box<rank> const& bins) const {
         point<rank> shape;
-        index room = most_cells;
-        for (int axis = 0; axis < rank; room /= shape[axis++]) shape[axis] = lesser(room, cells.size(axis));
+        index room = max_bins;
+        for (int axis = 0; axis < rank; room /= shape[axis++]) shape[axis] = min_of(room, bins.size(axis));
         auto least = point<rank>::all(1);
         least[0] = 64;
-        tiling const tiles(cells, shape, least, threads_);
+        tiling const tiles(bins, shape, least, threads_);
         in_parallel(threads_, [&](int thread, int threads) {
             tiles.for_each(thread, threads, 0, [&](box<rank> const& part) {
-                cell_states const held = fresh_states(thread, part);
+                bin_states const held = fresh_states(thread, part);
                 take<Reduction::is_prefix>(last, task_.across(part, work_.bounds()), held);
                 write_totals(held);
             });
         });
     }
 
-    void share_points(pass_type const& last, box<rank> const& cells) const {
+    void split_points(bound_type const& last, box<rank> const& bins) const {
         box<rank> const reduced = Reduction::reduced_in(work_.bounds());
         tiling const tiles(reduced, reduced.hi - reduced.lo, point<rank>::all(1), threads_);
         auto const for_each_share = [&](auto const& visit) {
@@ -112,17 +112,17 @@ private:
             });
         };
         for_each_share([&](int share) {
-            cell_states const held = fresh_states(share, cells);
+            bin_states const held = fresh_states(share, bins);
             tiles.for_each(share, threads_, 0,
-                           [&](box<rank> const& part) { take<false>(last, task_.across(cells, part), held); });
+                           [&](box<rank> const& part) { take<false>(last, task_.across(bins, part), held); });
         });
 
         // For a prefix, each share is left with the total of those before it.
-        cell_states const first = states_of(0, cells);
-        for (index n = 0; n < static_cast<index>(cells.volume()); ++n) {
+        bin_states const first = states_of(0, bins);
+        for (index n = 0; n < static_cast<index>(bins.volume()); ++n) {
             state total = reducers::start();
             for (int share = 0; share < threads_; ++share) {
-                cell_states const held = states_of(share, cells);
+                bin_states const held = states_of(share, bins);
                 for (int word = 0; word < reducers::spill_words && share > 0; ++word)
                     first.spill(n).word[word] += held.spill(n).word[word];
                 reducers::merge(total, std::exchange(held.states[n], total), {first.spill(n)});
@@ -133,22 +133,23 @@ private:
         if constexpr (Reduction::is_prefix)
             for_each_share([&](int share) {
                 tiles.for_each(share, threads_, 0, [&](box<rank> const& part) {
-                    take<true>(last, task_.across(cells, part), states_of(share, cells));
+                    take<true>(last, task_.across(bins, part), states_of(share, bins));
                 });
             });
     }
 
-    void write_totals([[maybe_unused]] cell_states const& held) const {
+    void write_totals([[maybe_unused]] bin_states const& held) const {
         if constexpr (!Reduction::is_prefix) {
-            point<rank> at = held.cells.lo;
-            for (index n = 0, more = 1; more != 0; ++n, more = advance_in(held.cells, at, 0))
+            point<rank> at = held.bins.lo;
+            for (index n = 0, more = 1; more != 0; ++n, more = advance_in(held.bins, at, 0))
                 task_.write(at, held.states[n], held.spill(n));
         }
     }
 
-    /// The rows that a chunk should have a multiple of, so that its blocks are whole. That breaks the points' order.
+    /// The rows that a chunk should have a multiple of, so that its register tiles are whole. That breaks the points'
+    /// order.
     static index block_rows([[maybe_unused]] box<rank> const& points) {
-        using arguments = typename decltype(std::declval<pass_type>().writing_densely_to(
+        using arguments = typename decltype(std::declval<bound_type>().writing_densely_to(
             std::declval<result<Out>*>()...))::arguments_type;
         if constexpr (reducers::ordered || Reduction::is_prefix || row_axis == 0 ||
                       goes_by_points<kernel_type, Lanes>()) {
@@ -156,7 +157,7 @@ private:
         } else {
             index const rows = points.size(row_axis);
             if (goes_row_by_row<kernel_type, arguments>(rows)) return 1;
-            return lesser<index>(rows_in_block<kernel_type, Lanes, arguments>(), std::bit_ceil<std::uint64_t>(rows));
+            return min_of<index>(rows_in_tile<kernel_type, Lanes, arguments>(), std::bit_ceil<std::uint64_t>(rows));
         }
     }
 
@@ -166,7 +167,7 @@ private:
         point<rank> shape = least;
         index room = chunk_points / least[row_axis];
         for (int axis = 0; axis < rank; ++axis) {
-            index const times = lesser(room, ceil_divide(points.size(axis), shape[axis]));
+            index const times = min_of(room, ceil_divide(points.size(axis), shape[axis]));
             shape[axis] *= times;
             room /= times;
         }
@@ -175,7 +176,7 @@ private:
     }
 
     template <bool Writes>
-    [[gnu::noinline]] void take(pass_type const& last, box<rank> const& points, cell_states const& held) const {
+    [[gnu::noinline]] void take(bound_type const& last, box<rank> const& points, bin_states const& held) const {
         struct alignas(cache_line_bytes) : leaf<Out, local_array<result<Out>, chunk_points>>... {
         } buffers;
         chunks_of(points).for_each(0, 1, 0, [&](box<rank> const& chunk) {
@@ -185,7 +186,7 @@ private:
     }
 
     template <bool Writes>
-    void take_chunk(box<rank> const& chunk, cell_states const& held, result<Out> const*... values) const {
+    void take_chunk(box<rank> const& chunk, bin_states const& held, result<Out> const*... values) const {
         constexpr bool in_runs = !Writes && !has_axis(Reduction::kept, 0);
         // The leading axes that make one run.
         int axes = 1;

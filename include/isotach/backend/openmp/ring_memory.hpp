@@ -3,7 +3,7 @@
 #pragma once
 
 #include <isotach/backend/openmp/stream.hpp>
-#include <isotach/kernel/blocked.hpp>
+#include <isotach/kernel/tiled_kernel.hpp>
 #include <isotach/plan/rings.hpp>
 #include <isotach/sid/composite.hpp>
 
@@ -14,7 +14,7 @@
 namespace isotach::detail {
 
 template <class Kernel>
-inline constexpr rings rings_of{Kernel::program::graph, Kernel::contents, Kernel::row_axis};
+inline constexpr rings rings_of{Kernel::program::graph, Kernel::io, Kernel::row_axis};
 
 /// A ring as one part sees it: the `Rows` rows from `First` on, counted from the row that the part is at.
 template <class T, int RowAxis, int First, int Rows, int Depth, index Pitch, class... Strides>
@@ -53,22 +53,22 @@ class ring_memory {
     static constexpr index bytes_before(int end, auto const& length) {
         index bytes = 0;
         for (int node = 0; node < end; ++node)
-            if (Kernel::contents.windows.has(stage_of(node)))
+            if (Kernel::io.windows.has(stage_of(node)))
                 bytes += ceil_divide(lines(node) * length(node) * program::element_bytes[node], cache_line_bytes) *
                          cache_line_bytes;
         return bytes;
     }
 
-    static constexpr index column_bytes = bytes_before(program::graph.size, [](int) { return index{64}; }) / 64;
+    static constexpr index point_bytes = bytes_before(program::graph.size, [](int) { return index{64}; }) / 64;
 
 public:
-    static constexpr index most_columns = lesser<index>(greater<index>(wanted_bytes / column_bytes / 64, 2), 16) * 64;
+    static constexpr index max_length = min_of<index>(max_of<index>(wanted_bytes / point_bytes / 64, 2), 16) * 64;
 
-    /// For a strip of `length` columns, whose first has the index `first`.
+    /// For a strip that is `length` points wide, and starts at the index `first`.
     ring_memory(index first, index length) : skew_(floor_modulo<index>(first, Width)) {
         [&]<int... N>(std::integer_sequence<int, N...>) {
-            (clear_ends<Kernel::contents.computed[N]>(length), ...);
-        }(std::make_integer_sequence<int, Kernel::contents.computed.count>{});
+            (clear_ends<Kernel::io.computed[N]>(length), ...);
+        }(std::make_integer_sequence<int, Kernel::io.computed.count>{});
     }
 
     /// The ring of `Node` for a part that touches `Rows` rows from `First` on.
@@ -85,10 +85,10 @@ private:
     template <int Node>
     using element = typename program::template element<Node>;
 
-    /// Loads reach up to two widths beyond a part's columns.
-    static constexpr index margin(int columns) { return (ceil_divide(greater(columns, 0), Width) + 2) * index{Width}; }
+    /// Loads reach up to two widths beyond the ends of a part's rows.
+    static constexpr index margin(int length) { return (ceil_divide(max_of(length, 0), Width) + 2) * index{Width}; }
     static constexpr index pitch(int node) {
-        return margin(-region(node).lo[0]) + Width + most_columns + margin(region(node).hi[0]);
+        return margin(-region(node).lo[0]) + Width + max_length + margin(region(node).hi[0]);
     }
     static constexpr index stride(int node, int axis) {
         return axis == 0 ? 1 : axis == row_axis ? 0 : lines(node, axis) * pitch(node);
@@ -104,7 +104,7 @@ private:
     /// What the stack held would be subnormal numbers, which slow down the lanes that are dropped.
     template <int Node>
     void clear_ends([[maybe_unused]] index length) {
-        if constexpr (Kernel::contents.windows.has(stage_of(Node))) {
+        if constexpr (Kernel::io.windows.has(stage_of(Node))) {
             constexpr extent<rank> box = region(Node);
             constexpr index step = pitch(Node);
             constexpr index count = lines(Node);

@@ -19,10 +19,10 @@ constexpr void take_hint(int given, index& most, index& least) {
 
 /// Runs one kernel on all threads. Tiles are long rows, and deep only along axes on which neighbours are read.
 template <class Lanes, class Kernel, class Arguments>
-void sweep_in_parallel(pass<Kernel, Arguments> const& work, int threads, bool stream, tile_size hint) {
+void sweep_in_parallel(bound_kernel<Kernel, Arguments> const& work, int threads, bool stream, tile_size hint) {
     if (work.bounds().empty()) return;
     constexpr int rank = Arguments::rank;
-    constexpr auto const& reach = reaches_of<typename Kernel::program::captured_type>;
+    constexpr auto const& reach = reaches_of<typename Kernel::program::program_graph_type>;
     auto shape = point<rank>::all(1);
     auto least = shape;
     for (extent<rank> const& read : reach.read)
@@ -30,13 +30,13 @@ void sweep_in_parallel(pass<Kernel, Arguments> const& work, int threads, bool st
             if (read.size(axis) > 1) shape[axis] = 32;
     constexpr int lane_axis = Kernel::row_axis == 0 ? 1 : 0;
     shape[lane_axis] = 4096;
-    least[lane_axis] = Kernel::is_scan ? 2 * Lanes::width : cpu::least_columns;
+    least[lane_axis] = Kernel::is_scan ? 2 * Lanes::width : cpu::min_width;
     shape[Kernel::row_axis] = Kernel::is_scan ? work.bounds().size(Kernel::row_axis) : 32;
-    least[Kernel::row_axis] = Kernel::is_scan ? shape[Kernel::row_axis] : most_rows<Lanes>;
+    least[Kernel::row_axis] = Kernel::is_scan ? shape[Kernel::row_axis] : max_rows<Lanes>;
     // Each tile fills its windows afresh, so it is tall, though less so if the next level reads its rows again.
     if (Kernel::slides) shape[Kernel::row_axis] = box<rank>{{}, shape}.volume() > 4096 * 32 ? 128 : 1024;
     // All levels of a tile take its neighbours from the cache.
-    if (Kernel::gathers && Kernel::program::graph.mesh_axis == 0 && !Kernel::is_scan)
+    if (Kernel::is_indirect && Kernel::program::graph.mesh_axis == 0 && !Kernel::is_scan)
         shape[0] = 2048, shape[Kernel::row_axis] = 128;
     take_hint(hint.columns, shape[lane_axis], least[lane_axis]);
     if (!Kernel::is_scan) take_hint(hint.rows, shape[Kernel::row_axis], least[Kernel::row_axis]);
@@ -50,24 +50,24 @@ void sweep_in_parallel(pass<Kernel, Arguments> const& work, int threads, bool st
 }
 
 /// The additions that a point of a program costs, with its loads and stores.
-template <class Typed>
+template <class TypedGraph>
 inline constexpr double point_cost = [] {
-    double total = 4 * (Typed::graph.result_count + Typed::graph.arguments);
-    for (int n = 0; n < Typed::graph.size; ++n)
-        if (Typed::graph.is_stage(n) && reaches_of<typename Typed::captured_type>.computed[n].any)
-            total += Typed::graph.body(n).cost;
+    double total = 4 * (TypedGraph::graph.result_count + TypedGraph::graph.arguments);
+    for (int n = 0; n < TypedGraph::graph.size; ++n)
+        if (TypedGraph::graph.is_stage(n) && reaches_of<typename TypedGraph::program_graph_type>.computed[n].any)
+            total += TypedGraph::graph.body(n).cost;
     return total;
 }();
 
 template <class Job, class Lanes = packed<typename Job::program::main_real>>
 class threaded_job {
     using program = typename Job::program;
-    using kernels = fused<Job, cpu>;
+    using kernels = kernel_sequence<Job, cpu>;
     using plan = typename kernels::plan;
     using scratch_memory = memory<host_memory>::scratch;
     static constexpr int rank = Job::rank;
-    static constexpr int row_axis = plan::cuts.row_axis;
-    static constexpr auto const& reach = reaches_of<typename program::captured_type>;
+    static constexpr int row_axis = plan::fusion.row_axis;
+    static constexpr auto const& reach = reaches_of<typename program::program_graph_type>;
 
 public:
     threaded_job(Job const& work, int threads)
@@ -90,13 +90,13 @@ public:
 
 private:
     /// On a mesh, a tile's neighbours can lie anywhere.
-    static constexpr bool may_tile = plan::cuts.kernel_count > 1 && program::graph.mesh_axis < 0;
+    static constexpr bool may_tile = plan::fusion.kernel_count > 1 && program::graph.mesh_axis < 0;
 
     /// The axes of scans and levels, along which a tile is whole.
     static constexpr axis_set spanned = [] {
         axis_set axes = 0;
         for (int n = 0; n < program::graph.size; ++n) {
-            if (program::graph.is_stage(n)) axes |= only_axis(program::graph.course_of(n).axis);
+            if (program::graph.is_stage(n)) axes |= only_axis(program::graph.scan_order_of(n).axis);
             if (program::graph.nodes[n].kind == node_kind::level) axes |= only_axis(program::graph.nodes[n].axis);
         }
         return axes;
@@ -107,8 +107,8 @@ private:
         point<rank> widest;
         for (int n = 0; n < program::graph.size; ++n)
             for (int axis = 0; axis < rank; ++axis)
-                if (plan::slot.of[n] != plan::slot.none)
-                    widest[axis] = greater<index>(widest[axis], reach.computed[n].size(axis) - 1);
+                if (plan::buffers.of[n] != plan::buffers.none)
+                    widest[axis] = max_of<index>(widest[axis], reach.computed[n].size(axis) - 1);
         return widest;
     }();
 
@@ -122,14 +122,14 @@ private:
     /// but on AMD Zen 5 narrow columns through large fields take up to a fifth longer.
     tiling<rank> cache_tiles() const {
         double const bytes = has_halo || (spanned != 0 && tunes_for_amd) ? cpu::tile_bytes : cpu::tile_bytes / 4;
-        double const points = bytes / plan::slot.count / sizeof(typename Lanes::real_type);
+        double const points = bytes / plan::buffers.count / sizeof(typename Lanes::real_type);
         box<rank> const& whole = work_.bounds();
         auto least = point<rank>::all(1);
-        least[0] = cpu::least_columns;
-        if (spanned == 0 || halo[row_axis] > 0) least[row_axis] = most_rows<Lanes>;
+        least[0] = cpu::min_width;
+        if (spanned == 0 || halo[row_axis] > 0) least[row_axis] = max_rows<Lanes>;
         for (int axis = 0; axis < rank; ++axis)
             if (has_axis(spanned, axis)) least[axis] = whole.size(axis);
-        if (has_axis(spanned, 0)) least[1] = greater<index>(least[1], Lanes::width);
+        if (has_axis(spanned, 0)) least[1] = max_of<index>(least[1], Lanes::width);
 
         point<rank> shape = cache_tile(whole, least, halo, points);
         if (!has_axis(spanned, 0)) take_hint(work_.tile.columns, shape[0], least[0]);
@@ -145,7 +145,7 @@ private:
         point<rank> const row_start{{row_start_points}};
         double const waste = (1 + redundancy(shape, halo) / redundancy(whole, halo)) / 2 *
                              redundancy(shape, row_start) / redundancy(whole, row_start);
-        return (!has_halo || waste <= cpu::most_waste) && (spanned == 0 || tiles.count() >= threads_);
+        return (!has_halo || waste <= cpu::max_waste) && (spanned == 0 || tiles.count() >= threads_);
     }
 
     double bytes_moved() const {
@@ -165,9 +165,9 @@ private:
         in_parallel(threads_, [&](int thread, int threads) {
             tiles.for_each(thread, threads, row_axis, [&](box<rank> const& part) {
                 all.for_each_group(work_.regions.of_part(part), scratch.data() + all.scratch_bytes() * thread,
-                                   [&]<class Pass>(index, Pass const& work) {
+                                   [&]<class Bound>(index, Bound const& work) {
                                        if (!work.bounds().empty())
-                                           sweep<Lanes>(work, Pass::kernel_type::is_last && stream_);
+                                           sweep<Lanes>(work, Bound::kernel_type::is_last && stream_);
                                    });
             });
             finish_streaming();

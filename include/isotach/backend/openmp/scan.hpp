@@ -4,8 +4,8 @@
 
 #include <isotach/backend/openmp/access.hpp>
 #include <isotach/backend/openmp/prefetch.hpp>
-#include <isotach/kernel/block.hpp>
 #include <isotach/kernel/points.hpp>
+#include <isotach/kernel/register_tile.hpp>
 
 #include <utility>
 
@@ -14,38 +14,38 @@ namespace isotach::detail {
 /// Levels between a prefetch and its use (Intel Xeon).
 inline constexpr int levels_ahead = 1;
 
-template <class Blocked, class Lanes, bool Gather, class Kernel, class Arguments>
-[[gnu::noinline, gnu::flatten]] void scan_strips(pass<Kernel, Arguments> const work, bool stream) {
-    using access = pack_access<Lanes, Blocked::row_axis, Gather>;
-    using loaded = std::make_integer_sequence<int, Blocked::contents.loaded.count>;
+template <class Tiled, class Lanes, bool Strided, class Kernel, class Arguments>
+[[gnu::noinline, gnu::flatten]] void scan_strips(bound_kernel<Kernel, Arguments> const work, bool stream) {
+    using access = pack_access<Lanes, Tiled::row_axis, Strided>;
+    using loaded = std::make_integer_sequence<int, Tiled::io.loaded.count>;
     using lane_dimension = mp::mp_at_c<typename Arguments::domain_type, access::lane_axis>;
-    constexpr course way = Kernel::contents.way;
+    constexpr scan_order scanning = Kernel::io.scanning;
     constexpr index width = Lanes::width;
-    // Gathered columns each walk their own cache lines, which must last from one level to the next.
-    constexpr index packs = Gather ? 2 : 1024 / width;
+    // Strided columns each walk their own cache lines, which must last from one level to the next.
+    constexpr index packs = Strided ? 2 : 1024 / width;
     Arguments const& arguments = work.arguments;
     box<Arguments::rank> outer{{}, work.bounds().hi - work.bounds().lo};
-    index const levels = std::exchange(outer.hi[way.axis], 1);
+    index const levels = std::exchange(outer.hi[scanning.axis], 1);
     index const length = std::exchange(outer.hi[access::lane_axis], 1);
 
-    carried<Blocked, Lanes> states[packs];
+    scan_state<Tiled, Lanes> states[packs];
     point<Arguments::rank> corner;
     do {
         for (index strip = -access::skew(item<0>(arguments.at(corner).each)); strip < length; strip += packs * width) {
-            index const end = lesser(strip + packs * width, length);
+            index const end = min_of(strip + packs * width, length);
             for (index n = 0; strip + n * width < end; ++n) states[n] = {};
             for (index level = 0; level < levels; ++level) {
                 point<Arguments::rank> at = corner;
-                at[way.axis] = way.direction > 0 ? level : levels - 1 - level;
+                at[scanning.axis] = scanning.direction > 0 ? level : levels - 1 - level;
                 auto const row = arguments.at(at);
                 auto* state = states;
                 for (index x = strip; x < end; x += width) {
                     index const start = at[access::lane_axis] = access::template start_of<Arguments>(x, length);
                     auto const cursor = row + arguments.stride(lane_dimension{}) * start;
-                    if constexpr (!Gather)
-                        prefetch_ahead<Blocked, levels_ahead * way.direction>(arguments, cursor, loaded{});
-                    block<Blocked, Arguments, access>::run(arguments, cursor, access{1, length, x, start, stream},
-                                                           {work.fences, work.bounds().lo + at}, *state++);
+                    if constexpr (!Strided)
+                        prefetch_ahead<Tiled, levels_ahead * scanning.direction>(arguments, cursor, loaded{});
+                    register_tile<Tiled, Arguments, access>::run(arguments, cursor, access{1, length, x, start, stream},
+                                                                 {work.guards, work.bounds().lo + at}, *state++);
                 }
             }
         }

@@ -8,9 +8,9 @@
 namespace isotach::detail {
 
 /// The permutations take a port from the arithmetic, so they pay only where that is light (Intel Xeon).
-template <class Blocked, class Lanes>
+template <class Tiled, class Lanes>
 inline constexpr bool gains_by_splicing =
-    sizeof(typename Lanes::batch) == cache_line_bytes && Blocked::order.cost < 10 * Blocked::order.loads;
+    sizeof(typename Lanes::batch) == cache_line_bytes && Tiled::order.cost < 10 * Tiled::order.loads;
 
 /// The batch that starts `lane` elements after `from`. It reads two whole batches.
 template <class Batch, class T>

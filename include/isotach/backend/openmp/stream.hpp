@@ -40,11 +40,11 @@ public:
     void add(element* to, element const* from) {
         // The lines at a row's ends are written in part, and so have to be read.
         for (index const end : {index{0}, length_ - 1}) __builtin_prefetch(to + end, 1);
-        index const head = lesser(floor_modulo(-reinterpret_cast<index>(to) / index{sizeof(element)}, line), length_);
+        index const head = min_of(floor_modulo(-reinterpret_cast<index>(to) / index{sizeof(element)}, line), length_);
         rows_[count_++] = {to + head, from + head, head};
     }
 
-    /// Takes another line of each row, if it lies within the first `computed` columns.
+    /// Takes another line of each row, if it lies within the first `computed` points.
     [[gnu::always_inline]] void follow(index computed) {
         index const at = done_;
         if (at + 2 * line > computed) return;

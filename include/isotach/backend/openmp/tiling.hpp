@@ -34,7 +34,7 @@ public:
             index rest = n;
             auto const place = [&](int axis) {
                 part.lo[axis] = whole_.lo[axis] + rest % counts_[axis] * shape_[axis];
-                part.hi[axis] = lesser(part.lo[axis] + shape_[axis], whole_.hi[axis]);
+                part.hi[axis] = min_of(part.lo[axis] + shape_[axis], whole_.hi[axis]);
                 rest /= counts_[axis];
             };
             place(first_axis);
@@ -48,7 +48,7 @@ private:
     /// Evens out the tiles along an axis, in multiples of `unit`.
     [[gnu::noinline]] constexpr void resize(int axis, index most, index unit) {
         index const size = whole_.size(axis);
-        shape_[axis] = lesser(ceil_divide(ceil_divide(size, ceil_divide(size, most)), unit) * unit, size);
+        shape_[axis] = min_of(ceil_divide(ceil_divide(size, ceil_divide(size, most)), unit) * unit, size);
         counts_[axis] = ceil_divide(size, shape_[axis]);
     }
 
@@ -72,17 +72,17 @@ constexpr point<Rank> cache_tile(box<Rank> const& whole, point<Rank> const& leas
     point<Rank> waste = halo;
     waste[0] += row_start_points;
     point<Rank> shape;
-    for (int axis = 0; axis < Rank; ++axis) shape[axis] = lesser(least[axis], whole.size(axis));
+    for (int axis = 0; axis < Rank; ++axis) shape[axis] = min_of(least[axis], whole.size(axis));
     while (true) {
         point<Rank> best = shape;
         // A smaller tile mixes its kernels' loads and stores more finely, so growing has to gain something.
-        double least_waste = 0.995 * redundancy(shape, waste);
+        double min_waste = 0.995 * redundancy(shape, waste);
         for (int axis = 0; axis < Rank; ++axis) {
             point<Rank> grown = shape;
-            grown[axis] = lesser(2 * shape[axis], whole.size(axis));
-            if (box<Rank>{{}, grown + halo}.volume() > points || redundancy(grown, waste) >= least_waste) continue;
+            grown[axis] = min_of(2 * shape[axis], whole.size(axis));
+            if (box<Rank>{{}, grown + halo}.volume() > points || redundancy(grown, waste) >= min_waste) continue;
             best = grown;
-            least_waste = redundancy(grown, waste);
+            min_waste = redundancy(grown, waste);
         }
         if (best == shape) return shape;
         shape = best;

@@ -61,7 +61,7 @@ struct halves {
     }
 };
 
-/// On a GPU, the points of a block then share the constants of the short functions.
+/// On a GPU, the points of a register tile then share the constants of the short functions.
 template <class Function>
 constexpr bool is_inlined =
 #ifdef __CUDA_ARCH__

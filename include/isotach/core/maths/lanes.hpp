@@ -24,7 +24,7 @@ inline constexpr bool is_single = std::is_same_v<Real, float>;
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
-inline constexpr double least_normal = std::numeric_limits<double>::min();
+inline constexpr double min_normal = std::numeric_limits<double>::min();
 inline constexpr double greatest = std::numeric_limits<double>::max();
 
 inline constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;

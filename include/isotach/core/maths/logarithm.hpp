@@ -57,7 +57,7 @@ template <class Function>
 struct logarithmic {
     template <class V>
     [[gnu::always_inline]] static constexpr auto covers(V x) {
-        return between(x, least_normal, greatest);
+        return between(x, min_normal, greatest);
     }
     template <class Real, class V>
     [[gnu::always_inline]] static constexpr V usual(V x) {
@@ -67,7 +67,7 @@ struct logarithmic {
     [[gnu::always_inline]] static constexpr V rare(V x) {
         if (x == 0) return -infinity;
         if (x < 0) return not_a_number;
-        return x < least_normal ? Function::template from_natural<double>(logarithm<double>(split_subnormal(x))) : x;
+        return x < min_normal ? Function::template from_natural<double>(logarithm<double>(split_subnormal(x))) : x;
     }
 };
 
@@ -115,7 +115,7 @@ struct log1p {
 struct pow {
     template <class V>
     [[gnu::always_inline]] static constexpr auto covers(V x, V y) {
-        return between(magnitude(x), least_normal, greatest) & (magnitude(y) <= 0x1p50);
+        return between(magnitude(x), min_normal, greatest) & (magnitude(y) <= 0x1p50);
     }
     template <class Real, class V>
     [[gnu::always_inline]] static constexpr V usual(V x, V y) {
@@ -135,8 +135,7 @@ struct pow {
         if (x < 0 && !is_extreme && !is_integer) return not_a_number;
         if (is_huge && base == 1) return 1;
         V size = (base > 1) == (y > 0) ? infinity : 0;
-        if (!is_huge && !is_extreme)
-            size = raised<double>(base < least_normal ? split_subnormal(base) : split(base), y);
+        if (!is_huge && !is_extreme) size = raised<double>(base < min_normal ? split_subnormal(base) : split(base), y);
         return is_integer && whole % 2 != 0 ? flipped(size, bits(x)) : size;
     }
 
@@ -158,7 +157,7 @@ private:
 struct cbrt {
     template <class V>
     [[gnu::always_inline]] static constexpr auto covers(V x) {
-        return between(magnitude(x), least_normal, greatest);
+        return between(magnitude(x), min_normal, greatest);
     }
     template <class Real, class V>
     [[gnu::always_inline]] static constexpr V usual(V x) {
@@ -174,7 +173,7 @@ struct cbrt {
     }
     template <class V>
     [[gnu::always_inline]] static constexpr V rare(V x) {
-        return x != 0 && magnitude(x) < least_normal ? usual<double>(x * 0x1p54) * 0x1p-18 : x;
+        return x != 0 && magnitude(x) < min_normal ? usual<double>(x * 0x1p54) * 0x1p-18 : x;
     }
 };
 

@@ -36,7 +36,7 @@ void read_array(Descriptor const& given, foreign_parameter const& declared, fore
                name);
     array.data = given.base_addr;
     // An empty section's extent can be negative, and its strides mean nothing.
-    for (int axis = 0; axis < declared.rank; ++axis) array.sizes[axis] = greater<index>(given.dim[axis].extent, 0);
+    for (int axis = 0; axis < declared.rank; ++axis) array.sizes[axis] = max_of<index>(given.dim[axis].extent, 0);
     if (!has_elements(array, declared.rank)) return;
     if (array.data == nullptr) refuse(site, "\"%s\" is not allocated, or not associated", name);
     for (int axis = 0; axis < declared.rank; ++axis) {
@@ -55,7 +55,7 @@ template <class Descriptor>
 void read_indices(Descriptor const* given, char const* prefix, char const* name, foreign_parameter const& array,
                   index added, foreign_indices& indices, call_site site) {
     if (given == nullptr) return;
-    index const count = greater<index>(given->dim[0].extent, 0);
+    index const count = max_of<index>(given->dim[0].extent, 0);
     if (count != array.rank)
         refuse(site, "%s%s needs as many indices as \"%s\" has subscripts, which is %d; found %lld", prefix, name,
                array.name.c_str(), array.rank, static_cast<long long>(count));

@@ -40,7 +40,7 @@ public:
         if (options.stat == nullptr) return Module::stop(message, static_cast<int>(length));
         if (!is_string(options.errmsg)) return;
         std::memset(options.errmsg->base_addr, ' ', options.errmsg->elem_len);
-        std::memcpy(options.errmsg->base_addr, message, lesser<std::size_t>(length, options.errmsg->elem_len));
+        std::memcpy(options.errmsg->base_addr, message, min_of<std::size_t>(length, options.errmsg->elem_len));
     }
 
 private:

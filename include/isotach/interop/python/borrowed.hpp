@@ -104,7 +104,7 @@ public:
                        listed(declared).c_str(), nb::repr(names_).c_str());
             found |= 1U << axis;
             if (lower_.is_valid()) bound.lower[axis] = nb::cast<index>(lower_[declared.dimensions[axis]]);
-            bound.sizes[axis] = greater<index>(array_->sizes[from], 0);
+            bound.sizes[axis] = max_of<index>(array_->sizes[from], 0);
             bound.strides[axis] = array_->strides != nullptr ? stride(from, declared) : static_cast<index>(packed);
             packed *= static_cast<std::uint64_t>(bound.sizes[axis]);
         }

@@ -75,8 +75,8 @@ inline bool agree_where_shared(labelled_array const (&pair)[2], nb::handle const
         for (int n = 0; n < 2; ++n) {
             auto const [number, axis] = pair[n].along(name);
             lower[n] = call.arguments[number].lower[axis];
-            lo = greater(lo, lower[n] + pair[n].declared->halo[axis]);
-            hi = lesser(hi, lower[n] + call.arguments[number].sizes[axis] - pair[n].declared->halo[axis]);
+            lo = max_of(lo, lower[n] + pair[n].declared->halo[axis]);
+            hi = min_of(hi, lower[n] + call.arguments[number].sizes[axis] - pair[n].declared->halo[axis]);
         }
         if (hi <= lo) return true;
         for (int n = 0; n < 2; ++n) shared[n][dimension] = nb::slice(lo - lower[n], hi - lower[n]);

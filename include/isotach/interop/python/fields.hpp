@@ -29,7 +29,7 @@ struct python_field_1 {
     /// A field has no stream of its own, so the handshake waits for all work on its device.
     void (*wait)(int device) = nullptr;
 
-    nb::tuple place() const { return nb::make_tuple(device < 0 ? dlpack::cpu : dlpack::gpu, greater(device, 0)); }
+    nb::tuple place() const { return nb::make_tuple(device < 0 ? dlpack::cpu : dlpack::gpu, max_of(device, 0)); }
 
     template <class Visit>
     nb::tuple by_axis(Visit const& visit) const {
@@ -45,7 +45,7 @@ nb::object make_capsule(nb::handle self, python_field_1& field) {
     auto made = std::make_unique<Managed>();
     made->array = {field.data,
                    field.device < 0 ? dlpack::cpu : dlpack::gpu,
-                   greater(field.device, 0),
+                   max_of(field.device, 0),
                    field.rank,
                    field.type,
                    field.sizes.along,
@@ -142,7 +142,7 @@ nb::object as_python_field(Data& data, domain<Dims...> const& bounds, nb::object
         cudaPointerAttributes found{};
         check_cuda(bounds.empty() ? cudaGetDevice(&found.device) : cudaPointerGetAttributes(&found, made.data),
                    "find a field", call_site::here());
-        made.device = greater(found.device, 0);
+        made.device = max_of(found.device, 0);
         made.wait = [](int device) {
             device_scope const scope(device, call_site::here());
             check_cuda(cudaDeviceSynchronize(), "wait for a field", call_site::here());

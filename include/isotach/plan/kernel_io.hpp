@@ -1,39 +1,39 @@
-// What one kernel of a partition writes, computes and loads.
+// What one kernel of a fusion plan writes, computes and loads.
 #pragma once
 
+#include <isotach/plan/fusion_plan.hpp>
 #include <isotach/plan/nodes.hpp>
-#include <isotach/plan/partition.hpp>
 
 namespace isotach::detail {
 
 template <class Graph>
-struct kernel_contents {
+struct kernel_io {
     node_list<Graph::size + Graph::result_count> targets;  // What it writes.
     node_list<Graph::size> computed;                       // Every result of the stages that it runs, the last first.
     node_list<Graph::size> loaded;                         // The other nodes that it reads.
     node_list<Graph::size> scans;                          // The stages that carry a state from level to level.
-    course way;                                            // Theirs.
+    scan_order scanning;                                   // Theirs.
     bool is_last = false;
     bool slides = false;
     node_set<Graph::size> windows;  // The stages that have one.
     // On a mesh: the sources that it reads at neighbours, which it loads or computes afresh, and at its own points.
-    node_set<Graph::size> gathered, direct;
-    bool gathers = false;
+    node_set<Graph::size> read_indirectly, direct;
+    bool is_indirect = false;
 
-    constexpr kernel_contents(Graph const& graph, reaches<Graph> const& reach, partition<Graph> const& cuts, int kernel)
-        : is_last(kernel == cuts.kernel_count - 1) {
+    constexpr kernel_io(Graph const& graph, reaches<Graph> const& reach, fusion_plan<Graph> const& fusion, int kernel)
+        : is_last(kernel == fusion.kernel_count - 1) {
         if (is_last)
             for (int const result : graph.results) targets.add(result);
         for (int node = 0; node < Graph::size; ++node)
-            if (cuts.kernel_of[graph.nodes[node].stage] == kernel && reach.read[node].any) targets.add(node);
-        follow(graph, [&](int stage) { return !cuts.is_stored(stage) || cuts.kernel_of[stage] == kernel; });
+            if (fusion.kernel_of[graph.nodes[node].stage] == kernel && reach.read[node].any) targets.add(node);
+        follow(graph, [&](int stage) { return !fusion.is_stored(stage) || fusion.kernel_of[stage] == kernel; });
         for (int n = 0; n < computed.count; ++n)
-            if (cuts.is_windowed(computed[n], kernel)) windows.insert(computed[n]), slides = true;
+            if (fusion.is_windowed(computed[n], kernel)) windows.insert(computed[n]), slides = true;
     }
 
     /// The part of `whole` that fills the window of `stage`, or with -1 the one that writes its targets. A part loads
     /// the other windows.
-    constexpr kernel_contents(Graph const& graph, kernel_contents const& whole, int stage) {
+    constexpr kernel_io(Graph const& graph, kernel_io const& whole, int stage) {
         if (stage < 0) targets = whole.targets;
         for (int n = 0; stage >= 0 && n < graph.body(stage).results; ++n) targets.add(stage + n);
         follow(graph, [&](int other) {
@@ -42,11 +42,12 @@ struct kernel_contents {
     }
 
 private:
-    constexpr void note_gathers(Graph const& graph, int stage) {
+    constexpr void note_indirect_reads(Graph const& graph, int stage) {
         for (int n = 0; n < graph.body(stage).arity; ++n) {
             auto const& read = graph.body(stage).inputs[n];
             int const source = graph.nodes[graph.input(stage, n)].stage;
-            if (read.gathers > 0 || (read.reach.any && gathered.has(stage))) gathered.insert(source), gathers = true;
+            if (read.indirect_reads > 0 || (read.reach.any && read_indirectly.has(stage)))
+                read_indirectly.insert(source), is_indirect = true;
             if (read.count > 0 && direct.has(stage)) direct.insert(source);
         }
     }
@@ -69,10 +70,10 @@ private:
             auto const& body = graph.body(stage);
             for (int n = body.results - 1; n >= 0; --n) computed.add(stage + n);
             for (int n = 0; n < body.arity; ++n) needed[graph.input(stage, n)] |= body.inputs[n].reach.any;
-            if (graph.mesh_axis >= 0) note_gathers(graph, stage);
+            if (graph.mesh_axis >= 0) note_indirect_reads(graph, stage);
             if (body.pieces.direction != 0) {
                 scans.add(stage);
-                way = graph.course_of(stage);
+                scanning = graph.scan_order_of(stage);
             }
             node = stage;
         }

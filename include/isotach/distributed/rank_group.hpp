@@ -100,7 +100,7 @@ struct failure {
     }
 
     /// Throws the lowest rank's on all.
-    void share(MPI_Comm comm, call_site site) {
+    void broadcast(MPI_Comm comm, call_site site) {
         int rank = 0;
         MPI_Comm_rank(comm, &rank);
         int first = has_happened ? rank : INT_MAX;
@@ -141,8 +141,8 @@ auto together(MPI_Comm comm, Work&& work, detail::call_site site = detail::call_
         else
             kept.emplace(work());
     });
-    own.share(comm, site);
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): without a value, `share` has thrown.
+    own.broadcast(comm, site);
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): without a value, `message_region` has thrown.
     if constexpr (!std::is_void_v<result>) return result(std::move(*kept));
 }
 
@@ -153,17 +153,17 @@ inline int rank_in_node(MPI_Comm comm, detail::call_site site = detail::call_sit
 
 namespace detail {
 
-class team {
+class rank_group {
 public:
-    team(MPI_Comm given, call_site site) {
+    rank_group(MPI_Comm given, call_site site) {
         require_communicator(given, site);
         check_mpi(MPI_Comm_dup(given, &comm_), site);
         MPI_Comm_rank(comm_, &rank_);
         MPI_Comm_size(comm_, &size_);
     }
-    team(team const&) = delete;
-    team& operator=(team const&) = delete;
-    ~team() {
+    rank_group(rank_group const&) = delete;
+    rank_group& operator=(rank_group const&) = delete;
+    ~rank_group() {
         if (!is_abandoned_ && is_mpi_running()) MPI_Comm_free(&comm_);
     }
 

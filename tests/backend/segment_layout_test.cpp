@@ -1,22 +1,22 @@
-// The GPU's teams take every point of every cell once, and in order where that is asked for.
+// The GPU's workers take every point of every bin once, and in order where that is asked for.
 #include <gtest/gtest.h>
 
-#include <isotach/backend/cuda/teams.hpp>
+#include <isotach/backend/cuda/segment_layout.hpp>
 #include <isotach/kernel/points.hpp>
 
 #include <array>
 #include <cstdint>
 #include <map>
 
-namespace tests::teams {
+namespace tests::workers {
 
 namespace detail = isotach::detail;
 
-template <detail::axis_set Kept, int Lanes, int Columns>
+template <detail::axis_set Kept, int Lanes, int Width>
 void expect_each_point_once(detail::box<3> const& points, bool in_order) {
-    detail::team_layout<3, Kept, Lanes, Columns> const layout(points, in_order, 4096);
+    detail::segment_layout<3, Kept, Lanes, Width> const layout(points, in_order, 4096);
     std::map<std::array<isotach::index, 3>, int> visits;
-    for (std::uint32_t number = 0; number < layout.cells.count; ++number) {
+    for (std::uint32_t number = 0; number < layout.bins.count; ++number) {
         std::array<isotach::index, 3> previous{INT64_MIN, 0, 0};
         for (int segment = 0; segment < layout.segments; ++segment) {
             std::array<detail::point<3>, Lanes> positions;
@@ -24,11 +24,11 @@ void expect_each_point_once(detail::box<3> const& points, bool in_order) {
             for (isotach::index round = 0; round < layout.rounds; ++round)
                 for (int lane = 0; lane < Lanes; layout.advance(positions[lane++])) {
                     if (segment * layout.jump + lane + round * layout.stride >= layout.items) continue;
-                    auto at = layout.point_of(layout.cells.cell(number), positions[lane]);
+                    auto at = layout.point_of(layout.bins.work_item(number), positions[lane]);
                     std::array const here{at[2], at[1], at[0]};
                     ASSERT_TRUE(!in_order || previous < here);
                     previous = here;
-                    for (int column = 0; column < Columns; ++column, ++at[0])
+                    for (int x = 0; x < Width; ++x, ++at[0])
                         if (points.contains(at)) ++visits[{at[0], at[1], at[2]}];
                 }
         }
@@ -37,7 +37,7 @@ void expect_each_point_once(detail::box<3> const& points, bool in_order) {
     for (auto const& [at, count] : visits) ASSERT_EQ(count, 1);
 }
 
-TEST(team_layout, deals_each_point_once) {
+TEST(segment_layout, deals_each_point_once) {
     for (detail::box<3> const points :
          {detail::box<3>{{{0, 0, 0}}, {{1, 1, 1}}}, detail::box<3>{{{-3, 2, 0}}, {{130, 9, 17}}},
           detail::box<3>{{{1, 0, -5}}, {{4, 2, 1500}}}})
@@ -48,4 +48,4 @@ TEST(team_layout, deals_each_point_once) {
         }
 }
 
-}  // namespace tests::teams
+}  // namespace tests::workers

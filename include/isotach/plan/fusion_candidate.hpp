@@ -1,10 +1,10 @@
 // Planning one kernel. Going back from its targets, each stage that it needs is inlined, given a window, or left for an
 // earlier kernel to store. A stage is inlined while the arithmetic that this repeats costs less than the other two.
-// A scan joins the kernel if that reads only the point itself, follows no other course and has no windows.
+// A scan joins the kernel if that reads only the point itself, follows no other scan order and has no windows.
 #pragma once
 
-#include <isotach/plan/demand.hpp>
 #include <isotach/plan/nodes.hpp>
+#include <isotach/plan/required_points.hpp>
 #include <isotach/plan/workload.hpp>
 
 namespace isotach::detail {
@@ -21,21 +21,21 @@ struct planning_problem {
     int row_axis;
 };
 
-/// How a kernel is drafted.
-struct draft_terms {
+/// How a kernel is planned.
+struct candidate_terms {
     int number;           // Counted from the last kernel.
     int first, last;      // It ends with the node `last`, and computes none before `first` unless a hint says so.
     bool slides = false;  // Whether it can have windows.
-    int scan_axis = -1;   // If it is known to scan, which gives its blocks another shape.
+    int scan_axis = -1;   // If it is known to scan, which gives its register tiles another shape.
 
-    constexpr block_shape shape(cost_model const& model, int row_axis) const {
+    constexpr tile_shape shape(cost_model const& model, int row_axis) const {
         if (scan_axis >= 0) return {1, model.scanned_rows, scan_axis};
-        return {model.columns, slides ? 1 : model.rows, row_axis};
+        return {model.width, slides ? 1 : model.rows, row_axis};
     }
 };
 
 template <class Graph>
-class kernel_draft {
+class fusion_candidate {
     static constexpr int rank = Graph::rank;
 
 public:
@@ -43,12 +43,12 @@ public:
     int next = -1;                 // The last stage that waits.
     node_set<Graph::size> computed, windows;
     int window_count = 0;
-    bool has_wished_window = false;
-    bool repeats = false;  // Whether neighbouring blocks compute the same point of a stage.
-    course followed;
+    bool has_hinted_window = false;
+    bool repeats = false;  // Whether neighbouring register tiles compute the same point of a stage.
+    scan_order followed;
     workload work;
 
-    constexpr kernel_draft(planning_problem<Graph> const& problem, int const* before, draft_terms terms)
+    constexpr fusion_candidate(planning_problem<Graph> const& problem, int const* before, candidate_terms terms)
         : graph_(problem.graph),
           problem_(problem),
           model_(problem.model),
@@ -68,15 +68,15 @@ public:
             if (needs_.is_needed(node) && (!is_stage || kernel_of[node] == waiting)) load(node);
         }
         work.slides = window_count > 0;
-        work.scans = followed != course{};
-        work.halo_columns = halo_.size(0) - 1;
+        work.scans = followed != scan_order{};
+        work.halo_width = halo_.size(0) - 1;
         work.halo_rows = halo_.size(shape_.row_axis) - 1;
     }
 
-    constexpr double time() const { return density_ * work.time(model_, problem_.request.width); }
+    constexpr double time() const { return density_ * work.time(model_, problem_.request.real_size); }
 
 private:
-    /// A larger box would not stay in registers, nor fit a `point_set` once the block is wider.
+    /// A larger box would not stay in registers, nor fit a `point_set` once the register tile is wider.
     static constexpr int largest_box = point_set<rank>::capacity / 4;
 
     /// Some of the arithmetic that inlining repeats is hidden behind the traffic.
@@ -102,22 +102,22 @@ private:
         if (bytes(source) == 0) return;
         extent<rank> const box = needs_.bounds(source);
         double const reads =
-            needs_.is_gathered(source) ? needs_.reads(source) : lesser<double>(box.volume(), touches_[source]);
+            needs_.is_read_indirectly(source) ? needs_.reads(source) : min_of<double>(box.volume(), touches_[source]);
         work.reads += reads / shape_.volume();
-        work.held_bytes += bytes(source) * (1 + lesser(box.volume() / box.size(0), reads / shape_.columns));
+        work.held_bytes += bytes(source) * (1 + min_of(box.volume() / box.size(0), reads / shape_.width));
     }
 
     constexpr void visit(int stage) {
-        course const own = graph_.course_of(stage);
-        bool const may_scan = followed == course{} && window_count == 0 && (terms_.number > 0 || !model_.reduces);
-        bool const on_course = own == course{} || own == followed || may_scan;
+        scan_order const own = graph_.scan_order_of(stage);
+        bool const may_scan = followed == scan_order{} && window_count == 0 && (terms_.number > 0 || !model_.reduces);
+        bool const in_scan_order = own == scan_order{} || own == followed || may_scan;
         bool const is_needed = needs_.is_needed(stage);
-        bool const off_block = own != course{} && needs_.bounds(stage) != shape_.points<rank>();
-        if (has_level_read_.has(stage) || (is_needed && (off_block || !on_course))) {
+        bool const off_tile = own != scan_order{} && needs_.bounds(stage) != shape_.points<rank>();
+        if (has_level_read_.has(stage) || (is_needed && (off_tile || !in_scan_order))) {
             kernel_of[stage] = waiting;
         } else if (kernel_of[stage] == waiting) {
             // Stages that are stored on the same points share a kernel, unless one has to run between them.
-            bool const joins = next < 0 && on_course && !is_needed &&
+            bool const joins = next < 0 && in_scan_order && !is_needed &&
                                graph_.nodes[stage].location == graph_.nodes[terms_.last].location &&
                                problem_.reach.computed[stage] == problem_.reach.computed[terms_.last] &&
                                total_ + cost_of(stage) * shape_.volume() <= limit() / 2;
@@ -129,36 +129,36 @@ private:
         if (kernel_of[stage] != waiting && needs_.is_needed(stage)) {
             if (!place(stage))
                 kernel_of[stage] = waiting;
-            else if (own != course{})
+            else if (own != scan_order{})
                 followed = own;
         }
         if (kernel_of[stage] == waiting && next < 0) next = stage;
     }
 
-    constexpr int cost_of(int stage) const { return greater(graph_.body(stage).cost, 1); }
+    constexpr int cost_of(int stage) const { return max_of(graph_.body(stage).cost, 1); }
 
     /// Returns whether this kernel computes the stage.
     constexpr bool place(int stage) {
-        placement const wish = problem_.request.wishes[stage];
-        if (needs_.is_gathered(stage)) return wish != placement::stored && recompute(stage, wish);
+        placement const hint = problem_.request.hints[stage];
+        if (needs_.is_read_indirectly(stage)) return hint != placement::stored && recompute(stage, hint);
         bool const listed = needs_.can_list(stage, largest_box);
         auto const points = listed ? needs_.points(stage) : point_set<rank>{};
         bool is_read = false;
         needs_.for_each_reader(stage, [&](int reader, auto const&, auto const&) {
-            repeated_[stage] = greater(repeated_[stage], repeated_[reader]);
+            repeated_[stage] = max_of(repeated_[stage], repeated_[reader]);
             is_read = true;
         });
         if (!is_read) return compute(stage, points);
-        if (wish == placement::stored || (wish == placement::open && stage < terms_.first)) return false;
+        if (hint == placement::stored || (hint == placement::open && stage < terms_.first)) return false;
 
         int const extra = points.count - shape_.volume();
         bool const wants_window =
             terms_.slides && varies(stage) &&
-            (wish == placement::windowed || (wish == placement::open && (!listed || window_pays(stage, points))));
+            (hint == placement::windowed || (hint == placement::open && (!listed || window_pays(stage, points))));
         if (wants_window && (listed || !model_.windows.in_lanes) && open_window(stage)) return true;
 
         // An earlier kernel computes it anyway, and can store one field where this one would load several.
-        if (wish == placement::open && serves_earlier_.has(stage) && new_stages_read(stage) > 1) return false;
+        if (hint == placement::open && serves_earlier_.has(stage) && new_stages_read(stage) > 1) return false;
 
         repeated_[stage] += cost_of(stage) * extra;
         bool const fits = total_ + cost_of(stage) * points.count <= limit();
@@ -167,24 +167,24 @@ private:
             repeated_[stage] <= patience * model_.store_cost * shape_.volume() * graph_.body(stage).results &&
             (!wants_window || reads_no_stage(stage));
         bool const is_inlined =
-            (fits && (pays || wish == placement::inlined)) || (extra == 0 && needs_.is_target(stage));
+            (fits && (pays || hint == placement::inlined)) || (extra == 0 && needs_.is_target(stage));
         return listed && is_inlined && compute(stage, points);
     }
 
     /// A stage that is read at neighbours is computed for each read, unless storing it once costs less.
-    constexpr bool recompute(int stage, placement wish) {
+    constexpr bool recompute(int stage, placement hint) {
         auto const& body = graph_.body(stage);
         int loads = 0;
         for (int n = 0; n < body.arity; ++n)
             if (int const source = source_of(stage, n); bytes(source) > 0)
-                loads += body.inputs[n].gathers + (graph_.nodes[source].has_slots ? 0 : body.inputs[n].count);
+                loads += body.inputs[n].indirect_reads + (graph_.nodes[source].has_slots ? 0 : body.inputs[n].count);
         int const reads = needs_.reads(stage);
         double const times = 1.0 * reads / shape_.volume();
         double const once = cost_of(stage) + model_.read_cost * loads;
         double const stored =
             share_of(stage) * (once + model_.store_cost * body.results) + times * model_.read_cost * body.results;
         bool const pays = times * once <= stored && stage >= terms_.first;
-        if (reads == needs_.countless || total_ + reads * once > limit() || (!pays && wish != placement::inlined))
+        if (reads == needs_.countless || total_ + reads * once > limit() || (!pays && hint != placement::inlined))
             return false;
         needs_.recompute(stage);
         computed.insert(stage);
@@ -221,7 +221,7 @@ private:
     constexpr extent<rank> newest_row(int stage) const {
         extent<rank> row = needs_.bounds(stage);
         row.lo[0] = 0;
-        row.hi[0] = shape_.columns - 1;
+        row.hi[0] = shape_.width - 1;
         row.lo[shape_.row_axis] = row.hi[shape_.row_axis] = row.hi[shape_.row_axis] + !model_.windows.in_lanes;
         return row;
     }
@@ -242,20 +242,20 @@ private:
         held.lo[shape_.row_axis] = needs_.bounds(stage).lo[shape_.row_axis];
         double const taken = window_bytes_ + held.volume() * bytes(stage);
         extent<rank> halo = halo_;
-        halo.include(offsets_[stage]);
-        if (followed != course{} || graph_.course_of(stage) != course{} || window_count == room.most_stages ||
-            taken > room.most_bytes || row.volume() > largest_box || halo.size(0) - 1 > room.most_halo ||
-            total_ + cost_of(stage) * row.volume() > limit())
+        halo.extend(offsets_[stage]);
+        if (followed != scan_order{} || graph_.scan_order_of(stage) != scan_order{} ||
+            window_count == room.max_stages || taken > room.max_bytes || row.volume() > largest_box ||
+            halo.size(0) - 1 > room.max_halo || total_ + cost_of(stage) * row.volume() > limit())
             return false;
 
         windows.insert(stage);
-        has_wished_window |= problem_.request.wishes[stage] == placement::windowed;
+        has_hinted_window |= problem_.request.hints[stage] == placement::windowed;
         ++window_count;
         window_bytes_ = taken;
         halo_ = halo;
         repeated_[stage] = 0;
         // In memory, a window of several levels also takes a loop over them, and outgrows the nearest cache.
-        double const levels = row.volume() / shape_.columns;
+        double const levels = row.volume() / shape_.width;
         work.windowed += levels * (room.in_lanes ? 1 : levels) * graph_.body(stage).results;
         work.held_bytes += held.volume() * bytes(stage);
         if (!room.in_lanes) work.reads += touches_[stage];
@@ -266,16 +266,16 @@ private:
         needs_.compute(stage, points);
         computed.insert(stage);
         bool const is_shared = !terms_.slides && terms_.scan_axis < 0 && model_.share_cost > 0 &&
-                               cost_of(stage) >= model_.share_cost && points.bounds.size(0) > shape_.columns;
+                               cost_of(stage) >= model_.share_cost && points.bounds.size(0) > shape_.width;
         work.operations += cost_of(stage) * points.count *
-                           (is_shared ? 1.0 * shape_.columns / points.bounds.size(0) : 1) / shape_.volume();
+                           (is_shared ? 1.0 * shape_.width / points.bounds.size(0) : 1) / shape_.volume();
         total_ += cost_of(stage) * points.count;
         repeats |= points.count > shape_.volume();
         auto const& body = graph_.body(stage);
         for (int n = 0; n < body.arity; ++n) {
             int const source = source_of(stage, n);
             touches_[source] += points.count * body.inputs[n].count;
-            if (terms_.slides) offsets_[source].include(offsets_[stage] + body.inputs[n].reach);
+            if (terms_.slides) offsets_[source].extend(offsets_[stage] + body.inputs[n].reach);
         }
         return true;
     }
@@ -283,15 +283,15 @@ private:
     Graph const& graph_;
     planning_problem<Graph> const& problem_;
     cost_model const& model_;
-    draft_terms terms_;
-    block_shape shape_;
-    demand<Graph> needs_;
-    int repeated_[Graph::size]{};        // The arithmetic that a block repeats on the worst path to each stage.
+    candidate_terms terms_;
+    tile_shape shape_;
+    required_points<Graph> needs_;
+    int repeated_[Graph::size]{};        // The arithmetic that a register tile repeats on the worst path to each stage.
     extent<rank> offsets_[Graph::size];  // From a target to each source, through all stages.
     node_set<Graph::size> has_level_read_;
     node_set<Graph::size> serves_earlier_;  // What the waiting stages need.
-    int touches_[Graph::size]{};            // How often a block reads each source.
-    int total_ = 0;                         // A block's arithmetic.
+    int touches_[Graph::size]{};            // How often a register tile reads each source.
+    int total_ = 0;                         // A register tile's arithmetic.
     double window_bytes_ = 0;
     double density_ = 1;  // Of its targets.
     extent<rank> halo_ = extent<rank>::of({});

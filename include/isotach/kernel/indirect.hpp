@@ -1,14 +1,14 @@
 // The accessors of a kernel that reads at neighbours. An index is clamped to the region of what it reads, so a missing
-// neighbour or a spare lane needs no branch, and the compiler loads an index once for all rows of a block.
+// neighbour or a spare lane needs no branch, and the compiler loads an index once for all rows of a register tile.
 //
-// Besides what kernel/block.hpp needs, an `Access` has:
+// Besides what kernel/register_tile.hpp needs, an `Access` has:
 //   branches                                     whether to branch round a missing neighbour that all lanes share
-//   load_neighbour(member, row, column)          as `load`, where the mesh does not lie along axis 0
-// It may keep the indices for a later block, with a `memory` and:
-//   recall(load)                                 the next of a block's entries, or else `load()`
+//   load_neighbour(member, row, x)               as `load`, where the mesh does not lie along axis 0
+// It may keep the indices for a later register tile, with a `memory` and:
+//   recall(load)                                 the next of a register tile's entries, or else `load()`
 // It has these if it can have several lanes along the mesh:
-//   load_entries(member, row, column)            as `load`, but of a table, and as a pack of indices
-//   load_at(member, first, indices, lo, last)    lanes from `first + lesser(index - lo, last)`
+//   load_entries(member, row, x)                 as `load`, but of a table, and as a pack of indices
+//   load_at(member, first, indices, lo, last)    lanes from `first + min_of(index - lo, last)`
 //   load_entries_at(...)                         both in one
 #pragma once
 
@@ -25,13 +25,13 @@ namespace isotach::detail {
 
 /// Reads member `M`, which is in memory if it `IsArray`. `Direct` is its `member_reader`. In a kernel that `IsExact`,
 /// every neighbour that is present lies in the region.
-template <class Domain, class Direct, class Placing, int M, bool IsArray, bool IsExact, int Site>
-struct gather_reader {
+template <class Domain, class Direct, class Position, int M, bool IsArray, bool IsExact, int Site>
+struct indirect_reader {
     using lanes = typename Direct::lanes;
     using element = typename Direct::element;
 
     Direct direct;
-    Placing const& place;
+    Position const& place;
 
 private:
     using member_type = std::remove_cvref_t<decltype(direct.data)>;
@@ -39,8 +39,8 @@ private:
     static constexpr int mesh = mesh_axis_of<Domain>;
     static constexpr int lane_axis = Direct::lane_axis;
     static constexpr bool lanes_differ = lanes::width > 1 && lane_axis == mesh;
-    static constexpr axis_set fenced = is_fence<decltype(direct.limits)> ? decltype(direct.limits)::axes : 0;
-    static constexpr axis_set other_axes = fenced & ~only_axis(mesh);
+    static constexpr axis_set guarded_axes = is_guard<decltype(direct.limits)> ? decltype(direct.limits)::axes : 0;
+    static constexpr axis_set other_axes = guarded_axes & ~only_axis(mesh);
 
 public:
     static constexpr bool is_level = std::is_same_v<typename member_type::template stride_type<mesh>, no_stride>;
@@ -65,8 +65,8 @@ public:
         if constexpr ((is_neighbour<Shifts> || ...)) {
             return *row_at(without_mesh(by), neighbour_among(shifts...).place);
         } else {
-            if constexpr (has_axis(fenced, mesh))
-                if (!own_fence().template open_at<only_axis(mesh), -1>(place.corner, by).on_row)
+            if constexpr (has_axis(guarded_axes, mesh))
+                if (!own_guard().template mask_at<only_axis(mesh), -1>(place.corner, by).on_row)
                     return int{no_neighbour};
             return *(direct.corner + direct.data.distance(by));
         }
@@ -80,9 +80,9 @@ public:
         if constexpr ((is_neighbour<Shifts> || ...))
             return direct.access.load_entries_at(direct.data, first_on(without_mesh(by)),
                                                  neighbour_among(shifts...).place, lo(), last());
-        else if constexpr (has_axis(fenced, mesh))
+        else if constexpr (has_axis(guarded_axes, mesh))
             return direct.access.load_entries(direct.data, direct.row_of(by), by.along[0],
-                                              own_fence().template open_at<only_axis(mesh), mesh>(place.corner, by));
+                                              own_guard().template mask_at<only_axis(mesh), mesh>(place.corner, by));
         else
             return direct.access.load_entries(direct.data, direct.row_of(by), by.along[0]);
     }
@@ -104,15 +104,15 @@ private:
     /// An array whose region is empty has blank memory in its stead, but a user's own cursor has none.
     static constexpr bool is_always_readable = !IsArray || std::is_pointer_v<typename member_type::cursor_type>;
 
-    constexpr auto const& own_fence() const { return place.fences.of[M]; }
+    constexpr auto const& own_guard() const { return place.guards.of[M]; }
     constexpr index stride() const { return item<mesh>(direct.data.strides); }
     /// Positions and pieces are computed, and can be read anywhere near.
     constexpr std::uint32_t lo() const {
-        return IsArray ? own_fence().lo.along[mesh] : static_cast<std::uint32_t>(-most_anchored_points);
+        return IsArray ? own_guard().lo.along[mesh] : static_cast<std::uint32_t>(-max_guarded_points);
     }
-    constexpr std::uint32_t last() const { return IsArray ? greater(own_fence().size.along[mesh], 1U) - 1 : INT32_MAX; }
+    constexpr std::uint32_t last() const { return IsArray ? max_of(own_guard().size.along[mesh], 1U) - 1 : INT32_MAX; }
     constexpr index clamped(int neighbour) const {
-        return lesser(static_cast<std::uint32_t>(neighbour) - lo(), last());
+        return min_of(static_cast<std::uint32_t>(neighbour) - lo(), last());
     }
 
     [[gnu::always_inline]] static constexpr offset<Domain::rank> without_mesh(offset<Domain::rank> by) {
@@ -137,7 +137,7 @@ private:
 
     template <class Index>
     [[gnu::always_inline]] constexpr auto load(offset<Domain::rank> const& by, Index const& at) const {
-        opening const open = own_fence().template open_at<other_axes, lane_axis>(place.corner, by);
+        lane_mask const open = own_guard().template mask_at<other_axes, lane_axis>(place.corner, by);
         if constexpr (lanes_differ) {
             if (other_axes != 0 && !open.on_row) return lanes::template broadcast<widened<element>>({});
             return direct.access.load_at(direct.data, first_on(by) + index{item<0>(direct.data.strides)} * by.along[0],
@@ -163,8 +163,8 @@ private:
             auto by = moved<Domain>(direct.at, in_lane<lanes>(shifts, lane)...);
             by.along[lane_axis] += direct.access.lane_to_read(lane);
             by = without_mesh(by);
-            if ((IsArray && own_fence().size.along[mesh] == 0) ||
-                !own_fence().template open_at<other_axes, lane_axis>(place.corner, by).admits(0))
+            if ((IsArray && own_guard().size.along[mesh] == 0) ||
+                !own_guard().template mask_at<other_axes, lane_axis>(place.corner, by).admits(0))
                 return widened<element>{};
             index const distance =
                 stride() * clamped(place_in(lane)) + index{item<0>(direct.data.strides)} * by.along[0];
@@ -202,19 +202,19 @@ struct displaced_reader {
     }
 };
 
-/// Computes `Node` afresh at each read. `Block` gives the accessors of its stage's inputs.
-template <class Block, class Captured, int Node, class Value, int Site>
+/// Computes `Node` afresh at each read. `Tile` gives the accessors of its stage's inputs.
+template <class Tile, class ProgramGraph, int Node, class Value, int Site>
 struct recomputing_reader {
-    using domain_type = typename Captured::domain_type;
-    static constexpr int stage = Captured::graph.nodes[Node].stage;
+    using domain_type = typename ProgramGraph::domain_type;
+    static constexpr int stage = ProgramGraph::graph.nodes[Node].stage;
 
-    Block const& owner;
+    Tile const& owner;
     offset<domain_type::rank> at;
 
     template <class... Shifts>
     [[gnu::always_inline]] constexpr Value operator()(Shifts const&... shifts) const {
         return compute(moved<domain_type>(at, shifts...),
-                       std::make_integer_sequence<int, Captured::graph.body(stage).arity>{}, shifts...);
+                       std::make_integer_sequence<int, ProgramGraph::graph.body(stage).arity>{}, shifts...);
     }
 
 private:
@@ -232,8 +232,8 @@ private:
                                                    std::integer_sequence<int, In...>,
                                                    [[maybe_unused]] Shifts const&... shifts) const {
         return component<Node - stage>(
-            inlined(body_of<Captured, stage>{},
-                    displaced(owner.template reader<Captured::graph.input(stage, In), Site>(by), shifts...)...));
+            inlined(body_of<ProgramGraph, stage>{},
+                    displaced(owner.template reader<ProgramGraph::graph.input(stage, In), Site>(by), shifts...)...));
     }
 };
 

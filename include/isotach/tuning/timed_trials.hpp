@@ -9,28 +9,28 @@
 
 namespace isotach::detail {
 
-struct contest_result {
+struct trial_result {
     std::size_t winner;
     double seconds, default_seconds;  // Medians, for one run.
 };
 
-struct contest {
+struct timed_trials {
     static constexpr int rounds = 7;
     static constexpr double margin = 0.95;          // Of the default's time, which a winner must stay below.
     static constexpr int heats = 2;                 // The rounds in which all take part.
     static constexpr double hopeless = 1.3;         // Times the best run so far, for a candidate's own best.
     static constexpr double sample_seconds = 5e-4;  // Long against the clock and against waiting for a GPU.
-    static constexpr int most_repeats = 64;
+    static constexpr int max_repeats = 64;
     static constexpr double failed = std::numeric_limits<double>::infinity();
 
     /// `measure(candidate, repeats)` gives the seconds that so many runs take, or `failed`. Candidate 0 is the default,
     /// and does not fail. Rounds interleave the candidates, so that a drift of the machine's speed favours none.
-    static contest_result hold(std::size_t candidates, std::function<double(std::size_t, int)> const& measure) {
+    static trial_result hold(std::size_t candidates, std::function<double(std::size_t, int)> const& measure) {
         // First runs load code and touch memory, and so do not count.
         std::vector<std::size_t> remaining;
         for (std::size_t n = 0; n < candidates; ++n)
             if (measure(n, 1) != failed) remaining.push_back(n);
-        int const repeats = static_cast<int>(std::clamp(sample_seconds / measure(0, 1), 1.0, double{most_repeats}));
+        int const repeats = static_cast<int>(std::clamp(sample_seconds / measure(0, 1), 1.0, double{max_repeats}));
 
         std::vector<std::vector<double>> times(candidates);  // Each in rising order.
         for (int round = 1; round <= rounds; ++round) {
@@ -48,7 +48,7 @@ struct contest {
         }
 
         double const usual = times[0][rounds / 2];
-        contest_result result{0, usual, usual};
+        trial_result result{0, usual, usual};
         for (std::size_t const n : remaining)
             if (double const median = times[n][rounds / 2]; median < std::min(result.seconds, margin * usual))
                 result = {n, median, usual};

@@ -1,6 +1,6 @@
 // Whether a program can be captured, and one short error if not. Tracing and capture only note a mistake. Compilers
 // list every call and every #include on the way to an error, so it is reported from this header alone, and by the
-// function that the user called: `if constexpr (is_accepted<verdict>) ... else verdict::report();`.
+// function that the user called: `if constexpr (is_accepted<diagnostic>) ... else diagnostic::report();`.
 #pragma once
 
 #include <isotach/core/limits.hpp>
@@ -16,8 +16,8 @@ namespace isotach::detail {
 
 struct accepted {};
 
-template <class Verdict>
-inline constexpr bool is_accepted = std::is_same_v<Verdict, accepted>;
+template <class Diagnostic>
+inline constexpr bool is_accepted = std::is_same_v<Diagnostic, accepted>;
 
 /// There has been an error, which another would only bury.
 struct reported {
@@ -45,26 +45,27 @@ constexpr void report_arithmetic() {
 
 template <std::size_t Outputs, std::size_t Inputs>
 constexpr bool require_count() {
-    constexpr bool within = Outputs <= most_arguments && Inputs <= most_arguments;
+    constexpr bool within = Outputs <= max_arguments && Inputs <= max_arguments;
     static_assert(within, "isotach: a run has at most 128 inputs and 128 outputs; split it into several");
     return within;
 }
 
-enum class flaw : std::uint8_t { inputs, results, stages, reach };
+enum class error_kind : std::uint8_t { inputs, results, stages, reach };
 
-template <auto const& Program, flaw Flaw>
-struct flawed {
+template <auto const& Program, error_kind Kind>
+struct program_error {
     static constexpr void report() {
-        if constexpr (Flaw == flaw::inputs)
+        if constexpr (Kind == error_kind::inputs)
             static_assert(
-                never<flawed>,
+                never<program_error>,
                 "isotach: the program does not take this number of inputs; it needs an auto parameter for each");
-        else if constexpr (Flaw == flaw::results)
-            static_assert(never<flawed>, "isotach: a program returns a result or an isotach::tuple of results");
-        else if constexpr (Flaw == flaw::stages)
-            static_assert(never<flawed>, "isotach: a program has at most 256 stages; split it into several runs");
+        else if constexpr (Kind == error_kind::results)
+            static_assert(never<program_error>, "isotach: a program returns a result or an isotach::tuple of results");
+        else if constexpr (Kind == error_kind::stages)
+            static_assert(never<program_error>,
+                          "isotach: a program has at most 256 stages; split it into several runs");
         else
-            static_assert(never<flawed>,
+            static_assert(never<program_error>,
                           "isotach: a program reads at most 2^20 points away, through all its stages; for a larger "
                           "shift, pass a view with other bounds");
     }
@@ -77,7 +78,7 @@ template <int Number>
 struct its_input;
 
 template <mismatch Kind, class Stencil, class Input>
-struct misread {
+struct read_error {
     static constexpr void report() {
         static_assert(Kind != mismatch::absent_dimension,
                       "isotach: a stencil reads at an offset along a dimension that the domain lacks; check the "
@@ -110,7 +111,7 @@ struct probe_memory : route_memory<Domain> {
     constexpr probe<Domain> get() { return {&seen, &cost, this->routes()}; }
 };
 
-/// These two run the culprit again, so that the compiler says where it stops.
+/// These two run the failing body again, so that the compiler says where it stops.
 template <class Tracer>
 struct body_not_constant;
 
@@ -141,7 +142,7 @@ struct program_not_constant {
                       "isotach: a program has at most 256 stages and must run at compile time, and the other error "
                       "shows where it cannot. Split a long program into several runs, make helpers constexpr, and "
                       "pass variables as arguments");
-        [[maybe_unused]] constexpr int captured = capture();
+        [[maybe_unused]] constexpr int shown = capture();
     }
 };
 
@@ -158,84 +159,85 @@ struct first_pass {
 };
 
 template <auto const& Program, class Domain, int Arguments>
-constexpr auto judge_reads() {
-    using program = captured<Program, Domain, Arguments>;
-    constexpr misreading found = program::graph.misread;
+constexpr auto diagnose_reads() {
+    using program = program_graph<Program, Domain, Arguments>;
+    constexpr bad_read found = program::graph.first_bad_read;
     if constexpr (found.kind != mismatch::none)
-        return misread<found.kind, stencil_on_line<found.line>, its_input<found.input>>{};
+        return read_error<found.kind, stencil_on_line<found.line>, its_input<found.input>>{};
     else
-        return std::conditional_t<is_within_reach(reaches_of<program>), accepted, flawed<Program, flaw::reach>>{};
+        return std::conditional_t<is_within_reach(reaches_of<program>), accepted,
+                                  program_error<Program, error_kind::reach>>{};
 }
 
 /// For a program whose first pass is constant.
 template <auto const& Program, class Domain, int Arguments>
-constexpr auto judge_graph() {
-    constexpr auto const& found = survey_of<Program, Domain, Arguments>.counted;
-    if constexpr (found.mistake == fault::none && found.stage_count <= most_stages)
-        return judge_reads<Program, Domain, Arguments>();
+constexpr auto diagnose_graph() {
+    constexpr auto const& found = graph_counts_of<Program, Domain, Arguments>.counted;
+    if constexpr (found.mistake == fault::none && found.stage_count <= max_stages)
+        return diagnose_reads<Program, Domain, Arguments>();
     else if constexpr (found.mistake == fault::not_constant)
-        return body_not_constant<culprit<found.faulty, Domain>>{};
+        return body_not_constant<failing_body<found.faulty, Domain>>{};
     else if constexpr (found.mistake == fault::too_far)
-        return flawed<Program, flaw::reach>{};
+        return program_error<Program, error_kind::reach>{};
     else if constexpr (found.mistake == fault::none)
-        return flawed<Program, flaw::stages>{};
+        return program_error<Program, error_kind::stages>{};
     else
         return reported{};
 }
 
-template <class Captured>
-constexpr misreading first_read_off_domain() {
-    auto const& graph = Captured::graph;
+template <class ProgramGraph>
+constexpr bad_read first_read_off_domain() {
+    auto const& graph = ProgramGraph::graph;
     for (int stage = 0; stage < graph.size; ++stage)
         for (int n = 0;
-             graph.is_stage(stage) && reaches_of<Captured>.computed[stage].any && n < graph.body(stage).arity; ++n)
+             graph.is_stage(stage) && reaches_of<ProgramGraph>.computed[stage].any && n < graph.body(stage).arity; ++n)
             if (graph.body(stage).inputs[n].leaves_domain)
                 return {mismatch::absent_dimension, graph.nodes[stage].site.line,
                         n - graph.body(stage).pieces.conditions() + 1};
     return {};
 }
 
-/// The verdict on a program that is accepted along some dimensions, once those are known to be all that there are.
-template <class Captured>
-constexpr auto judge_dimensions() {
-    constexpr misreading found = first_read_off_domain<Captured>();
+/// The diagnostic on a program that is accepted along some dimensions, once those are known to be all that there are.
+template <class ProgramGraph>
+constexpr auto diagnose_dimensions() {
+    constexpr bad_read found = first_read_off_domain<ProgramGraph>();
     return std::conditional_t<found.kind == mismatch::none, accepted,
-                              misread<found.kind, stencil_on_line<found.line>, its_input<found.input>>>{};
+                              read_error<found.kind, stencil_on_line<found.line>, its_input<found.input>>>{};
 }
 
 /// nvcc takes a condition that rests on an earlier error as false, so all such paths end in `reported`.
 template <auto const& Program, class Domain, std::size_t... N>
-constexpr auto judge_along(std::index_sequence<N...>) {
+constexpr auto diagnose_along(std::index_sequence<N...>) {
     if constexpr (requires {
                       Program(argument_wire<Domain, N>{}...);
                       Program(argument_wire<Domain, N>{}...);  // Twice, as in `takes_probes`.
                   }) {
         using result = decltype(Program(argument_wire<Domain, N>{}...));
         if constexpr (std::is_void_v<result>) {
-            return flawed<Program, flaw::results>{};
+            return program_error<Program, error_kind::results>{};
         } else if constexpr (alignof(result) > 0) {
             if constexpr (!is_constant<first_pass<Program, Domain, N...>>)
                 return program_not_constant<Program, Domain, N...>{};
             else
-                return judge_graph<Program, Domain, sizeof...(N)>();
+                return diagnose_graph<Program, Domain, sizeof...(N)>();
         } else {
             return reported{};
         }
     } else if constexpr (!has_parameters_for<std::remove_cvref_t<decltype(Program)>, argument_wire<Domain, N>...>()) {
-        return flawed<Program, flaw::inputs>{};
+        return program_error<Program, error_kind::inputs>{};
     } else {
         return reported{};
     }
 }
 
-/// `Domain` has all dimensions of the operation, where `judge_along` may be given any.
+/// `Domain` has all dimensions of the operation, where `diagnose_along` may be given any.
 template <auto const& Program, class Domain, std::size_t... N>
-constexpr auto judge(std::index_sequence<N...> arguments) {
-    using verdict = decltype(judge_along<Program, Domain>(arguments));
-    if constexpr (is_accepted<verdict>)
-        return judge_dimensions<captured<Program, Domain, sizeof...(N)>>();
+constexpr auto diagnose(std::index_sequence<N...> arguments) {
+    using diagnostic = decltype(diagnose_along<Program, Domain>(arguments));
+    if constexpr (is_accepted<diagnostic>)
+        return diagnose_dimensions<program_graph<Program, Domain, sizeof...(N)>>();
     else
-        return verdict{};
+        return diagnostic{};
 }
 
 }  // namespace isotach::detail

@@ -7,25 +7,25 @@
 
 namespace isotach::detail {
 
-struct ruler {
+struct range_mask {
     std::uint32_t at, size;
 
     constexpr bool operator*() const { return at < size; }
-    constexpr ruler operator+(index distance) const { return {at + static_cast<std::uint32_t>(distance), size}; }
+    constexpr range_mask operator+(index distance) const { return {at + static_cast<std::uint32_t>(distance), size}; }
 };
 
 /// It can also be read outside its bounds, which are the range.
 template <class Dim>
-struct ruler_along {
+struct range_mask_along {
     using memory_space = any_memory;
     range<Dim> inside;
 
     constexpr domain<Dim> bounds() const { return inside; }
-    constexpr ruler origin() const { return {0, static_cast<std::uint32_t>(inside.hi - inside.lo)}; }
+    constexpr range_mask origin() const { return {0, static_cast<std::uint32_t>(inside.hi - inside.lo)}; }
     constexpr unit_stride stride(Dim) const { return {}; }
 };
 
 template <class Dim>
-inline constexpr bool is_padded<ruler_along<Dim>> = true;
+inline constexpr bool is_padded<range_mask_along<Dim>> = true;
 
 }  // namespace isotach::detail

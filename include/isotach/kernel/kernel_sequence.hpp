@@ -1,9 +1,9 @@
 // A job as the planner cuts it: a sequence of kernels, each with one composite of what it writes and what it loads.
 #pragma once
 
-#include <isotach/kernel/blocked.hpp>
-#include <isotach/kernel/fence.hpp>
+#include <isotach/kernel/guard.hpp>
 #include <isotach/kernel/job.hpp>
+#include <isotach/kernel/tiled_kernel.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -35,19 +35,19 @@ inline constexpr bool is_padded<dense_array<T, Domain>> = true;
 
 /// A kernel with all that it needs to run. Its box may be empty if the job is anchored.
 template <class Kernel, class Arguments>
-struct pass {
+struct bound_kernel {
     using kernel_type = Kernel;
     using arguments_type = Arguments;
     Arguments arguments;
-    fence_list<Arguments::rank, Kernel::fence_count> fences;
+    guard_list<Arguments::rank, Kernel::guard_count> guards;
 
     constexpr box<Arguments::rank> const& bounds() const { return arguments.where.box; }
 
     template <class Other>
-    constexpr pass<Kernel, Other> with(Other const& other) const {
-        return {other, fences};
+    constexpr bound_kernel<Kernel, Other> with(Other const& other) const {
+        return {other, guards};
     }
-    constexpr pass on(box<Arguments::rank> const& part) const { return with(arguments.on(part)); }
+    constexpr bound_kernel on(box<Arguments::rank> const& part) const { return with(arguments.on(part)); }
 
     /// The same kernel, with dense arrays over its box as its targets.
     template <class... T>
@@ -73,7 +73,7 @@ struct private_member : member<T*, true, Strides...> {
 };
 
 template <class Job, class Machine>
-class fused {
+class kernel_sequence {
     using program = typename Job::program;
     using domain_type = typename Job::domain_type;
     using regions_type = typename Job::regions_type;
@@ -82,11 +82,11 @@ class fused {
     using numbers = std::integer_sequence<int, N...>;
 
 public:
-    using plan = planned<program, Machine, typename Job::hints>;
+    using plan = program_plan<program, Machine, typename Job::hints>;
     static constexpr int group_count = plan::launches.count;
 
     /// Prepares to run parts of the job that are no larger than `largest`.
-    fused(Job const& work, box<rank> const& largest) : space_(work, largest) {}
+    kernel_sequence(Job const& work, box<rank> const& largest) : space_(work, largest) {}
 
     index scratch_bytes() const { return space_.bytes(); }
     workspace<Job, plan> const& space() const { return space_; }
@@ -104,7 +104,7 @@ public:
 
     /// Without outputs, its targets are blanks.
     auto last_pass(regions_type const& part, std::byte* scratch) const {
-        return bind_kernel<plan::cuts.kernel_count - 1>(part, scratch);
+        return bind_kernel<plan::fusion.kernel_count - 1>(part, scratch);
     }
 
 private:
@@ -118,45 +118,44 @@ private:
     /// The memory that the private nodes before `end` take, in the group of the kernel `Number`.
     template <int Number>
     static index private_bytes(regions_type const& part, int end) {
-        constexpr int axis = plan::template contents<Number>.way.axis;
+        constexpr int axis = plan::template io<Number>.scanning.axis;
         index bytes = 0;
         for (int node = 0; node < end; ++node)
             if (plan::launches.is_private[node] &&
-                plan::launches.of[plan::cuts.kernel_of[program::graph.nodes[node].stage]] == plan::launches.of[Number])
-                bytes += greater<index>(part.needed(node).size(axis), 1) * program::element_bytes[node] *
+                plan::launches.of[plan::fusion.kernel_of[program::graph.nodes[node].stage]] ==
+                    plan::launches.of[Number])
+                bytes += max_of<index>(part.needed(node).size(axis), 1) * program::element_bytes[node] *
                          Machine::costs.private_stride;
         return bytes;
     }
 
     template <int Number>
     auto bind_kernel(regions_type const& part, std::byte* scratch) const {
-        using chosen = kernel<plan, Number, regions_type::ragged>;
-        constexpr auto const& contents = chosen::contents;
+        using chosen = kernel<plan, Number, regions_type::per_output_axes>;
+        constexpr auto const& io = chosen::io;
         auto const region = [&](int target) {
-            return chosen::is_last ? part.output(target) : part.needed(contents.targets[target]);
+            return chosen::is_last ? part.output(target) : part.needed(io.targets[target]);
         };
         domain_type where(region(0));
-        if constexpr (regions_type::anchored) {
-            for (int n = 1; n < contents.targets.count; ++n) where.box.include(region(n));
-            where.box = part.in_blocks_from_start(where.box, contents.way);
+        if constexpr (regions_type::is_position_dependent) {
+            for (int n = 1; n < io.targets.count; ++n) where.box.extend(region(n));
+            where.box = part.in_tiles_from_start(where.box, io.scanning);
         }
 
         return [&]<int... Out, int... In>(numbers<Out...>, numbers<In...>) {
             auto const arguments =
                 compose<typename Job::memory_space>(where, target<Number, Out>(where, part, scratch)...,
-                                                    loaded<Number, contents.loaded[In]>(where, part, scratch)...);
-            using result = pass<chosen, std::remove_const_t<decltype(arguments)>>;
-            if constexpr (chosen::fence_count == 0)
+                                                    loaded<Number, io.loaded[In]>(where, part, scratch)...);
+            using result = bound_kernel<chosen, std::remove_const_t<decltype(arguments)>>;
+            if constexpr (chosen::guard_count == 0)
                 return result{arguments, {}};
             else
-                return result{
-                    arguments,
-                    {{fence(region(Out))..., fence(or_nothing_at(part.needed(contents.loaded[In]), where))...}}};
-        }(std::make_integer_sequence<int, contents.targets.count>{},
-               std::make_integer_sequence<int, contents.loaded.count>{});
+                return result{arguments,
+                              {{guard(region(Out))..., guard(or_nothing_at(part.needed(io.loaded[In]), where))...}}};
+        }(std::make_integer_sequence<int, io.targets.count>{}, std::make_integer_sequence<int, io.loaded.count>{});
     }
 
-    /// An empty fence starts where a blank member does.
+    /// An empty guard starts where a blank member does.
     static box<rank> or_nothing_at(box<rank> const& region, domain_type const& where) {
         return region.empty() ? box<rank>{where.box.lo, where.box.lo} : region;
     }
@@ -164,7 +163,7 @@ private:
     template <int Number, int Node>
     auto loaded(domain_type const& where, regions_type const& part, std::byte* scratch) const {
         auto data = node<Number, Node>(where, part, scratch);
-        if constexpr (plan::template contents<Number>.gathered.has(program::graph.nodes[Node].stage) &&
+        if constexpr (plan::template io<Number>.read_indirectly.has(program::graph.nodes[Node].stage) &&
                       std::is_pointer_v<decltype(data.cursor)>)
             if (part.needed(Node).empty()) space_.make_blank(data, where.box.lo[0], scratch);
         return data;
@@ -172,9 +171,9 @@ private:
 
     template <int Number, int N>
     auto target(domain_type const& where, regions_type const& part, std::byte* scratch) const {
-        constexpr auto const& contents = plan::template contents<Number>;
-        if constexpr (!contents.is_last)
-            return node<Number, contents.targets[N]>(where, part, scratch);
+        constexpr auto const& io = plan::template io<Number>;
+        if constexpr (!io.is_last)
+            return node<Number, io.targets[N]>(where, part, scratch);
         else if constexpr (Job::outputs > 0)
             return space_.template output<N>(where);
         else
@@ -185,7 +184,7 @@ private:
     auto node(domain_type const& where, regions_type const& part, std::byte* scratch) const {
         using element = typename program::template element<Node>;
         if constexpr (plan::launches.is_private[Node]) {
-            constexpr int axis = plan::template contents<Number>.way.axis;
+            constexpr int axis = plan::template io<Number>.scanning.axis;
             using stride = std::integral_constant<index, number<element> ? Machine::costs.private_stride : 0>;
             index const below = where.box.lo[axis] - part.needed(Node).lo[axis];
             return [&]<int... Axis>(numbers<Axis...>) {

@@ -12,9 +12,9 @@ namespace isotach::detail {
 /// On the axes of the job's loops.
 struct input_need {
     any_box points;
-    any_box possible;  // With any values of the inputs that are limits, if the survey asks for it.
-    char const* names[most_dimensions + 1]{};
-    offset<most_dimensions> below, above;  // Its reach.
+    any_box possible;  // With any values of the inputs that are limits, if the dry run asks for it.
+    char const* names[max_dimensions + 1]{};
+    offset<max_dimensions> below, above;  // Its reach.
 
     /// Takes `wanted` on an array's own axes instead.
     void want(any_array const& data, any_box const& wanted) {
@@ -24,7 +24,7 @@ struct input_need {
 
     /// The same points on an array's axes.
     any_box in(any_array const& data) const { return on_axes(data, points); }
-    any_box possible_in(any_array const& data) const { return on_axes(data, possible).shared_with(data.bounds); }
+    any_box possible_in(any_array const& data) const { return on_axes(data, possible).intersect(data.bounds); }
 
 private:
     any_box on_axes(any_array const& data, any_box const& given) const {
@@ -39,16 +39,16 @@ private:
     }
 };
 
-struct job_survey {
+struct job_needs {
     input_need* inputs;
     neighbour_ranges const* const* tables;  // For each input that is a connectivity.
     bool asks_possible = false;
     stand_ins const* absent = nullptr;                     // If the chains of neighbours are to be followed.
     char const* const* names = dimension_names<domain<>>;  // Without a job, there are none.
     axis_set scanned = 0, levelled = 0;
-    offset<most_dimensions> repeated{};  // How many more points than a box has its stages compute.
-    double cost = 0;                     // Of a point, in additions.
-    int links = 0;                       // Of the longest chain on a mesh.
+    offset<max_dimensions> repeated{};  // How many more points than a box has its stages compute.
+    double cost = 0;                    // Of a point, in additions.
+    int links = 0;                      // Of the longest chain on a mesh.
 };
 
 /// The axes of the nodes of a `kind`, ranges or levels, whose limits are inputs.
@@ -62,39 +62,39 @@ constexpr axis_set axes_with_passed_limits(Graph const& graph, node_kind kind) {
     return axes;
 }
 
-template <class Captured>
-inline constexpr bool has_passed_limits = (axes_with_passed_limits(Captured::graph, node_kind::range) |
-                                           axes_with_passed_limits(Captured::graph, node_kind::level)) != 0;
+template <class ProgramGraph>
+inline constexpr bool has_passed_limits = (axes_with_passed_limits(ProgramGraph::graph, node_kind::range) |
+                                           axes_with_passed_limits(ProgramGraph::graph, node_kind::level)) != 0;
 
 template <class Memory>
-struct surveyor {
+struct dry_run_backend {
     using memory_space = Memory;
 
-    job_survey& found;
+    job_needs& found;
 
     void for_each(auto const&, auto const&) const {}
     void wait() const {}
 };
 
 template <class Memory>
-struct refinements<surveyor<Memory>> {
+struct backend_traits<dry_run_backend<Memory>> {
     using only_describes = void;
 
     template <class Job>
-    static void run(surveyor<Memory> const& executor, Job const& work) {
+    static void run(dry_run_backend<Memory> const& executor, Job const& work) {
         using loop = typename Job::domain_type;
         constexpr auto const& graph = Job::program::graph;
-        constexpr auto const& reach = reaches_of<typename Job::program::captured_type>;
-        job_survey& found = executor.found;
+        constexpr auto const& reach = reaches_of<typename Job::program::program_graph_type>;
+        job_needs& found = executor.found;
         found.names = dimension_names<loop>;
         found.cost = 0;
         for (int n = 0; n < graph.size; ++n) {
             if (!reach.read[n].any && !reach.computed[n].any) continue;
             if (graph.nodes[n].kind == node_kind::level) found.levelled |= only_axis(graph.nodes[n].axis);
             if (graph.is_stage(n)) found.cost += graph.body(n).cost;
-            if (graph.is_stage(n)) found.scanned |= only_axis(graph.course_of(n).axis);
+            if (graph.is_stage(n)) found.scanned |= only_axis(graph.scan_order_of(n).axis);
             for (int axis = 0; axis < loop::rank && reach.computed[n].any; ++axis)
-                found.repeated[axis] = greater(found.repeated[axis], reach.computed[n].size(axis) - 1);
+                found.repeated[axis] = max_of(found.repeated[axis], reach.computed[n].size(axis) - 1);
             if (n >= graph.arguments) continue;
             input_need& need = found.inputs[n];
             need.points = as_any_box(work.regions.needed(n));
@@ -104,8 +104,8 @@ struct refinements<surveyor<Memory>> {
                 need.above[axis] = reach.read[n].hi[axis];
             }
         }
-        if constexpr (has_passed_limits<typename Job::program::captured_type>)
-            if (found.asks_possible) note_possible<typename Job::program::captured_type>(found, work);
+        if constexpr (has_passed_limits<typename Job::program::program_graph_type>)
+            if (found.asks_possible) note_possible<typename Job::program::program_graph_type>(found, work);
         if constexpr (on_mesh<loop>) {
             found.links = count_links(reach, graph.mesh_axis, typename mesh_in<loop>::roles{});
             if (found.absent != nullptr) found.absent->require_unread(graph, work.regions, found.tables, work.site);
@@ -113,24 +113,24 @@ struct refinements<surveyor<Memory>> {
     }
 
     template <class Job>
-    static void reduce(surveyor<Memory> const& executor, Job const& work, auto const&) {
+    static void reduce(dry_run_backend<Memory> const& executor, Job const& work, auto const&) {
         run(executor, work);
     }
 
-    static void run_columns(surveyor<Memory> const&, auto const&, call_site) {}
+    static void run_columns(dry_run_backend<Memory> const&, auto const&, call_site) {}
 
 private:
-    template <class Captured, class Job>
-    static void note_possible(job_survey const& found, Job const& work) {
-        constexpr axis_set levelled = axes_with_passed_limits(Captured::graph, node_kind::level);
+    template <class ProgramGraph, class Job>
+    static void note_possible(job_needs const& found, Job const& work) {
+        constexpr axis_set levelled = axes_with_passed_limits(ProgramGraph::graph, node_kind::level);
         auto const& whole = work.regions.whole();
-        frame<Captured> open(whole, work.bounds(), nullptr, found.tables);
-        for (int n = 0; n < Captured::graph.result_count; ++n) open.outputs[n] = work.regions.output(n);
+        frame<ProgramGraph> open(whole, work.bounds(), nullptr, found.tables);
+        for (int n = 0; n < ProgramGraph::graph.result_count; ++n) open.outputs[n] = work.regions.output(n);
         typename Job::regions_type const regions(open, work.bounds());
-        for (int n = 0; n < Captured::graph.arguments; ++n) {
+        for (int n = 0; n < ProgramGraph::graph.arguments; ++n) {
             any_box& points = found.inputs[n].possible = as_any_box(regions.needed(n));
             // A level can also lie beyond the whole, as the last face does.
-            for (int axis = 0; axis < Captured::rank && !points.empty(); ++axis)
+            for (int axis = 0; axis < ProgramGraph::rank && !points.empty(); ++axis)
                 if (has_axis(levelled, axis) && points.size(axis) >= whole.size(axis))
                     points.lo[axis] = -2 * largest_index, points.hi[axis] = 2 * largest_index;
         }
@@ -140,7 +140,7 @@ private:
     static constexpr int count_links(auto const& reach, int axis, mp::mp_list<Roles...>) {
         int links = 0;
         int n = 0;
-        ((links = greater(links, reach.read[n].any ? reach.read[n].hi[axis] + int{Roles::is_table} : 0), ++n), ...);
+        ((links = max_of(links, reach.read[n].any ? reach.read[n].hi[axis] + int{Roles::is_table} : 0), ++n), ...);
         return links;
     }
 };

@@ -1,7 +1,7 @@
 // Where the planner cuts, and the laws that any cut must obey. Plans are plain values, so these run at run time.
 #include <gtest/gtest.h>
 
-#include <isotach/plan/slots.hpp>
+#include <isotach/plan/buffer_assignment.hpp>
 
 #include <algorithm>
 #include <array>
@@ -16,14 +16,14 @@ namespace tests::partitions {
 namespace detail = iso::detail;
 
 template <auto const& Program, int Arguments>
-constexpr auto const& graph_of = detail::captured<Program, decltype(domain_of({})), Arguments>::graph;
+constexpr auto const& graph_of = detail::program_graph<Program, decltype(domain_of({})), Arguments>::graph;
 
-constexpr detail::cost_model roomy{.columns = 2, .rows = 4, .store_cost = 80, .kernel_limit = 4000};
-constexpr detail::cost_model cheap_memory{.columns = 1, .rows = 1, .store_cost = 0, .kernel_limit = 4000};
+constexpr detail::cost_model roomy{.width = 2, .rows = 4, .store_cost = 80, .kernel_limit = 4000};
+constexpr detail::cost_model cheap_memory{.width = 1, .rows = 1, .store_cost = 0, .kernel_limit = 4000};
 
-auto cuts_of(auto const& graph, detail::cost_model model, detail::strategy way = {}) {
+auto cuts_of(auto const& graph, detail::cost_model model, detail::strategy scanning = {}) {
     detail::reaches const reach(graph);
-    return detail::partition(graph, reach).extended(graph, reach, model, detail::plan_request(graph), way);
+    return detail::fusion_plan(graph, reach).extended(graph, reach, model, detail::plan_request(graph), scanning);
 }
 
 int kernels_in(auto const& graph, detail::cost_model model) { return cuts_of(graph, model).kernel_count; }
@@ -34,7 +34,7 @@ inline constexpr auto far_increments = [](auto u) { return far_apart(increment(u
 inline constexpr auto two_chains = [](auto u, auto v) { return product(two_averages(u), two_averages(v)); };
 inline constexpr iso::stencil vertical = [](auto u) { return u(k + 2) - u(k - 2) + u(j + 1) - u(); };
 
-TEST(partition, inlines_while_that_costs_less_than_storing) {
+TEST(fusion_plan, inlines_while_that_costs_less_than_storing) {
     EXPECT_EQ(kernels_in(graph_of<two_averages, 1>, roomy), 1);
     EXPECT_EQ(kernels_in(graph_of<two_averages, 1>, cheap_memory), 2);
     EXPECT_EQ(kernels_in(graph_of<deep_average, 1>, cheap_memory), depth);
@@ -42,28 +42,28 @@ TEST(partition, inlines_while_that_costs_less_than_storing) {
     EXPECT_LT(kernels_in(graph_of<deep_average, 1>, roomy), depth);
 }
 
-TEST(partition, cuts_pointwise_stages_only_to_bound_a_kernel) {
+TEST(fusion_plan, cuts_pointwise_stages_only_to_bound_a_kernel) {
     EXPECT_EQ(kernels_in(graph_of<many_increments, 1>, cheap_memory), 1);
-    EXPECT_EQ(kernels_in(graph_of<many_increments, 1>, {.columns = 1, .rows = 1, .store_cost = 0, .kernel_limit = 10}),
+    EXPECT_EQ(kernels_in(graph_of<many_increments, 1>, {.width = 1, .rows = 1, .store_cost = 0, .kernel_limit = 10}),
               4);
 }
 
-TEST(partition, stores_a_stage_that_is_read_too_far_apart_for_registers) {
+TEST(fusion_plan, stores_a_stage_that_is_read_too_far_apart_for_registers) {
     EXPECT_EQ(kernels_in(graph_of<far_increments, 1>, roomy), 2);
 }
 
-TEST(partition, stores_stages_on_the_same_points_in_one_kernel) {
+TEST(fusion_plan, stores_stages_on_the_same_points_in_one_kernel) {
     EXPECT_EQ(kernels_in(graph_of<two_chains, 2>, cheap_memory), 2);
 }
 
-constexpr detail::cost_model with_windows(int most_stages) {
+constexpr detail::cost_model with_windows(int max_stages) {
     detail::cost_model model = roomy;
     model.byte_cost = 5;
-    model.windows = {.in_lanes = true, .cost = 1, .most_stages = most_stages, .most_bytes = 1000, .most_halo = 16};
+    model.windows = {.in_lanes = true, .cost = 1, .max_stages = max_stages, .max_bytes = 1000, .max_halo = 16};
     return model;
 }
 
-TEST(partition, gives_a_chain_windows_until_they_run_out) {
+TEST(fusion_plan, gives_a_chain_windows_until_they_run_out) {
     auto const& graph = graph_of<deep_average, 1>;
     auto const sliding = cuts_of(graph, with_windows(depth), {.slides = true});
     EXPECT_EQ(sliding.kernel_count, 1);
@@ -76,15 +76,15 @@ inline constexpr auto diamonds = [](auto u) {
     return iso::repeat<4>([](auto v) { return product(two_averages(v), average(increment(v))); }, u);
 };
 
-TEST(partition, stores_fewer_stages_at_the_waists_of_diamonds) {
+TEST(fusion_plan, stores_fewer_stages_at_the_waists_of_diamonds) {
     auto const& graph = graph_of<diamonds, 1>;
     // Beyond one for each cut.
     auto const extra_fields = [&](bool at_waists) {
         std::ptrdiff_t extra = 0;
         for (int windows = 4; windows < 10; ++windows) {
-            auto const cuts = cuts_of(graph, with_windows(windows), {.slides = true, .ends_at_waists = at_waists});
-            extra += std::ranges::count_if(cuts.kernel_of, [](int kernel) { return kernel >= 0; });
-            extra -= cuts.kernel_count - 1;
+            auto const fusion = cuts_of(graph, with_windows(windows), {.slides = true, .ends_at_min_cuts = at_waists});
+            extra += std::ranges::count_if(fusion.kernel_of, [](int kernel) { return kernel >= 0; });
+            extra -= fusion.kernel_count - 1;
         }
         return extra;
     };
@@ -92,7 +92,7 @@ TEST(partition, stores_fewer_stages_at_the_waists_of_diamonds) {
     EXPECT_EQ(extra_fields(true), 0);
 }
 
-TEST(partition, takes_rows_along_the_axis_of_the_widest_reads) {
+TEST(fusion_plan, takes_rows_along_the_axis_of_the_widest_reads) {
     auto const& graph = graph_of<vertical, 1>;
     EXPECT_EQ(cuts_of(graph, roomy).row_axis, 2);
 }
@@ -109,9 +109,10 @@ TEST(groups, join_the_sweeps_of_a_solver_unless_columns_need_each_other) {
         detail::cost_model joining = roomy;
         joining.private_stride = 32;
         detail::reaches const reach(graph);
-        auto const cuts = cuts_of(graph, roomy);
-        detail::groups const launches(graph, reach, cuts, joining);
-        return std::array{cuts.kernel_count, launches.count, detail::slots(graph, reach, cuts, launches).count};
+        auto const fusion = cuts_of(graph, roomy);
+        detail::groups const launches(graph, reach, fusion, joining);
+        return std::array{fusion.kernel_count, launches.count,
+                          detail::buffer_assignment(graph, reach, fusion, launches).count};
     };
     EXPECT_EQ(count(graph_of<two_sweeps, 1>), (std::array{2, 1, 0}));
     EXPECT_EQ(count(graph_of<sweeps_apart, 1>), (std::array{2, 2, 1}));
@@ -119,37 +120,38 @@ TEST(groups, join_the_sweeps_of_a_solver_unless_columns_need_each_other) {
     EXPECT_EQ(count(graph_of<stencil_across_columns, 1>), (std::array{2, 2, 1}));
 }
 
-TEST(slots, of_a_chain_alternate) {
+TEST(buffer_assignment, of_a_chain_alternate) {
     auto const& graph = graph_of<deep_average, 1>;
     detail::reaches const reach(graph);
-    auto const cuts = cuts_of(graph, cheap_memory);
-    EXPECT_EQ(detail::slots(graph, reach, cuts, detail::groups(graph, reach, cuts, cheap_memory)).count, 2);
-    EXPECT_EQ(detail::slots(graph, reach).count, depth);
+    auto const fusion = cuts_of(graph, cheap_memory);
+    EXPECT_EQ(detail::buffer_assignment(graph, reach, fusion, detail::groups(graph, reach, fusion, cheap_memory)).count,
+              2);
+    EXPECT_EQ(detail::buffer_assignment(graph, reach).count, depth);
 }
 
-/// Follows the kernels in order, tracking which node each slot holds.
+/// Follows the kernels in order, tracking which node each buffer holds.
 void expect_sound(auto const& graph, detail::cost_model model) {
     detail::reaches const reach(graph);
-    auto const cuts = cuts_of(graph, model);
-    detail::slots const slot(graph, reach, cuts, detail::groups(graph, reach, cuts, model));
-    std::vector<int> holds(slot.count, -1);
-    for (int kernel = 0; kernel < cuts.kernel_count; ++kernel) {
-        detail::kernel_contents const contents(graph, reach, cuts, kernel);
-        ASSERT_GT(contents.targets.count, 0);
-        for (int n = 0; n < contents.targets.count && kernel + 1 < cuts.kernel_count; ++n) {
-            EXPECT_TRUE(reach.computed[contents.targets[0]] == reach.computed[contents.targets[n]]);
-            holds.at(slot.of[contents.targets[n]]) = contents.targets[n];
+    auto const fusion = cuts_of(graph, model);
+    detail::buffer_assignment const buffers(graph, reach, fusion, detail::groups(graph, reach, fusion, model));
+    std::vector<int> holds(buffers.count, -1);
+    for (int kernel = 0; kernel < fusion.kernel_count; ++kernel) {
+        detail::kernel_io const io(graph, reach, fusion, kernel);
+        ASSERT_GT(io.targets.count, 0);
+        for (int n = 0; n < io.targets.count && kernel + 1 < fusion.kernel_count; ++n) {
+            EXPECT_TRUE(reach.computed[io.targets[0]] == reach.computed[io.targets[n]]);
+            holds.at(buffers.of[io.targets[n]]) = io.targets[n];
         }
-        for (int n = 0; n < contents.loaded.count; ++n) {
-            int const node = contents.loaded[n];
+        for (int n = 0; n < io.loaded.count; ++n) {
+            int const node = io.loaded[n];
             if (graph.nodes[node].kind != detail::node_kind::stage) continue;
-            EXPECT_LT(cuts.kernel_of[graph.nodes[node].stage], kernel);
-            EXPECT_EQ(holds.at(slot.of[node]), node);
+            EXPECT_LT(fusion.kernel_of[graph.nodes[node].stage], kernel);
+            EXPECT_EQ(holds.at(buffers.of[node]), node);
         }
     }
 }
 
-TEST(partition, of_a_random_program_loads_only_what_is_stored_and_still_alive) {
+TEST(fusion_plan, of_a_random_program_loads_only_what_is_stored_and_still_alive) {
     using random_programs::random_program;
     for (int const store_cost : {0, 5, 20, 80, 500})
         for (int const kernel_limit : {20, 300, 4000}) {

@@ -21,10 +21,10 @@ struct typed_accessor {
 };
 
 /// A number that is written in a program.
-template <class Captured, int Node>
+template <class ProgramGraph, int Node>
 struct literal {
     static constexpr auto number = [] {
-        constexpr auto node = Captured::graph.nodes[Node];
+        constexpr auto node = ProgramGraph::graph.nodes[Node];
         if constexpr (node.kind == node_kind::real_number)
             return node.real_value;
         else if constexpr (node.kind == node_kind::integer_number)
@@ -36,19 +36,19 @@ struct literal {
     }();
 };
 
-template <class Captured, int Stage>
-using inputs_of = std::make_integer_sequence<int, Captured::graph.body(Stage).arity>;
+template <class ProgramGraph, int Stage>
+using inputs_of = std::make_integer_sequence<int, ProgramGraph::graph.body(Stage).arity>;
 
-template <class Captured, int Stage>
-using results_of = std::make_integer_sequence<int, Captured::graph.body(Stage).results>;
+template <class ProgramGraph, int Stage>
+using results_of = std::make_integer_sequence<int, ProgramGraph::graph.body(Stage).results>;
 
-template <class Captured, class Arguments, int Node, node_kind Kind = Captured::graph.nodes[Node].kind>
+template <class ProgramGraph, class Arguments, int Node, node_kind Kind = ProgramGraph::graph.nodes[Node].kind>
 struct node_element {
-    using type = weak_value<std::remove_const_t<decltype(literal<Captured, Node>::number)>>;
+    using type = weak_value<std::remove_const_t<decltype(literal<ProgramGraph, Node>::number)>>;
 };
 
-template <class Captured, class Arguments, int Node>
-struct node_element<Captured, Arguments, Node, node_kind::argument> {
+template <class ProgramGraph, class Arguments, int Node>
+struct node_element<ProgramGraph, Arguments, Node, node_kind::argument> {
     using type = mp::mp_at_c<Arguments, Node>;
 };
 
@@ -59,74 +59,75 @@ constexpr bool require_position() {
     return true;
 }
 
-template <class Captured, class Arguments, int Node>
-struct node_element<Captured, Arguments, Node, node_kind::position> {
-    static_assert(require_position<Captured::graph.nodes[Node].axis>());
+template <class ProgramGraph, class Arguments, int Node>
+struct node_element<ProgramGraph, Arguments, Node, node_kind::position> {
+    static_assert(require_position<ProgramGraph::graph.nodes[Node].axis>());
     using type = int;
 };
 
 /// The host works out where pieces and levels lie, so their limits cannot be computed by stages.
-template <class Captured, class Arguments, int Node, int... Limits>
+template <class ProgramGraph, class Arguments, int Node, int... Limits>
 constexpr bool require_limits() {
-    static_assert(Captured::graph.nodes[Node].axis >= 0,
+    static_assert(ProgramGraph::graph.nodes[Node].axis >= 0,
                   "isotach: the program has a scan, a piece or a level along a dimension that the run's domain lacks");
     constexpr auto is_plain = []<class Element>(node_kind kind, std::type_identity<Element>) {
         return !number<Element> && integer<element_of<Element>> && kind != node_kind::stage && kind != node_kind::level;
     };
-    static_assert((is_plain(Captured::graph.nodes[Limits].kind,
-                            std::type_identity<typename node_element<Captured, Arguments, Limits>::type>{}) &&
+    static_assert((is_plain(ProgramGraph::graph.nodes[Limits].kind,
+                            std::type_identity<typename node_element<ProgramGraph, Arguments, Limits>::type>{}) &&
                    ...),
                   "isotach: the limit of a piece or a level is a plain integer, written in the program or passed to "
                   "the run; for a field, use isotach::where and isotach::position");
     return true;
 }
 
-template <class Captured, class Arguments, int Node>
-struct node_element<Captured, Arguments, Node, node_kind::range> {
-    static_assert(require_limits<Captured, Arguments, Node, Captured::graph.nodes[Node].lo.distance,
-                                 Captured::graph.nodes[Node].hi.distance>());
+template <class ProgramGraph, class Arguments, int Node>
+struct node_element<ProgramGraph, Arguments, Node, node_kind::range> {
+    static_assert(require_limits<ProgramGraph, Arguments, Node, ProgramGraph::graph.nodes[Node].lo.distance,
+                                 ProgramGraph::graph.nodes[Node].hi.distance>());
     using type = bool;
 };
 
-template <class Captured, class Arguments, int Node>
-struct node_element<Captured, Arguments, Node, node_kind::level>
-    : node_element<Captured, Arguments, Captured::graph.nodes[Node].source> {
-    static_assert(require_limits<Captured, Arguments, Node, Captured::graph.nodes[Node].lo.distance>());
+template <class ProgramGraph, class Arguments, int Node>
+struct node_element<ProgramGraph, Arguments, Node, node_kind::level>
+    : node_element<ProgramGraph, Arguments, ProgramGraph::graph.nodes[Node].source> {
+    static_assert(require_limits<ProgramGraph, Arguments, Node, ProgramGraph::graph.nodes[Node].lo.distance>());
 };
 
-template <class Captured, class Arguments, int Stage, class Lanes = one_lane, class Inputs = inputs_of<Captured, Stage>>
+template <class ProgramGraph, class Arguments, int Stage, class Lanes = one_lane,
+          class Inputs = inputs_of<ProgramGraph, Stage>>
 struct stage_result;
 
-template <class Captured, class Arguments, int Stage, class Lanes, int... N>
-struct stage_result<Captured, Arguments, Stage, Lanes, std::integer_sequence<int, N...>> {
-    using type = decltype(body_of<Captured, Stage>{}(
-        typed_accessor<
-            value_for<typename node_element<Captured, Arguments, Captured::graph.input(Stage, N)>::type, Lanes>>{}...));
+template <class ProgramGraph, class Arguments, int Stage, class Lanes, int... N>
+struct stage_result<ProgramGraph, Arguments, Stage, Lanes, std::integer_sequence<int, N...>> {
+    using type = decltype(body_of<ProgramGraph, Stage>{}(
+        typed_accessor<value_for<
+            typename node_element<ProgramGraph, Arguments, ProgramGraph::graph.input(Stage, N)>::type, Lanes>>{}...));
 };
 
-template <class Captured, class Arguments, int Node>
-struct node_element<Captured, Arguments, Node, node_kind::stage> {
-    static constexpr int stage = Captured::graph.nodes[Node].stage;
+template <class ProgramGraph, class Arguments, int Node>
+struct node_element<ProgramGraph, Arguments, Node, node_kind::stage> {
+    static constexpr int stage = ProgramGraph::graph.nodes[Node].stage;
     using result =
-        decltype(component<Node - stage>(std::declval<typename stage_result<Captured, Arguments, stage>::type>()));
+        decltype(component<Node - stage>(std::declval<typename stage_result<ProgramGraph, Arguments, stage>::type>()));
     using type = std::conditional_t<is_strong<result>, element_of<result>,
                                     std::conditional_t<number<result>, weak_value<element_of<result>>, result>>;
 };
 
 /// A captured program whose arguments have the elements in the list `Arguments`. An element is a number, or a weak
 /// value for a node that is the same everywhere.
-template <class Captured, class Arguments, class Nodes = std::make_integer_sequence<int, Captured::graph.size>>
-struct typed;
+template <class ProgramGraph, class Arguments, class Nodes = std::make_integer_sequence<int, ProgramGraph::graph.size>>
+struct typed_graph;
 
-template <class Captured, class Arguments, int... Node>
-struct typed<Captured, Arguments, std::integer_sequence<int, Node...>> : Captured {
-    using captured_type = Captured;
+template <class ProgramGraph, class Arguments, int... Node>
+struct typed_graph<ProgramGraph, Arguments, std::integer_sequence<int, Node...>> : ProgramGraph {
+    using program_graph_type = ProgramGraph;
     // Going through the nodes in order keeps instantiation shallow, however long the program.
-    using elements = mp::mp_list<typename node_element<Captured, Arguments, Node>::type...>;
+    using elements = mp::mp_list<typename node_element<ProgramGraph, Arguments, Node>::type...>;
     template <int N>
     using element = mp::mp_at_c<elements, N>;
     template <int Stage, class Lanes>
-    using result = typename stage_result<Captured, Arguments, Stage, Lanes>::type;
+    using result = typename stage_result<ProgramGraph, Arguments, Stage, Lanes>::type;
     /// The real type that most nodes have.
     using main_real = std::conditional_t<(mp::mp_count<elements, float>::value > mp::mp_count<elements, double>::value),
                                          float, double>;

@@ -1,5 +1,5 @@
-// The exact points at which a kernel needs each stage in order to produce one block of its targets.
-// The points of a block share what they have in common, which is what makes inlining pay.
+// The exact points at which a kernel needs each stage in order to produce one register tile of its targets.
+// The points of a register tile share what they have in common, which is what makes inlining pay.
 #pragma once
 
 #include <isotach/core/box.hpp>
@@ -9,17 +9,17 @@
 
 namespace isotach::detail {
 
-/// A block is `columns` adjacent points along axis 0, on `rows` consecutive rows along `row_axis`.
-struct block_shape {
-    int columns, rows, row_axis;
+/// A register tile is `width` adjacent points along axis 0, on `rows` consecutive rows along `row_axis`.
+struct tile_shape {
+    int width, rows, row_axis;
     bool downward = false;  // Whether the rows are computed from the last to the first.
 
-    constexpr int volume() const { return columns * rows; }
+    constexpr int volume() const { return width * rows; }
 
     template <int Rank>
     constexpr extent<Rank> points() const {
         auto result = extent<Rank>::of({});
-        result.hi[0] = columns - 1;
+        result.hi[0] = width - 1;
         result.hi[row_axis] = rows - 1;
         return result;
     }
@@ -84,11 +84,11 @@ struct point_set {
 /// Stages are added from the last to the first, so all of a stage's readers are known when it is asked about.
 /// A `source` is a stage, or a node of another kind. At most `Capacity` stages are computed.
 template <class Graph, int Capacity = Graph::size>
-class demand {
+class required_points {
     static constexpr int rank = Graph::rank;
 
 public:
-    constexpr demand(Graph const& graph, block_shape shape) : graph_(&graph), block_(shape.points<rank>()) {}
+    constexpr required_points(Graph const& graph, tile_shape shape) : graph_(&graph), tile_(shape.points<rank>()) {}
 
     /// Says that the kernel writes `node`.
     constexpr void add_target(int node) { is_target_[graph_->nodes[node].stage] = true; }
@@ -101,23 +101,23 @@ public:
         stages_[count_] = stage;
         points_[count_++] = points;
         auto const& body = graph_->body(stage);
-        for (int n = 0; n < body.arity; ++n) read_[source_of(stage, n)].include(points.bounds + body.inputs[n].reach);
+        for (int n = 0; n < body.arity; ++n) read_[source_of(stage, n)].extend(points.bounds + body.inputs[n].reach);
         if (graph_->mesh_axis >= 0) count_reads(stage, points.count, false);
     }
 
     /// Says that the kernel computes `stage` afresh for each read.
     constexpr void recompute(int stage) {
         auto const& body = graph_->body(stage);
-        for (int n = 0; n < body.arity; ++n) read_[source_of(stage, n)].include(bounds(stage) + body.inputs[n].reach);
+        for (int n = 0; n < body.arity; ++n) read_[source_of(stage, n)].extend(bounds(stage) + body.inputs[n].reach);
         count_reads(stage, reads(stage), true);
     }
 
     /// Whether `source` is read at a neighbour, or by a stage that is.
-    constexpr bool is_gathered(int source) const { return is_gathered_[source]; }
+    constexpr bool is_read_indirectly(int source) const { return is_read_indirectly_[source]; }
 
-    /// On a mesh, how often a block reads `source`.
+    /// On a mesh, how often a register tile reads `source`.
     constexpr int reads(int source) const {
-        return reads_[source] + (is_target_[source] ? static_cast<int>(block_.volume()) : 0);
+        return reads_[source] + (is_target_[source] ? static_cast<int>(tile_.volume()) : 0);
     }
 
     /// Reads at offsets that data decides count as this many, and so do more.
@@ -126,7 +126,7 @@ public:
     /// The box around the points at which `source` is needed.
     constexpr extent<rank> bounds(int source) const {
         extent<rank> all = read_[source];
-        if (is_target_[source]) all.include(block_);
+        if (is_target_[source]) all.extend(tile_);
         return all;
     }
 
@@ -143,7 +143,7 @@ public:
 
     /// Whether `points` can list them, in a box of at most `limit` points.
     constexpr bool can_list(int source, int limit) const {
-        bool complete = !is_gathered_[source];
+        bool complete = !is_read_indirectly_[source];
         for_each_reader(source, [&](int, auto const&, auto const& trace) { complete &= trace.is_complete(); });
         return complete && bounds(source).volume() <= limit;
     }
@@ -151,7 +151,7 @@ public:
     constexpr point_set<rank> points(int source) const {
         point_set<rank> all(bounds(source));
         if (is_target_[source])
-            point_set<rank>::filled(block_).for_each([&](offset<rank> const& at) { all.insert(all.place(at)); });
+            point_set<rank>::filled(tile_).for_each([&](offset<rank> const& at) { all.insert(all.place(at)); });
         for_each_reader(source, [&](int, point_set<rank> const& from, input_trace<rank> const& trace) {
             int distances[input_trace<rank>::capacity]{};
             for (int n = 0; n < trace.count; ++n) distances[n] = dot(trace.offsets[n] - trace.reach.lo, all.strides);
@@ -173,17 +173,17 @@ private:
         for (int n = 0; n < body.arity; ++n) {
             auto const& read = body.inputs[n];
             int const source = source_of(stage, n);
-            int const count = read.count > read.capacity ? countless : read.count + read.gathers;
-            reads_[source] = lesser(reads_[source] + times * greater(count - most[source], 0), countless);
-            most[source] = greater(most[source], count);
-            is_gathered_[source] |= read.gathers > 0 || (is_displaced && read.reach.any);
+            int const count = read.count > read.capacity ? countless : read.count + read.indirect_reads;
+            reads_[source] = min_of(reads_[source] + times * max_of(count - most[source], 0), countless);
+            most[source] = max_of(most[source], count);
+            is_read_indirectly_[source] |= read.indirect_reads > 0 || (is_displaced && read.reach.any);
         }
     }
 
     Graph const* graph_;
-    extent<rank> block_;
+    extent<rank> tile_;
     extent<rank> read_[Graph::size];
-    bool is_target_[Graph::size]{}, is_gathered_[Graph::size]{};
+    bool is_target_[Graph::size]{}, is_read_indirectly_[Graph::size]{};
     int reads_[Graph::size]{};
     int stages_[Capacity + 1]{};
     point_set<rank> points_[Capacity + 1];

@@ -1,5 +1,5 @@
-// Fences: the region outside which a kernel must not touch a member of its composite. Indices wrap at 32 bits, which
-// dispatch allows for by limiting the size of a run that needs fences.
+// Guards: the region outside which a kernel must not touch a member of its composite. Indices wrap at 32 bits, which
+// dispatch allows for by limiting the size of a run that needs guards.
 #pragma once
 
 #include <isotach/core/box.hpp>
@@ -8,7 +8,7 @@
 
 namespace isotach::detail {
 
-inline constexpr index most_anchored_points = index{1} << 30;
+inline constexpr index max_guarded_points = index{1} << 30;
 
 template <int Rank>
 using short_point = coordinates<std::uint32_t, Rank>;
@@ -21,11 +21,11 @@ template <int Rank>
 }
 
 /// Which of a run of adjacent lanes may be touched.
-struct opening {
+struct lane_mask {
     bool on_row;
-    std::uint32_t at, size;  // Lane 0's place in the fence along the lanes' axis, and the fence's length.
+    std::uint32_t at, size;  // Lane 0's place in the guard along the lanes' axis, and the guard's length.
 
-    static constexpr opening everywhere() { return {true, most_anchored_points, 2 * most_anchored_points - 1}; }
+    static constexpr lane_mask everywhere() { return {true, max_guarded_points, 2 * max_guarded_points - 1}; }
 
     constexpr bool admits(int lane) const { return on_row & (at + lane < size); }
     constexpr bool admits_any(int width) const { return on_row & (size != 0) & (at + width - 1 < size + width - 1); }
@@ -37,17 +37,17 @@ struct opening {
 };
 
 template <int Rank>
-struct fence {
+struct guard {
     short_point<Rank> lo, size;
 
-    constexpr fence() = default;
-    constexpr explicit fence(box<Rank> const& region)
+    constexpr guard() = default;
+    constexpr explicit guard(box<Rank> const& region)
         : lo(shortened(region.lo)), size(region.empty() ? short_point<Rank>{} : shortened(region.hi - region.lo)) {}
 
     /// For the lanes that start at `corner + by`. Only `Axes` are tested.
     template <axis_set Axes, int LaneAxis = 0>
-    [[gnu::always_inline]] constexpr opening open_at(short_point<Rank> const& corner, offset<Rank> const& by) const {
-        opening result = opening::everywhere();
+    [[gnu::always_inline]] constexpr lane_mask mask_at(short_point<Rank> const& corner, offset<Rank> const& by) const {
+        lane_mask result = lane_mask::everywhere();
         for (int axis = 0; axis < Rank; ++axis) {
             if (!has_axis(Axes, axis)) continue;
             std::uint32_t const at = corner.along[axis] - lo.along[axis] + by.along[axis];
@@ -62,28 +62,28 @@ struct fence {
     }
 };
 
-/// A fence for each member of a composite.
+/// A guard for each member of a composite.
 template <int Rank, int Count>
-struct fence_list {
-    fence<Rank> of[Count];
+struct guard_list {
+    guard<Rank> of[Count];
 };
 
 template <int Rank>
-struct fence_list<Rank, 0> {};
+struct guard_list<Rank, 0> {};
 
-/// Where a block lies among its kernel's fences.
+/// Where a register tile lies among its kernel's guards.
 template <int Rank, int Count>
-struct placing {
-    fence_list<Rank, Count> const& fences;
+struct tile_position {
+    guard_list<Rank, Count> const& guards;
     short_point<Rank> corner;
 
-    constexpr placing(fence_list<Rank, Count> const& all, point<Rank> const& first)
-        : fences(all), corner(shortened(first)) {}
+    constexpr tile_position(guard_list<Rank, Count> const& all, point<Rank> const& first)
+        : guards(all), corner(shortened(first)) {}
 };
 
 template <int Rank>
-struct placing<Rank, 0> {
-    constexpr placing(fence_list<Rank, 0> const&, point<Rank> const&) {}
+struct tile_position<Rank, 0> {
+    constexpr tile_position(guard_list<Rank, 0> const&, point<Rank> const&) {}
 };
 
 }  // namespace isotach::detail

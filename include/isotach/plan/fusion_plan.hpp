@@ -2,8 +2,8 @@
 // the values from before the run.
 #pragma once
 
-#include <isotach/plan/draft.hpp>
-#include <isotach/plan/waist.hpp>
+#include <isotach/plan/fusion_candidate.hpp>
+#include <isotach/plan/min_cut.hpp>
 
 #include <cstdint>
 
@@ -27,34 +27,35 @@ constexpr int choose_row_axis(Graph const& graph, reaches<Graph> const& reach) {
     return best;
 }
 
-/// One of the ways to go about a partition. The planner tries those that could differ, and takes the fastest.
+/// One of the ways to go about a fusion plan. The planner tries those that could differ, and takes the fastest.
 struct strategy {
     bool slides = false;  // Whether kernels can have windows.
-    bool ends_at_waists = false;
+    bool ends_at_min_cuts = false;
 };
 
 template <class Graph>
-struct partition {
+struct fusion_plan {
     int row_axis;
     int kernel_count = 0;
     int kernel_of[Graph::size]{};  // For each stage, the kernel that stores it, in order of execution.
     double time = 0;               // For a point, by the cost model.
     bool is_final = false;  // Whether it is one kernel that is bound by memory or repeats nothing, as no other beats.
     bool may_gain_by_cut = true;  // False if it is one kernel, which the best of two could not beat.
-    bool has_waist = false;       // Whether a kernel could end at one.
+    bool has_min_cut = false;     // Whether a kernel could end at one.
 
     /// No kernel is planned yet.
-    constexpr partition(Graph const& graph, reaches<Graph> const& reach) : row_axis(choose_row_axis(graph, reach)) {
+    constexpr fusion_plan(Graph const& graph, reaches<Graph> const& reach) : row_axis(choose_row_axis(graph, reach)) {
         for (int& kernel : kernel_of) kernel = not_stored;
     }
 
-    /// With more kernels, until these have passed as many `nodes`. Only a complete partition can be asked about them.
-    constexpr partition extended(Graph const& graph, reaches<Graph> const& reach, cost_model model,
-                                 plan_request<Graph> const& request, strategy way, int nodes = Graph::size) const {
+    /// With more kernels, until these have passed as many `nodes`. Only a complete fusion plan can be asked about them.
+    constexpr fusion_plan extended(Graph const& graph, reaches<Graph> const& reach, cost_model model,
+                                   plan_request<Graph> const& request, strategy tactics,
+                                   int nodes = Graph::size) const {
         planning_problem<Graph> const problem{graph, reach, request, model, row_axis};
-        partition next = *this;
+        fusion_plan next = *this;
         for (; !next.is_complete() && next.last_ > last_ - nodes; ++next.kernel_count)
-            next.last_ = next.add_kernel(problem, way);
+            next.last_ = next.add_kernel(problem, tactics);
         for (int& kernel : next.kernel_of)
             if (kernel >= 0 && next.is_complete()) kernel = next.kernel_count - 1 - kernel;
         return next;
@@ -75,7 +76,7 @@ struct partition {
                                             : placement::inlined;
     }
 
-    /// The additions that a kernel spends on a point, in a typical block.
+    /// The additions that a kernel spends on a point, in a typical register tile.
     constexpr double arithmetic(int kernel) const { return arithmetic_[kernel_count - 1 - kernel]; }
 
     /// Equal for partitions of one graph that give the same kernels.
@@ -89,47 +90,49 @@ struct partition {
 
 private:
     /// Plans the next kernel, and returns the last stage that it leaves for earlier ones.
-    constexpr int add_kernel(planning_problem<Graph> const& problem, strategy way) {
-        bool const slides = way.slides && problem.graph.mesh_axis < 0 && (kernel_count > 0 || !problem.model.reduces);
-        return settle(problem, way, {kernel_count, 0, last_, slides});
+    constexpr int add_kernel(planning_problem<Graph> const& problem, strategy tactics) {
+        bool const slides =
+            tactics.slides && problem.graph.mesh_axis < 0 && (kernel_count > 0 || !problem.model.reduces);
+        return settle(problem, tactics, {kernel_count, 0, last_, slides});
     }
 
-    /// Drafts again, on other terms, while the draft shows that they suit it better.
-    constexpr int settle(planning_problem<Graph> const& problem, strategy way, draft_terms const terms) {
-        kernel_draft const draft(problem, kernel_of, terms);
-        draft_terms other = terms;
+    /// Candidates again, on other terms, while the candidate shows that they suit it better.
+    constexpr int settle(planning_problem<Graph> const& problem, strategy tactics, candidate_terms const terms) {
+        fusion_candidate const candidate(problem, kernel_of, terms);
+        candidate_terms other = terms;
         other.slides = false;
-        if (terms.slides && draft.window_count == 0) return settle(problem, way, other);
-        if (draft.followed.axis >= 0 && terms.scan_axis < 0) {
-            other.scan_axis = draft.followed.axis;
-            kernel_draft const scanning(problem, kernel_of, other);
-            return adopt(scanning.followed == draft.followed ? scanning : draft, problem);
+        if (terms.slides && candidate.window_count == 0) return settle(problem, tactics, other);
+        if (candidate.followed.axis >= 0 && terms.scan_axis < 0) {
+            other.scan_axis = candidate.followed.axis;
+            fusion_candidate const scanning(problem, kernel_of, other);
+            return adopt(scanning.followed == candidate.followed ? scanning : candidate, problem);
         }
-        if (int const waist = terms.first == 0 ? waist_of(problem, draft) : 0; waist > 0) {
-            has_waist = true;
-            if (way.ends_at_waists) return settle(problem, way, {terms.number, waist, terms.last, terms.slides});
+        if (int const min_cut = terms.first == 0 ? min_cut_of(problem, candidate) : 0; min_cut > 0) {
+            has_min_cut = true;
+            if (tactics.ends_at_min_cuts)
+                return settle(problem, tactics, {terms.number, min_cut, terms.last, terms.slides});
         }
-        if (terms.slides && !draft.has_wished_window) {
-            kernel_draft const in_blocks(problem, kernel_of, other);
-            if (in_blocks.computed == draft.computed && in_blocks.time() <= draft.time())
-                return adopt(in_blocks, problem);
+        if (terms.slides && !candidate.has_hinted_window) {
+            fusion_candidate const in_tiles(problem, kernel_of, other);
+            if (in_tiles.computed == candidate.computed && in_tiles.time() <= candidate.time())
+                return adopt(in_tiles, problem);
         }
-        return adopt(draft, problem);
+        return adopt(candidate, problem);
     }
 
-    constexpr int adopt(kernel_draft<Graph> const& draft, planning_problem<Graph> const& problem) {
-        for (int node = 0; node < Graph::size; ++node) kernel_of[node] = draft.kernel_of[node];
-        windows_[kernel_count] = draft.windows;
-        arithmetic_[kernel_count] = draft.work.operations;
-        time += draft.time();
-        bool const is_alone = kernel_count == 0 && draft.next < 0;
-        is_final = is_alone && (!draft.repeats || time <= 1.2 * draft.work.traffic(problem.model));
-        workload cut{.argument_bytes = draft.work.argument_bytes,
-                     .temporary_bytes = 2 * sizeof(double) * problem.request.width};
+    constexpr int adopt(fusion_candidate<Graph> const& candidate, planning_problem<Graph> const& problem) {
+        for (int node = 0; node < Graph::size; ++node) kernel_of[node] = candidate.kernel_of[node];
+        windows_[kernel_count] = candidate.windows;
+        arithmetic_[kernel_count] = candidate.work.operations;
+        time += candidate.time();
+        bool const is_alone = kernel_count == 0 && candidate.next < 0;
+        is_final = is_alone && (!candidate.repeats || time <= 1.2 * candidate.work.traffic(problem.model));
+        workload cut{.argument_bytes = candidate.work.argument_bytes,
+                     .temporary_bytes = 2 * sizeof(double) * problem.request.real_size};
         for (int node = 0; node < Graph::size && is_alone; ++node)
-            if (draft.computed.has(node)) cut.operations += problem.graph.body(node).cost;
-        may_gain_by_cut = !is_alone || cut.time(problem.model, problem.request.width) < time;
-        return draft.next;
+            if (candidate.computed.has(node)) cut.operations += problem.graph.body(node).cost;
+        may_gain_by_cut = !is_alone || cut.time(problem.model, problem.request.real_size) < time;
+        return candidate.next;
     }
 
     int last_ = Graph::size - 1;  // The node with which the next kernel ends.

@@ -18,16 +18,17 @@
 namespace isotach::detail {
 
 /// Points of one field that pass between this rank and `peer`. Both list their shares in the same order.
-struct share {
+struct message_region {
     int peer, field;
     any_box points;
     int list_axis = -1;  // Along which they are `list`, and not a range.
     std::vector<int> list{};
 };
 
-struct shares {
-    std::vector<share> sent, received;
-    std::vector<share> served{};  // Of the points that this rank wants, those that come or are its own. None overlap.
+struct message_regions {
+    std::vector<message_region> sent, received;
+    std::vector<message_region>
+        served{};  // Of the points that this rank wants, those that come or are its own. None overlap.
 };
 
 struct word_copier {
@@ -43,7 +44,7 @@ buffer allocate_on(Backend const& executor, index bytes, call_site site) {
     return allocator<Backend>::allocate(executor, bytes, 0, "an exchange", site);
 }
 
-class parcels {
+class copy_segments {
 public:
     struct message {
         int peer;
@@ -51,8 +52,8 @@ public:
     };
 
     /// With `twins`, the shares of the rank `own` go straight to its shares among those.
-    parcels(std::vector<share> const& given, std::span<any_array const> arrays, int own, bool sends,
-            std::vector<share> const* twins)
+    copy_segments(std::vector<message_region> const& given, std::span<any_array const> arrays, int own, bool sends,
+                  std::vector<message_region> const* twins)
         : hulls_(arrays.size()) {
         std::vector<std::pair<int, std::size_t>> order;  // By peer, and then as given.
         order.reserve(given.size());
@@ -60,8 +61,8 @@ public:
         std::sort(order.begin(), order.end());
         std::size_t twin = 0;
         for (auto const& place : order) {
-            share const& each = given[place.second];
-            parcel& added = add(each, arrays[each.field]);
+            message_region const& each = given[place.second];
+            copy_segment& added = add(each, arrays[each.field]);
             if (twins == nullptr || each.peer != own) {
                 if (messages_.empty() || messages_.back().peer != each.peer)
                     messages_.push_back({each.peer, bytes_, 0});
@@ -74,15 +75,15 @@ public:
             }
             while ((*twins)[twin].peer != own) ++twin;
             added.other = (*twins)[twin].points.lo;
-            hulls_[each.field].include((*twins)[twin++].points);
+            hulls_[each.field].extend((*twins)[twin++].points);
         }
-        std::sort(all_.begin(), all_.end(), [](parcel const& a, parcel const& b) {
+        std::sort(all_.begin(), all_.end(), [](copy_segment const& a, copy_segment const& b) {
             return a.field != b.field ? a.field < b.field : a.offset < b.offset;
         });
         index elements = 0, threads = 0;
-        for (parcel& each : all_) {
+        for (copy_segment& each : all_) {
             each.first = std::exchange(elements, elements + each.elements);
-            each.first_thread = std::exchange(threads, threads + crews_of(each) * crew_threads);
+            each.first_thread = std::exchange(threads, threads + warps_of(each) * warp_threads);
         }
     }
 
@@ -93,32 +94,33 @@ public:
         for (std::size_t n = 0; n < arrays.size(); ++n) arrays[n].require(hulls_[n], site);
     }
 
-    /// One field's parcels, in the memory of a GPU or the host.
-    digester::parcel_range of_field(int field, bool on_device) const {
-        auto const found = std::ranges::equal_range(all_, field, {}, &parcel::field);
-        parcel const* const first = on_device ? reinterpret_cast<parcel const*>(tables_.data()) : all_.data();
+    /// One field's segments, in the memory of a GPU or the host.
+    digester::segment_range of_field(int field, bool on_device) const {
+        auto const found = std::ranges::equal_range(all_, field, {}, &copy_segment::field);
+        copy_segment const* const first =
+            on_device ? reinterpret_cast<copy_segment const*>(tables_.data()) : all_.data();
         return {first + (found.begin() - all_.begin()), first + (found.end() - all_.begin())};
     }
 
     /// That are in messages.
     index elements_of(int field) const {
         index total = 0;
-        for (parcel const& each : all_) total += each.field == field && each.offset >= 0 ? each.elements : 0;
+        for (copy_segment const& each : all_) total += each.field == field && each.offset >= 0 ? each.elements : 0;
         return total;
     }
 
-    /// Gives a GPU its tables: the parcels, the lists, and the parcel of each crew.
+    /// Gives a GPU its tables: the segments, the lists, and the segment of each warp.
     template <class Backend>
     void upload(Backend const& executor, call_site site) {
         if (all_.empty()) return;
         using space = memory<typename Backend::memory_space>;
-        std::size_t const before = all_.size() * sizeof(parcel);
-        index const numbers = std::ssize(lists_) + all_.back().first_thread / crew_threads + crews_of(all_.back());
+        std::size_t const before = all_.size() * sizeof(copy_segment);
+        index const numbers = std::ssize(lists_) + all_.back().first_thread / warp_threads + warps_of(all_.back());
         index const words = static_cast<index>(before / 8) + ceil_divide<index>(numbers, 2);
         buffer const staged = space::allocate_visible(8 * words, site);
         std::memcpy(staged.data(), all_.data(), before);
         int* next = std::copy(lists_.begin(), lists_.end(), reinterpret_cast<int*>(staged.data() + before));
-        for (std::size_t n = 0; n < all_.size(); ++n) next = std::fill_n(next, crews_of(all_[n]), static_cast<int>(n));
+        for (std::size_t n = 0; n < all_.size(); ++n) next = std::fill_n(next, warps_of(all_[n]), static_cast<int>(n));
         tables_ = allocate_on(executor, 8 * words, site);
         for_each_on(executor, domain(dims::i.range(0, words)),
                     word_copier{reinterpret_cast<std::uint64_t*>(tables_.data()),
@@ -132,11 +134,11 @@ public:
     void copy(Backend const& executor, std::span<any_array const> arrays, std::byte* memory, bool packs,
               call_site site) const {
         for (auto lo = all_.begin(), hi = lo; lo != all_.end(); lo = hi) {
-            while (hi != all_.end() && hi->field / most_copied_fields == lo->field / most_copied_fields) ++hi;
-            std::span<parcel const> const group(lo, hi);
+            while (hi != all_.end() && hi->field / max_copied_fields == lo->field / max_copied_fields) ++hi;
+            std::span<copy_segment const> const group(lo, hi);
             if constexpr (std::is_same_v<typename Backend::memory_space, host_memory>) {
                 row_copier const rows = rows_of(group, arrays, memory, packs);
-                for_each_on(executor, domain(dims::i.range(0, rows.shares() * rows.weight)), rows, site);
+                for_each_on(executor, domain(dims::i.range(0, rows.chunks() * rows.weight)), rows, site);
             } else if (!arrays[0].on_device) {
                 row_copier const rows = rows_of(group, arrays, memory, packs);
                 rows.copy(rows.first, rows.end);
@@ -144,7 +146,7 @@ public:
                 // A launch takes longer with each byte of its arguments.
                 launch<4>(executor, group, arrays, memory, packs, site);
             } else {
-                launch<most_copied_fields>(executor, group, arrays, memory, packs, site);
+                launch<max_copied_fields>(executor, group, arrays, memory, packs, site);
             }
         }
     }
@@ -156,7 +158,7 @@ public:
 
     /// The first point at which two buffers differ, if any.
     difference compare(std::span<any_array const> arrays, std::byte const* a, std::byte const* b) const {
-        for (parcel const& each : all_) {
+        for (copy_segment const& each : all_) {
             int const size = arrays[each.field].place.element_bytes;
             std::byte const* const end = a + each.offset + each.elements * size;
             std::byte const* const found = std::mismatch(a + each.offset, end, b + each.offset).first;
@@ -172,14 +174,15 @@ public:
     }
 
 private:
-    static index crews_of(parcel const& one) { return ceil_divide<index>(one.threads, crew_threads); }
+    static index warps_of(copy_segment const& one) { return ceil_divide<index>(one.threads, warp_threads); }
 
     template <int Fields>
-    static void place(parcel_copier<Fields>& copier, std::span<parcel const> group, std::span<any_array const> arrays) {
+    static void place(segment_copier<Fields>& copier, std::span<copy_segment const> group,
+                      std::span<any_array const> arrays) {
         for (int n = group.front().field; n <= group.back().field; ++n) copier.places[n % Fields] = arrays[n].place;
     }
 
-    row_copier rows_of(std::span<parcel const> group, std::span<any_array const> arrays, std::byte* memory,
+    row_copier rows_of(std::span<copy_segment const> group, std::span<any_array const> arrays, std::byte* memory,
                        bool packs) const {
         row_copier rows{{group.data(), lists_.data(), memory, packs, {}},
                         static_cast<int>(group.size()),
@@ -190,31 +193,31 @@ private:
     }
 
     template <int Fields, class Backend>
-    void launch(Backend const& executor, std::span<parcel const> group, std::span<any_array const> arrays,
+    void launch(Backend const& executor, std::span<copy_segment const> group, std::span<any_array const> arrays,
                 std::byte* memory, bool packs, call_site site) const {
-        auto const* const lists = reinterpret_cast<int const*>(tables_.data() + all_.size() * sizeof(parcel));
-        element_copier<Fields> copier{{reinterpret_cast<parcel const*>(tables_.data()), lists, memory, packs, {}},
+        auto const* const lists = reinterpret_cast<int const*>(tables_.data() + all_.size() * sizeof(copy_segment));
+        element_copier<Fields> copier{{reinterpret_cast<copy_segment const*>(tables_.data()), lists, memory, packs, {}},
                                       lists + lists_.size()};
         place(copier, group, arrays);
         index const end = group.back().first_thread + group.back().threads;
         for_each_on(executor, domain(dims::i.range(group.front().first_thread, end)), copier, site);
     }
 
-    parcel& add(share const& given, any_array const& data) {
+    copy_segment& add(message_region const& given, any_array const& data) {
         any_box hull = given.points;
-        parcel& added = all_.emplace_back(parcel{.list = std::ssize(lists_),
-                                                 .field = given.field,
-                                                 .rank = data.rank,
-                                                 .list_axis = given.list_axis,
-                                                 .lo = hull.lo,
-                                                 .sizes = hull.hi - hull.lo});
+        copy_segment& added = all_.emplace_back(copy_segment{.list = std::ssize(lists_),
+                                                             .field = given.field,
+                                                             .rank = data.rank,
+                                                             .list_axis = given.list_axis,
+                                                             .lo = hull.lo,
+                                                             .sizes = hull.hi - hull.lo});
         if (given.list_axis >= 0) {
             added.sizes[given.list_axis] = std::ssize(given.list);
             lists_.insert(lists_.end(), given.list.begin(), given.list.end());
             hull.lo[given.list_axis] = *std::min_element(given.list.begin(), given.list.end());
             hull.hi[given.list_axis] = index{*std::max_element(given.list.begin(), given.list.end())} + 1;
         }
-        hulls_[given.field].include(hull);
+        hulls_[given.field].extend(hull);
         int const last = data.rank - 1;
         index plane = 1;
         for (int axis = 0; axis < last; ++axis) plane *= added.sizes[axis];
@@ -224,7 +227,7 @@ private:
         return added;
     }
 
-    std::vector<parcel> all_;  // By field.
+    std::vector<copy_segment> all_;  // By field.
     std::vector<int> lists_;
     std::vector<any_box> hulls_;  // Of each field's points.
     std::vector<message> messages_;

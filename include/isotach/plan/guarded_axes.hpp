@@ -2,7 +2,7 @@
 // every offset that any piece reads, so that it stays straight code. It tests only the loads and stores with slack.
 #pragma once
 
-#include <isotach/plan/contents.hpp>
+#include <isotach/plan/kernel_io.hpp>
 
 namespace isotach::detail {
 
@@ -17,13 +17,13 @@ struct read_offsets {
         for (int const result : graph.results) start_at(graph.nodes[result].stage);
         for (int n = Graph::size - 1; n >= 0; --n) {
             if (graph.nodes[n].kind == node_kind::level)
-                possible[graph.nodes[graph.nodes[n].source].stage].include(widened(possible[n], graph.nodes[n].axis));
+                possible[graph.nodes[graph.nodes[n].source].stage].extend(widened(possible[n], graph.nodes[n].axis));
             if (graph.is_stage(n)) pass_through(graph, n);
         }
     }
 
     /// From a kernel's targets, through what it computes.
-    constexpr read_offsets(Graph const& graph, kernel_contents<Graph> const& kernel) {
+    constexpr read_offsets(Graph const& graph, kernel_io<Graph> const& kernel) {
         for (int n = 0; n < kernel.targets.count; ++n) start_at(graph.nodes[kernel.targets[n]].stage);
         for (int n = 0; n < kernel.computed.count; ++n)
             if (graph.is_stage(kernel.computed[n])) pass_through(graph, kernel.computed[n]);
@@ -52,39 +52,40 @@ private:
         for (int n = 0; n < body.arity; ++n) {
             extent_type always = body.inputs[n].reach;
             for (int piece = 0; piece < body.pieces.count && n >= body.pieces.conditions(); ++piece)
-                always = always.shared_with(body.pieces.reach(piece, n));
+                always = always.intersect(body.pieces.reach(piece, n));
             int const source = graph.nodes[graph.input(stage, n)].stage;
-            possible[source].include(widened(possible[stage], graph.course_of(stage).axis) + body.inputs[n].reach);
-            certain[source].include(certain[stage] + always);
+            possible[source].extend(widened(possible[stage], graph.scan_order_of(stage).axis) + body.inputs[n].reach);
+            certain[source].extend(certain[stage] + always);
         }
     }
 };
 
 /// For each target of a kernel and then each node that it loads, the axes along which accesses are tested.
 template <class Graph>
-struct fenced_axes {
+struct axes_to_guard {
     axis_set of[2 * Graph::size + Graph::result_count]{};
     bool any = false;
 
-    constexpr fenced_axes() = default;
+    constexpr axes_to_guard() = default;
 
-    /// `ragged` are the axes along which the outputs' boxes may differ.
-    constexpr fenced_axes(Graph const& graph, kernel_contents<Graph> const& kernel, axis_set ragged) {
-        axis_set everywhere = only_axis(kernel.way.axis);
+    /// `per_output_axes` are the axes along which the outputs' boxes may differ.
+    constexpr axes_to_guard(Graph const& graph, kernel_io<Graph> const& kernel, axis_set per_output_axes) {
+        axis_set everywhere = only_axis(kernel.scanning.axis);
         auto const stage_of = [&](int target) { return graph.nodes[kernel.targets[target]].stage; };
         if (kernel.is_last) {
-            everywhere |= ragged;
+            everywhere |= per_output_axes;
         } else if (stage_of(0) != stage_of(kernel.targets.count - 1)) {
             read_offsets const program(graph);
             everywhere |= only_axis(graph.mesh_axis);
-            for (int n = 0; n < kernel.targets.count; ++n) everywhere |= ragged | program.slack(stage_of(n));
+            for (int n = 0; n < kernel.targets.count; ++n) everywhere |= per_output_axes | program.slack(stage_of(n));
         }
         read_offsets const local(graph, kernel);
         for (int n = 0; n < kernel.targets.count; ++n) of[n] = everywhere;
         for (int n = 0; n < kernel.loaded.count; ++n) {
             int const source = graph.nodes[kernel.loaded[n]].stage;
             // The reads at neighbours may be certain, and hide that those at the point itself are not.
-            bool const hides = kernel.gathered.has(source) && kernel.direct.has(source) && graph.has(node_kind::range);
+            bool const hides =
+                kernel.read_indirectly.has(source) && kernel.direct.has(source) && graph.has(node_kind::range);
             of[kernel.targets.count + n] = everywhere | local.slack(source) | (hides ? only_axis(graph.mesh_axis) : 0);
         }
         for (axis_set const axes : of) any |= axes != 0;

@@ -1,4 +1,5 @@
-// Loading a pack's lanes from indices that differ. Indices stay in one register, so that a block's rows share them.
+// Loading a pack's lanes from indices that differ. Indices stay in one register, so that a register tile's rows share
+// them.
 #pragma once
 
 #include <isotach/core/mesh_axis.hpp>
@@ -28,7 +29,7 @@ template <class T>
 
 /// The instructions pay from Sapphire Rapids on. On earlier Xeons, microcode against Downfall slows them severalfold.
 template <class Lanes>
-inline constexpr bool has_fast_gathers =
+inline constexpr bool has_fast_indirect_loads =
 #ifdef __AVX512FP16__
     sizeof(typename Lanes::batch) == 64;
 #else
@@ -60,11 +61,11 @@ struct index_pack {
 
 /// The elements `steps` from `first`. Those of `int` come as `words`.
 template <class Lanes, class Cursor, class Stride>
-[[gnu::always_inline]] inline auto gather_at(Cursor first, Stride stride, typename index_pack<Lanes>::words steps) {
+[[gnu::always_inline]] inline auto load_indirect(Cursor first, Stride stride, typename index_pack<Lanes>::words steps) {
     using element = widened<element_at<Cursor>>;
 #ifdef __AVX512FP16__
     constexpr bool is_array = std::is_pointer_v<Cursor> && std::is_same_v<Stride, unit_stride> &&
-                              std::is_same_v<element, typename Lanes::real_type> && has_fast_gathers<Lanes>;
+                              std::is_same_v<element, typename Lanes::real_type> && has_fast_indirect_loads<Lanes>;
     if constexpr (is_array && sizeof(element) == 8)
         return _mm512_mask_i32gather_pd(__m512d{}, 0xff, __m256i(steps), first, 8);
     else if constexpr (is_array)

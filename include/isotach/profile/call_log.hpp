@@ -1,5 +1,5 @@
 // What a profiler has seen, from all threads: totals for every call, and the first calls one by one for the trace.
-// A call that is under way shares the ledger, which can so outlive its profiler.
+// A call that is under way shares the call log, which can so outlive its profiler.
 #pragma once
 
 #include <isotach/profile/device_timer.hpp>
@@ -24,16 +24,16 @@
 
 namespace isotach::detail {
 
-class ledger {
+class call_log {
 public:
-    ledger(memory_limits const& limits, std::size_t most_traced) : limits_(limits), most_traced_(most_traced) {}
+    call_log(memory_limits const& limits, std::size_t max_traced) : limits_(limits), max_traced_(max_traced) {}
 
     memory_limits const& limits() const { return limits_; }
     double now() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
 
-    /// Work on a device also gets a ticket. The span points only to text that the ledger owns.
+    /// Work on a device also gets a ticket. The span points only to text that the call log owns.
     span open(observed_call call, device_timer::ticket& ticket) {
-        std::lock_guard const lock(guard_);
+        std::lock_guard const lock(mutex_);
         auto file = files_.find(std::string_view(call.site.file));
         if (file == files_.end()) file = files_.emplace(call.site.file).first;
         call.site.file = file->c_str();
@@ -45,7 +45,7 @@ public:
     }
 
     void close(span const& call, device_timer::ticket& ticket) {
-        std::lock_guard const lock(guard_);
+        std::lock_guard const lock(mutex_);
         if (ticket.empty()) return add(call);
         timer_.submit(ticket, call);
         collect();
@@ -98,7 +98,7 @@ private:
         row.bytes_to_device += ended.call.bytes_to_device;
         row.bytes_to_host += ended.call.bytes_to_host;
         try {
-            if (spans_.size() < most_traced_)
+            if (spans_.size() < max_traced_)
                 spans_.push_back(ended);
             else
                 ++untraced_;
@@ -113,7 +113,7 @@ private:
 
     /// Waits for the work of the calls so far. It polls, so that other threads can go on meanwhile.
     std::unique_lock<std::mutex> settled() {
-        std::unique_lock lock(guard_);
+        std::unique_lock lock(mutex_);
         auto const last = timer_.submitted();
         for (collect(); !timer_.has_collected(last); collect()) {
             lock.unlock();
@@ -126,9 +126,9 @@ private:
     using row_key = std::tuple<std::string_view, call_kind, bool>;
 
     memory_limits const limits_;
-    std::size_t const most_traced_;
+    std::size_t const max_traced_;
     std::chrono::steady_clock::time_point const start_ = std::chrono::steady_clock::now();
-    std::mutex guard_;
+    std::mutex mutex_;
     std::set<std::string, std::less<>> files_;
     std::map<std::string, std::string, std::less<>> names_;  // By spelling.
     std::map<row_key, profile_row> rows_;

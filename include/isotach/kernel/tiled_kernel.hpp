@@ -1,0 +1,60 @@
+// A kernel of a plan as a type, and the same kernel in register tiles of one shape.
+#pragma once
+
+#include <isotach/kernel/typed_graph.hpp>
+#include <isotach/plan/guarded_axes.hpp>
+#include <isotach/plan/program_plan.hpp>
+#include <isotach/plan/schedule.hpp>
+
+#include <type_traits>
+
+namespace isotach::detail {
+
+template <class Plan, int Number, axis_set PerOutputAxes = 0>
+struct kernel {
+    using program = typename Plan::program;
+    using plan = Plan;
+    static constexpr auto const& io = plan::template io<Number>;
+    static constexpr bool is_last = io.is_last;
+    static constexpr int target_count = io.targets.count;
+    static constexpr int direction = io.scanning.direction;  // Of its scans, which run along its rows.
+    static constexpr bool is_scan = direction != 0;
+    static constexpr bool slides = io.slides;
+    static constexpr bool is_indirect = io.is_indirect;
+    static constexpr int row_axis = is_scan ? io.scanning.axis : plan::fusion.row_axis;
+
+    using guarded_axes_type = axes_to_guard<std::remove_const_t<decltype(program::graph)>>;
+    static constexpr guarded_axes_type guarded_axes = PerOutputAxes != 0 || program::graph.is_position_dependent()
+                                                          ? guarded_axes_type(program::graph, io, PerOutputAxes)
+                                                          : guarded_axes_type();
+    /// Whether it computes its stages only where they are needed.
+    static constexpr bool is_exact = !guarded_axes.any && !program::graph.has(node_kind::range);
+    /// Neighbours are clamped to guards too.
+    static constexpr int guard_count = guarded_axes.any || is_indirect ? io.targets.count + io.loaded.count : 0;
+};
+
+/// The nodes whose values a register tile keeps.
+template <class Graph, class Schedule>
+constexpr auto held_nodes(Graph const& graph, kernel_io<Graph> const& io, Schedule const& order, bool const* is_weak) {
+    node_list<Graph::size> nodes;
+    for (int n = 0; n < io.computed.count; ++n)
+        if (!io.read_indirectly.has(graph.nodes[io.computed[n]].stage)) nodes.add(io.computed[n]);
+    for (int n = 0; n < io.loaded.count; ++n)
+        if (int const node = io.loaded[n]; order.is_preloaded(graph.nodes[node].stage) && !is_weak[node])
+            nodes.add(node);
+    return nodes;
+}
+
+template <class Kernel, int Width, int Rows, int ShareCost = 0, int LoadAhead = -1>
+struct tiled_kernel : Kernel {
+    static constexpr int width = Width;
+    static constexpr int rows = Rows;
+    static constexpr schedule<std::remove_const_t<decltype(Kernel::program::graph)>,
+                              Kernel::io.computed.count + Kernel::io.loaded.count>
+        order{Kernel::program::graph, Kernel::io, tile_shape{Width, Rows, Kernel::row_axis, Kernel::direction < 0},
+              schedule_options{ShareCost, LoadAhead, Kernel::plan::request.bytes}};
+
+    static constexpr auto held = held_nodes(Kernel::program::graph, Kernel::io, order, Kernel::program::is_weak);
+};
+
+}  // namespace isotach::detail

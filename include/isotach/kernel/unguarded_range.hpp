@@ -1,0 +1,74 @@
+// How far a register tile can move along its rows while no guard and no `first` or `last` piece touches it. Between the
+// ends of a column it then runs without tests, as straight code.
+#pragma once
+
+#include <isotach/kernel/guard.hpp>
+#include <isotach/kernel/tiled_kernel.hpp>
+#include <isotach/sid/concept.hpp>
+
+#include <climits>
+#include <utility>
+
+namespace isotach::detail {
+
+template <class Tiled, class Arguments>
+class unguarded_range {
+    using position_type = tile_position<Arguments::rank, Tiled::guard_count>;
+    static constexpr int axis = Tiled::row_axis;
+
+    static constexpr int node_of(int member) { return Tiled::io.loaded[max_of(member - Tiled::target_count, 0)]; }
+
+public:
+    template <int M>
+    static constexpr bool has_load_steps =
+        M >= Tiled::target_count && Tiled::order.is_preloaded(Tiled::program::graph.nodes[node_of(M)].stage);
+
+    [[gnu::always_inline]] constexpr unguarded_range(typename Arguments::cursor_type const& cursor,
+                                                     position_type const& place) {
+        narrow(cursor, place, std::make_integer_sequence<int, Arguments::size>{});
+    }
+
+    /// Whether the register tile that lies `rows` further can take its load steps, or its other steps and stores.
+    constexpr bool to_load(int rows) const { return loads_.lo <= rows && rows < loads_.hi; }
+    constexpr bool to_finish(int rows) const { return rest_.lo <= rows && rows < rest_.hi; }
+
+    /// The box around the points of member `M` that a register tile touches.
+    template <int M>
+    static constexpr extent<Arguments::rank> points() {
+        if constexpr (M < Tiled::target_count)
+            return Tiled::order.shape.template points<Arguments::rank>();
+        else
+            return Tiled::order.bounds(Tiled::program::graph.nodes[node_of(M)].stage);
+    }
+
+private:
+    template <int... M>
+    [[gnu::always_inline]] constexpr void narrow(typename Arguments::cursor_type const& cursor,
+                                                 position_type const& place, std::integer_sequence<int, M...>) {
+        (narrow<M>(item<M>(cursor.each), place), ...);
+    }
+
+    template <int M, class Cursor>
+    [[gnu::always_inline]] constexpr void narrow([[maybe_unused]] Cursor const& cursor,
+                                                 [[maybe_unused]] position_type const& place) {
+        constexpr auto node = Tiled::program::graph.nodes[node_of(M)];
+        constexpr auto touched = points<M>();
+        constexpr bool is_target = M < Tiled::target_count;
+        if constexpr ((is_target || node.is_array()) && number<element_at<Cursor>>) {
+            constexpr axis_set guarded_axes = Tiled::guarded_axes.of[M];
+            lane_mask const lowest = place.guards.of[M].template mask_at<guarded_axes, axis>(place.corner, touched.lo);
+            lane_mask const highest = place.guards.of[M].template mask_at<guarded_axes, axis>(place.corner, touched.hi);
+            interval<int>& span = has_load_steps<M> ? loads_ : rest_;
+            span.lo = max_of(span.lo, lowest.first());
+            span.hi = lowest.on_row && highest.on_row ? min_of(span.hi, highest.last()) : INT_MIN;
+        } else if constexpr (!is_target && node.is_end_piece(axis) && node.lo.from == anchor::start) {
+            rest_.lo = max_of(rest_.lo, static_cast<int>(cursor.size - cursor.at) - touched.lo[axis]);
+        } else if constexpr (!is_target && node.is_end_piece(axis)) {
+            rest_.hi = min_of(rest_.hi, -static_cast<int>(cursor.at) - touched.hi[axis]);
+        }
+    }
+
+    interval<int> loads_{INT_MIN, INT_MAX}, rest_{INT_MIN, INT_MAX};
+};
+
+}  // namespace isotach::detail
