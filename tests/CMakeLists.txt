@@ -98,7 +98,7 @@ set_source_files_properties(backend/reproducible_source_test.cpp PROPERTIES COMP
 if(ISOTACH_HAS_CUDA)
     isotach_add_test(other_device_cuda cuda backend/other_device_test.cu)
     target_link_options(other_device_cuda PRIVATE
-        $<HOST_LINK:LINKER:--wrap=cudaGetDeviceCount,--wrap=cudaPointerGetAttributes>)
+        $<HOST_LINK:LINKER:--wrap=cudaGetDeviceCount> $<HOST_LINK:LINKER:--wrap=cudaPointerGetAttributes>)
 endif()
 
 add_subdirectory(distributed)

@@ -34,6 +34,8 @@ with pytest.raises((TypeError, ValueError), match=r"must hold float64.*on rank 1
     check(world, [0, 4, 9, 11], dtype="f4" if world.rank == 1 else "f8")
 with pytest.raises(ValueError, match="must not overlap"):
     module.skew_on_ranks(np.zeros((2, 6)), np.zeros((4, 8)), comm=world)
+with pytest.raises(ValueError, match="the ranks are in different calls"):
+    module.idle_on_ranks(np.zeros(2), world) if world.rank == 1 else check(world, [0, 4, 9, 11])
 with pytest.raises(TypeError, match="a communicator of mpi4py"):
     module.skew_on_ranks(np.zeros((2, 6)), np.zeros((4, 8)), 0)
 for _ in range(2):

@@ -112,6 +112,7 @@ void routines(iso::python_module& m) {
         [](auto backend, auto cells, auto out, auto u) { iso::run<skew>(backend, cells, iso::into(out), u, 1.0); },
         iso::out<double>("out", i, j), iso::inout<double>("u", i, j).with_halo(1, i, j),
         iso::communicator("comm", iso::periodic(i), iso::periodic(j)));
+    m.add("idle_on_ranks", [](auto, auto, auto) {}, iso::out<double>("out", i), iso::communicator("comm"));
 #endif
     add_probes(m);
     add_fields(m.module());

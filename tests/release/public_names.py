@@ -78,11 +78,11 @@ def public_members(lines: list[str]) -> Iterator[str]:
 def names_in(header: Path) -> Iterator[Name]:
     text = header.read_text()
     yield from (Name("", name) for name in re.findall(r"\bISOTACH_(?!DETAIL_)[A-Z_]+", re.sub("//.*", "", text)))
-    yield from (Name("", name) for name in re.findall(r"^ISOTACH_DETAIL_FUNCTION\(\w+, (\w+)", text, re.MULTILINE))
+    yield from (Name("", name) for name in re.findall(r"^ISOTACH_DETAIL_(?:FUNCTION|INEXACT)\((\w+)", text, re.MULTILINE))
     scopes: dict[str, list[str]] = {}
     nesting: list[str] = []
     for line in re.sub(r"^#(.*\\\n)*.*", "", text, flags=re.MULTILINE).splitlines():
-        if opened := re.fullmatch(r"(?:inline )?namespace ([\w:]+) \{", line):
+        if opened := re.fullmatch(r"(?:inline )?namespace ([\w:]*) ?\{( +//.*)?", line):
             nesting.append(opened[1])
         elif line.startswith("}  // namespace"):
             nesting.pop()
