@@ -1,4 +1,4 @@
-# A thin wrapper over the CMake presets; docs/building.md describes the targets.
+# A thin wrapper over the CMake presets; docs/guides/building.md describes the targets.
 # Everything but the output of an example, a test or a benchmark goes to standard error.
 
 ROOT := $(patsubst %/,%,$(dir $(abspath $(lastword $(MAKEFILE_LIST)))))
@@ -38,7 +38,7 @@ help:
 demo: override NAME = transport
 demo example:
 	test -n "$(wildcard $(ROOT)/examples/$(NAME)/main.*)" || \
-	    { echo 'No example "$(NAME)": set NAME to one in docs/examples.md' >&2; exit 2; }
+	    { echo 'No example "$(NAME)": set NAME to one in docs/examples/examples.md' >&2; exit 2; }
 	$(if $(RANKS),$(check_ranks))
 	$(install) build $(if $(driver),examples) $(if $(filter mesh_operators,$(NAME)),mesh-formats) $(if $(RANKS),mpi) $(if $(in_fortran),fortran)
 	$(if $(RANKS),$(find_mpi))

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# portability.sh [NAME...]: builds and runs a short set of the tests as other people's machines would. docs/building.md
-# lists the names. It works in build/portability, two at a time, and prints a build's output only if that fails.
+# portability.sh [NAME...]: builds and runs a short set of the tests as other people's machines would.
+# docs/guides/building.md lists the names. It works in build/portability, two at a time, and prints a build's
+# output only if that fails.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

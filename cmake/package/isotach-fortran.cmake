@@ -2,7 +2,7 @@
 
 # isotach_add_fortran_module(NAME SOURCES...): the static library NAME, of C++ or CUDA sources that define
 # `void NAME(isotach::fortran_module&)`. Fortran that links it can `use NAME`. The target NAME_generator writes the
-# sources of NAME_interface, which comes along. See docs/fortran.md.
+# sources of NAME_interface, which comes along. See docs/guides/fortran.md.
 function(isotach_add_fortran_module name)
     if(NOT CMAKE_CXX_COMPILER_LOADED OR NOT CMAKE_Fortran_COMPILER_LOADED)
         message(FATAL_ERROR "isotach_add_fortran_module needs the languages CXX and Fortran: name both in project().")

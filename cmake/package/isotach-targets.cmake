@@ -14,7 +14,7 @@ if(isotach_scope)
     set_target_properties(isotach::isotach PROPERTIES SYSTEM OFF)
 endif()
 
-# The same bits on every backend; see docs/reproducible.md.
+# The same bits on every backend; see docs/guides/reproducible.md.
 add_library(isotach::reproducible INTERFACE IMPORTED ${isotach_scope})
 target_link_libraries(isotach::reproducible INTERFACE isotach::isotach)
 target_compile_definitions(isotach::reproducible INTERFACE ISOTACH_REPRODUCIBLE)

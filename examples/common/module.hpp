@@ -1,4 +1,4 @@
-// What the examples that are Python modules share. Fields go back to Python as they are; see docs/python.md.
+// What the examples that are Python modules share. Fields go back to Python as they are; see docs/guides/python.md.
 #pragma once
 
 #include <isotach/interop/python.hpp>

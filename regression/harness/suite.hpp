@@ -15,7 +15,8 @@ namespace tests::regression {
 using backend_type = REGRESSION_BACKEND;
 using precisions = testing::Types<REGRESSION_PRECISIONS>;
 
-static_assert(iso::backend<backend_type>, "a backend needs a memory_space, for_each and wait; see docs/extending.md");
+static_assert(iso::backend<backend_type>,
+              "a backend needs a memory_space, for_each and wait; see docs/guides/extending.md");
 static_assert(std::is_default_constructible_v<backend_type>,
               "the suite makes a backend without arguments; derive a type that supplies them");
 static_assert(std::is_same_v<backend_type::memory_space, tested_memory>,

@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "../../docs/extending/threaded.hpp"
+#include "../../docs/guides/extending/threaded.hpp"
 
 struct faulty : lesson::threaded {
     void for_each(auto const& where, auto const& visit) const {

@@ -1,9 +1,9 @@
-"""docs/extending.md shows the sources that the tests compile, whole."""
+"""docs/guides/extending.md shows the sources that the tests compile, whole."""
 
 import re
 from pathlib import Path
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[2] / "docs/guides"
 
 
 def test_the_page_shows_exactly_its_sources():

@@ -1,5 +1,5 @@
 // A user's own backend needs only a memory space, a loop over points and `wait`.
-#include "../../docs/extending/coriolis.hpp"
+#include "../../docs/guides/extending/coriolis.hpp"
 #include "support/allocations.hpp"
 #include "support/counting.hpp"
 #include "support/refusal.hpp"

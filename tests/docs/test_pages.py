@@ -16,7 +16,7 @@ MARKDOWN = MarkdownIt().enable("table").use(anchors_plugin, max_level=6)
 LISTING = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.md"]
 NAMES = subprocess.run(LISTING, cwd=ROOT, capture_output=True, text=True).stdout.split("\0")
 PAGES = sorted({name for name in NAMES if (ROOT / name).is_file()})
-QUOTES_ONLY = ["docs/lessons/README.md", "docs/from_fortran.md", "docs/from_gridtools.md"]
+QUOTES_ONLY = ["docs/learning/lessons/README.md", "docs/learning/from_fortran.md", "docs/learning/from_gridtools.md"]
 
 
 @cache
@@ -75,14 +75,14 @@ def test_quoted_code_is_in_its_source(name):
 
 
 def test_the_index_quotes_every_lesson():
-    lessons = ROOT / "docs/lessons"
+    lessons = ROOT / "docs/learning/lessons"
     assert {source for source, _ in code_blocks(lessons / "README.md")} == set(lessons.glob("[0-9]*.cpp"))
 
 
 def test_the_library_has_the_refusals_that_are_explained():
     headers = "".join(header.read_text() for header in (ROOT / "include").rglob("*.hpp"))
     messages = re.sub(r'"\s+"', "", headers)  # Joins adjacent literals.
-    page = tokens(ROOT / "docs/refusals.md")
+    page = tokens(ROOT / "docs/reference/refusals.md")
     first_cells = [page[n + 2] for n, token in enumerate(page) if token.type == "tr_open"]
     quoted = [span.content for cell in first_cells for span in cell.children if span.type == "code_inline"]
     assert quoted

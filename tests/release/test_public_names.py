@@ -16,7 +16,7 @@ FOUND = public_names(ROOT / "include/isotach") - THE_LIBRARYS_OWN
 
 def table_under(heading):
     """The quoted words of each row's first and last cell."""
-    section = (ROOT / "docs/reference.md").read_text().split(f"\n{heading}\n")[1].split("\n#")[0]
+    section = (ROOT / "docs/reference/reference.md").read_text().split(f"\n{heading}\n")[1].split("\n#")[0]
     rows = [line.strip("|").split("|") for line in section.splitlines() if line.startswith("|")]
     return [(re.findall(r"`(.+?)`", row[0]), re.findall(r"`(.+?)`", row[-1])) for row in rows]
 
@@ -39,7 +39,7 @@ def is_used(owner, name, code):
 
 
 def test_the_index_has_every_public_name():
-    assert sorted(FOUND - LISTED) == [], "List it in docs/reference.md, or hide it"
+    assert sorted(FOUND - LISTED) == [], "List it in docs/reference/reference.md, or hide it"
 
 
 def test_the_index_has_no_name_that_the_headers_lack():

@@ -28,7 +28,7 @@ constexpr auto all_of(auto x, auto y, auto... more) {
 struct reference {
     char const* name;
     long double (*value)(long double, long double);
-    double bound;  // In ulps, for double, as docs/reproducible.md states it.
+    double bound;  // In ulps, for double, as docs/guides/reproducible.md states it.
 };
 
 inline constexpr double float_bound = 0.53;
