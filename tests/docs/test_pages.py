@@ -3,25 +3,11 @@
 import re
 import subprocess
 import textwrap
-from functools import cache
-from pathlib import Path
 from urllib.parse import unquote, urlsplit
+from xml.etree import ElementTree
 
 import pytest
-from markdown_it import MarkdownIt
-from mdit_py_plugins.anchors import anchors_plugin
-
-ROOT = Path(__file__).resolve().parents[2]
-MARKDOWN = MarkdownIt().enable("table").use(anchors_plugin, max_level=6)
-LISTING = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.md"]
-NAMES = subprocess.run(LISTING, cwd=ROOT, capture_output=True, text=True).stdout.split("\0")
-PAGES = sorted({name for name in NAMES if (ROOT / name).is_file()})
-QUOTES_ONLY = ["docs/learning/lessons/README.md", "docs/learning/from_fortran.md", "docs/learning/from_gridtools.md"]
-
-
-@cache
-def tokens(page):
-    return MARKDOWN.parse(page.read_text())
+from manual_pages import PAGES, ROOT, blocks, tokens
 
 
 def dead_links(page):
@@ -37,16 +23,6 @@ def dead_links(page):
             anchors = {token.attrGet("id") for token in tokens(target)}
             if unquote(address.fragment) not in anchors:
                 yield link
-
-
-def code_blocks(page):
-    """Each block of C++ or Fortran, after the file that a comment `<!-- from PATH -->` above it names, or None."""
-    source = None
-    for token in tokens(page):
-        if token.type == "fence" and (source or token.info in ("cpp", "fortran")):
-            yield source, token.content
-        mark = re.fullmatch(r"<!-- from (\S+) -->\s*", token.content) if token.type == "html_block" else None
-        source = page.parent / mark[1] if mark else None
 
 
 def is_quote(block, source):
@@ -69,14 +45,36 @@ def test_links_and_anchors_lead_somewhere(name):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_quoted_code_is_in_its_source(name):
-    for source, block in code_blocks(ROOT / name):
-        assert source or name not in QUOTES_ONLY, f"Write <!-- from PATH --> above:\n{block}"
-        assert not source or is_quote(block, source), f"{source} lacks:\n{block}"
+    for block in blocks(ROOT / name):
+        assert not block.source or is_quote(block.text, block.source), f"{block.source} lacks:\n{block.text}"
 
 
 def test_the_index_quotes_every_lesson():
     lessons = ROOT / "docs/learning/lessons"
-    assert {source for source, _ in code_blocks(lessons / "README.md")} == set(lessons.glob("[0-9]*.cpp"))
+    assert {block.source for block in blocks(lessons / "README.md") if block.source} == set(lessons.glob("[0-9]*.cpp"))
+
+
+def linked_from(page):
+    spans = [span for token in tokens(page) for span in token.children or []]
+    links = filter(None, (span.attrGet("href") or span.attrGet("src") for span in spans))
+    return {(page.parent / unquote(urlsplit(link).path)).resolve() for link in links}
+
+
+def test_the_readme_lists_every_page():
+    assert set((ROOT / "docs").rglob("*.md")) - linked_from(ROOT / "README.md") == set()
+
+
+@pytest.mark.parametrize("figure", sorted((ROOT / "docs/figures").glob("*.svg")), ids=lambda path: path.name)
+def test_a_figure_is_shown_and_has_a_title(figure):
+    assert any(figure in linked_from(ROOT / name) for name in PAGES)
+    assert ElementTree.parse(figure).findtext("{*}title")
+
+
+def test_paths_to_the_manual_lead_somewhere():
+    """Those in comments, messages and commands."""
+    search = ["git", "grep", "-Ioh", "-E", r"\bdocs/[A-Za-z0-9_/]+\.(md|hpp|cpp)", "--", ":!include"]
+    paths = subprocess.run(search, cwd=ROOT, capture_output=True, text=True, check=True).stdout.split()
+    assert [path for path in paths if not (ROOT / path).exists()] == []
 
 
 def test_the_library_has_the_refusals_that_are_explained():
