@@ -1,4 +1,4 @@
-// All of Isotach. docs/reference.md lists what it offers.
+// All of Isotach. docs/reference/reference.md lists what it offers.
 #pragma once
 
 // First, since its errors list every #include on the way to it.

@@ -1,4 +1,4 @@
-// How large a program may be. Messages spell these numbers out, and docs/diagnostics.md lists them.
+// How large a program may be. Messages spell these numbers out, and docs/reference/diagnostics.md lists them.
 #pragma once
 
 namespace isotach::detail {

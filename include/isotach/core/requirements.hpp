@@ -1,4 +1,5 @@
-// Compilers and flags with which the library would be wrong, each refused in one line. docs/building.md lists them.
+// Compilers and flags with which the library would be wrong, each refused in one line. docs/guides/building.md lists
+// them.
 #pragma once
 
 #include <boost/version.hpp>

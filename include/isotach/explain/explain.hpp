@@ -70,7 +70,7 @@ concept has_part = requires(T const& where) { where.part(); };
 
 }  // namespace detail
 
-/// docs/planner.md says how to read it. The wording is for people, and may change.
+/// docs/performance/planner.md says how to read it. The wording is for people, and may change.
 class explanation {
 public:
     explicit explanation(detail::plan_account account) : account_(std::move(account)) {}

@@ -1,4 +1,4 @@
-// `view` of a `std::mdspan`, of anything with its members, or of a Kokkos view; see docs/reference.md.
+// `view` of a `std::mdspan`, of anything with its members, or of a Kokkos view; see docs/reference/reference.md.
 // isotach.hpp does not include it.
 #pragma once
 

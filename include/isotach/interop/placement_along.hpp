@@ -1,4 +1,4 @@
-// The rules that place a call's arrays along one dimension, in the order in which docs/routines.md lists them.
+// The rules that place a call's arrays along one dimension, in the order in which docs/guides/routines.md lists them.
 #pragma once
 
 #include <isotach/interop/call.hpp>

@@ -1,4 +1,4 @@
-// Routines for Python; see docs/python.md. It needs nanobind, so isotach.hpp leaves it out.
+// Routines for Python; see docs/guides/python.md. It needs nanobind, so isotach.hpp leaves it out.
 #pragma once
 
 // Python's header must come before the standard ones.

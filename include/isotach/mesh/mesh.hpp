@@ -1,4 +1,4 @@
-// Unstructured meshes; see docs/meshes.md. isotach.hpp leaves them out, to keep other models quick to compile.
+// Unstructured meshes; see docs/guides/meshes.md. isotach.hpp leaves them out, to keep other models quick to compile.
 #pragma once
 
 #include <isotach/language/neighbours.hpp>

@@ -1,4 +1,4 @@
-// The profiler, which records every operation in the process while it lives. docs/profiler.md describes it.
+// The profiler, which records every operation in the process while it lives. docs/performance/profiler.md describes it.
 // isotach.hpp leaves it out, since it needs nlohmann/json and is slow to compile.
 #pragma once
 

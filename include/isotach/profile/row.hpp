@@ -1,5 +1,5 @@
 // The profiler's totals for one program, and the table that shows them.
-// docs/profiler.md says what each figure counts.
+// docs/performance/profiler.md says what each figure counts.
 #pragma once
 
 #include <isotach/core/dimension.hpp>

@@ -1,5 +1,5 @@
-// The text of a tuning file, as docs/tuning.md specifies it. Every later release must open version 1, so nothing here
-// may become stricter.
+// The text of a tuning file, as docs/performance/tuning.md specifies it. Every later release must open version 1, so
+// nothing here may become stricter.
 #pragma once
 
 #include <isotach/tuning/shared_file.hpp>

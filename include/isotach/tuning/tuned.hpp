@@ -1,5 +1,5 @@
-// A backend that times a few plans at a program's first run, and keeps the winners in a file; see docs/tuning.md.
-// isotach.hpp does not include it, since it needs nlohmann/json.
+// A backend that times a few plans at a program's first run, and keeps the winners in a file; see
+// docs/performance/tuning.md. isotach.hpp does not include it, since it needs nlohmann/json.
 #pragma once
 
 #include <isotach/tuning/cpu_target.hpp>

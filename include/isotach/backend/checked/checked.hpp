@@ -1,5 +1,5 @@
 // The checked backend: a wrapper round any other, which looks for the mistakes that only data can reveal. It has
-// finished each run and reduction when that returns. docs/checked.md says what it finds.
+// finished each run and reduction when that returns. docs/guides/checked.md says what it finds.
 #pragma once
 
 #include <isotach/backend/checked/columns.hpp>

@@ -24,7 +24,7 @@
 
 namespace isotach {
 
-/// docs/gpu.md describes them.
+/// docs/guides/gpu.md describes them.
 struct cuda_options {
     cudaStream_t stream = nullptr;
     std::optional<int> device{};
