@@ -36,8 +36,8 @@ TEST(checked, names_an_offset_beyond_its_bounds_and_writes_nothing) {
     auto const run = [&] { iso::run<late_jump>(checked{}, domain_of(inner), iso::into(out), q, n); };
     std::string const caller = previous_line();
     EXPECT_TRUE(is_refused(
-        run, {caller, "stage 2 (", "checked_test.cpp:" + std::to_string(jump_line) + ")", "at i = 7, j = 9, k = 3,",
-              "the result of stage 1", "i = 1000000007, j = 10, k = 3", "[5, 10) along i"}));
+        run, {caller, "stage 1 (", "checked_test.cpp:" + std::to_string(jump_line) + ")", "at i = 7, j = 9, k = 3,",
+              "the result of stage 0", "i = 1000000007, j = 10, k = 3", "[5, 10) along i"}));
     EXPECT_TRUE(is_untouched(out));
 
     elements_of(n).fill(offsets);
@@ -49,7 +49,7 @@ TEST(checked, names_a_halo_that_was_never_written) {
     auto u = partly_written(inner.grown(2, 2), inner, "u");
     auto out = make(checked{}, inner);
     auto const run = [&] { iso::run<two_averages>(checked{}, domain_of(inner), iso::into(out), u); };
-    EXPECT_TRUE(is_refused(run, {"stage 1", "at i = -3, j = 1, k = 0, reads input 1 \"u\"", "never written"}));
+    EXPECT_TRUE(is_refused(run, {"stage 0", "at i = -3, j = 1, k = 0, reads input 1 \"u\"", "never written"}));
     iso::fill_halo(checked{}, domain_of(inner), iso::into(u), iso::periodic(i));
     EXPECT_TRUE(is_refused(run, {"input 1 \"u\"", "j = 1,", "never written"}));
     EXPECT_TRUE(is_untouched(out));
@@ -77,7 +77,7 @@ TEST(checked, follows_each_result_of_a_stage_by_itself) {
     auto u = partly_written(inner.grown(1, 1), inner.grown(1, 0), "u");
     auto out = make(checked{}, inner);
     auto const run = [&] { iso::run<flux_form>(checked{}, domain_of(inner), iso::into(out), u); };
-    EXPECT_TRUE(is_refused(run, {"stage 1", "\"u\" at i = -3, j = 1, k = 0"}));
+    EXPECT_TRUE(is_refused(run, {"stage 0", "\"u\" at i = -3, j = 1, k = 0"}));
     elements_of(iso::view(u, domain_of(inner.grown(0, 1)))).fill(ramp);
     run();
     EXPECT_TRUE(holds(out, inner, [](int x, int y, int z) { return 202 * ramp(x, y, z); }));
@@ -135,7 +135,7 @@ struct checked_columns_of_stages : testing::Test {
 TEST_F(checked_columns_of_stages, follows_levels_that_are_chosen_at_run_time) {
     EXPECT_TRUE(is_refused([&] { run({}, 5); }, {"input 2 \"v\"", "[5, 6) along k", "[0, 5)"}));
     EXPECT_TRUE(
-        is_refused([&] { run({}, 4); }, {"stage 2", "at i = -3, j = 2, k = 0,", "\"v\" at i = -3, j = 2, k = 4"}));
+        is_refused([&] { run({}, 4); }, {"stage 1", "at i = -3, j = 2, k = 0,", "\"v\" at i = -3, j = 2, k = 4"}));
     run(checked{}.stopping_at_nan(), 3);
     auto const expected = [&](int x, int y, int z) {
         return positive(x, y, z) / running_sum_of(positive, 0)(x, y, 4) + ramp(x, y, 3);
@@ -146,14 +146,14 @@ TEST_F(checked_columns_of_stages, follows_levels_that_are_chosen_at_run_time) {
 TEST_F(checked_columns_of_stages, stops_at_the_first_stage_that_is_not_finite) {
     auto const stopping = checked{}.stopping_at_nan();
     elements_of(u).fill([&](int x, int y, int z) { return x == 5 && y == 6 ? 0 : positive(x, y, z); });
-    EXPECT_TRUE(is_refused([&] { run(stopping, 0); }, {"stage 2", "at i = 5, j = 6, k = 0,", "makes a NaN"}));
+    EXPECT_TRUE(is_refused([&] { run(stopping, 0); }, {"stage 1", "at i = 5, j = 6, k = 0,", "makes a NaN"}));
 
     elements_of(u).fill(but_at(9, 30, 1, 1e308, but_at(9, 30, 2, 1e308, positive)));
-    EXPECT_TRUE(is_refused([&] { run(stopping, 0); }, {"stage 1", "at i = 9, j = 30, k = 2,", "makes an infinity"}));
+    EXPECT_TRUE(is_refused([&] { run(stopping, 0); }, {"stage 0", "at i = 9, j = 30, k = 2,", "makes an infinity"}));
 
     elements_of(u).fill(but_at(100, 3, 3, std::numeric_limits<number>::quiet_NaN(), positive));
     EXPECT_TRUE(
-        is_refused([&] { run(stopping, 0); }, {"stage 1", "\"u\" at i = 100, j = 3, k = 3, which holds a NaN"}));
+        is_refused([&] { run(stopping, 0); }, {"stage 0", "\"u\" at i = 100, j = 3, k = 3, which holds a NaN"}));
     EXPECT_TRUE(is_untouched(out));
     run({}, 0);
     EXPECT_TRUE(std::isnan(elements_of(out).read()(100, 3, 0)));

@@ -43,7 +43,7 @@ TEST(explain, gives_kernels_placements_reaches_and_figures) {
 TEST(explain, shows_that_dead_and_repeated_stages_are_dropped) {
     auto const plan = explained<repetitive, float>(iso::hinted(tuned_backend{}, iso::inlined<>));
     EXPECT_EQ(std::ranges::count(iso::detail::placements(plan), '-'), 2);
-    EXPECT_TRUE(says(plan.text(), "stage 1: dropped"));
+    EXPECT_TRUE(says(plan.text(), "stage 0: dropped"));
     EXPECT_TRUE(says(plan.text(), "a point: 8 bytes (at least 8)"));
     EXPECT_TRUE(says(plan.text(), "temporary memory: 0 bytes"));
 }
@@ -58,7 +58,7 @@ inline constexpr auto oddly_named = [](auto u, auto) { return increment(iso::sta
 
 TEST(explain, draws_each_read_and_keeps_names_as_text) {
     std::string const picture = explained<oddly_named>(iso::hinted(tuned_backend{}, iso::stored<>)).graphviz();
-    EXPECT_TRUE(says(picture, R"(label="stage 1 \"a\"];\\N&amp;lt;\"\nstored, reach 0"];)"));
+    EXPECT_TRUE(says(picture, R"(label="stage 0 \"a\"];\\N&amp;lt;\"\nstored, reach 0"];)"));
     EXPECT_TRUE(says(picture, "  input0 -> stage0_0;\n  stage0_0 -> stage1_1;\n  stage1_1 -> output0;\n}\n"));
 }
 

@@ -80,7 +80,7 @@ TYPED_TEST(bounded_offset, into_integers_is_refused_unless_it_cannot_pass_its_bo
     auto const n = make<int>(backend, inner, steps);
     auto out = make<int>(backend, inner);
     EXPECT_TRUE(is_refused([&] { iso::run<look_up>(backend, domain_of(inner), iso::into(out), table, n); },
-                           {"stage 1", "bounded_test.cpp", "isotach::clamp"}));
+                           {"stage 0", "bounded_test.cpp", "isotach::clamp"}));
     EXPECT_TRUE(is_untouched(out));
     iso::run<look_up_near>(backend, domain_of(inner), iso::into(out), table, n);
     EXPECT_TRUE(holds(out, inner, [&](int x, int y, int z) {

@@ -70,7 +70,7 @@ TEST_F(with_backend, checks_an_unchanged_model_from_the_environment) {
     setenv("ISOTACH_BACKEND", has_cuda ? "checked-cuda" : "checked", 1);
     EXPECT_NO_THROW(run());
     setenv("ISOTACH_STOP_AT_NAN", "1", 1);
-    EXPECT_TRUE(is_refused(run, {"stage 1", "makes an infinity"}));
+    EXPECT_TRUE(is_refused(run, {"stage 0", "makes an infinity"}));
     setenv("ISOTACH_STOP_AT_NAN", "yes", 1);
     EXPECT_TRUE(is_refused(run, {"ISOTACH_STOP_AT_NAN", "\"yes\""}));
 }

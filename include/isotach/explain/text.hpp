@@ -28,8 +28,8 @@ struct plan_words {
         return where == placement::stored ? "stored" : where == placement::windowed ? "windowed" : "inlined";
     }
 
-    /// Stages and inputs count from 1, as in refusals.
-    std::string stage(std::size_t number) const { return named("stage", number + 1, plan.stages[number].name); }
+    /// Stages count from 0, as in hints, and inputs from 1, as in refusals.
+    std::string stage(std::size_t number) const { return named("stage", number, plan.stages[number].name); }
 
     std::string input(std::size_t number) const { return named("input", number + 1, plan.inputs[number].name); }
 

@@ -1,7 +1,6 @@
 // A captured program: a flat array of nodes, each of which comes after its inputs.
 #pragma once
 
-#include <isotach/core/message.hpp>
 #include <isotach/language/trace.hpp>
 
 #include <cstdint>
@@ -141,12 +140,13 @@ struct graph {
     }
 };
 
-/// What a message calls a stage.
+/// What a message calls a stage. They count from 0, as in hints.
 template <class Graph>
 [[gnu::cold]] std::string spell_stage(Graph const& graph, int stage) {
     auto const& node = graph.nodes[stage];
-    return label{"stage", graph.stages_before(stage) + 1, node.name}.spelled().text +
-           (" (" + std::string(node.site.file) + ":" + std::to_string(node.site.line) + ")");
+    std::string const name = *node.name == '\0' ? "" : " \"" + std::string(node.name) + '"';
+    return "stage " + std::to_string(graph.stages_before(stage)) + name + " (" + node.site.file + ":" +
+           std::to_string(node.site.line) + ")";
 }
 
 /// Under its sanitizers, g++ does not take the comparison of two different addresses as a constant.
