@@ -14,12 +14,17 @@ inline constexpr auto three_averages = [](auto u) { return average(average(iso::
 inline constexpr auto scanned = [](auto u) { return star(iso::stage("sum", running_sum<k>(average(u)))); };
 
 template <auto const& Program>
-std::string placements_on(auto const& backend) {
+iso::explanation plan_on(auto const& backend) {
     box const inner{0, 8, 0, 8, 0, 4};
     auto const in = make(backend, inner.grown(3, 3, 1));
     auto out = make(backend, inner);
     auto const where = domain_of(inner).within(domain_of(inner.grown(0, 0, 1)));
-    return detail::placements(iso::explain<Program>(backend, where, iso::into(out), in));
+    return iso::explain<Program>(backend, where, iso::into(out), in);
+}
+
+template <auto const& Program>
+std::string placements_on(auto const& backend) {
+    return detail::placements(plan_on<Program>(backend));
 }
 
 TEST(hint, places_all_stages_or_one_by_name_or_number) {
@@ -40,6 +45,28 @@ TEST(hint, gives_way_to_a_later_one_also_through_other_wrappers) {
 
 TEST(hint, that_cannot_be_met_falls_back) {
     EXPECT_EQ(placements_on<scanned>(iso::hinted(tuned_backend{}, iso::inlined<>, iso::windowed<"sum">)), "isi");
+}
+
+inline constexpr auto far_apart = [](auto u) {
+    return iso::stencil([](auto v) { return v(i + iso::bounded<-1, 1>(v() > 0)); })(increment(u));
+};
+
+TEST(hint, that_falls_back_is_explained) {
+    auto const says = [](iso::explanation const& plan, char const* words) {
+        return plan.text().find(words) != std::string::npos;
+    };
+    tuned_backend const plain;
+    auto const scan = plan_on<scanned>(iso::hinted(plain, iso::inlined<>, iso::windowed<"sum">));
+    EXPECT_TRUE(says(scan, "stage 1 \"sum\": not windowed as hinted, since it is a scan that is read at an offset"))
+        << scan;
+    EXPECT_FALSE(says(scan, "not inlined")) << scan;
+    auto const stored = plan_on<three_averages>(iso::hinted(plain, iso::stored<>));
+    EXPECT_TRUE(says(stored, "stage 2: not stored as hinted, since no other stage reads it")) << stored;
+    auto const inlined = plan_on<far_apart>(iso::hinted(plain, iso::inlined<>));
+    EXPECT_TRUE(says(inlined, "stage 0: not inlined as hinted, since it is read at too many points, or at offsets"))
+        << inlined;
+    auto const feeding = plan_on<scanned>(iso::hinted(plain, iso::windowed<0>));
+    EXPECT_TRUE(says(feeding, "stage 0: not windowed as hinted, since the kernels of scans")) << feeding;
 }
 
 inline constexpr iso::stencil across_levels = [](auto sum, auto u) { return sum(k + 1) - 2 * sum(k - 1) + u(); };

@@ -29,6 +29,8 @@ struct plan_account {
         scan_order scanning;
         offsets reach;
         std::vector<int> inputs, stages;  // That it reads.
+        placement hint = placement::open;
+        obstacle in_the_way = obstacle::none;
     };
 
     struct placed {
@@ -97,6 +99,15 @@ public:
             for (int n = 0; n < io.loaded.count; ++n)
                 if (graph_.nodes[io.loaded[n]].kind != node_kind::level) count(io.loaded[n]);
             account_.kernels.push_back(added);
+        }
+    }
+
+    void add_hints(placement const* hints, obstacle const* obstacles) const {
+        for (int node = 0; node < Graph::size; ++node) {
+            if (!graph_.is_stage(node)) continue;
+            plan_account::stage& stage = account_.stages[graph_.stages_before(node)];
+            stage.hint = hints[node];
+            stage.in_the_way = obstacles[node];
         }
     }
 

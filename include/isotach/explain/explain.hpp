@@ -55,6 +55,7 @@ struct backend_traits<describer<Backend>> {
             books.add_program(work.names);
             if constexpr (has_planner<Backend>) {
                 books.add_kernels(plan_for<Backend, Job>::fusion, plan_for<Backend, Job>::launches);
+                books.add_hints(plan_for<Backend, Job>::request.hints, plan_for<Backend, Job>::fusion.obstacles);
                 account.temporary_bytes = backend_traits<Backend>::temporary_bytes(executor.described, work);
             } else {
                 books.add_kernel_for_each_stage();

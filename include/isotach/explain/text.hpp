@@ -9,6 +9,7 @@
 #include <locale>
 #include <sstream>
 #include <string>
+#include <vector>
 
 namespace isotach::detail {
 
@@ -79,6 +80,27 @@ inline void write_kernels(std::ostream& out, plan_account const& plan) {
     }
 }
 
+/// Why each hint that is not met has fallen back.
+inline void write_hints(std::ostream& out, plan_account const& plan) {
+    constexpr char const* reasons[] = {"another placement came first",
+                                       "no other stage reads it",
+                                       "it is read at a fixed level",
+                                       "it is a scan that is read at an offset, or by a kernel of another order",
+                                       "it is read at too many points, or at offsets that data decides",
+                                       "its kernel would be too long",
+                                       "it is the same everywhere",
+                                       "the kernels of scans, reductions and meshes have no windows",
+                                       "it would pass the limits on the windows of a kernel"};
+    std::vector<bool> is_met(plan.stages.size());
+    for (plan_account::kernel const& one : plan.kernels)
+        for (auto const& [stage, where] : one.stages)
+            if (where == plan.stages[stage].hint) is_met[stage] = true;
+    for (std::size_t n = 0; n < plan.stages.size(); ++n)
+        if (auto const& stage = plan.stages[n]; stage.hint != placement::open && !stage.reach.empty() && !is_met[n])
+            out << plan_words{plan}.stage(n) << ": not " << plan_words::word_for(stage.hint) << " as hinted, since "
+                << reasons[static_cast<int>(stage.in_the_way)] << '\n';
+}
+
 inline std::string text_of(plan_account const& plan) {
     if (plan.kernels.empty()) return "nothing to write\n";
     plan_words const words{plan};
@@ -90,6 +112,7 @@ inline std::string text_of(plan_account const& plan) {
     out << (plan.sizes.empty() ? " one point\n" : "\n");
     for (std::size_t n = 0; n < plan.inputs.size(); ++n) out << words.input(n) << ": " << words.input_reach(n) << '\n';
     write_kernels(out, plan);
+    write_hints(out, plan);
 
     double min_arithmetic = 0;
     for (std::size_t n = 0; n < plan.stages.size(); ++n) {

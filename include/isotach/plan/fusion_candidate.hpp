@@ -42,6 +42,7 @@ public:
     int kernel_of[Graph::size]{};  // Kernels count from the last, and stages wait for those that are not planned yet.
     int next = -1;                 // The last stage that waits.
     node_set<Graph::size> computed, windows;
+    obstacle obstacles[Graph::size]{};
     int window_count = 0;
     bool has_hinted_window = false;
     bool repeats = false;  // Whether neighbouring register tiles compute the same point of a stage.
@@ -114,6 +115,7 @@ private:
         bool const is_needed = needs_.is_needed(stage);
         bool const off_tile = own != scan_order{} && needs_.bounds(stage) != shape_.points<rank>();
         if (has_level_read_.has(stage) || (is_needed && (off_tile || !in_scan_order))) {
+            obstacles[stage] = has_level_read_.has(stage) ? obstacle::read_at_level : obstacle::scan_read_elsewhere;
             kernel_of[stage] = waiting;
         } else if (kernel_of[stage] == waiting) {
             // Stages that are stored on the same points share a kernel, unless one has to run between them.
@@ -140,6 +142,7 @@ private:
     /// Returns whether this kernel computes the stage.
     constexpr bool place(int stage) {
         placement const hint = problem_.request.hints[stage];
+        obstacles[stage] = hint == placement::windowed ? obstacle_to_window(stage) : obstacle::kernel_too_long;
         if (needs_.is_read_indirectly(stage)) return hint != placement::stored && recompute(stage, hint);
         bool const listed = needs_.can_list(stage, largest_box);
         auto const points = listed ? needs_.points(stage) : point_set<rank>{};
@@ -148,7 +151,12 @@ private:
             repeated_[stage] = max_of(repeated_[stage], repeated_[reader]);
             is_read = true;
         });
-        if (!is_read) return compute(stage, points);
+        if (!is_read) {
+            obstacles[stage] = obstacle::only_output;
+            return compute(stage, points);
+        }
+        if (!listed && (hint == placement::inlined || model_.windows.in_lanes))
+            obstacles[stage] = obstacle::too_many_points;
         if (hint == placement::stored || (hint == placement::open && stage < terms_.first)) return false;
 
         int const extra = points.count - shape_.volume();
@@ -169,6 +177,13 @@ private:
         bool const is_inlined =
             (fits && (pays || hint == placement::inlined)) || (extra == 0 && needs_.is_target(stage));
         return listed && is_inlined && compute(stage, points);
+    }
+
+    /// If it gets none.
+    constexpr obstacle obstacle_to_window(int stage) const {
+        if (!varies(stage)) return obstacle::same_everywhere;
+        bool const scans = followed != scan_order{} || graph_.scan_order_of(stage) != scan_order{};
+        return terms_.slides && !scans ? obstacle::windows_full : obstacle::kernel_has_no_windows;
     }
 
     /// A stage that is read at neighbours is computed for each read, unless storing it once costs less.

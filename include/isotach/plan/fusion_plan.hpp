@@ -37,8 +37,9 @@ template <class Graph>
 struct fusion_plan {
     int row_axis;
     int kernel_count = 0;
-    int kernel_of[Graph::size]{};  // For each stage, the kernel that stores it, in order of execution.
-    double time = 0;               // For a point, by the cost model.
+    int kernel_of[Graph::size]{};       // For each stage, the kernel that stores it, in order of execution.
+    obstacle obstacles[Graph::size]{};  // They mean something only where a hint is not met.
+    double time = 0;                    // For a point, by the cost model.
     bool is_final = false;  // Whether it is one kernel that is bound by memory or repeats nothing, as no other beats.
     bool may_gain_by_cut = true;  // False if it is one kernel, which the best of two could not beat.
     bool has_min_cut = false;     // Whether a kernel could end at one.
@@ -79,7 +80,7 @@ struct fusion_plan {
     /// The additions that a kernel spends on a point, in a typical register tile.
     constexpr double arithmetic(int kernel) const { return arithmetic_[kernel_count - 1 - kernel]; }
 
-    /// Equal for partitions of one graph that give the same kernels.
+    /// Equal for fusion plans of one graph that give the same kernels.
     constexpr std::uint64_t fingerprint() const {
         std::uint64_t code = empty_hash;
         for (int const kernel : kernel_of) code = hashed(code, kernel + 1);
@@ -96,9 +97,11 @@ private:
         return settle(problem, tactics, {kernel_count, 0, last_, slides});
     }
 
-    /// Candidates again, on other terms, while the candidate shows that they suit it better.
+    /// Tries again on other terms, while the candidate shows that those suit the kernel better.
     constexpr int settle(planning_problem<Graph> const& problem, strategy tactics, candidate_terms const terms) {
         fusion_candidate const candidate(problem, kernel_of, terms);
+        for (int node = 0; node < Graph::size; ++node)
+            if (obstacles[node] == obstacle::none) obstacles[node] = candidate.obstacles[node];
         candidate_terms other = terms;
         other.slides = false;
         if (terms.slides && candidate.window_count == 0) return settle(problem, tactics, other);

@@ -17,6 +17,19 @@ enum class placement : std::uint8_t {
     stored,    // In a temporary field, which an earlier kernel writes.
 };
 
+/// What keeps a stage from the placement that a hint asks for.
+enum class obstacle : std::uint8_t {
+    none,
+    only_output,
+    read_at_level,
+    scan_read_elsewhere,
+    too_many_points,
+    kernel_too_long,
+    same_everywhere,
+    kernel_has_no_windows,
+    windows_full,
+};
+
 /// One step of the Fowler-Noll-Vo hash.
 constexpr std::uint64_t hashed(std::uint64_t before, std::uint64_t next) { return (before ^ next) * 0x100000001b3; }
 inline constexpr std::uint64_t empty_hash = 0xcbf29ce484222325;
