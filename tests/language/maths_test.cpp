@@ -190,4 +190,21 @@ TYPED_TEST(maths, results_that_can_be_exact_are) {
             << rounded_references()[cases[n].function].name << " of " << cases[n].x << " and " << cases[n].y;
 }
 
+inline constexpr iso::stencil powers = [](auto a, auto) {
+    auto const x = a();
+    return iso::tuple(iso::pow(x, 0), iso::pow(x, 1), iso::pow(x, 2.0), iso::pow(x, 3), iso::pow(x, 4), iso::pow(x, 5),
+                      iso::pow(x, 6), iso::pow(x, 7), iso::pow(x, 8), iso::pow(x, -1), iso::pow(x, -3),
+                      iso::pow(x, 0.5), iso::pow(x, -0.5), iso::pow(x, 2.5), iso::pow(x, -1.5));
+};
+
+template <int... Halves>
+auto power_references() {
+    return std::array{reference{"a literal power", [](number x, number) { return std::pow(x, Halves / 2.0L); }}...};
+}
+
+TYPED_TEST(maths, literal_powers_have_the_special_values_of_pow) {
+    expect_functions<powers, double>(TypeParam{},
+                                     power_references<0, 2, 4, 6, 8, 10, 12, 14, 16, -2, -6, 1, -1, 5, -3>(), 4);
+}
+
 }  // namespace tests::maths_functions

@@ -230,7 +230,7 @@ template <class T, detail::operand A>
 /// Zero, in the type of a sum of such values. Given an accessor, as in `zero_like(u)`, it reads nothing.
 template <class A>
 [[gnu::always_inline]] constexpr auto zero_like(A const& like) {
-    if constexpr (detail::operand<A>)
+    if constexpr (detail::operand<A> && !detail::is_probe<A>)
         return decltype(like + 0)(0);
     else
         return decltype(like() + 0)(0);

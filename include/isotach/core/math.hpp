@@ -95,7 +95,14 @@ ISOTACH_DETAIL_INEXACT(expm1, 1, 60)
 ISOTACH_DETAIL_INEXACT(log, 1, 40)
 ISOTACH_DETAIL_INEXACT(log1p, 1, 60)
 ISOTACH_DETAIL_INEXACT(log10, 1, 60)
-ISOTACH_DETAIL_INEXACT(pow, 2, 120)
+namespace operations {
+struct pow_function : function<120> {
+    template <class T>
+    [[gnu::always_inline]] static constexpr T on(T x, T y) {
+        return maths::apply<maths::pow>(x, y);
+    }
+};
+}  // namespace operations
 ISOTACH_DETAIL_INEXACT(cbrt, 1, 60)
 ISOTACH_DETAIL_INEXACT(hypot, 2, 40)
 ISOTACH_DETAIL_INEXACT(sin, 1, 60)
@@ -115,6 +122,42 @@ ISOTACH_DETAIL_INEXACT(erf, 1, 60)
 template <operand A>
 [[gnu::always_inline]] constexpr auto abs(A a) {
     return operate<operations::absolute>(a);
+}
+
+/// `base` to a power of up to 8 either way, by squaring.
+template <class Real>
+[[gnu::always_inline]] constexpr Real whole_power(Real base, int exponent) {
+    if (exponent == 0) return 1;
+    if (exponent < 0) base = 1 / base, exponent = -exponent;
+    if (exponent == 1) return base;
+    Real const square = base * base;
+    if (exponent < 4) return exponent == 2 ? square : Real(square * base);
+    Real const fourth = square * square;
+    if (exponent == 4 || exponent == 8) return exponent == 4 ? fourth : Real(fourth * fourth);
+    return fourth * (exponent == 5 ? base : exponent == 6 ? square : Real(square * base));
+}
+
+/// A small exponent that is written in a stencil, or is a plain integer, becomes products and a square root. Once this
+/// is inlined, the compiler drops the other cases.
+template <operand X, operand Y>
+[[gnu::always_inline]] constexpr auto pow(X x, Y y) {
+    using result = decltype(operate<operations::pow_function>(x, y));
+    if constexpr (number<Y> && (integer<Y> || !number<X>) && !is_probe<X>) {
+        auto const exponent = static_cast<double>(y);
+        if (exponent >= -8 && exponent <= 8) {
+            int const whole = static_cast<int>(exponent);
+            result const base(x);
+            if (whole == exponent) return whole_power(base, whole);
+            if (whole + 0.5 == exponent || exponent == -0.5) {
+                // The powers of -0 and of minus infinity are positive, unlike their roots.
+                constexpr double infinity = std::numeric_limits<double>::infinity();
+                result const size = where(base == -infinity, infinity, base + 0);
+                result const root = detail::sqrt(size);
+                return exponent < 0 ? result(1 / root) : whole == 0 ? root : result(whole_power(size, whole) * root);
+            }
+        }
+    }
+    return operate<operations::pow_function>(x, y);
 }
 
 template <operand A>
@@ -151,6 +194,6 @@ template <operand A, operand Lo, operand Hi>
 
 }  // namespace detail
 
-using detail::abs, detail::clamp, detail::isfinite, detail::isnan, detail::max, detail::min;
+using detail::abs, detail::clamp, detail::isfinite, detail::isnan, detail::max, detail::min, detail::pow;
 
 }  // namespace isotach

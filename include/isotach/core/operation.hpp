@@ -59,7 +59,7 @@ template <class... A>
 using common_lanes = typename decltype(strongest<A...>())::type;
 
 template <class... A>
-inline constexpr bool is_traced = (std::is_same_v<A, symbol> || ...);
+inline constexpr bool is_traced = ((std::is_same_v<A, symbol> || is_probe<A>) || ...);
 
 template <class... A>
 constexpr symbol count(int cost, A const&... operands) {
@@ -88,15 +88,19 @@ using plain_operand = std::conditional_t<std::is_same_v<A, float> && !MeetsDoubl
 
 /// Operands come by value: nvcc turns a reference to a namespace-scope constant into a trap.
 template <class Operation, class... A>
-[[gnu::always_inline]] constexpr auto operate(A... operands) {
-    if constexpr (is_traced<A...>)
+[[gnu::always_inline]] constexpr auto operate([[maybe_unused]] A... operands) {
+    if constexpr ((is_probe<A> || ...)) {
+        if (!std::is_constant_evaluated()) return symbol{};
+        throw error("isotach: an input is used as a value; read it with u(), not u");
+    } else if constexpr (is_traced<A...>) {
         return count(Operation::cost, operands...);
-    else if constexpr (!std::is_void_v<common_lanes<A...>>)
+    } else if constexpr (!std::is_void_v<common_lanes<A...>>) {
         return evaluate<Operation, common_lanes<A...>>(operands...);
-    else
+    } else {
         return evaluate<Operation, one_lane>(
                    plain_operand<(std::is_same_v<element_of<A>, double> || ...), A>(operands)...)
             .data;
+    }
 }
 
 }  // namespace isotach::detail

@@ -70,6 +70,10 @@ struct weak : uniform {
 template <class T, class Lanes>
 struct value;
 
+/// An input of a body that is traced. It counts as an operand, so that a forgotten `()` gets the library's words.
+template <class A>
+inline constexpr bool is_probe = false;
+
 /// Stands for any value in a trace, and counts the arithmetic done with it.
 struct symbol {
     int* cost = nullptr;
@@ -127,7 +131,7 @@ template <class A>
 concept computable = requires { typename operand_traits<A>::lanes; };
 
 template <class A>
-concept operand = computable<A> || std::is_same_v<A, symbol>;
+concept operand = computable<A> || std::is_same_v<A, symbol> || is_probe<A>;
 
 /// Whether an operand comes from a field, and so has a precision of its own.
 template <class A>

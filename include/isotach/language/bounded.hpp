@@ -95,6 +95,7 @@ template <class Lanes, class T, class... Shifts>
 template <int Lo, int Hi, detail::operand Operand>
 constexpr detail::bounded_offset<Lo, Hi, Operand> bounded(Operand n) {
     static_assert(Lo <= Hi, "isotach: bounded<Lo, Hi> needs Lo <= Hi");
+    static_assert(!detail::is_probe<Operand>, "isotach: an input is used as an offset; read it with n(), not n");
     if constexpr (detail::computable<Operand>)
         static_assert(!detail::real<detail::element_of<Operand>>,
                       "isotach: an offset is an integer; write isotach::cast<int>(isotach::floor(x))");

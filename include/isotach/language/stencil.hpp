@@ -36,6 +36,16 @@ constexpr auto domain_among() {
         return domain<>{};
 }
 
+/// Passes as an accessor and as a value, so that what follows a mistake adds no errors.
+struct any_use {
+    constexpr symbol operator()(auto...) const { return {}; }
+};
+
+template <>
+inline constexpr bool is_probe<any_use> = true;
+template <>
+inline constexpr bool is_stencil_result<any_use> = true;
+
 /// An error unless `Matches`. It is defined in plan/diagnostic.hpp.
 template <class Body, bool Matches>
 constexpr void report_stencil_inputs();
@@ -93,6 +103,14 @@ public:
                     return detail::detached<Body, Component, Inputs...>{tuple<Inputs...>(inputs...), site_};
                 });
         }
+    }
+
+    /// Always a mistake, which stops the trace of the body that makes it.
+    template <class... Inputs>
+        requires detail::is_traced<Inputs...>
+    constexpr detail::any_use operator()(Inputs...) const {
+        if (!std::is_constant_evaluated()) return {};
+        throw error("isotach: a stencil cannot call a stencil; apply both in a program, or call a constexpr helper");
     }
 
 private:

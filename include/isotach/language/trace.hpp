@@ -150,6 +150,9 @@ private:
     }
 };
 
+template <class Domain>
+inline constexpr bool is_probe<probe<Domain>> = true;
+
 /// Where a trace keeps its routes, if it has any.
 template <class Domain>
 struct route_memory {
@@ -167,9 +170,9 @@ template <class T, std::size_t>
 using repeated = T;
 
 template <class Result>
-inline constexpr bool is_stencil_result = operand<Result>;
+inline constexpr bool is_stencil_result = operand<Result> && !is_probe<Result>;
 template <class... T>
-inline constexpr bool is_stencil_result<tuple<T...>> = sizeof...(T) > 0 && (operand<T> && ...);
+inline constexpr bool is_stencil_result<tuple<T...>> = sizeof...(T) > 0 && ((operand<T> && !is_probe<T>) && ...);
 
 template <class Body, class Domain, class Inputs>
 inline constexpr bool takes_probes = false;
