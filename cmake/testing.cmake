@@ -51,7 +51,7 @@ endfunction()
 
 # add_misuses(NAME FLAGS...): a test of the errors that this folder's misuses.hpp gives.
 function(add_misuses name)
-    set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -x c++ -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
+    set(compile ${CMAKE_CXX_COMPILER} ${isotach_standard} -x c++ -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
         -I${ISOTACH_BOOST_INCLUDE_DIR} ${ARGN})
     add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/misuses.hpp
         "-DCOMPILE=${compile}" -P ${PROJECT_SOURCE_DIR}/tests/support/misuse.cmake)

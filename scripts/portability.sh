@@ -6,7 +6,8 @@ cd "$(dirname "$0")/.."
 
 tools=$PWD/.cache/conda
 all=(nvcc-12.6 aarch64 newest x86-64-v3 x86-64 mpich flang)
-common=(-std=c++20 -Iinclude -Itests -Wall -Wextra -Werror -fopenmp)
+source cmake/package/isotach-flags.toml
+common=($standard $openmp -Iinclude -Itests -Wall -Wextra -Werror)
 export OMP_WAIT_POLICY=passive
 
 # with_gtest COMPILER SOURCE FLAGS...: builds $out/tests. GoogleTest comes from source, as each compiler needs its own.
@@ -44,8 +45,8 @@ check() {
         "$out/tests" --gtest_brief=1
         ;;
     nvcc-12.6)
-        "$tools/nvcc-12.6/bin/nvcc" -ccbin g++ -std=c++20 -Iinclude -Itests --expt-relaxed-constexpr --extended-lambda \
-            -arch=sm_90 -Xcompiler=-fopenmp -x cu -c $suite -o "$out/tests.o"
+        "$tools/nvcc-12.6/bin/nvcc" -ccbin g++ $standard $nvcc -Iinclude -Itests \
+            -arch=sm_90 "-Xcompiler=$openmp" -x cu -c $suite -o "$out/tests.o"
         ;;
     mpich)
         with_cmake "ranks_host ranks_single" '^ranks_' -DCMAKE_CXX_FLAGS_RELEASE=-O0 "-DMPI_HOME=$tools/mpich"

@@ -1,6 +1,7 @@
 # Defines isotach::requirements: the dependencies and flags of the headers. These depend on the consumer's compilers
 # and CMake version, so the installed package runs this file too. On failure, isotach_missing says what to install.
 
+include(${CMAKE_CURRENT_LIST_DIR}/isotach-flags.cmake)
 set(isotach_missing "")
 if(TARGET isotach::requirements)
     return()
@@ -32,11 +33,15 @@ target_include_directories(isotach::requirements INTERFACE ${ISOTACH_BOOST_INCLU
 if(ISOTACH_JSON_INCLUDE_DIR)
     target_include_directories(isotach::requirements INTERFACE ${ISOTACH_JSON_INCLUDE_DIR})
 endif()
+isotach_flags(isotach_standard standard)
+isotach_flags(isotach_openmp openmp)
+isotach_flags(isotach_nvcc nvcc)
+isotach_flags(isotach_nvcc_openmp openmp -Xcompiler=)
 target_compile_options(isotach::requirements INTERFACE
-    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr;--extended-lambda;-Xcompiler=-fopenmp>")
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${isotach_nvcc};${isotach_nvcc_openmp}>")
 
 if(CMAKE_VERSION VERSION_LESS 3.25.2)  # The first release that knows nvcc's flag for C++20.
-    target_compile_options(isotach::requirements INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+    target_compile_options(isotach::requirements INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:${isotach_standard}>")
 else()
     target_compile_features(isotach::requirements INTERFACE cuda_std_20)
 endif()
@@ -45,6 +50,6 @@ if(CMAKE_CXX_COMPILER_LOADED)
     target_compile_features(isotach::requirements INTERFACE cxx_std_20)
     target_link_libraries(isotach::requirements INTERFACE OpenMP::OpenMP_CXX)
 else()
-    target_compile_options(isotach::requirements INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-std=c++20;-fopenmp>")
-    target_link_options(isotach::requirements INTERFACE $<HOST_LINK:-fopenmp>)
+    target_compile_options(isotach::requirements INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${isotach_standard};${isotach_openmp}>")
+    target_link_options(isotach::requirements INTERFACE "$<HOST_LINK:${isotach_openmp}>")
 endif()

@@ -17,15 +17,18 @@ endif()
 # The same bits on every backend; see docs/reproducible.md.
 add_library(isotach::reproducible INTERFACE IMPORTED ${isotach_scope})
 target_link_libraries(isotach::reproducible INTERFACE isotach::isotach)
-target_compile_definitions(isotach::reproducible INTERFACE ISOTACH_REPRODUCIBLE)
-# nvcc's flags override --use_fast_math, which a header cannot detect.
+isotach_flags(isotach_definition reproducible)
+target_compile_definitions(isotach::reproducible INTERFACE ${isotach_definition})
+isotach_flags(isotach_for_host reproducible_host)
+isotach_flags(isotach_for_device reproducible_nvcc)
+isotach_flags(isotach_through_nvcc reproducible_host -Xcompiler=)
 target_compile_options(isotach::reproducible INTERFACE
-    $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
-    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-fmad=false;-ftz=false;-prec-div=true;-prec-sqrt=true>"
-    $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-ffp-contract=off>)
-# Before 12.3, g++'s vectoriser fuses a * b - c with a neighbouring d * e + f in spite of -ffp-contract=off.
+    "$<$<COMPILE_LANGUAGE:CXX>:${isotach_for_host}>"
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${isotach_for_device};${isotach_through_nvcc}>")
 # CMake does not know nvcc's host compiler, which is taken to be the project's g++ if it has one.
 set(isotach_newer_gnu $<AND:$<CXX_COMPILER_ID:GNU>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,12.3>>)
+isotach_flags(isotach_for_host reproducible_old_gnu)
+isotach_flags(isotach_through_nvcc reproducible_old_gnu -Xcompiler=)
 target_compile_options(isotach::reproducible INTERFACE
-    $<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<NOT:${isotach_newer_gnu}>>:-fno-tree-vectorize>
-    $<$<AND:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,$<NOT:${isotach_newer_gnu}>>:-Xcompiler=-fno-tree-vectorize>)
+    "$<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<NOT:${isotach_newer_gnu}>>:${isotach_for_host}>"
+    "$<$<AND:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,$<NOT:${isotach_newer_gnu}>>:${isotach_through_nvcc}>")

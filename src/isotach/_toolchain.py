@@ -1,4 +1,4 @@
-"""The compiler and its flags for one kind of module. They follow cmake/package."""
+"""The compiler and its flags for one kind of module."""
 
 import functools
 import importlib
@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from isotach import _cache, _inputs, _processor
+from isotach._flags import compiler_flags
 from isotach._installation import include_dir
 from isotach._record import Record, search_variables
 
@@ -122,18 +123,14 @@ class Toolchain:
         self._position = ["-fPIC", "-fvisibility=hidden"]
         host = shlex.split(os.environ.get("MPICXX") or "mpicxx") if mpi else self._host
         # With -I, a file of the current folder that is called `version` or `tuple` would replace the standard header.
-        flags = ["-march=native", "-fopenmp", "-iquote.", *self._position]
-        if reproducible:
-            flags += ["-DISOTACH_REPRODUCIBLE", "-ffp-contract=off", "-fno-tree-vectorize"]
+        for_host = ["-march=native", "-iquote.", *self._position]
+        flags = compiler_flags(cuda=cuda, reproducible=reproducible, host=for_host)
         if cuda:
             compiler = [word for word in host if not word.startswith("-")][-1]  # As in "ccache g++ -m64".
             command = [*shlex.split(os.environ.get("CUDACXX") or "nvcc"), f"-ccbin={compiler}", "-arch=native"]
-            command += ["--expt-relaxed-constexpr", "--extended-lambda"]
-            command += [flag if flag.startswith("-D") else f"-Xcompiler={flag}" for flag in flags]
-            command += ["-fmad=false"] if reproducible else []
         else:
-            command = [*host, *flags, "-w"]
-        self.compiler = Compiler([*command, "-std=c++20", "-O3", *self._shared, f"-I{include_dir()}"], cuda)
+            command = [*host, "-w"]
+        self.compiler = Compiler([*command, *flags, "-O3", *self._shared, f"-I{include_dir()}"], cuda)
 
     def options(self) -> list[str]:
         """Without the compilers' names, which a node that has none cannot be expected to know."""

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from isotach._flags import compiler_flags
+
 ROOT = Path(__file__).resolve().parents[2]
-COMMON = ["-std=c++20", "-O3", f"-I{ROOT / 'include'}", str(ROOT / "perftests" / "library" / "minimal.cpp"), "-o", "-"]
+COMMON = ["-O3", f"-I{ROOT / 'include'}", str(ROOT / "perftests" / "library" / "minimal.cpp"), "-o", "-"]
 
 
 def only_function(command, pattern):
@@ -21,7 +23,7 @@ def only_function(command, pattern):
 @pytest.mark.skipif(platform.machine() != "x86_64" or not shutil.which("g++"), reason="needs g++ on x86-64")
 @pytest.mark.parametrize(("processor", "register"), [("znver3", "%ymm"), ("skylake-avx512", "%zmm")])
 def test_cpu_block_is_vectorised_inlined_and_shares_its_stages(processor, register):
-    command = ["g++", "-S", "-fopenmp", f"-march={processor}"]
+    command = ["g++", "-S", *compiler_flags(), f"-march={processor}"]
     body = only_function(command, r"^_ZN7isotach6detail12sweep_blocks\w+(?:\.isra\.\d+)?:$.*?\.cfi_endproc")
     instructions = re.findall(r"^\t([a-z]\w*)\t?(.*)$", body, re.MULTILINE)
 
@@ -37,7 +39,7 @@ def test_cpu_block_is_vectorised_inlined_and_shares_its_stages(processor, regist
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 def test_gpu_block_loads_vectors_before_it_stores_and_stays_in_registers():
-    command = ["nvcc", "-x", "cu", "-ptx", "-arch=sm_90", "--expt-relaxed-constexpr"]
+    command = ["nvcc", "-x", "cu", "-ptx", "-arch=sm_90", *compiler_flags(cuda=True)]
     body = only_function(command, r"\.entry \w*task_kernel.*?^}")
     accesses = re.findall(r"\b(?:ld|st)\.(?:global|local)\S*", body)
 

@@ -1,6 +1,6 @@
 # misuse.hpp says how a file here states what it expects, and check.cmake compares.
 
-set(flags -std=c++20 -I${PROJECT_SOURCE_DIR}/include -I${ISOTACH_BOOST_INCLUDE_DIR})
+set(flags ${isotach_standard} -I${PROJECT_SOURCE_DIR}/include -I${ISOTACH_BOOST_INCLUDE_DIR})
 
 # Parsing the library would be most of each test's time. Errors have as many lines as in a file that includes it.
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
@@ -22,7 +22,7 @@ function(add_misuse name source)
     set_tests_properties(compile_fail_${name} PROPERTIES LABELS compile_fail)
 endfunction()
 
-set(nvcc ${CMAKE_CUDA_COMPILER} ${flags} --expt-relaxed-constexpr --extended-lambda -arch=sm_90 -x cu)
+set(nvcc ${CMAKE_CUDA_COMPILER} ${flags} ${isotach_nvcc} -arch=sm_90 -x cu)
 if(CMAKE_CUDA_HOST_COMPILER)
     list(APPEND nvcc -ccbin ${CMAKE_CUDA_HOST_COMPILER})
 endif()

@@ -30,6 +30,6 @@ list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE folders)
 add_misuses(ranks_misuse ${folders})
 
 file(CONFIGURE OUTPUT old/mpi.h CONTENT "#define MPI_VERSION 2\n")
-add_test(NAME ranks_old_mpi COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -x c++ -E -o old/team.ii -Iold
+add_test(NAME ranks_old_mpi COMMAND ${CMAKE_CXX_COMPILER} ${isotach_standard} -x c++ -E -o old/team.ii -Iold
     -I${PROJECT_SOURCE_DIR}/include -I${ISOTACH_BOOST_INCLUDE_DIR} ${PROJECT_SOURCE_DIR}/include/isotach/distributed/team.hpp)
 set_tests_properties(ranks_old_mpi PROPERTIES LABELS compile_fail PASS_REGULAR_EXPRESSION "isotach: .* version 3.0")

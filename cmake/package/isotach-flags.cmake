@@ -1,0 +1,12 @@
+# isotach_flags(VARIABLE NAME [PREFIX]): sets VARIABLE to the flags NAME of isotach-flags.toml, each after PREFIX.
+function(isotach_flags variable name)
+    set(file ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/isotach-flags.toml)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(STRINGS ${file} line REGEX "^${name}=")
+    if(NOT line MATCHES "\"(.*)\"")
+        message(FATAL_ERROR "${file} has no flags called ${name}")
+    endif()
+    string(REPLACE " " ";" flags "${CMAKE_MATCH_1}")
+    list(TRANSFORM flags PREPEND "${ARGN}")
+    set(${variable} ${flags} PARENT_SCOPE)
+endfunction()
