@@ -62,8 +62,9 @@ REFUSED = {
     "deep": (b"[" * 100_000, "not Google Benchmark JSON"),
     "unit": (as_text(entries("a", TIMES, "min")), "'min'"),
     "text for a time": (as_text(entries("a", ["1,5"])), "'1,5', not a number"),
-    "later version": (as_text([], isotach_perf={"version": 2}), "version 2, and this isotach-perf reads version 1"),
+    "later version": (as_text([], isotach_perf={"version": 3}), "version 3, and this isotach-perf reads version 2"),
     "later layout": (b'{"context": {"isotach_perf": {"version": 3}}}', "version 3"),
+    "damaged sweep": (b'{"outcomes": [{}]}', "its outcomes are damaged: 'backend' is missing"),
     "damaged context": (as_text([], isotach_perf={"version": 1}), "'hardware' is missing"),
 }
 

@@ -98,7 +98,7 @@ def test_it_builds_runs_and_records(perf, project, tmp_path, monkeypatch):
     assert found == [(time, process, "two words") for process in range(3) for time in (0.25e9, 0.5e9)]
     ours = saved["context"]["isotach_perf"]
     head = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=project, text=True).strip()
-    assert (ours["version"], ours["programs"]) == (1, ["bench"])
+    assert (ours["version"], ours["programs"]) == (2, ["bench"])
     assert [ours["commit"][key] for key in ("id", "subject", "modified")] == [head, "Start the model", False]
     assert ours["compilers"]["CXX"]["version"][0].isdigit()
     assert {"-fno-math-errno", '-DLABEL="two words"'} <= set(ours["compilers"]["CXX"]["flags"])

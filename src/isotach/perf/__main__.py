@@ -1,4 +1,4 @@
-"""Runs Google Benchmark programs, compares their results, and draws their history."""
+"""Runs Google Benchmark programs, compares their results, makes tables of them, and draws their history."""
 
 import argparse
 import importlib.util
@@ -72,6 +72,17 @@ def _parser() -> argparse.ArgumentParser:
     report.add_argument("files", type=Path, nargs="+", metavar="FILE", help="Google Benchmark JSON, or JUnit as .xml")
     report.add_argument("--output", type=Path, required=True, metavar="DIR", help="the folder for index.html")
 
+    tables = command(
+        "tables",
+        "print results as Markdown tables, or write those into pages",
+        "Exits with 2 if a file cannot be used or a benchmark failed. A missed target is only reported.",
+    )
+    add = tables.add_argument
+    add("files", type=Path, nargs="+", metavar="FILE", help="results")
+    add("--layout", type=Path, action="append", metavar="PATH", help="a TOML file of tables, or a folder of such")
+    add("--update", type=Path, nargs="+", action="extend", metavar="PAGE", help="fill in the tables that these mark")
+    add("--commit", default="", metavar="ID", help="for --update: that of files that name none, or had changes")
+
     for each in (compare, report):
         each.add_argument(
             "--threshold", type=_percent, default=5.0, metavar="PERCENT", help="ignore smaller changes (default: 5)"
@@ -82,6 +93,26 @@ def _parser() -> argparse.ArgumentParser:
 def _parse(words: list[str]) -> argparse.Namespace:
     split = words.index("--") if words[:1] == ["run"] and "--" in words else len(words)
     return _parser().parse_args(words[:split], argparse.Namespace(arguments=words[split + 1 :]))
+
+
+def _print(text: str) -> None:
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def _tables(options: argparse.Namespace) -> int:
+    from ._layout import read_layout
+    from ._pages import EVERY_BENCHMARK, show, update
+    from ._results import read_run
+
+    layout = read_layout(options.layout or [EVERY_BENCHMARK])
+    runs = [read_run(path) for path in {path.resolve(): path for path in options.files}.values()]
+    if options.update:
+        update(options.update, layout, runs, options.commit)
+        return 0
+    text, has_passed = show(runs, layout)
+    _print(text)
+    return 0 if has_passed else _UNUSABLE
 
 
 def _dispatch(options: argparse.Namespace) -> int:
@@ -96,9 +127,7 @@ def _dispatch(options: argparse.Namespace) -> int:
         from ._tables import FORMATS
 
         comparison = compare(read_run(options.base), read_run(options.new), options.threshold)
-        text = FORMATS[options.format](comparison)
-        encoding = sys.stdout.encoding or "utf-8"
-        print(text.encode(encoding, "backslashreplace").decode(encoding))
+        _print(FORMATS[options.format](comparison))
         return comparison.exit_status
     from ._report import write_dashboard
 
@@ -109,6 +138,8 @@ def _dispatch(options: argparse.Namespace) -> int:
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parse(list(sys.argv[1:] if arguments is None else arguments))
     try:
+        if options.command == "tables":  # It needs none of the extras.
+            return _tables(options)
         if missing := [name for name in _EXTRAS if importlib.util.find_spec(name) is None]:
             raise InputError(f'needs {", ".join(missing)}: run `pip install ".[perf]"` in Isotach\'s source folder')
         return _dispatch(options)

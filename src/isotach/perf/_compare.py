@@ -10,7 +10,19 @@ from ._statistics import Ratio, ratio
 
 CONFIDENCE = 0.95
 """That all the intervals hold at once."""
-VERDICTS = ("failed", "slower", "unclear", "faster", "too few samples", "skipped", "removed", "added", "unchanged")
+VERDICTS = (
+    "failed",
+    "slower",
+    "worse",
+    "unclear",
+    "faster",
+    "better",
+    "too few samples",
+    "skipped",
+    "removed",
+    "added",
+    "unchanged",
+)
 _FLOOR_CHANGE = 1.2
 
 
@@ -45,7 +57,7 @@ class Comparison:
 
     @property
     def exit_status(self) -> int:
-        return 2 if "failed" in self.counts or not self.compared else int("slower" in self.counts)
+        return 2 if "failed" in self.counts or not self.compared else int(bool({"slower", "worse"} & set(self.counts)))
 
 
 def typical_time(benchmark: Benchmark | None) -> float | None:
@@ -62,7 +74,9 @@ def _obstacle(base: Benchmark | None, new: Benchmark | None) -> tuple[str, str]:
             return state, "; ".join(f"in {side}: {message}".removesuffix(": ") for side, message in found.items())
     if not base or not new:
         return "removed" if base else "added", ""
-    if min(base.count(), new.count()) < LEAST_SAMPLES:
+    if base.unit != new.unit:
+        return "skipped", f"base is in {base.unit}, and new in {new.unit}"
+    if base.unit == "s" and min(base.count(), new.count()) < LEAST_SAMPLES:
         return "too few samples", f"{base.count()} and {new.count()}, where each needs {LEAST_SAMPLES}"
     return "", ""
 
@@ -75,6 +89,13 @@ def _verdict(found: Ratio, threshold: float) -> str:
     if found.value < 1 / limit and found.high < 1:
         return "faster"
     return "unchanged" if found.high <= limit else "unclear"
+
+
+def _exactly(base: Benchmark, new: Benchmark, threshold: float) -> tuple[str, Ratio]:
+    """For a quantity without noise, which may be 0."""
+    before, after = (min(max(each.times[0], 1e-100), 1e100) for each in (base, new))
+    verdict = _verdict(found := Ratio(*[after / before] * 3), threshold)
+    return {"slower": "worse", "faster": "better"}.get(verdict, verdict), found
 
 
 def _machine_changes(base: Context, new: Context) -> list[tuple[str, str, str]]:
@@ -108,6 +129,9 @@ def compare(base: Run, new: Run, threshold: float) -> Comparison:
     for name in base.benchmarks | new.benchmarks:
         pair = base.benchmarks.get(name), new.benchmarks.get(name)
         rows.append(Row(name, *pair, *_obstacle(*pair)))
+    for row in rows:
+        if not row.verdict and row.base and row.new and row.new.unit != "s":
+            row.verdict, row.ratio = _exactly(row.base, row.new, threshold)
     compared = [row for row in rows if not row.verdict]
     is_interleaved = bool(new.context.pairing) and new.context.pairing == base.context.pairing
     for row in compared:

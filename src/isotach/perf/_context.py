@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ._files import InputError, Json
 
 KEY = "isotach_perf"
-VERSION = 1
+VERSION = 2
 
 
 class Compilation(NamedTuple):
@@ -28,6 +28,7 @@ class Context:
     is_modified: bool = False
     setup: str = ""
     """Runs of one setup form one history."""
+    label: str = ""
     programs: str = ""
     machine: dict[str, str] = field(default_factory=dict)
     build: dict[str, str] = field(default_factory=dict)
@@ -83,14 +84,17 @@ def _add_ours(context: Context, ours: Json) -> None:
     context.build = {"environment": environment or "none"}
     for language, compiler in compilers.items():
         context.build[f"{language} compiler"] = f"{compiler['id']} {compiler['version']}"
-        context.build[f"{language} flags"] = " ".join(compiler["flags"]) or "none"
+        if "flags" in compiler:
+            context.build[f"{language} flags"] = " ".join(compiler["flags"]) or "none"
     cpu = re.sub(r"\((R|TM)\)", "", hardware["cpu"])
     makers = " and ".join(dict.fromkeys(compiler["id"] for compiler in compilers.values()))
-    context.setup = str(ours.get("label") or ", ".join(filter(None, [f"{cpu} x{threads}", gpus, makers])))
+    context.label = str(ours.get("label") or "")
+    context.setup = context.label or ", ".join(filter(None, [f"{cpu} x{threads}", gpus, makers]))
     context.programs = " ".join(ours["programs"])
-    context.floor = float(ours["floor"]["bytes_per_second"])
-    if not 0 < context.floor < float("inf"):
-        raise ValueError(f"a floor of {context.floor}")
+    if ours["floor"] is not None:
+        context.floor = float(ours["floor"]["bytes_per_second"])
+        if not 0 < context.floor < float("inf"):
+            raise ValueError(f"a floor of {context.floor}")
     context.compilations = [
         Compilation(str(each["target"]), str(each["source"]), float(each["seconds"]), int(each["peak_bytes"]))
         for each in ours.get("compilations", [])

@@ -22,20 +22,6 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
-def failure(name: str, message: str) -> Json:
-    """An entry as Google Benchmark writes it for SkipWithError."""
-    return _without_time(name) | {"error_occurred": True, "error_message": message}
-
-
-def skip(name: str, message: str) -> Json:
-    return _without_time(name) | {"skipped": True, "skip_message": message}
-
-
-def _without_time(name: str) -> Json:
-    times = {"iterations": 0, "real_time": 0, "cpu_time": 0, "time_unit": "ns"}
-    return {"name": name, "run_name": name, "run_type": "iteration", **times}
-
-
 def _loads(text: str) -> Any:
     try:
         return json.loads(text, strict=False)
@@ -65,7 +51,8 @@ def read_json(path: Path, *, keep_unfinished: bool = False) -> Any:
         raise InputError(f"{path}: {error.strerror}") from error
     except json.JSONDecodeError as error:
         if keep_unfinished and _END_OF_ENTRY in text:
-            complete, ending = text.rpartition(_END_OF_ENTRY)[0], json.dumps(failure(path.stem, "it stopped early"))
+            complete = text.rpartition(_END_OF_ENTRY)[0]
+            ending = json.dumps({"name": path.stem, "error_occurred": True, "error_message": "it stopped early"})
             try:
                 return _loads(f"{complete}{_END_OF_ENTRY}, {ending}]}}")
             except json.JSONDecodeError:

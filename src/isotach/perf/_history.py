@@ -64,7 +64,8 @@ def _point(benchmark: Benchmark, efficiency: float | None) -> Point:
 
 def summarise(run: Run) -> Summary:
     summary = Summary(str(run.path), run.context, {})
-    measured = {name: each for name, each in run.benchmarks.items() if each.state == "measured"}
+    timed = {name: each for name, each in run.benchmarks.items() if each.unit == "s"}
+    measured = {name: each for name, each in timed.items() if each.state == "measured"}
     names = {name: read_name(name, has_rounds=each.has_rounds) for name, each in measured.items()}
     summary.with_rounds = [name for name, each in run.benchmarks.items() if each.has_rounds]
     summary.labels = {name: each.label for name, each in measured.items() if each.label}
@@ -86,7 +87,7 @@ def summarise(run: Run) -> Summary:
             return None
         return rates[name] / host
 
-    for name, each in run.benchmarks.items():
+    for name, each in timed.items():
         is_measured = name in measured
         summary.benchmarks[name] = _point(each, efficiency(name)) if is_measured else Absence(each.state, each.message)
     return summary

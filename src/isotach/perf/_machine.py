@@ -5,9 +5,12 @@ import platform
 import re
 import subprocess
 import time
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from pathlib import Path
 
+from ._context import KEY, VERSION
 from ._files import Json
 
 _FLOOR_POINTS = 512 * 512 * 80
@@ -32,25 +35,37 @@ def commit(source: Path) -> Json | None:
     return dict(zip(("id", "date", "subject"), line.split("\0"), strict=True)) | {"modified": bool(changes)}
 
 
-def _threads() -> int:
-    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+def _threads(variables: Mapping[str, str] = os.environ) -> int:
+    asked = variables.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     return int(asked) if asked.isdecimal() and int(asked) > 0 else len(os.sched_getaffinity(0))
 
 
-def hardware() -> Json:
+def hardware(variables: Mapping[str, str] = os.environ) -> Json:
     model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     return {
         "cpu": model[1] if model else platform.machine(),
-        "threads": _threads(),
+        "threads": _threads(variables),
         "memory_bytes": os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"),
         "gpus": (_output("nvidia-smi", "--query-gpu=name", "--format=csv,noheader") or "").splitlines(),
         "system": platform.platform(),
     }
 
 
-def environment() -> dict[str, str]:
+def environment(variables: Mapping[str, str] = os.environ) -> dict[str, str]:
     """Only what steers OpenMP, since other variables may hold secrets."""
-    return {name: value for name, value in sorted(os.environ.items()) if name.startswith(("OMP_", "GOMP_"))}
+    return {name: value for name, value in sorted(variables.items()) if name.startswith(("OMP_", "GOMP_"))}
+
+
+def now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+def describe(source: Path, program: str, compilers: Json, settings: Mapping[str, str]) -> Json:
+    """The context of a suite that starts its own programs, with these further variables. It has no floor."""
+    variables = {**os.environ, **settings}
+    ours = {"version": VERSION, "programs": [program], "commit": commit(source), "compilers": compilers}
+    ours |= {"hardware": hardware(variables), "environment": environment(variables), "floor": None}
+    return {"date": now(), KEY: ours}
 
 
 def floor() -> Json:

@@ -25,10 +25,12 @@ class Name(NamedTuple):
 @cache
 def read_name(name: str, *, has_rounds: bool) -> Name:
     parts = name.split("/")
-    if has_rounds and len(parts) == len(_OUR_PARTS) + 1:
+    if has_rounds and len(parts) == len(_OUR_PARTS) + 1 and parts[0] in ("cpu", "gpu"):
         device, *case, family, _ = parts
         facets = dict(zip(_OUR_PARTS, parts, strict=False))
         return Name(" ".join(case), f"{device} {family}", facets, family == FLOOR, device)
+    if has_rounds and len(parts) > 2:
+        return Name(" ".join(parts[:-1]), parts[-1], {"Suite": parts[0]}, is_floor=False)
     function, *arguments = parts[:1] + [part for part in parts[1:] if not _SETTING.fullmatch(part)]
     if arguments and not _NUMBER.fullmatch(arguments[0]):  # BENCHMARK_CAPTURE, or a fixture's method
         implementation, case = arguments[0], [function, *arguments[1:]]

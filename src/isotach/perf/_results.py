@@ -5,15 +5,15 @@ import re
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeGuard
 
 from ._context import Context, read_context
+from ._earlier import upgraded
+from ._entries import PROCESS, UNIT, VALUE
 from ._files import InputError, Json, read_json
 
-PROCESS = "isotach_process"
-"""The field by which `run` numbers the processes that the entries came from."""
 LEAST_SAMPLES = 3
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
@@ -40,6 +40,8 @@ class Benchmark:
     message: str = ""
     label: str = ""
     has_rounds: bool = False
+    unit: str = "s"
+    """Of `times`. Any other is that of an exact quantity."""
 
     def by_process(self) -> dict[int, float]:
         """The median of each process. Times within one are not independent: they share its memory and its moment."""
@@ -70,6 +72,12 @@ class Run:
     path: Path
     context: Context
     benchmarks: dict[str, Benchmark]
+    saved_context: Json = field(default_factory=dict)
+
+    @cached_property
+    def measured(self) -> list[str]:
+        """Names, in alphabetical order."""
+        return sorted(name for name, each in self.benchmarks.items() if each.state == "measured")
 
 
 def _is_positive(value: Any) -> TypeGuard[float]:
@@ -121,6 +129,11 @@ def _gather(name: str, kinds: dict[str, list[Json]]) -> Benchmark:
         return Benchmark(name, state="skipped", message=str(skipped[0].get("skip_message", "")))
     if not benchmark.entries:
         return Benchmark(name, state="skipped", message="the file has neither its times nor their mean or median")
+    if UNIT in (first := benchmark.entries[0]):
+        value = math.nan if first.get(VALUE) is None else float(first[VALUE])
+        if not 0 <= value < math.inf:
+            return Benchmark(name, state="failed", message=f"it is {value:g} {first[UNIT]}")
+        return Benchmark(name, [first], [value], unit=str(first[UNIT]))
     benchmark.times = [_seconds(entry) for entry in benchmark.entries]
     if wrong := [time for time in benchmark.times if not 0 < time < math.inf]:
         return Benchmark(name, state="failed", message=f"one of its times is {wrong[0]:g} s")
@@ -129,6 +142,7 @@ def _gather(name: str, kinds: dict[str, list[Json]]) -> Benchmark:
 
 
 def parse_run(path: Path, document: Any) -> Run:
+    document = upgraded(path, document)
     if not isinstance(document, dict) or not isinstance(document.get("benchmarks"), list):
         # A later format says so, whatever else has changed in it.
         read_context(path, document.get("context") if isinstance(document, dict) else None)
@@ -159,7 +173,7 @@ def parse_run(path: Path, document: Any) -> Run:
             benchmarks[name].has_rounds = name in with_rounds
         except (OverflowError, TypeError, ValueError) as error:
             raise InputError(f"{path}: {name!r} is not as Google Benchmark writes it: {error}") from error
-    return Run(path, context, benchmarks)
+    return Run(path, context, benchmarks, saved if isinstance(saved := document.get("context"), dict) else {})
 
 
 def read_run(path: Path) -> Run:

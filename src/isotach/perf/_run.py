@@ -1,21 +1,20 @@
 """The command `run`. Every repetition is a fresh process, and two builds take turns."""
 
 import argparse
-import json
 import os
 import sys
 import tempfile
 import uuid
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 
 from . import _machine
 from ._cmake import Build
 from ._context import KEY, VERSION
-from ._files import InputError, Json, check_writable, failure, printable, read_json, skip, write_atomically
+from ._entries import PROCESS, failure, save, skip
+from ._files import InputError, Json, check_writable, printable, read_json
 from ._processes import NO_DEVICE, run_benchmarks
-from ._results import PROCESS, parse_run
+from ._results import parse_run
 
 _OUR_ARGUMENTS = ("--benchmark_out", "--benchmark_list_tests")
 _APART = "run them into separate files, each with a --label of its own"
@@ -69,12 +68,9 @@ class _Side:
     def save(self, date: str, shared: Json) -> bool:
         """Says whether every benchmark ran or was skipped."""
         ours = {"version": VERSION, "programs": list(self.programs), **self.facts, **shared}
-        document = {"context": {**self.context, "date": date, KEY: ours}, "benchmarks": self.entries}
-        benchmarks = parse_run(self.output, document).benchmarks.values()
-        # One line an entry keeps long histories small, and still easy to search.
-        entries = ",\n".join(map(json.dumps, self.entries))
-        context = json.dumps(document["context"], indent=2)
-        write_atomically(self.output, f'{{"context": {context},\n"benchmarks": [\n{entries}\n]}}\n')
+        context = {**self.context, "date": date, KEY: ours}
+        benchmarks = parse_run(self.output, {"context": context, "benchmarks": self.entries}).benchmarks.values()
+        save(self.output, context, self.entries)
         for each in benchmarks:
             if each.state != "measured":
                 print(printable(f"{each.name} {each.state}: {each.message}"), file=sys.stderr)
@@ -134,7 +130,7 @@ def run(options: argparse.Namespace) -> int:
     arguments = [f"--benchmark_filter={options.filter}"] * bool(options.filter) + options.arguments
     programs = dict.fromkeys(name for side in sides for name in side.programs)
     turns = [(side, program) for program in programs for side in sides]
-    date = datetime.now().astimezone().isoformat(timespec="seconds")
+    date = _machine.now()
     with tempfile.TemporaryDirectory() as scratch:
         for repetition in range(options.repetitions):
             print(f"Repetition {repetition + 1} of {options.repetitions}", file=sys.stderr)

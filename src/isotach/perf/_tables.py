@@ -1,26 +1,23 @@
 """Prints a comparison for a terminal, as Markdown, or as JSON."""
 
-import html
 import json
-import re
 from collections.abc import Callable
 
 from ._compare import CONFIDENCE, Comparison, Row, typical_time
 from ._files import Json, printable
+from ._markdown import as_text, table
 from ._results import LEAST_SAMPLES, Benchmark, Run
 
 _JSON_VERSION = 1
 _HEADER = ["Benchmark", "Base", "New", "Ratio", "Interval", "Samples", "Verdict", "Note"]
 _NUMBERS = range(1, 6)
-# What could start emphasis, code, a cell, a link, a mention or a formula. An underscore within a word cannot.
-_MARKUP = re.compile(r"[\\`*\[\]|~$@#!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)
-# GitHub finds mentions, references and emoji after it has removed the escapes, but not in code.
-_LINKED_LATER = re.compile(r"[@#]\w|:[\w+-]+:")
 
 
-def _duration(seconds: float | None) -> str:
-    if seconds is None:
+def _amount(benchmark: Benchmark | None) -> str:
+    if not benchmark or (seconds := typical_time(benchmark)) is None:
         return ""
+    if benchmark.unit != "s":
+        return f"{seconds:.4g} {benchmark.unit}"
     unit, size = next((each for each in (("s", 1), ("ms", 1e-3), ("us", 1e-6)) if seconds >= each[1]), ("ns", 1e-9))
     return f"{seconds / size:#.4g}".removesuffix(".") + f" {unit}"
 
@@ -38,8 +35,8 @@ def _cells(row: Row) -> list[str]:
     found = row.ratio.value if row.ratio else new / base if base and new else None
     return [
         row.name,
-        _duration(base),
-        _duration(new),
+        _amount(row.base),
+        _amount(row.new),
         _number(found) if found else "",
         f"{_number(row.ratio.low)} to {_number(row.ratio.high)}" if row.ratio else "",
         ", ".join(str(each.count()) for each in (row.base, row.new) if each and each.times),
@@ -57,6 +54,8 @@ def _grid(comparison: Comparison, escape: Callable[[str], str]) -> list[list[str
 def _headline(comparison: Comparison) -> str:
     if "failed" in comparison.counts:
         outcome = "A benchmark failed"
+    elif "worse" in comparison.counts and "slower" not in comparison.counts:
+        outcome = "A quantity got worse"
     else:
         outcome = ["No significant slowdown", "Slowdown", "Nothing is comparable"][comparison.exit_status]
     counts = ", ".join(f"{count} {verdict}" for verdict, count in comparison.counts.items())
@@ -77,7 +76,7 @@ def _remarks(comparison: Comparison) -> list[str]:
         remarks.append(f"For {LEAST_SAMPLES} samples or more, use isotach-perf run, or pass --benchmark_repetitions=10")
     if "unclear" in comparison.counts:
         remarks.append("Unclear: the noise could hide a slowdown beyond the threshold; more repetitions would tell")
-    if comparison.compared:
+    if any(row.ratio and row.new and row.new.unit == "s" for row in comparison.rows):
         remarks.append(
             "Times are medians, and ratios are of geometric means, new over base. The intervals hold together with "
             f"{CONFIDENCE:.0%} confidence, and the threshold is {comparison.threshold:g}%"
@@ -95,21 +94,16 @@ def _table(comparison: Comparison) -> str:
     return "\n".join([*map(str.rstrip, lines), "", *map(printable, _remarks(comparison)), _headline(comparison)])
 
 
-def _as_markdown_text(text: str) -> str:
-    escaped = html.escape(_MARKUP.sub(r"\\\g<0>", printable(text)), quote=False)
-    return f"<code>{escaped}</code>" if _LINKED_LATER.search(text) else escaped
-
-
 def _markdown(comparison: Comparison) -> str:
-    header, *rows = _grid(comparison, _as_markdown_text)
-    rule = ["---:" if n in _NUMBERS else "---" for n in range(len(header))]
-    remarks = [f"- {_as_markdown_text(remark)}" for remark in _remarks(comparison)]
-    lines = ["| " + " | ".join(row) + " |" for row in (header, rule, *rows)]
-    return "\n".join([f"**{_headline(comparison)}**", "", *remarks, "", *lines])
+    header, *rows = _grid(comparison, as_text)
+    remarks = [f"- {as_text(remark)}" for remark in _remarks(comparison)]
+    return "\n".join([f"**{_headline(comparison)}**", "", *remarks, "", table(header, rows, _NUMBERS)])
 
 
 def _json(comparison: Comparison) -> str:
     def side(benchmark: Benchmark | None) -> Json | None:
+        if benchmark and benchmark.unit != "s":
+            return {"seconds": None, "samples": 1, "value": typical_time(benchmark), "unit": benchmark.unit}
         return {"seconds": typical_time(benchmark), "samples": benchmark.count()} if benchmark else None
 
     def origin(run: Run) -> Json:
