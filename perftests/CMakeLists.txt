@@ -1,4 +1,4 @@
-# The executables perftests_cpu and perftests_gpu. run.py runs them and reports.
+# The executables perftests_cpu and perftests_gpu. run.py runs them, and the other suites' programs.
 
 option(ISOTACH_PEERS "Benchmark GridTools too" OFF)
 find_package(benchmark REQUIRED)
@@ -72,7 +72,7 @@ if(ISOTACH_HAS_CUDA)
 endif()
 foreach(device IN LISTS devices)
     target_include_directories(perftests_columns_${device} PRIVATE ${PROJECT_SOURCE_DIR}/examples)
-    target_link_libraries(perftests_columns_${device} PRIVATE perftests_settings isotach::reproducible)
+    target_link_libraries(perftests_columns_${device} PRIVATE perftests_settings isotach::reproducible benchmark::benchmark)
 endforeach()
 
 add_subdirectory(fortran)
@@ -89,7 +89,16 @@ if(ISOTACH_PEERS)
     add_subdirectory(peers)
 endif()
 
+set(compilers "")
+foreach(language IN ITEMS CXX CUDA)
+    if(CMAKE_${language}_COMPILER_ID)
+        list(APPEND compilers
+            "\"${language}\": {\"id\": \"${CMAKE_${language}_COMPILER_ID}\", \"version\": \"${CMAKE_${language}_COMPILER_VERSION}\"}")
+    endif()
+endforeach()
+list(JOIN compilers ", " compilers)
 file(GENERATE OUTPUT toolchain.json CONTENT "{
+    \"compilers\": {${compilers}},
     \"cxx\": \"${CMAKE_CXX_COMPILER}\",
     \"nvcc\": \"$<$<BOOL:${ISOTACH_HAS_CUDA}>:${CMAKE_CUDA_COMPILER}>\",
     \"arch\": \"${ISOTACH_ARCH}\",

@@ -1,17 +1,15 @@
 """Times compilations: minimal diffusion in Isotach and in GridTools with the same flags, and long programs."""
 
 import argparse
-import json
 import os
-import statistics
 import sys
 import tempfile
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from package import NO_DEVICE, BuildError, Cost
+from package import NO_DEVICE, PROCESS, BuildError, Cost, Json, Run, failure, rounds
+from suite import Results
 from toolchain import HERE, Compiler, Toolchain, execute
 
 MINIMAL = {"isotach": HERE / "library" / "minimal.cpp", "gridtools": HERE / "peers" / "minimal.cpp"}
@@ -45,13 +43,17 @@ class Job:
             output = self.output if repeat == 0 else self.output.with_suffix(f".{repeat}.o")
             self.samples.append(pool.submit(self.compiler.compile, self.source, output, *self.flags))
 
-    def median(self) -> dict[str, float]:
-        return Cost(*map(statistics.median, zip(*(each.result() for each in self.samples), strict=True)))._asdict()
+    def entries(self, name: str, **counters: bool) -> list[Json]:
+        costs = enumerate(each.result() for each in self.samples)
+        return [
+            rounds(name, [cost.seconds], mebibytes=cost.mebibytes, **counters)[0] | {PROCESS: n} for n, cost in costs
+        ]
 
 
 def is_checked(program: Job, check: Job) -> bool:
     """Runs what was compiled. False if that needs a GPU and there is none."""
-    check.median()
+    for each in (*program.samples, *check.samples):
+        each.result()
     executable = program.output.with_suffix("")
     program.compiler.link([program.output, check.output], executable)
     # Threads that spin would slow down the compilations that are still running.
@@ -61,11 +63,14 @@ def is_checked(program: Job, check: Job) -> bool:
     return done.returncode == 0
 
 
-def time_compilers(toolchain: Toolchain, options: argparse.Namespace, output: Path) -> None:
+def time_compilers(toolchain: Toolchain, options: argparse.Namespace, output: Path) -> Run:
     print(f"Compiling into {output}", file=sys.stderr)
-    compilers = [each for device, each in toolchain.compilers().items() if device in (options.device or [device])]
+    devices = [each for each in ("cpu", "gpu") if each in (options.device or [each])]
+    compilers = [toolchain.compiler(each) for each in devices if each == "cpu" or toolchain.settings["nvcc"]]
+    if not compilers:
+        raise BuildError("this build has no nvcc to compile for a GPU with")
+    results = Results(output, {language: facts for each in compilers for language, facts in each.facts().items()})
     ours = toolchain.includes("isotach")
-    saved: dict[str, Any] = {"compilations": {}, "stages": [], "errors": {}}
     with (
         tempfile.TemporaryDirectory() as folder,
         ThreadPoolExecutor(options.jobs or max(1, (os.cpu_count() or 1) // 2)) as pool,
@@ -91,7 +96,7 @@ def time_compilers(toolchain: Toolchain, options: argparse.Namespace, output: Pa
         }
         checks = {compiler: job(compiler, HERE / "stages" / "check.cpp", ours, 1) for compiler in compilers if long}
         minimal = {
-            (compiler, library): job(compiler, source, toolchain.includes(library), options.repeats or 3)
+            (compiler, "minimal", library): job(compiler, source, toolchain.includes(library), options.repeats or 3)
             for compiler in compilers
             for library, source in MINIMAL.items()
             if "minimal" in options.form and toolchain.includes(library)
@@ -100,17 +105,12 @@ def time_compilers(toolchain: Toolchain, options: argparse.Namespace, output: Pa
             for each in jobs:
                 each.start(pool, repeat)
 
-        for (compiler, library), each in minimal.items():
+        for (compiler, *parts), each in (*minimal.items(), *reversed(long.items())):
+            name = "/".join(["compile", compiler.name, *map(str, parts)])
             try:
-                saved["compilations"].setdefault(compiler.name, {})[library] = each.median()
+                counters = {} if "minimal" in parts else {"checked": is_checked(each, checks[compiler])}
+                results.entries += each.entries(name, **counters)
             except BuildError as error:
-                saved["errors"][f"{compiler.name}, minimal, {library}"] = str(error)
-        for (compiler, form, count), each in reversed(long.items()):
-            try:
-                entry = {"compiler": compiler.name, "form": form, "stages": count, **each.median(), "checked": False}
-                saved["stages"].append(entry)
-                entry["checked"] = is_checked(each, checks[compiler])
-            except BuildError as error:
-                saved["errors"][f"{compiler.name}, {form} of {count}"] = str(error)
-            output.write_text(json.dumps(saved, indent=2) + "\n")
-    output.write_text(json.dumps(saved, indent=2) + "\n")
+                results.entries.append(failure(name, str(error)))
+            results.save()
+    return results.save()

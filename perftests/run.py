@@ -4,23 +4,28 @@ Exits with 1 if an implementation fails or gives a wrong result. A missed target
 """
 
 import argparse
-import json
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import compile_time
-from package import NO_DEVICE, run_benchmarks
-from report import compilation_report, report
-from results import Compilations, load
-from targets import AWKWARD_SIZE, GIVEN_MESH, LAUNCH, MAIN_SIZE, TENFOLD_SIZE
+from package import NO_DEVICE, InputError, failure, read_json, run_benchmarks
+from suite import Results, built_with, exit_after, find_built, read, show
 from toolchain import HERE, Toolchain, thread_settings
 
+# The programs of each suite, after perftests_. The first two time the kernels, and take the filters.
+PROGRAMS = {"cpu": ["cpu"], "gpu": ["gpu"], "fortran": ["fortran"], "graph": ["graph"]}
+PROGRAMS |= {suite: [f"{suite}_cpu", f"{suite}_gpu"] for suite in ("columns", "profile")}
+SUITES = [*PROGRAMS, "compile", "ranks"]
 KERNELS = ["copy", "diffusion", "weno", "four_steps", "advection", "dot", "nabla", "nabla_shuffled", "launch"]
-USUAL_SIZES = {"main": MAIN_SIZE, "awkward": AWKWARD_SIZE, "small": "128x128x80", "large": "1024x1024x80"}
-SIZES = USUAL_SIZES | {"tenfold": TENFOLD_SIZE, GIVEN_MESH: GIVEN_MESH}
+USUAL_SIZES = {"main": "512x512x80", "awkward": "499x371x61", "small": "128x128x80", "large": "1024x1024x80"}
+GIVEN_MESH = "mesh"
+SIZES = USUAL_SIZES | {"tenfold": "1620x1620x80", GIVEN_MESH: GIVEN_MESH}
+LAUNCH_SIZE = "32x8x2"
 
 
 def parse_options() -> argparse.Namespace:
@@ -31,8 +36,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--suite",
         nargs="+",
-        choices=["cpu", "gpu", "compile", "ranks"],
-        help="default: those that can run here, but not compile or ranks when there is a filter",
+        choices=SUITES,
+        help="default: those that can run here, but only cpu and gpu when there is a filter",
     )
     parser.add_argument("--kernel", nargs="+", choices=KERNELS, help="launch is a GPU run's host time")
     parser.add_argument(
@@ -72,72 +77,66 @@ def name_filter(options: argparse.Namespace) -> str:
         return "(" + "|".join([*names, *always]) + ")" if names else "[^/]+"
 
     sizes = [SIZES.get(size, size) for size in options.size or [*USUAL_SIZES, GIVEN_MESH]]
-    parts = [one_of(options.kernel), one_of(sizes, LAUNCH.size), one_of(options.precision)]
+    parts = [one_of(options.kernel), one_of(sizes, LAUNCH_SIZE), one_of(options.precision)]
     return "^[^/]+/" + "/".join([*parts, one_of(options.implementation, "floor")])
 
 
-def find_built(build: Path, name: str) -> Path | None:
-    paths = (folder / name for folder in (build / "perftests", build))
-    return next((path.resolve() for path in paths if path.is_file()), None)
-
-
-def run(executable: Path, pattern: str, settings: dict[str, str], output: Path) -> int:
-    print(f"Running {executable.name} into {output}", file=sys.stderr)
+def run(executable: Path, arguments: list[str], settings: dict[str, str], results: Results) -> int:
+    """Gives the program's exit status."""
+    print(f"Running {executable.name} into {results.path}", file=sys.stderr)
     start = time.monotonic()
-    ending = run_benchmarks(executable, [f"--benchmark_filter={pattern}"], output, settings)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, f"{executable.name}.json")
+        ending = run_benchmarks(executable, arguments, file, settings)
+        with suppress(InputError):  # No benchmark finished.
+            saved = read_json(file, keep_unfinished=True)
+            results.context, results.entries = saved["context"] | results.context, saved["benchmarks"]
+    if ending.status and not any(entry.get("error_occurred") for entry in results.entries):
+        results.entries.append(failure(executable.name, f"it {ending}"))
     print(executable.name, ending if ending.status else f"took {time.monotonic() - start:.0f} s", file=sys.stderr)
     return ending.status
 
 
-def show(path: Path, with_variants: bool) -> bool:
-    results = load(path)
-    text = compilation_report(results) if isinstance(results, Compilations) else report(results, with_variants)
-    print(text, flush=True)
-    return not results.errors
+def run_programs(suite: str, options: argparse.Namespace, folder: Path) -> Iterator[bool]:
+    arguments = [f"--benchmark_filter={name_filter(options)}"] * (suite in ("cpu", "gpu"))
+    for name in PROGRAMS[suite]:
+        if not (executable := find_built(options.build, f"perftests_{name}")):
+            continue
+        compilers = built_with(options.build, has_cuda=name.endswith(("gpu", "graph")))
+        for threads in options.threads if suite == "cpu" and options.threads else [None]:
+            settings = thread_settings(threads) if name.endswith("cpu") else {}
+            results = Results(folder / (f"{name}-{threads}.json" if threads else f"{name}.json"), compilers, settings)
+            settings |= {"PERFTESTS_MESH": str(options.mesh)} if options.mesh else {}
+            if run(executable, arguments, settings, results) != NO_DEVICE and results.entries:
+                yield show([results.save()], options.variants)
 
 
-def run_suite(suite: str, options: argparse.Namespace) -> Iterator[bool]:
-    """Yields whether each run succeeded. A suite that cannot run here is an error only if it was asked for."""
-    name = {"compile": "toolchain.json", "ranks": "perftests_ranks_cpu"}.get(suite, f"perftests_{suite}")
-    built = find_built(options.build, name)
-    if built is None:
-        if options.suite:
-            raise SystemExit(f"{name} is not in {options.build}: build it with `make bench`")
-        return
+def run_suite(suite: str, options: argparse.Namespace) -> list[bool]:
+    """Whether each run succeeded. There are none if the suite cannot run here."""
     folder: Path = options.output or options.build / "results"
-    folder.mkdir(parents=True, exist_ok=True)
-    if suite == "compile":
-        compile_time.time_compilers(Toolchain(json.loads(built.read_text())), options, folder / "compile.json")
-        yield show(folder / "compile.json", options.variants)
-        return
-    if suite == "ranks":
+    if suite in PROGRAMS:
+        return list(run_programs(suite, options, folder))
+    if suite == "compile" and (built := find_built(options.build, "toolchain.json")):
+        return [show([compile_time.time_compilers(Toolchain(read_json(built)), options, folder / "compile.json")])]
+    if suite == "ranks" and find_built(options.build, "perftests_ranks_cpu"):
         command = [sys.executable, HERE / "ranks" / "scaling.py", "--build", options.build, "--output", folder]
-        yield subprocess.run(command, check=False).returncode == 0
-        return
-    for threads in options.threads if suite == "cpu" and options.threads else [None]:
-        output = folder / (f"{suite}-{threads}.json" if threads else f"{suite}.json")
-        settings = thread_settings(threads) if suite == "cpu" else {}
-        if options.mesh:
-            settings["PERFTESTS_MESH"] = str(options.mesh)
-        status = run(built, name_filter(options), settings, output)
-        if output.is_file() and output.stat().st_size > 0:
-            yield show(output, options.variants) and status == 0
-        elif status != 0 and (status != NO_DEVICE or options.suite):
-            yield False
+        return [subprocess.run(command, check=False).returncode == 0]
+    return []
 
 
-def main() -> int:
+def main() -> bool:
     options = parse_options()
     if options.report:
-        outcomes = [show(path, options.variants) for path in options.report]
-    else:
-        is_filtered = options.kernel or options.size or options.precision or options.implementation
-        suites = options.suite or (["cpu", "gpu"] if is_filtered else ["cpu", "gpu", "compile", "ranks"])
-        outcomes = [outcome for suite in suites for outcome in run_suite(suite, options)]
-    if not outcomes:
-        raise SystemExit(f"{options.build} holds no benchmark that can run here and matches the filters")
-    return 0 if all(outcomes) else 1
+        return show([read(path) for path in options.report], options.variants)
+    is_filtered = options.kernel or options.size or options.precision or options.implementation
+    outcomes = {suite: run_suite(suite, options) for suite in options.suite or (SUITES[:2] if is_filtered else SUITES)}
+    idle = [suite for suite, runs in outcomes.items() if not runs]
+    if idle and (options.suite or len(idle) == len(outcomes)):
+        raise InputError(
+            f"{options.build} holds nothing of {', '.join(idle)} that can run here and matches the filters"
+        )
+    return all(map(all, outcomes.values()))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_after(main)

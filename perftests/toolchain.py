@@ -1,14 +1,24 @@
 """Calls the compilers, and the programs that they make."""
 
+import argparse
 import os
+import re
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from package import Cost, measure
+from package import BuildError, Cost, Json, compiler_flags, measure
 
 HERE = Path(__file__).resolve().parent
+DEVICES = {"openmp": "cpu", "cuda": "gpu"}
+MODES = ("default", "reproducible")
+
+
+def version_of(compiler: str) -> tuple[int, ...]:
+    """The last on its line: a distribution's own may come first. It is empty if the compiler gives none."""
+    found = re.search(r"^.*(?: V| )(\d+\.\d+\.\d+)", execute([compiler, "--version"], {}).stdout, re.MULTILINE)
+    return tuple(map(int, found[1].split("."))) if found else ()
 
 
 @dataclass(frozen=True)
@@ -17,6 +27,12 @@ class Compiler:
     command: tuple[str, ...]
     """With the flags that every source and link takes."""
     is_nvcc: bool
+
+    def facts(self) -> Json:
+        """As a results file holds them."""
+        version = ".".join(map(str, version_of(self.command[0])))
+        facts = {"id": self.name, "version": version, "path": self.command[0], "flags": self.command[1:]}
+        return {"CUDA" if self.is_nvcc else "CXX": facts}
 
     def compile(self, source: Path, output: Path, *flags: str) -> Cost:
         language = ["-x", "cu"] if self.is_nvcc else []
@@ -36,20 +52,43 @@ class Toolchain:
         folders = [folder for folder in self.settings[library].split(";") if folder]
         return [f"-I{folder}" for folder in (HERE, *folders)] if folders else []
 
-    def compilers(self) -> dict[str, Compiler]:
-        """By the device that each compiles for."""
+    def compiler(self, device: str, reproducible: bool = False) -> Compiler:
         cxx, nvcc, arch = (self.settings[name] for name in ("cxx", "nvcc", "arch"))
-        flags = ["-std=c++20", "-O3", "-DNDEBUG"]
-        host_flags = ["-fopenmp", *([f"-march={arch}"] if arch else [])]
-        found = {"cpu": Compiler(Path(cxx).name, (cxx, *flags, *host_flags), is_nvcc=False)}
-        if nvcc:
+        is_nvcc = device == "gpu"
+        flags = compiler_flags(
+            cuda=is_nvcc,
+            reproducible=reproducible,
+            host=[f"-march={arch}"] * bool(arch),
+            may_be_old_gnu=reproducible and version_of("g++" if is_nvcc else cxx) < (12, 3),
+        )
+        if is_nvcc:
             architecture = self.settings["cuda_architectures"].split(";")[0].split("-")[0]
-            if architecture[0].isdigit():
-                architecture = f"sm_{architecture}"
-            flags += ["--expt-relaxed-constexpr", f"-arch={architecture}", "-w"]
-            flags += [f"-Xcompiler={flag}" for flag in host_flags]
-            found["gpu"] = Compiler(Path(nvcc).name, (nvcc, *flags), is_nvcc=True)
-        return found
+            flags += [f"-arch={'sm_' * architecture[0].isdigit()}{architecture}", "-w"]
+        command = nvcc if is_nvcc else cxx
+        return Compiler(Path(command).name, (command, *flags, "-O3", "-DNDEBUG"), is_nvcc)
+
+    def build(self, compiler: Compiler, source: Path, executable: Path) -> Path:
+        compiler.compile(source, executable.with_suffix(".o"), *self.includes("isotach"))
+        compiler.link([executable.with_suffix(".o")], executable)
+        return executable
+
+
+def add_boost_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-I", dest="folders", action="append", default=[], help="a folder with Boost")
+
+
+def native_toolchain(folders: Sequence[str], cuda_architecture: str = "native") -> Toolchain:
+    """g++ and nvcc, with this checkout's headers."""
+    names = {"cxx": "g++", "nvcc": "nvcc", "arch": "native", "cuda_architectures": cuda_architecture}
+    return Toolchain(names | {"isotach": ";".join([str(HERE.parent / "include"), *folders])})
+
+
+def output_of(*command: str | Path) -> list[list[str]]:
+    """The words of each line."""
+    done = execute(command, {})
+    if done.returncode != 0:
+        raise BuildError(f"{Path(command[0]).name} exited with {done.returncode}: {done.stderr.strip()}")
+    return [line.split() for line in done.stdout.splitlines()]
 
 
 def execute(command: Sequence[str | Path], settings: dict[str, str]) -> subprocess.CompletedProcess[str]:

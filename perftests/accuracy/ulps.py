@@ -1,19 +1,23 @@
 """Measures the greatest error of each maths function against mpmath, with and without the reproducible mode.
 
-worst.cpp picks the candidates from many operands. The output is a Markdown table.
+worst.cpp picks the candidates from many operands.
 """
 
 import argparse
 import math
-import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from mpmath import mp
 
-HERE = Path(__file__).resolve().parent
-MODES = {"reproducible": ["-DISOTACH_REPRODUCIBLE", "-ffp-contract=off", "-fno-tree-vectorize"], "default": []}
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+
+from package import quantity
+from suite import Results, add_output, exit_after, show
+from toolchain import HERE, MODES, add_boost_option, native_toolchain, output_of
+
 # The digits, and the least and greatest exponents, as <cfloat> counts them.
 FORMATS = {"double": (53, -1021, 1024), "float": (24, -125, 128)}
 
@@ -41,33 +45,32 @@ def ulps(found: float, want: Any, precision: str) -> float:
     return float(mp.ldexp(abs(value - want), digits - exponent))
 
 
-def measure(flags: list[str], millions: int) -> dict[tuple[str, str], float]:
-    with tempfile.TemporaryDirectory() as folder:
-        executable = Path(folder, "worst")
-        command = ["g++", "-std=c++20", "-O2", "-march=native", "-fopenmp", f"-I{HERE.parents[1] / 'include'}"]
-        subprocess.run([*command, *flags, HERE / "worst.cpp", "-o", executable], check=True)
-        output = subprocess.run([executable, str(millions)], check=True, stdout=subprocess.PIPE, text=True).stdout
+def measure(executable: Path, millions: int) -> dict[tuple[str, str], float]:
     worst: dict[tuple[str, str], float] = {}
-    for name, precision, *numbers in map(str.split, output.splitlines()):
+    for name, precision, *numbers in output_of(executable, str(millions)):
         x, y, found = map(float.fromhex, numbers)
         worst[name, precision] = max(worst.get((name, precision), 0), ulps(found, exact(name, x, y), precision))
     return worst
 
 
-def main() -> None:
+def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--millions", type=int, default=10, help="of operands for each function and precision")
-    parser.add_argument("-I", dest="folders", action="append", default=[], help="a folder with Boost")
+    add_boost_option(parser)
+    add_output(parser)
     options = parser.parse_args()
 
-    includes = [f"-I{folder}" for folder in options.folders]
-    errors = {mode: measure(flags + includes, options.millions) for mode, flags in MODES.items()}
-    columns = [(mode, precision) for mode in MODES for precision in FORMATS]
-    print("| Function |" + "".join(f" {mode.capitalize()}, {precision} |" for mode, precision in columns))
-    print("|---|" + "--:|" * len(columns))
-    for name in dict.fromkeys(name for name, _ in errors["default"]):
-        print(f"| `{name}` |" + "".join(f" {errors[mode][name, precision]:.2f} |" for mode, precision in columns))
+    toolchain = native_toolchain(options.folders)
+    results = Results(options.output / "accuracy.json", toolchain.compiler("cpu").facts())
+    results.context["millions"] = options.millions
+    with tempfile.TemporaryDirectory() as folder:
+        for mode in MODES:
+            compiler = toolchain.compiler("cpu", mode == "reproducible")
+            executable = toolchain.build(compiler, HERE / "accuracy" / "worst.cpp", Path(folder, mode))
+            for (name, precision), error in measure(executable, options.millions).items():
+                results.entries.append(quantity(f"accuracy/{name}/{precision}/{mode}", error, "ulp"))
+    return show([results.save()])
 
 
 if __name__ == "__main__":
-    main()
+    exit_after(main)

@@ -2,10 +2,15 @@
 // turn, one of them unchecked. It is built by g++ for openmp, or by nvcc for cuda.
 #include "column_physics/model.hpp"
 
-#include <algorithm>
+#include <benchmark/benchmark.h>
+
+#include <array>
 #include <chrono>
-#include <cstdio>
+#include <iostream>
+#include <string>
 #include <vector>
+
+#include "harness/device.hpp"
 
 namespace {
 
@@ -14,9 +19,11 @@ using namespace examples::column_physics;  // NOLINT(google-build-using-namespac
 #ifdef __CUDACC__
 using backend = iso::cuda;
 constexpr int size = 512;
+constexpr char const* prefix = "columns/gpu/";
 #else
 using backend = iso::openmp;
 constexpr int size = 256;
+constexpr char const* prefix = "columns/cpu/";
 #endif
 
 template <class Dim, class Body>
@@ -31,9 +38,11 @@ constexpr auto unchecked_fall = without_checks(fall);
 
 namespace {
 
-/// The seconds of each run of each step.
+constexpr std::array names{"condense", "fall", "diffuse", "step"};
+
+/// The seconds of each run of each step, and of the whole step.
 struct timed_model : model<backend> {
-    std::vector<double> seconds[3];
+    std::vector<double> seconds[names.size()];
 
     timed_model() : model({}, size, 60) {}
 
@@ -52,17 +61,32 @@ struct timed_model : model<backend> {
                            iso::scratch<double>());
         });
         time(2, [&] { iso::run<diffuse>(device, q.bounds(), iso::into(q), q, mass, time_step); });
+        seconds[3].push_back(seconds[0].back() + seconds[1].back() + seconds[2].back());
     }
 };
 
-double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
+/// A step depends on the one before, so all are taken first, whatever the filter. Google Benchmark only reports them.
+void register_times(timed_model const& timed, std::string const& mode) {
+    for (int n = 0; char const* const name : names) {
+        for (int round = 0; double const seconds : timed.seconds[n++]) {
+            std::string const label = prefix + (name + ("/" + mode)) + "/round:" + std::to_string(round++);
+            auto const report = [seconds](benchmark::State& state) {
+                for ([[maybe_unused]] auto const iteration : state) state.SetIterationTime(seconds);
+            };
+            benchmark::RegisterBenchmark(label.c_str(), report)
+                ->Iterations(1)
+                ->UseManualTime()
+                ->Unit(benchmark::kMicrosecond);
+        }
+    }
 }
 
 }  // namespace
 
-int main() try {
+int main(int argc, char** argv) try {
+    benchmark::Initialize(&argc, argv);
+    if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+    if (!perftests::find_device()) return perftests::no_device;
     auto table = iso::make_field<double>(backend{}, iso::domain{kelvin.range(150, 330)});
     iso::run<saturation_pressure>(backend{}, table.bounds(), iso::into(table), iso::position(kelvin));
     timed_model checked;
@@ -71,17 +95,14 @@ int main() try {
         checked.timed_step<condense, fall>(table);
         unchecked.timed_step<unchecked_condense, unchecked_fall>(table);
     }
-    if (checked.total_water() != unchecked.total_water()) return std::puts("The two models differ"), 1;
-
-    std::puts("| Median of 61 steps | Checked, ms | Unchecked, ms | Ratio |\n|---|--:|--:|--:|");
-    double sums[2]{};
-    for (int n = 0; char const* const name : {"condense", "fall", "diffuse"}) {
-        double const with = 1e3 * median(checked.seconds[n]);
-        double const without = 1e3 * median(unchecked.seconds[n++]);
-        sums[0] += with, sums[1] += without;
-        std::printf("| %s | %.3f | %.3f | %.3f |\n", name, with, without, with / without);
+    if (checked.total_water() != unchecked.total_water()) {
+        std::cerr << "the two models differ\n";
+        return 1;
     }
-    std::printf("| The step | %.3f | %.3f | %.3f |\n", sums[0], sums[1], sums[0] / sums[1]);
+    register_times(checked, "checked");
+    register_times(unchecked, "unchecked");
+    benchmark::RunSpecifiedBenchmarks();
 } catch (iso::error const& failure) {
-    return std::puts(failure.what()), 1;
+    std::cerr << failure.what() << '\n';
+    return 1;
 }

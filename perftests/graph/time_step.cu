@@ -1,7 +1,6 @@
 // The wall time of a time step on 64 x 64 x 60 points, where launches cost more than kernels: direct, and replayed from
 // a CUDA graph of two steps.
 #include <benchmark/benchmark.h>
-#include <cuda_runtime.h>
 
 #include <chrono>
 #include <functional>
@@ -9,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "harness/device.hpp"
 #include "programs.hpp"
 
 namespace perftests {
@@ -121,12 +121,6 @@ bool run_benchmarks() {
 int main(int argc, char** argv) {
     benchmark::Initialize(&argc, argv);
     if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-    cudaDeviceProp device{};
-    if (cudaError_t const status = cudaGetDeviceProperties(&device, 0); status != cudaSuccess) {
-        constexpr int no_device = 77;
-        std::cerr << "no usable device: " << cudaGetErrorString(status) << '\n';
-        return no_device;
-    }
-    benchmark::AddCustomContext("hardware", device.name);
+    if (!perftests::find_device()) return perftests::no_device;
     return perftests::run_benchmarks() ? 0 : 1;
 }

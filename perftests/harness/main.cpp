@@ -1,6 +1,6 @@
 // Registers every implementation as device/kernel/size/precision/family/variant/round:N.
 // A round is one sample. The implementations of a case take turns, with its floor, so that a machine whose speed
-// drifts treats them alike. run.py takes the medians.
+// drifts treats them alike. isotach-perf takes the medians.
 #include <benchmark/benchmark.h>
 #include <omp.h>
 

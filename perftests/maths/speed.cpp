@@ -1,11 +1,10 @@
 // The time per point of each maths function and of some programs: on `openmp`, or on `cuda` if nvcc compiles it.
-// cost.py builds it with and without the reproducible mode. It prints "name precision picoseconds" for each.
+// cost.py builds it with and without the reproducible mode. It prints "name precision seconds..." for each.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <isotach/isotach.hpp>
-#include <vector>
 
 #include "../programs.hpp"
 
@@ -56,7 +55,7 @@ inline constexpr iso::stencil wave = [](auto x, auto y, auto z, auto rate) {
     return 0.0001 + 0.9997 * (phase - iso::floor(phase));
 };
 
-/// The median of several batches of runs.
+/// Several batches of runs.
 template <auto const& Program, class T>
 void measure(char const* name, auto const& where, auto& out, auto const&... inputs) {
     auto const seconds_per_run = [&](int runs) {
@@ -67,11 +66,10 @@ void measure(char const* name, auto const& where, auto& out, auto const&... inpu
     };
     seconds_per_run(1);
     int const runs = 1 + int(0.01 / seconds_per_run(1));
-    std::vector<double> times(9);
-    for (double& time : times) time = seconds_per_run(runs);
-    std::ranges::sort(times);
     double const points = double(where.hi(i)) * double(where.hi(j)) * double(where.hi(k));
-    std::printf("%s %s %.3f\n", name, sizeof(T) == 4 ? "float" : "double", 1e12 * times[times.size() / 2] / points);
+    std::printf("%s %s", name, sizeof(T) == 4 ? "float" : "double");
+    for (int batch = 0; batch < 9; ++batch) std::printf(" %g", seconds_per_run(runs) / points);
+    std::puts("");
 }
 
 template <class T>

@@ -36,16 +36,6 @@ class Built:
     compile_seconds: float = 0
 
 
-def reproducible_flags(compiler: Compiler) -> list[str]:
-    """Those of isotach::reproducible, under which all plans must agree exactly."""
-    host = ["-ffp-contract=off"]
-    version = execute(["g++" if compiler.is_nvcc else compiler.command[0], "-dumpfullversion"], {}).stdout
-    if version and [int(part) for part in version.split(".")] < [12, 3]:
-        host.append("-fno-tree-vectorize")
-    flags = ["-fmad=false", *(f"-Xcompiler={flag}" for flag in host)] if compiler.is_nvcc else host
-    return ["-DISOTACH_REPRODUCIBLE", *flags]
-
-
 def digest(texts: Iterable[str]) -> str:
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:12]
 
@@ -90,7 +80,7 @@ class Builder:
         self, compiler: Compiler, flags: list[str], library: Path, work: Path, pool: ThreadPoolExecutor
     ) -> None:
         self.compiler = compiler
-        self.flags = [*flags, f"-I{ROOT / 'examples'}", *reproducible_flags(compiler)]
+        self.flags = [*flags, f"-I{ROOT / 'examples'}"]
         self.pool = pool
         folders = [library, ROOT / "examples", HERE / "harness", HERE / "openmp", HERE / "plans"]
         headers = (path.read_text() for folder in folders for path in sorted(folder.rglob("*.hpp")))

@@ -41,7 +41,7 @@ class StepGenerator(Generator):
         most = 2 if axis != VERTICAL else 1 if self.chance(0.1) else 0
         return max(lo, -most), min(hi, most)
 
-    def read(self, inputs: list[Value], slot: int, room: Room, may_jump: bool = True) -> Read:
+    def read(self, inputs: list[Value], slot: int, room: Room, may_jump: bool = True) -> Expression:
         return super().read(inputs, slot, room, may_jump=False)
 
     def leaves(self, inputs: list[Value], room: Room, share: float) -> list[Expression]:

@@ -6,7 +6,6 @@ Exits with 1 if a plan fails to compile, crashes or gives another result. A miss
 """
 
 import argparse
-import json
 import os
 import re
 import shutil
@@ -19,12 +18,12 @@ sys.path.extend(str(Path(__file__).resolve().parents[2] / folder) for folder in 
 
 from building import Builder, Built
 from catalogue import MODELS, ROOT, Problem
+from package import failure
 from random_problems import random_problem
-from summary import Outcome, Sweep, row, summary
-from timing import ROUNDS, SCREENING_MARGIN, SCREENING_ROUNDS, NoDeviceError, RunError, Tile, measure
-from toolchain import Toolchain, thread_settings
+from suite import Results, add_output, exit_after, read, show
+from timing import ROUNDS, SCREENING_MARGIN, SCREENING_ROUNDS, NoDeviceError, RunError, Tile, entries, measure
+from toolchain import DEVICES, Compiler, Toolchain, thread_settings
 
-DEVICES = {"openmp": "cpu", "cuda": "gpu"}
 TILES = {"openmp": [(128, 16), (512, 32), (2048, 128)], "cuda": [(64, 16), (128, 32), (256, 64)]}
 
 
@@ -67,7 +66,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--build-only", action="store_true", help="list the plans, and time nothing")
     add("--jobs", type=positive, default=os.cpu_count(), help="compilations at a time (default: one a core)")
     add("--work", type=Path, default=ROOT / "build" / "plans", help="for sources and executables (build/plans)")
-    add("--output", type=Path, help="the folder for plans-BACKEND.json (default: the work folder)")
+    add_output(parser)
     add("--report", type=Path, nargs="+", metavar="JSON", help="run nothing; report on saved files")
     add("--include", type=Path, default=ROOT / "include", help="the folder that holds isotach/")
     add("--dependencies", nargs="+", default=[], metavar="DIR", help="folders that hold boost/")
@@ -78,17 +77,22 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def build(backend: str, chosen: list[Problem], options: argparse.Namespace) -> list[Built]:
-    start = time.monotonic()
+def choose_toolchain(options: argparse.Namespace) -> Toolchain:
     folders = ";".join(str(Path(folder).resolve()) for folder in (options.include, *options.dependencies))
     names = {"cxx": options.cxx, "nvcc": options.nvcc, "arch": options.arch, "cuda_architectures": options.cuda_arch}
-    toolchain = Toolchain({**names, "isotach": folders})
-    compiler = toolchain.compilers()[DEVICES[backend]]
+    return Toolchain({**names, "isotach": folders})
+
+
+def build(compiler: Compiler, includes: list[str], chosen: list[Problem], options: argparse.Namespace) -> list[Built]:
+    start = time.monotonic()
     with ThreadPoolExecutor(options.jobs) as pool, ThreadPoolExecutor(len(chosen)) as waiting:
-        builder = Builder(compiler, toolchain.includes("isotach"), options.include, options.work.resolve(), pool)
+        builder = Builder(compiler, includes, options.include, options.work.resolve(), pool)
         built = list(waiting.map(builder.build, chosen))
     plans, seconds = sum(len(each.plans) for each in built), sum(each.compile_seconds for each in built)
-    print(f"{backend}: built {plans} plans in {time.monotonic() - start:.0f} s, {seconds:.0f} CPU s", file=sys.stderr)
+    print(
+        f"{compiler.name}: built {plans} plans in {time.monotonic() - start:.0f} s, {seconds:.0f} CPU s",
+        file=sys.stderr,
+    )
     return built
 
 
@@ -100,58 +104,43 @@ def list_plans(problem: Problem, built: Built) -> bool:
     return not built.errors
 
 
-def run(problem: Problem, built: Built, sweep: Sweep, options: argparse.Namespace) -> Outcome:
+def run(backend: str, problem: Problem, built: Built, results: Results, options: argparse.Namespace) -> None:
     size = problem.shape(options.mebibytes)
-    outcome = Outcome(
-        problem=problem.name, size=list(size), compile_seconds=built.compile_seconds, errors=built.errors, trials=[]
-    )
-    tiles = TILES[sweep["backend"]] if options.tiles is None else options.tiles
+    case = f"plans/{backend}/{problem.name}/{'x'.join(map(str, size))}"
+    tiles = TILES[backend] if options.tiles is None else options.tiles
     try:
         if built.plans:
-            sweep["hardware"], outcome["trials"] = measure(
+            results.context["hardware"], trials = measure(
                 built.executable, size, built.plans, tiles, thread_settings(options.threads), not options.all_rounds
             )
+            results.entries += entries(case, trials, built.compile_seconds)
     except RunError as error:
-        outcome["errors"].append(str(error))
-    for trial in outcome["trials"]:
-        if wrong := trial["wrong_points"]:
-            outcome["errors"].append(f"{trial['hints'][0]} with tile {trial['tile']}: {wrong} points differ")
-    return outcome
-
-
-def has_passed(sweep: Sweep) -> bool:
-    return not any(outcome["errors"] for outcome in sweep["outcomes"])
+        built.errors.append(str(error))
+    if built.errors:
+        results.entries.append(failure(case, "\n".join(built.errors)))
 
 
 def sweep_backend(backend: str, chosen: list[Problem], options: argparse.Namespace) -> bool:
-    """Nothing compiles while anything is timed."""
-    pairs = list(zip(chosen, build(backend, chosen, options), strict=True))
+    """Nothing compiles while anything is timed. In the reproducible mode, all plans must agree exactly."""
+    toolchain = choose_toolchain(options)
+    compiler = toolchain.compiler(DEVICES[backend], reproducible=True)
+    results = Results(options.output / f"plans-{backend}.json", compiler.facts(), thread_settings(options.threads))
+    pairs = list(zip(chosen, build(compiler, toolchain.includes("isotach"), chosen, options), strict=True))
     if options.build_only:
         return all([list_plans(*pair) for pair in pairs])  # noqa: C419 - each must print
     start = time.monotonic()
-    sweep = Sweep(backend=backend, hardware="unknown", outcomes=[])
-    output: Path = (options.output or options.work) / f"plans-{backend}.json"
-    output.parent.mkdir(parents=True, exist_ok=True)
     for problem, built in pairs:
-        sweep["outcomes"].append(run(problem, built, sweep, options))
-        output.with_suffix(".partial").write_text(json.dumps(sweep) + "\n")
-        output.with_suffix(".partial").replace(output)
-        print(f"{time.monotonic() - start:4.0f} s ", *row(sweep["outcomes"][-1]), file=sys.stderr)
-    print(summary(sweep), flush=True)
-    return has_passed(sweep)
+        run(backend, problem, built, results, options)
+        saved = results.save()
+        print(f"{time.monotonic() - start:4.0f} s  {problem.name}", file=sys.stderr)
+    return show([saved])
 
 
-def main() -> int:
+def main() -> bool:
     parser = make_parser()
     options = parser.parse_args()
     if options.report:
-        try:
-            saved = [json.loads(path.read_text()) for path in options.report]
-            text = "\n".join(map(summary, saved))
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            parser.error(f"cannot read a sweep: {type(error).__name__}: {error}")
-        print(text)
-        return 0 if all(map(has_passed, saved)) else 1
+        return show([read(path) for path in options.report])
     for backend in options.backends:
         if not shutil.which(compiler := options.nvcc if backend == "cuda" else options.cxx):
             parser.error(f"cannot find {compiler}")
@@ -162,8 +151,8 @@ def main() -> int:
         passed = [sweep_backend(backend, list(chosen.values()), options) for backend in options.backends]
     except NoDeviceError as error:
         parser.error(f"no usable GPU: {error}")
-    return 0 if all(passed) else 1
+    return all(passed)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_after(main)

@@ -1,15 +1,14 @@
 """Checks and times the plans of one problem. They take turns on the same fields, so that drift treats them alike."""
 
 import os
-import statistics
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from building import Plan
 from catalogue import Shape
-from package import NO_DEVICE
+from package import NO_DEVICE, Json, failure, rounds
 
 ROUNDS = 11
 SCREENING_ROUNDS = 2
@@ -23,8 +22,7 @@ class Trial(Plan):
     tile: list[int]
     wrong_points: int
     samples: list[float]
-    """Microseconds a step. There are none after a wrong result."""
-    microseconds: float | None
+    """Seconds a step. There are none after a wrong result."""
 
 
 class RunError(Exception):
@@ -51,7 +49,7 @@ def measure(
 ) -> tuple[str, list[Trial]]:
     """Gives the hardware and the trials, the first of which is the default plan with the library's own tile."""
     trials = [
-        Trial(**plan, tile=list(tile), wrong_points=0, samples=[], microseconds=None)
+        Trial(**plan, tile=list(tile), wrong_points=0, samples=[])
         for plan in plans
         for tile in dict.fromkeys([OWN_TILE, *tiles])
     ]
@@ -77,6 +75,16 @@ def measure(
             if screens and done == SCREENING_ROUNDS:
                 running = contenders(running)
             for trial in running:
-                trial["samples"].append(1e6 * float(answer(f"{trials.index(trial)}\n")))
-                trial["microseconds"] = statistics.median(trial["samples"])
+                trial["samples"].append(float(answer(f"{trials.index(trial)}\n")))
     return hardware, trials
+
+
+def entries(case: str, trials: list[Trial], compile_seconds: float) -> Iterator[Json]:
+    for trial in trials:
+        hint, tile = trial["hints"][0], "x".join(map(str, trial["tile"])) if any(trial["tile"]) else "own"
+        facts: Json = {key: value for key, value in trial.items() if key != "samples"}
+        facts |= {"hint": hint, "tile": tile, "compile_seconds": compile_seconds}
+        facts |= {"finished": len(trial["samples"]) == ROUNDS, "all_stored": "s" in trial["hints"]}
+        if trial["wrong_points"]:
+            yield failure(f"{case}/{hint}:{tile}", f"{trial['wrong_points']} points differ") | facts
+        yield from rounds(f"{case}/{hint}:{tile}", trial["samples"], **facts)

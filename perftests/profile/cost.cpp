@@ -6,6 +6,7 @@
 #include <isotach/profile/profiler.hpp>
 #include <optional>
 
+#include "harness/device.hpp"
 #include "programs.hpp"
 
 namespace perftests {
@@ -63,6 +64,7 @@ void profile_diffusion() {
 int main(int argc, char** argv) {
     benchmark::Initialize(&argc, argv);
     if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+    if (!perftests::find_device()) return perftests::no_device;
     for (auto* const each : {benchmark::RegisterBenchmark("run/off", perftests::tiny_run, false),
                              benchmark::RegisterBenchmark("run/on", perftests::tiny_run, true),
                              benchmark::RegisterBenchmark("hook/off", perftests::hook_when_off)})

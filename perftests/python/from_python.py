@@ -9,21 +9,25 @@ import importlib
 import importlib.util
 import itertools
 import os
-import statistics
 import sys
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+
+from package import Json, rounds
+from suite import Results, add_output, exit_after, show
+
 import isotach
 
 HUGE_PAGES = "glibc.malloc.hugetlb=1"
 Step = Callable[[], Any]  # It returns its result, which is ready.
-Name = tuple[str, str]  # a library and its form
+Name = tuple[str, str, str]  # A library in a benchmark's name and in a table, and its form.
 
 
 def staged(where: Callable[..., Any], u: Any, nu: Any) -> Any:
@@ -59,7 +63,7 @@ def inlined(where: Callable[..., Any], u: Any, nu: Any) -> Any:
 
 def library(name: str) -> Any:
     if importlib.util.find_spec(name) is None:
-        print(f"{name} is not installed")
+        print(f"{name} is not installed", file=sys.stderr)
         return None
     return importlib.import_module(name)
 
@@ -72,11 +76,12 @@ def isotach_steps(module: ModuleType, device: str, arrays: Any, u: Any, nu: Any)
     own = getattr(module, device)(*nu.shape[::-1])
     arrays.from_dlpack(own.u).T[...] = u
     arrays.from_dlpack(own.nu).T[...] = nu
+    name = arrays.__name__
     own_out = arrays.from_dlpack(own.out).T
     return {
-        (f"Isotach on {arrays.__name__}'s arrays", ""): lambda: (module.diffuse(out, u, nu), out)[1],
-        ("Isotach on its own fields", ""): lambda: (own.run(), wait(), own_out)[2],
-        (f"{arrays.__name__} {arrays.__version__}", "staged"): lambda: (staged(arrays.where, u, nu), wait())[0],
+        ("isotach", "Isotach", f"{name}'s arrays"): lambda: (module.diffuse(out, u, nu), out)[1],
+        ("isotach_fields", "Isotach", "its own fields"): lambda: (own.run(), wait(), own_out)[2],
+        (name, f"{name} {arrays.__version__}", "staged"): lambda: (staged(arrays.where, u, nu), wait())[0],
     }
 
 
@@ -84,7 +89,7 @@ def torch_steps(torch: Any, device: str, u: Any, nu: Any) -> dict[Name, Step]:
     tensors = [torch.tensor(each, device=device) for each in (u, nu)]
     wait = torch.cuda.synchronize if device == "cuda" else lambda: None
     fused = torch.compile(lambda u, nu: staged(torch.where, u, nu))
-    return {(f"torch.compile {torch.__version__}", "staged"): lambda: (fused(*tensors), wait())[0]}
+    return {("torch", f"torch.compile {torch.__version__}", "staged"): lambda: (fused(*tensors), wait())[0]}
 
 
 def jax_steps(jax: Any, device: str, u: Any, nu: Any) -> dict[Name, Step]:
@@ -111,11 +116,12 @@ def jax_steps(jax: Any, device: str, u: Any, nu: Any) -> dict[Name, Step]:
             raise RuntimeError("JAX did not write to the donated array")
         return in_place
 
+    title = f"jax.jit {jax.__version__}"
     settings: dict[str, dict[str, int]] = {"": {}}
     if device == "cpu":
         settings[", 512-bit vectors"] = {"xla_cpu_prefer_vector_width": 512}
     return {
-        (f"jax.jit {jax.__version__}", form.__name__ + ", donated" * donates + label): step(form, donates, options)
+        ("jax", title, form.__name__ + ", donated" * donates + label): step(form, donates, options)
         for form, donates, (label, options) in itertools.product((staged, inlined), (False, True), settings.items())
     }
 
@@ -135,37 +141,37 @@ def share_in_huge_pages() -> str:
     return f"{int(sizes['AnonHugePages:']) / int(sizes['Anonymous:']):.0%}" if "AnonHugePages:" in sizes else "unknown"
 
 
-def medians(steps: dict[Name, Step], calls: int, rounds: int) -> dict[Name, float]:
-    """Microseconds for a call. The steps take turns."""
-    times = [{name: timeit.timeit(step, number=calls) for name, step in steps.items()} for _ in range(rounds + 1)]
-    return {name: 1e6 / calls * statistics.median(each[name] for each in times[1:]) for name in steps}
+def measure(case: str, steps: dict[Name, Step], calls: int, count: int) -> Iterator[Json]:
+    """The steps take turns, after a round to warm up."""
+    times = [{name: timeit.timeit(step, number=calls) for name, step in steps.items()} for _ in range(count + 1)]
+    for name in steps:
+        short, title, form = name
+        seconds = (each[name] / calls for each in times[1:])
+        yield from rounds(f"python/{case}/{short}/{form}", seconds, library=title, form=form)
 
 
-def print_times(title: str, times: dict[Name, float]) -> None:
-    first = next(iter(times.values()))
-    print(f"\n| {title} | Form | µs | Over the first |\n|---|---|---|---|")
-    for (name, form), time in times.items():
-        print(f"| {name} | {form} | {time:.2f} | {time / first:.2f} |")
-
-
-def main() -> None:
+def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--size", type=int, nargs=3, default=[512, 512, 80], metavar=("NX", "NY", "NZ"))
     parser.add_argument("--rounds", type=int, default=11)
+    add_output(parser)
     options = parser.parse_args()
+    if options.rounds < 1:
+        parser.error("--rounds must be positive")
     nx, ny, nz = options.size
     restart_with_huge_pages()
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    results = Results(options.output / f"python-{options.device}.json")
     source = Path(__file__).resolve().with_name("routines.cpp")
     module = isotach.compile(source.read_text(), cuda=options.device == "cuda", flags=[f"-I{source.parent}"])
 
     out, u, nu = np.empty((1, 1, 1)), np.ones((1, 5, 5)), np.ones((1, 1, 1))
     small: dict[Name, Step] = {
-        ("Isotach", "NumPy's arrays"): lambda: module.diffuse(out, u, nu),
-        ("Isotach", "its own fields"): module.cpu(1, 1, 1).run,
+        ("isotach_call", "Isotach", "arrays"): lambda: module.diffuse(out, u, nu),
+        ("isotach_call", "Isotach", "fields"): module.cpu(1, 1, 1).run,
     }
-    overheads = medians(small, 5000, options.rounds)
+    results.entries += measure("cpu/1x1x1", small, 5000, options.rounds)
 
     random = np.random.default_rng(1)
     u, nu = random.random((nz, ny + 4, nx + 4)), 0.02 * random.random((nz, ny, nx))
@@ -179,15 +185,11 @@ def main() -> None:
         result = np.from_dlpack(step(), device="cpu")
         np.testing.assert_allclose(result, expected, rtol=0, atol=1e-12, err_msg=", ".join(name))
         del result  # An array that NumPy still views cannot be donated.
-    times = medians(steps, 10 if options.device == "cuda" else 1, options.rounds)
-
-    forms = itertools.groupby(times.items(), key=lambda row: row[0][0])
-    fastest = dict(min(rows, key=lambda row: row[1]) for _, rows in forms)
-    print_times(f"Diffusion on {options.device}, {nx}x{ny}x{nz}", fastest)
-    print_times("Every form", times)
-    print_times("A call with three fields of one point", overheads)
-    print(f"\nHost memory in huge pages: {share_in_huge_pages()}")
+    calls = 10 if options.device == "cuda" else 1
+    results.entries += measure(f"{options.device}/{nx}x{ny}x{nz}", steps, calls, options.rounds)
+    results.context["huge_pages"] = share_in_huge_pages()
+    return show([results.save()], with_variants=True)
 
 
 if __name__ == "__main__":
-    main()
+    exit_after(main)

@@ -1,17 +1,15 @@
-"""What one mpirun measures, how it is started, and how its results are saved."""
+"""What one mpirun measures, and how it is started."""
 
-import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
-from dataclasses import asdict, dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from package import NO_DEVICE
+from package import NO_DEVICE, InputError, Json, failure, read_json
 from toolchain import thread_settings
 
 LEVELS = 80
@@ -43,24 +41,12 @@ class Launch:
     ranks: int
     threads: int
     cases: list[str]
-    is_paired: bool = False
-    """Whether it is a turn in the comparison of ranks with threads."""
-    hardware: str = ""
-    is_bound: bool = False
-    seconds: float = 0
-    samples: dict[str, dict[str, list[float]]] = field(default_factory=dict)
-    """Microseconds, by case and implementation."""
-    parts: dict[str, str] = field(default_factory=dict)
-    """The size of rank 0's part, by case."""
-    errors: list[str] = field(default_factory=list)
+    turn: int = 0
+    """From 1, in the comparison of ranks with threads."""
 
-    def time(self, case: str, prefix: str) -> float | None:
-        """The least median among the implementations whose names start so."""
-        found = self.samples.get(case, {})
-        return min((statistics.median(found[name]) for name in found if name.startswith(prefix)), default=None)
-
-    def __str__(self) -> str:
-        return f"{self.device}, ranks: {self.ranks}, threads: {self.threads}"
+    @property
+    def group(self) -> str:
+        return f"ranks/turns/{self.turn}" if self.turn else f"ranks/{self.device}/{self.ranks}"
 
 
 def square(side: int) -> str:
@@ -77,9 +63,9 @@ def weak(ranks: int) -> str:
 def cpu_launches(cores: int, turns: int) -> list[Launch]:
     counts = [ranks for ranks in (16, 8, 4, 2, 1) if ranks <= cores]
     launches = []
-    for _ in range(turns):
-        launches.append(Launch("cpu", 1, counts[0], [f"threads/{STRONG}"], is_paired=True))
-        launches.append(Launch("cpu", counts[0], 1, [f"step/{STRONG}"], is_paired=True))
+    for turn in range(1, turns + 1):
+        launches.append(Launch("cpu", 1, counts[0], [f"threads/{STRONG}"], turn))
+        launches.append(Launch("cpu", counts[0], 1, [f"step/{STRONG}"], turn))
     for ranks in counts:
         cases = [f"{kind}/{size}" for kind in ("step", "exchange") for size in (STRONG, weak(ranks))]
         if ranks == counts[0] > 2:
@@ -99,24 +85,20 @@ def gpu_launches(cores: int) -> list[Launch]:
     return launches
 
 
-def read_samples(launch: Launch, text: str) -> None:
-    document = json.loads(text)
-    launch.hardware = document["context"]["hardware"]
-    launch.is_bound = document["context"]["bound"] == "yes"
-    samples: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for entry in document["benchmarks"]:
-        kind, size, name = entry["name"].split("/")[:3]
-        case = f"{kind}/{size}"
-        if not entry.get("error_occurred"):
-            samples[case][name].append(entry["real_time"])
-            launch.parts[case] = f"{entry['part_i']:.0f}x{entry['part_j']:.0f}"
-        elif (error := f"{case}/{name}: {entry['error_message']}") not in launch.errors:
-            launch.errors.append(error)
-    launch.samples = {case: dict(found) for case, found in samples.items()}
+def renamed(launch: Launch, saved: Json) -> list[Json]:
+    """Every launch has the same names, until they are put in its group."""
+    facts = {"ranks": launch.ranks, "threads": launch.threads, "bound": saved["context"]["bound"] == "yes"}
+    return [
+        entry
+        | facts
+        | {key: f"{launch.group}/{entry[key]}" for key in ("name", "run_name")}
+        | ({"part": f"{entry['part_i']:.0f}x{entry['part_j']:.0f}"} if "part_i" in entry else {})
+        for entry in saved["benchmarks"]
+    ]
 
 
-def perform(launch: Launch, executable: Path, mpirun: list[str], timeout: float) -> bool:
-    """Fills in the results or the errors. Returns whether the device exists."""
+def perform(launch: Launch, executable: Path, mpirun: list[str], timeout: float) -> tuple[bool, str, list[Json]]:
+    """Whether the device exists, its name, and the results or the errors."""
     if launch.device == "cpu" and launch.threads > 1:
         threading = thread_settings(launch.threads)
     else:
@@ -138,23 +120,14 @@ def perform(launch: Launch, executable: Path, mpirun: list[str], timeout: float)
                 # Killing the launcher would leave its ranks running.
                 process.terminate()
                 log = f"{process.communicate()[1]}stopped after {timeout:g} s"
-        try:
-            read_samples(launch, output.read_text())
-        except (OSError, ValueError):
-            launch.errors.append(f"no results, and exit status {process.returncode}: {log.strip()[-1500:]}")
-    if process.returncode != 0 and not launch.errors:
-        launch.errors.append(f"exit status {process.returncode}: {log.strip()[-1500:]}")
-    launch.seconds = time.monotonic() - start
-    print(f"{launch}: {launch.seconds:.1f} s", file=sys.stderr)
-    return process.returncode != NO_DEVICE
-
-
-def save(launches: list[Launch], path: Path) -> None:
-    path.write_text(json.dumps({"launches": [asdict(launch) for launch in launches]}))
-
-
-def load(path: Path) -> list[Launch]:
-    try:
-        return [Launch(**entry) for entry in json.loads(path.read_text())["launches"]]
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise SystemExit(f"{path}: cannot read scaling results: {type(error).__name__}: {error}") from error
+        hardware, entries = "", []
+        with suppress(InputError):
+            saved = read_json(output)
+            hardware, entries = saved["context"]["hardware"], renamed(launch, saved)
+    if not entries or (process.returncode != 0 and not any(entry.get("error_occurred") for entry in entries)):
+        message = f"{'' if entries else 'no results, and '}exit status {process.returncode}: {log.strip()[-1500:]}"
+        entries.append(failure(f"{launch.group}/launch of {launch.ranks}", message))
+    print(
+        f"{launch.group}, {launch.ranks} x {launch.threads} threads: {time.monotonic() - start:.1f} s", file=sys.stderr
+    )
+    return process.returncode != NO_DEVICE, hardware, entries

@@ -14,8 +14,9 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 import scaling_model
-from launches import Launch, cpu_launches, gpu_launches, load, perform, save
-from scaling_tables import measured_sections
+from launches import cpu_launches, gpu_launches, perform
+from package import Run, parse_run, save
+from suite import Results, built_with, exit_after, find_built, read, show
 
 
 def parse_options() -> argparse.Namespace:
@@ -39,39 +40,43 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def measure(options: argparse.Namespace) -> list[Launch]:
+def measure(options: argparse.Namespace) -> Run:
     """Saves after each launch. A device that cannot run here is an error only if it was asked for."""
     plans = {"gpu": gpu_launches(options.cores), "cpu": cpu_launches(options.cores, options.turns)}
     folder: Path = options.output or options.build / "results"
-    done: list[Launch] = []
+    results = Results(folder / "ranks.json", built_with(options.build))
+    machines: dict[str, None] = {}
     for device in dict.fromkeys(options.device or plans):
         name = f"perftests_ranks_{device}"
-        paths = (options.build / "perftests" / name, options.build / name)
-        executable = next((path.resolve() for path in paths if path.is_file()), None)
+        executable = find_built(options.build, name)
         if executable is None:
             if options.device:
                 raise SystemExit(f"{name} is not in {options.build}: it needs MPI to build")
             continue
-        folder.mkdir(parents=True, exist_ok=True)
         for launch in plans[device]:
-            has_device = perform(launch, executable, options.mpirun, options.timeout)
+            has_device, hardware, entries = perform(launch, executable, options.mpirun, options.timeout)
             if has_device or options.device:
-                done.append(launch)
-                save(done, folder / "ranks.json")
+                machines[hardware] = None
+                results.context["hardware"] = " and ".join(filter(None, machines))
+                results.entries += entries
+                results.save()
             if not has_device:
                 break
-    if not done:
+    if not results.entries:
         raise SystemExit(f"{options.build} holds no benchmark of ranks that can run here")
-    return done
+    return results.save()
 
 
-def main() -> int:
+def main() -> bool:
     options = parse_options()
-    launches = load(options.report) if options.report else measure(options)
-    sections = scaling_model.sections(launches, options) | measured_sections(launches)
-    print("\n\n".join(f"### {title}\n\n{text}" for title, text in sections.items() if text))
-    return 1 if any(launch.errors for launch in launches) else 0
+    runs = [measured := read(options.report) if options.report else measure(options)]
+    if model := scaling_model.results(measured, options):
+        path = measured.path.with_name("ranks-model.json")
+        runs.append(parse_run(path, model))
+        if not options.report:
+            save(path, model["context"], model["benchmarks"])
+    return show(runs)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_after(main)

@@ -4,19 +4,24 @@
     with overlap    = packing + max(network, interior) + rim
     network         = latency + 8 messages + bytes / bandwidth
 
+A run, its interior and rim, and packing and unpacking cost what they did on one GPU. Larger parts are scaled: a run by
+its points, the others by its side. Staged messages pass through pinned host memory, and direct ones stay on the device.
+Each GPU has one rank and its own link. There is no jitter, imbalance or reduction, and congestion does not grow.
 Nothing in it depends on the number of ranks but the size of a part, so its weak scaling is level by construction.
 """
 
 import argparse
 import bisect
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+import statistics
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, fields
 
-from launches import COST_SIDES, LEVELS, Launch, square
-from report import microseconds, table
-from scaling_tables import CUTS, PACKINGS, figure, halo_bytes
+from launches import COST_SIDES, HALO, LEVELS, square
+from package import Json, Run, rounds
 
+CUTS = ("whole", "pieces", "interior")
+PACKINGS = ("isotach", "twin", "buffered", "staged")
 GPUS = (1, 4, 16, 64, 256, 1024, 4096)
 NEIGHBOURS = 8
 WIDEST_UNCUT = 383
@@ -50,6 +55,11 @@ class Costs:
     """The same through pinned host memory."""
 
 
+def halo_bytes(side: float) -> float:
+    """Of one field of doubles round a square part."""
+    return 8 * LEVELS * ((side + 2 * HALO) ** 2 - side**2)
+
+
 def interpolate(xs: Sequence[float], ys: Sequence[float], x: float) -> float:
     """Level below the first point, and in proportion to `x` above the last."""
     if x <= xs[0]:
@@ -64,10 +74,15 @@ def excess(times: Sequence[float], others: Sequence[float]) -> list[float]:
     return [max(0, time - other) for time, other in zip(times, others, strict=True)]
 
 
-def costs_of(launch: Launch) -> Costs | None:
+def costs_of(measured: Run) -> Costs | None:
     """None if a measurement is missing."""
+
+    def best(start: str) -> float:
+        found = (measured.benchmarks[name] for name in measured.measured if name.startswith(f"ranks/gpu/1/{start}"))
+        return 1e6 * min((statistics.median(each.times) for each in found), default=0)
+
     names = [*(("cut", name) for name in CUTS), *(("exchange", name) for name in PACKINGS)]
-    series = [[launch.time(f"{kind}/{square(side)}", name) or 0 for side in COST_SIDES] for kind, name in names]
+    series = [[best(f"{kind}/{square(side)}/{name}") for side in COST_SIDES] for kind, name in names]
     if not all(map(all, series)):
         return None
     run, pieces, interior, own, twin, *packings = series
@@ -98,16 +113,16 @@ def step_times(costs: Costs, network: Network, side: float, is_staged: bool) -> 
     return packing + max(travel, interior) + by_side(costs.rim, side), without
 
 
-def model_table(costs: Costs, network: Network, sides: Sequence[float]) -> str:
+def modelled(scaling: str, costs: Costs, network: Network, sides: Sequence[float]) -> Iterator[Json]:
     """`sides` are of the parts on each count of `GPUS`. One GPU has no messages, and is the base."""
     alone = by_points(costs.run, sides[0]) + by_side(costs.own, sides[0])
-    rows = []
     for gpus, side in zip(GPUS, sides, strict=True):
-        times = [time for is_staged in (True, False) for time in step_times(costs, network, side, is_staged)]
         ideal = alone * (side / sides[0]) ** 2
-        cells = (f"{microseconds(time)} ({figure(ideal / time)})" for time in (times if gpus > 1 else [alone] * 4))
-        rows.append([str(gpus), f"{side:g}x{side:g}", *cells])
-    return table(["GPUs", "Part", "Staged, overlap", "Staged, without", "Direct, overlap", "Direct, without"], rows)
+        for way in ("staged", "direct"):
+            times = step_times(costs, network, side, way == "staged") if gpus > 1 else (alone, alone)
+            for name, time in zip((way, f"{way}_no_overlap"), times, strict=True):
+                facts = {"part": f"{side:g}x{side:g}", "efficiency": ideal / time}
+                yield from rounds(f"model/{scaling}/{gpus}/{name}", [time / 1e6], **facts)
 
 
 def positive(text: str) -> float:
@@ -129,27 +144,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         group.add_argument(f"--{name}", type=positive, default=default, help=f"{meaning}; default: %(default)s")
 
 
-def sections(launches: list[Launch], options: argparse.Namespace) -> dict[str, str]:
-    single = next((launch for launch in launches if (launch.device, launch.ranks) == ("gpu", 1)), None)
-    if single is None or (costs := costs_of(single)) is None:
-        return {}
+def results(measured: Run, options: argparse.Namespace) -> Json | None:
+    """A results file's contents, with the context of the measurements and the assumptions."""
+    if (costs := costs_of(measured)) is None:
+        return None
     network = Network(*(getattr(options, entry.name) for entry in fields(Network)))
-    whole, part = options.strong_side, options.weak_side
-    assumptions = f"""\
-These are not measurements. Each cell has the µs of a step of diffusion in double, and its parallel efficiency.
-
-- The costs of a run, of splitting it into interior and rim, and of packing and unpacking were measured on one
-  {single.hardware}, for parts of {square(COST_SIDES[0])} to {square(COST_SIDES[-1])}. Larger parts are scaled: a run by
-  its points, the others by its side.
-- Staged messages pass through pinned host memory, and direct ones stay in device memory. Both cost what the twin's
-  kernels take, plus twice any excess of the library's exchange over the twin's on one rank.
-- Each GPU has one rank and its own link of {network.bandwidth:g} GB/s each way, and reaches {network.share:g} of that.
-- An exchange takes {network.latency:g} µs of latency, and {network.message:g} µs for each of {NEIGHBOURS} messages,
-  all over the network. With overlap, that time and the bytes' are hidden for as long as the interior takes.
-- There is no jitter, imbalance or reduction, and congestion does not grow, so weak scaling is level by construction."""
-    strong = model_table(costs, network, [whole / math.isqrt(gpus) for gpus in GPUS])
-    return {
-        "A model of many GPUs": assumptions,
-        f"Model: strong scaling, at {whole:g}x{whole:g}x{LEVELS}": strong,
-        "Model: weak scaling": model_table(costs, network, [part] * len(GPUS)),
-    }
+    strong = modelled("strong", costs, network, [options.strong_side / math.isqrt(gpus) for gpus in GPUS])
+    weak = modelled("weak", costs, network, [options.weak_side] * len(GPUS))
+    return {"context": measured.saved_context | asdict(network), "benchmarks": [*strong, *weak]}

@@ -10,10 +10,11 @@ PERFTESTS = Path(__file__).resolve().parents[1]
 sys.path.extend(str(folder) for folder in (PERFTESTS / "plans", PERFTESTS, PERFTESTS.parent / "fuzz"))
 
 from building import distinct_plans  # noqa: E402
+from package import compiler_flags, parse_run  # noqa: E402
 from programs import Stage  # noqa: E402
 from random_problems import draw  # noqa: E402
-from summary import compare  # noqa: E402
-from timing import ROUNDS, RunError, contenders, measure  # noqa: E402
+from suite import show  # noqa: E402
+from timing import ROUNDS, RunError, contenders, entries, measure  # noqa: E402
 
 # A run writes 1, 2, 3 and so on, or adds those to the field if it has more than one level.
 LOOPS = """
@@ -41,11 +42,15 @@ PLANS = distinct_plans("default 1 ii 9 16 4\ns 2 si 9 8 2 8 2\ni 3 ii 9 16 4\nw 
 ONE_THREAD = {"OMP_NUM_THREADS": "1"}
 
 
+def as_run(trials):
+    return parse_run(Path(), {"benchmarks": list(entries("plans/openmp/loops/5x4x1", trials, 0))})
+
+
 @pytest.fixture(scope="module")
 def executable(tmp_path_factory):
     path = tmp_path_factory.mktemp("sweep") / "loops"
     sources = "".join(f'#include "{name}.cpp"\n' for name in ("plans/main", "harness/target_cpu", "harness/host"))
-    command = ["g++", "-std=c++20", "-fopenmp", f"-I{PERFTESTS}", "-x", "c++", "-", "-o", path]
+    command = ["g++", *compiler_flags(), f"-I{PERFTESTS}", "-x", "c++", "-", "-o", path]
     subprocess.run(command, input=sources + LOOPS, text=True, check=True)
     return path
 
@@ -60,6 +65,12 @@ def test_a_plan_that_skips_or_changes_points_is_not_timed(executable, levels):
     _, trials = measure(executable, (5, 4, levels), PLANS, [], ONE_THREAD, screens=False)
     assert [trial["wrong_points"] for trial in trials] == [0, 0, 2, 3]
     assert [len(trial["samples"]) for trial in trials] == [ROUNDS, ROUNDS, 0, 0]
+    assert [each.message for each in as_run(trials).benchmarks.values()] == [
+        "",
+        "",
+        "2 points differ",
+        "3 points differ",
+    ]
 
 
 def test_a_crash_is_an_error(executable):
@@ -68,7 +79,7 @@ def test_a_crash_is_an_error(executable):
 
 
 def trial(hint, *samples):
-    return {"hints": [hint], "samples": list(samples), "microseconds": sorted(samples)[len(samples) // 2]}
+    return {"hints": [hint], "samples": list(samples), "tile": [0, 0], "wrong_points": 0, "placements": hint[0]}
 
 
 def test_screening_keeps_the_default_the_best_of_all_stored_and_the_close_ones():
@@ -76,9 +87,12 @@ def test_screening_keeps_the_default_the_best_of_all_stored_and_the_close_ones()
     assert contenders(trials) == [trials[n] for n in (0, 2, 3, 4)]
 
 
-def test_ratios_are_of_medians_over_every_round():
-    trials = [trial("default", 12, 1, 13), trial("s", 30, 30, 30), trial("i", 10, 10, 99), trial("w", 2)]
-    assert compare(trials) == (12, trials[2], 1.2, 2.5)
+def test_ratios_are_of_medians_over_every_round(capsys):
+    times = {"default": [1, *[12] * 10], "s": [30] * 11, "i": [*[10] * 10, 99], "w": [2, 2]}
+    assert show([as_run([trial(hint, *(time / 1e6 for time in each)) for hint, each in times.items()])])
+    out = capsys.readouterr().out
+    assert "| loops | 5x4x1 | 4 | 12.0 | d | 10.0 | i | i | own | 1.20 | 2.50 |" in out
+    assert "worst case | 1.200 | at most 1.15 | 1 | MISSED |" in out
 
 
 def test_the_random_programs_are_modest_and_every_third_has_a_scan():
