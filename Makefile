@@ -20,7 +20,7 @@ ON_RANKS := shallow_water density_current mesh_shallow_water
 MAKEFLAGS += --no-print-directory
 .SILENT:
 .NOTPARALLEL:
-.PHONY: help demo example build-tests test matrix portability sanitize bench lint format clean
+.PHONY: help demo example build-tests test matrix portability sanitize bench tables lint format clean
 
 help:
 	echo 'make demo                          run the transport example and draw a picture'
@@ -32,6 +32,7 @@ help:
 	echo 'make portability ARGS="..."        run a short set of the tests with other compilers and processors'
 	echo 'make sanitize                      run the tests under the sanitizers'
 	echo 'make bench ARGS="..."              build and run the benchmarks'
+	echo 'make tables ARGS="FILE..."         write the benchmark results of one commit into the manual'
 	echo 'make lint, make format             check or format the sources'
 	echo 'make clean                         remove the build folders'
 
@@ -87,6 +88,10 @@ bench:
 	$(install) build peers
 	$(call build,perftests)
 	"$(PYTHON)" "$(ROOT)/perftests/run.py" --build "$(BUILD)/perftests" $(ARGS)
+
+tables:
+	grep -rlZ --include='*.md' '^<!-- table ' "$(ROOT)/README.md" "$(ROOT)/docs" | \
+	    PYTHONPATH="$(ROOT)/src" xargs -0 python3 -m isotach.perf tables $(ARGS) --layout "$(ROOT)/perftests/tables" --update
 
 lint format:
 	$(install) build clang mpi fortran kokkos examples mesh-formats dev

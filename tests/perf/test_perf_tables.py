@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -130,6 +131,25 @@ def test_no_page_changes_unless_one_commit_fills_them_all(perf, changes, other_p
     status, _, err = perf("tables", *words)
     assert status == 2 and cause in err
     assert Path("page.md").read_text() == PAGE
+
+
+def test_of_two_runs_on_one_machine_the_first_gives_a_row_and_both_a_figure(perf):
+    again = results("one", TIMES | {"blur/8/ours": 40}).rename("again.json")
+    assert perf("tables", results("one"), again, "--layout", ".", "--update", "page.md")[0] == 0
+    page = Path("page.md").read_text()
+    assert "---: |\n| blur | 8 | 10.0 | 2.0 |\n\n" in page and "| worst gain | 0.500 to 1.200 |" in page
+
+
+def test_the_manuals_layout(perf):
+    pages = (page.read_text() for page in (Path(__file__).resolve().parents[2] / "docs").rglob("*.md"))
+    (layout,) = [
+        block for page in pages for block in re.findall(r"```toml\n(.*?)```", page, re.DOTALL) if "[[table]]" in block
+    ]
+    Path("layout.toml").write_text(layout, encoding="utf-8")
+    times = {"diffuse/openmp/512": 100, "diffuse/cuda/512": 20, "diffuse/openmp/64": 3, "diffuse/cuda/64": 6}
+    out = perf("tables", results("one", times), "--layout", "layout.toml")[1]
+    assert "| diffuse | 512 | 20.0 | 5.00 |" in out
+    assert "| diffuse, least gain | 0.500 | 0.500 to 5.000, of 2 | at least 2 | 10 | MISSED |" in out
 
 
 def test_a_commit_can_be_named_but_not_overruled(perf):

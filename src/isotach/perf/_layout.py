@@ -78,13 +78,14 @@ class Table:
         rows = [row for row in rows if all(row.parts.get(part) == text for part, text in only.items())]
         return sorted(rows, key=lambda row: [row[part] for part in self.sort])
 
-    def cells(self, run: Run, only: Mapping[str, str]) -> tuple[list[dict[str, str]], list[str]]:
-        """The rows for which something was measured, and their notes."""
+    def cells(self, run: Run, only: Mapping[str, str]) -> tuple[dict[str, dict[str, str]], list[str]]:
+        """The rows for which something was measured, by their prefixes, and their notes."""
         with _blaming(f"{self.file}: table {self.name}"):
             rows = self._rows(run, only)
             filled = [(row, {head: row.text(cell) for head, cell in self.columns.items()}) for row in rows]
             filled = [(row, cells) for row, cells in filled if row.found]
-            return [cells for _, cells in filled], [row.text(note) for note in self.notes for row, _ in filled]
+            notes = [row.text(note) for note in self.notes for row, _ in filled]
+            return {row.prefix: cells for row, cells in filled}, notes
 
     def values(self, run: Run, only: Mapping[str, str]) -> Iterator[tuple[str, float, list[float]]]:
         """Each figure's name and value, and the values of the rows that it sums up."""

@@ -33,7 +33,10 @@ def _span(values: Sequence[float]) -> str:
 
 
 def _machine(run: Run) -> str:
-    return as_text(run.context.label or run.context.machine.get("hardware") or run.context.setup)
+    facts, name = run.context.machine, run.context.setup
+    if "CPU" in facts:
+        name = f"{facts['CPU']} x{facts['threads']}, {facts['GPUs']}".removesuffix(", none")
+    return as_text(run.context.label or facts.get("hardware") or name)
 
 
 def _compilers(run: Run) -> list[str]:
@@ -48,7 +51,7 @@ def _section(layout: Layout, parts: list[Table], run: Run) -> str:
     rows, notes = [], []
     for part in parts:
         cells, remarks = part.cells(run, {})
-        rows += cells
+        rows += cells.values()
         notes += remarks
         for name, value, values in part.values(run, {}):
             spread = f"{_span(values)}, of {len(values)}" if len(values) > 1 else ""
@@ -77,13 +80,15 @@ def show(runs: Sequence[Run], layout: Layout) -> tuple[str, bool]:
 
 def _for_a_page(parts: list[Table], only: Mapping[str, str], runs: Sequence[Run], commit: str) -> str:
     """One table for all machines, without targets. Figures get a column for each machine, and other rows its name."""
-    rows, notes = [], []
+    firsts: dict[tuple[str, int, str], dict[str, str]] = {}
+    notes = []
     figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     used: dict[str, list[str]] = defaultdict(list)
     commands = []
     for run, part in ((run, part) for run in runs for part in parts):
         (cells, remarks), values = part.cells(run, only), list(part.values(run, only))
-        rows += [{"Machine": _machine(run)} | each for each in cells]
+        for prefix, each in cells.items():
+            firsts.setdefault((_machine(run), id(part), prefix), each)
         notes += remarks
         for name, value, _ in values:
             figures[name][_machine(run)].append(value)
@@ -92,8 +97,7 @@ def _for_a_page(parts: list[Table], only: Mapping[str, str], runs: Sequence[Run]
             commands += [f"`{part.command}`"] * bool(part.command)
     if not used:
         raise InputError("no file has results for it")
-    if len(used) == 1:
-        rows = [row | {"Machine": ""} for row in rows]
+    rows = [{"Machine": machine if len(used) > 1 else ""} | each for (machine, *_), each in firsts.items()]
     rows += [{"Figure": name} | {key: _span(each) for key, each in found.items()} for name, found in figures.items()]
     machines = "; ".join(
         f"{name} ({', '.join(dict.fromkeys(tools))})".removesuffix(" ()") for name, tools in used.items()
