@@ -122,6 +122,19 @@ def test_the_stored_sample_of_version_1(perf, tmp_path):
     assert perf("report", sample, "--output", tmp_path)[0] == 0
 
 
+@pytest.mark.parametrize(
+    ("sample", "field", "unit"),
+    [("version_2.json", "real_time", "s"), ("version_2_quantities.json", "isotach_value", "ulp")],
+)
+def test_the_stored_samples_of_version_2(perf, tmp_path, sample, field, unit):
+    saved, run = json.loads((SAMPLES / sample).read_text()), read_run(SAMPLES / sample)
+    assert (run.context.commit, run.context.floor) == (saved["context"]["isotach_perf"]["commit"]["id"], None)
+    found = [(value, each.unit) for each in run.benchmarks.values() for value in each.times]
+    assert found == [(entry[field], unit) for entry in saved["benchmarks"]]
+    assert perf("tables", SAMPLES / sample)[0] == 0
+    assert perf("report", SAMPLES / sample, "--output", tmp_path)[0] == 0
+
+
 def test_the_stored_sample_of_a_comparison(perf):
     def members(value):
         """Its keys, with the kinds of their values."""
