@@ -90,6 +90,7 @@ bench:
 	"$(PYTHON)" "$(ROOT)/perftests/run.py" --build "$(BUILD)/perftests" $(ARGS)
 
 tables:
+	grep -rq --include='*.md' '^<!-- table ' "$(ROOT)/README.md" "$(ROOT)/docs" || { echo 'No page marks a table' >&2; exit 2; }
 	grep -rlZ --include='*.md' '^<!-- table ' "$(ROOT)/README.md" "$(ROOT)/docs" | \
 	    PYTHONPATH="$(ROOT)/src" xargs -0 python3 -m isotach.perf tables $(ARGS) --layout "$(ROOT)/perftests/tables" --update
 

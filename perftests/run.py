@@ -6,15 +6,13 @@ Exits with 1 if an implementation fails or gives a wrong result. A missed target
 import argparse
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import compile_time
-from package import NO_DEVICE, InputError, failure, read_json, run_benchmarks
-from suite import Results, built_with, exit_after, find_built, read, show
+from package import NO_DEVICE, InputError, read_json, run_benchmarks
+from suite import Results, built_with, exit_after, find_built, positive, read, show
 from toolchain import HERE, Toolchain, thread_settings
 
 # The programs of each suite, after perftests_. The first two time the kernels, and take the filters.
@@ -53,20 +51,13 @@ def parse_options() -> argparse.Namespace:
         metavar="PREFIX",
         help="such as isotach, twin or gridtools/fused; the floor always runs",
     )
-    parser.add_argument("--threads", nargs="+", type=int, help="one CPU run for each count; default: all cores")
+    parser.add_argument("--threads", nargs="+", type=positive, help="one CPU run for each count; default: all cores")
     parser.add_argument("--output", type=Path, help="the folder for the JSON files; default: BUILD/results")
     parser.add_argument("--variants", action="store_true", help="list every variant, not only each family's best")
     parser.add_argument("--device", nargs="+", choices=["cpu", "gpu"], help="to compile for; default: both")
-    parser.add_argument("--jobs", type=int, help="compilations at a time; default: half the cores")
+    parser.add_argument("--jobs", type=positive, help="compilations at a time; default: half the cores")
     compile_time.add_options(parser)
     options = parser.parse_args()
-    for name, counts in {
-        "threads": options.threads or [],
-        "jobs": [options.jobs],
-        "repeats": [options.repeats],
-    }.items():
-        if any(count is not None and count < 1 for count in counts):
-            parser.error(f"--{name} must be positive")
     if GIVEN_MESH in (options.size or []) and not options.mesh:
         parser.error(f"--size {GIVEN_MESH} needs --mesh")
     return options
@@ -81,22 +72,6 @@ def name_filter(options: argparse.Namespace) -> str:
     return "^[^/]+/" + "/".join([*parts, one_of(options.implementation, "floor")])
 
 
-def run(executable: Path, arguments: list[str], settings: dict[str, str], results: Results) -> int:
-    """Gives the program's exit status."""
-    print(f"Running {executable.name} into {results.path}", file=sys.stderr)
-    start = time.monotonic()
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, f"{executable.name}.json")
-        ending = run_benchmarks(executable, arguments, file, settings)
-        with suppress(InputError):  # No benchmark finished.
-            saved = read_json(file, keep_unfinished=True)
-            results.context, results.entries = saved["context"] | results.context, saved["benchmarks"]
-    if ending.status and not any(entry.get("error_occurred") for entry in results.entries):
-        results.entries.append(failure(executable.name, f"it {ending}"))
-    print(executable.name, ending if ending.status else f"took {time.monotonic() - start:.0f} s", file=sys.stderr)
-    return ending.status
-
-
 def run_programs(suite: str, options: argparse.Namespace, folder: Path) -> Iterator[bool]:
     arguments = [f"--benchmark_filter={name_filter(options)}"] * (suite in ("cpu", "gpu"))
     for name in PROGRAMS[suite]:
@@ -107,7 +82,14 @@ def run_programs(suite: str, options: argparse.Namespace, folder: Path) -> Itera
             settings = thread_settings(threads) if name.endswith("cpu") else {}
             results = Results(folder / (f"{name}-{threads}.json" if threads else f"{name}.json"), compilers, settings)
             settings |= {"PERFTESTS_MESH": str(options.mesh)} if options.mesh else {}
-            if run(executable, arguments, settings, results) != NO_DEVICE and results.entries:
+            print(f"Running {executable.name} into {results.path}", file=sys.stderr)
+            start = time.monotonic()
+            ending, context, results.entries = run_benchmarks(executable.name, executable, arguments, settings)
+            results.context = context | results.context
+            print(
+                executable.name, ending if ending.status else f"took {time.monotonic() - start:.0f} s", file=sys.stderr
+            )
+            if ending.status != NO_DEVICE and results.entries:
                 yield show([results.save()], options.variants)
 
 

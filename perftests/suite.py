@@ -1,6 +1,7 @@
 """A suite only measures. Its results go into a file that isotach-perf reads, and are shown in the layout of tables/."""
 
 import argparse
+import math
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -26,6 +27,12 @@ class Results:
     def save(self) -> Run:
         package.save(self.path, self.context, self.entries)
         return read(self.path)
+
+
+def positive(text: str, kind: Callable[[str], float] = int) -> float:
+    if not 0 < (value := kind(text)) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not positive")
+    return value
 
 
 def add_output(parser: argparse.ArgumentParser) -> None:

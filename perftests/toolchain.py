@@ -1,10 +1,10 @@
 """Calls the compilers, and the programs that they make."""
 
-import argparse
 import os
 import re
 import subprocess
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,6 @@ from package import BuildError, Cost, Json, compiler_flags, measure
 
 HERE = Path(__file__).resolve().parent
 DEVICES = {"openmp": "cpu", "cuda": "gpu"}
-MODES = ("default", "reproducible")
 
 
 def version_of(compiler: str) -> tuple[int, ...]:
@@ -67,28 +66,24 @@ class Toolchain:
         command = nvcc if is_nvcc else cxx
         return Compiler(Path(command).name, (command, *flags, "-O3", "-DNDEBUG"), is_nvcc)
 
-    def build(self, compiler: Compiler, source: Path, executable: Path) -> Path:
-        compiler.compile(source, executable.with_suffix(".o"), *self.includes("isotach"))
-        compiler.link([executable.with_suffix(".o")], executable)
-        return executable
 
-
-def add_boost_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-I", dest="folders", action="append", default=[], help="a folder with Boost")
-
-
-def native_toolchain(folders: Sequence[str], cuda_architecture: str = "native") -> Toolchain:
+def native_toolchain(folders: Sequence[str], cuda_arch: str = "native") -> Toolchain:
     """g++ and nvcc, with this checkout's headers."""
-    names = {"cxx": "g++", "nvcc": "nvcc", "arch": "native", "cuda_architectures": cuda_architecture}
+    names = {"cxx": "g++", "nvcc": "nvcc", "arch": "native", "cuda_architectures": cuda_arch}
     return Toolchain(names | {"isotach": ";".join([str(HERE.parent / "include"), *folders])})
 
 
-def output_of(*command: str | Path) -> list[list[str]]:
-    """The words of each line."""
-    done = execute(command, {})
-    if done.returncode != 0:
-        raise BuildError(f"{Path(command[0]).name} exited with {done.returncode}: {done.stderr.strip()}")
-    return [line.split() for line in done.stdout.splitlines()]
+def in_both_modes(toolchain: Toolchain, device: str, source: Path, *arguments: int) -> Iterator[list[str]]:
+    """Builds and runs a program. Gives the mode and the words of each line that it prints."""
+    with tempfile.TemporaryDirectory() as folder:
+        executable, output = Path(folder, source.stem), Path(folder, "main.o")
+        for mode in ("reproducible", "default"):
+            compiler = toolchain.compiler(device, mode == "reproducible")
+            compiler.compile(source, output, *toolchain.includes("isotach"))
+            compiler.link([output], executable)
+            if (done := execute([executable, *map(str, arguments)], {})).returncode != 0:
+                raise BuildError(f"{source.name} exited with {done.returncode}: {done.stderr.strip()}")
+            yield from ([mode, *line.split()] for line in done.stdout.splitlines())
 
 
 def execute(command: Sequence[str | Path], settings: dict[str, str]) -> subprocess.CompletedProcess[str]:

@@ -6,7 +6,6 @@ worst.cpp picks the candidates from many operands.
 import argparse
 import math
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +14,8 @@ from mpmath import mp
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 from package import quantity
-from suite import Results, add_output, exit_after, show
-from toolchain import HERE, MODES, add_boost_option, native_toolchain, output_of
+from suite import Results, add_output, exit_after, positive, show
+from toolchain import HERE, in_both_modes, native_toolchain
 
 # The digits, and the least and greatest exponents, as <cfloat> counts them.
 FORMATS = {"double": (53, -1021, 1024), "float": (24, -125, 128)}
@@ -45,30 +44,22 @@ def ulps(found: float, want: Any, precision: str) -> float:
     return float(mp.ldexp(abs(value - want), digits - exponent))
 
 
-def measure(executable: Path, millions: int) -> dict[tuple[str, str], float]:
-    worst: dict[tuple[str, str], float] = {}
-    for name, precision, *numbers in output_of(executable, str(millions)):
-        x, y, found = map(float.fromhex, numbers)
-        worst[name, precision] = max(worst.get((name, precision), 0), ulps(found, exact(name, x, y), precision))
-    return worst
-
-
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--millions", type=int, default=10, help="of operands for each function and precision")
-    add_boost_option(parser)
+    parser.add_argument("--millions", type=positive, default=10, help="of operands for each function and precision")
+    parser.add_argument("-I", dest="folders", action="append", default=[], help="a folder with Boost")
     add_output(parser)
     options = parser.parse_args()
 
     toolchain = native_toolchain(options.folders)
     results = Results(options.output / "accuracy.json", toolchain.compiler("cpu").facts())
     results.context["millions"] = options.millions
-    with tempfile.TemporaryDirectory() as folder:
-        for mode in MODES:
-            compiler = toolchain.compiler("cpu", mode == "reproducible")
-            executable = toolchain.build(compiler, HERE / "accuracy" / "worst.cpp", Path(folder, mode))
-            for (name, precision), error in measure(executable, options.millions).items():
-                results.entries.append(quantity(f"accuracy/{name}/{precision}/{mode}", error, "ulp"))
+    worst: dict[str, float] = {}
+    source = HERE / "accuracy" / "worst.cpp"
+    for mode, function, precision, *numbers in in_both_modes(toolchain, "cpu", source, options.millions):
+        name, (x, y, found) = f"accuracy/{function}/{precision}/{mode}", map(float.fromhex, numbers)
+        worst[name] = max(worst.get(name, 0), ulps(found, exact(function, x, y), precision))
+    results.entries = [quantity(name, error, "ulp") for name, error in worst.items()]
     return show([results.save()])
 
 

@@ -20,17 +20,11 @@ from building import Builder, Built
 from catalogue import MODELS, ROOT, Problem
 from package import failure
 from random_problems import random_problem
-from suite import Results, add_output, exit_after, read, show
+from suite import Results, add_output, exit_after, positive, read, show
 from timing import ROUNDS, SCREENING_MARGIN, SCREENING_ROUNDS, NoDeviceError, RunError, Tile, entries, measure
 from toolchain import DEVICES, Compiler, Toolchain, thread_settings
 
 TILES = {"openmp": [(128, 16), (512, 32), (2048, 128)], "cuda": [(64, 16), (128, 32), (256, 64)]}
-
-
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text} is below 1")
-    return int(text)
 
 
 def tile(text: str) -> Tile:

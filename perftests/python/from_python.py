@@ -21,7 +21,7 @@ import numpy as np
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 from package import Json, rounds
-from suite import Results, add_output, exit_after, show
+from suite import Results, add_output, exit_after, positive, show
 
 import isotach
 
@@ -153,12 +153,10 @@ def measure(case: str, steps: dict[Name, Step], calls: int, count: int) -> Itera
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    parser.add_argument("--size", type=int, nargs=3, default=[512, 512, 80], metavar=("NX", "NY", "NZ"))
-    parser.add_argument("--rounds", type=int, default=11)
+    parser.add_argument("--size", type=positive, nargs=3, default=[512, 512, 80], metavar=("NX", "NY", "NZ"))
+    parser.add_argument("--rounds", type=positive, default=11)
     add_output(parser)
     options = parser.parse_args()
-    if options.rounds < 1:
-        parser.error("--rounds must be positive")
     nx, ny, nz = options.size
     restart_with_huge_pages()
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")

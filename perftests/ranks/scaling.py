@@ -9,6 +9,7 @@ import os
 import shlex
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
@@ -16,7 +17,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1]))
 import scaling_model
 from launches import cpu_launches, gpu_launches, perform
 from package import Run, parse_run, save
-from suite import Results, built_with, exit_after, find_built, read, show
+from suite import Results, built_with, exit_after, find_built, positive, read, show
 
 
 def parse_options() -> argparse.Namespace:
@@ -26,15 +27,17 @@ def parse_options() -> argparse.Namespace:
     source.add_argument("--report", type=Path, metavar="JSON", help="run nothing; report on a saved file")
     parser.add_argument("--device", nargs="+", choices=["cpu", "gpu"], help="default: those that can run here")
     parser.add_argument("--output", type=Path, help="the folder for ranks.json; default: BUILD/results")
-    parser.add_argument("--cores", type=int, default=len(os.sched_getaffinity(0)), help="default: all")
-    parser.add_argument("--turns", type=int, default=3, help="of ranks and threads; default: %(default)s")
+    parser.add_argument("--cores", type=positive, default=len(os.sched_getaffinity(0)), help="default: all")
+    parser.add_argument("--turns", type=positive, default=3, help="of ranks and threads; default: %(default)s")
     parser.add_argument("--mpirun", type=shlex.split, default=["mpirun"], help="the launcher, with any options")
-    parser.add_argument("--timeout", type=float, default=60, help="seconds for each launch; default: %(default)s")
+    parser.add_argument(
+        "--timeout",
+        type=partial(positive, kind=float),
+        default=60,
+        help="seconds for each launch; default: %(default)s",
+    )
     scaling_model.add_options(parser)
     options = parser.parse_args()
-    for name in ("cores", "turns", "timeout"):
-        if not getattr(options, name) > 0:
-            parser.error(f"--{name} must be positive")
     if options.build and not (options.mpirun and shutil.which(options.mpirun[0])):
         parser.error("there is no MPI launcher: install one, or name it with --mpirun")
     return options

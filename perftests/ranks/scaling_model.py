@@ -16,9 +16,11 @@ import math
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
+from functools import partial
 
 from launches import COST_SIDES, HALO, LEVELS, square
 from package import Json, Run, rounds
+from suite import positive
 
 CUTS = ("whole", "pieces", "interior")
 PACKINGS = ("isotach", "twin", "buffered", "staged")
@@ -125,14 +127,8 @@ def modelled(scaling: str, costs: Costs, network: Network, sides: Sequence[float
                 yield from rounds(f"model/{scaling}/{gpus}/{name}", [time / 1e6], **facts)
 
 
-def positive(text: str) -> float:
-    if not 0 < float(text) < math.inf:
-        raise argparse.ArgumentTypeError("it must be positive")
-    return float(text)
-
-
 def add_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("the model's assumptions")
+    group, real = parser.add_argument_group("the model's assumptions"), partial(positive, kind=float)
     for name, default, meaning in [
         ("latency", Network.latency, "µs from one rank to a neighbour"),
         ("message", Network.message, "µs that each message adds"),
@@ -141,7 +137,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         ("strong-side", 4096, "the points along i and j of the whole, in strong scaling"),
         ("weak-side", 512, "the same for each part, in weak scaling"),
     ]:
-        group.add_argument(f"--{name}", type=positive, default=default, help=f"{meaning}; default: %(default)s")
+        group.add_argument(f"--{name}", type=real, default=default, help=f"{meaning}; default: %(default)s")
 
 
 def results(measured: Run, options: argparse.Namespace) -> Json | None:

@@ -12,15 +12,14 @@ from ._results import Run
 
 EVERY_BENCHMARK = Path(__file__).with_name("every_benchmark.toml")
 _START = re.compile(r"^<!-- table (.*?) *-->[ \t]*(\r?\n|\Z)", re.MULTILINE)
+_NUMBER = re.compile(r"-?[\d.]+(?![\w.])|$")
 _END = re.compile(r"^<!-- end table -->", re.MULTILINE)
 
 
 def _grid(rows: Sequence[Mapping[str, str]]) -> str:
     """Leaves out the columns that are empty."""
     heads = [head for head in {head: None for row in rows for head in row} if any(row.get(head) for row in rows)]
-    numbers = [
-        n for n, head in enumerate(heads) if all(re.match(r"-?[\d.]+(?![\w.])|$", row.get(head, "")) for row in rows)
-    ]
+    numbers = [n for n, head in enumerate(heads) if all(_NUMBER.match(row.get(head, "")) for row in rows)]
     return table(heads, [[row.get(head, "") for head in heads] for row in rows], numbers) if rows else ""
 
 
@@ -48,7 +47,8 @@ def _failures(run: Run) -> dict[str, str]:
 
 
 def _section(layout: Layout, parts: list[Table], run: Run) -> str:
-    rows, notes = [], []
+    rows: list[dict[str, str]] = []
+    notes = []
     for part in parts:
         cells, remarks = part.cells(run, {})
         rows += cells.values()

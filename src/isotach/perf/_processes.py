@@ -8,6 +8,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ._entries import failure, skip
+from ._files import InputError, Json, read_json
+from ._results import parse_run
+
 NO_DEVICE = 77
 """The exit status of a program that cannot run on this machine."""
 
@@ -47,14 +51,10 @@ def measure(command: Sequence[str], folder: Path | None = None) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def run_benchmarks(
-    executable: Path, arguments: Sequence[str], output: Path, settings: Mapping[str, str] | None = None
-) -> Ending:
-    """Runs a Google Benchmark program once. It leaves `output` empty or absent if no benchmark ran."""
-    output.unlink(missing_ok=True)
+def _run_once(executable: Path, arguments: Sequence[str], output: Path, settings: Mapping[str, str]) -> Ending:
     done = subprocess.run(
         [executable, *arguments, f"--benchmark_out={output}", "--benchmark_out_format=json"],
-        env={**os.environ, **(settings or {})},
+        env={**os.environ, **settings},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
@@ -65,3 +65,25 @@ def run_benchmarks(
     _, has_banner, rest = done.stderr.rpartition("Load Average:")
     lines = rest.strip().splitlines()[bool(has_banner) :]
     return Ending(done.returncode, " ".join(line.strip()[:400] for line in lines[-5:] if "***WARNING***" not in line))
+
+
+def run_benchmarks(
+    program: str, executable: Path, arguments: Sequence[str], settings: Mapping[str, str]
+) -> tuple[Ending, Json, list[Json]]:
+    """Gives a program's context and entries. If it ends badly without saying so, the last is a failure or a skip."""
+    context, entries = {}, []
+    with tempfile.TemporaryDirectory() as scratch:
+        ending = _run_once(executable, arguments, file := Path(scratch, f"{program}.json"), settings)
+        if file.is_file() and file.stat().st_size > 0:
+            try:
+                document = read_json(file, keep_unfinished=True)
+                context, entries = parse_run(file, document).saved_context, document["benchmarks"]
+            except InputError as error:
+                if ending.status == 0:
+                    raise InputError(str(error).replace(str(file), f"the results of {program}")) from error
+    is_cut = bool(entries) and entries[-1].get("name") == program and "error_occurred" in entries[-1]
+    has_reported = not is_cut and ending.status > 0 and any(entry.get("error_occurred") for entry in entries)
+    if is_cut or (ending.status != 0 and not has_reported):
+        verdict = skip if ending.status == NO_DEVICE else failure
+        entries[len(entries) - is_cut :] = [verdict(program, f"it {ending}")]
+    return ending, context, entries

@@ -3,7 +3,6 @@
 import argparse
 import os
 import sys
-import tempfile
 import uuid
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,9 +10,9 @@ from pathlib import Path
 from . import _machine
 from ._cmake import Build
 from ._context import KEY, VERSION
-from ._entries import PROCESS, failure, save, skip
-from ._files import InputError, Json, check_writable, printable, read_json
-from ._processes import NO_DEVICE, run_benchmarks
+from ._entries import PROCESS, save
+from ._files import InputError, Json, check_writable, printable
+from ._processes import run_benchmarks
 from ._results import parse_run
 
 _OUR_ARGUMENTS = ("--benchmark_out", "--benchmark_list_tests")
@@ -34,36 +33,19 @@ class _Side:
     finished: set[str] = field(default_factory=set)
     """Programs that would gain nothing from another repetition."""
 
-    def run(self, program: str, arguments: list[str], repetition: int, scratch: Path) -> None:
+    def run(self, program: str, arguments: list[str], repetition: int) -> None:
         if program not in self.programs or program in self.finished:
             return
-        file = scratch / f"{program}.json"
-        ending = run_benchmarks(self.programs[program], arguments, file)
-        entries: list[Json] = []
-        if file.is_file() and file.stat().st_size > 0:
-            try:
-                document = read_json(file, keep_unfinished=True)
-                self._claim(program, list(parse_run(file, document).benchmarks))
-                self.context = document.get("context", {}) | self.context
-                entries = document["benchmarks"]
-            except InputError as error:
-                if ending.status == 0:
-                    raise InputError(str(error).replace(str(file), f"the results of {program}")) from error
-        is_cut = bool(entries) and entries[-1].get("name") == program and "error_occurred" in entries[-1]
-        has_reported = not is_cut and ending.status > 0 and any(entry.get("error_occurred") for entry in entries)
-        if is_cut or (ending.status != 0 and not has_reported):
-            verdict = skip if ending.status == NO_DEVICE else failure
-            entries[len(entries) - is_cut :] = [verdict(program, f"it {ending}")]
-            self.finished.add(program)
-        elif not entries:
-            print(f"{program} ran no benchmark. {printable(ending.errors)}", file=sys.stderr)
-            self.finished.add(program)
-        self.entries += [entry | {PROCESS: repetition} for entry in entries]
-
-    def _claim(self, program: str, names: list[str]) -> None:
-        for name in names:
+        ending, context, entries = run_benchmarks(program, self.programs[program], arguments, {})
+        for name in parse_run(self.output, {"benchmarks": entries}).benchmarks:
             if (owner := self.owners.setdefault(name, program)) != program:
                 raise InputError(f"{owner} and {program} both have a benchmark {name!r}: {_APART}")
+        self.context = context | self.context
+        if not entries:
+            print(f"{program} ran no benchmark. {printable(ending.errors)}", file=sys.stderr)
+        if not entries or (ending.status != 0 and entries[-1].get("name") == program):
+            self.finished.add(program)
+        self.entries += [entry | {PROCESS: repetition} for entry in entries]
 
     def save(self, date: str, shared: Json) -> bool:
         """Says whether every benchmark ran or was skipped."""
@@ -131,15 +113,14 @@ def run(options: argparse.Namespace) -> int:
     programs = dict.fromkeys(name for side in sides for name in side.programs)
     turns = [(side, program) for program in programs for side in sides]
     date = _machine.now()
-    with tempfile.TemporaryDirectory() as scratch:
-        for repetition in range(options.repetitions):
-            print(f"Repetition {repetition + 1} of {options.repetitions}", file=sys.stderr)
-            # Each goes first in turn, so that a steady drift favours neither.
-            for side, program in turns[:: -1 if repetition % 2 else 1]:
-                side.run(program, arguments, repetition, Path(scratch))
-            if not sides[0].entries:
-                hint = f"none matches {options.filter!r}" if options.filter else "is it a Google Benchmark program?"
-                raise InputError(f"no benchmark of {', '.join(sides[0].programs)} ran: {hint}")
+    for repetition in range(options.repetitions):
+        print(f"Repetition {repetition + 1} of {options.repetitions}", file=sys.stderr)
+        # Each goes first in turn, so that a steady drift favours neither.
+        for side, program in turns[:: -1 if repetition % 2 else 1]:
+            side.run(program, arguments, repetition)
+        if not sides[0].entries:
+            hint = f"none matches {options.filter!r}" if options.filter else "is it a Google Benchmark program?"
+            raise InputError(f"no benchmark of {', '.join(sides[0].programs)} ran: {hint}")
     shared = {
         "label": options.label,
         "hardware": _machine.hardware(),
