@@ -12,11 +12,11 @@ isotach_add_suite(unit HOST
     sid/composite_test.cpp
     storage/view_test.cpp
     language/reach_test.cpp
-    plan/partition_test.cpp
+    plan/fusion_plan_test.cpp
     plan/schedule_test.cpp
     dispatch/overlap_test.cpp
     backend/grid_test.cpp
-    backend/teams_test.cpp
+    backend/segment_layout_test.cpp
     backend/pacing_test.cpp
     backend/launch_plan_test.cpp
     backend/user_backend_test.cpp)
@@ -98,7 +98,7 @@ set_source_files_properties(backend/reproducible_source_test.cpp PROPERTIES COMP
 if(ISOTACH_HAS_CUDA)
     isotach_add_test(other_device_cuda cuda backend/other_device_test.cu)
     target_link_options(other_device_cuda PRIVATE
-        $<HOST_LINK:LINKER:--wrap=cudaGetDeviceCount,--wrap=cudaPointerGetAttributes>)
+        $<HOST_LINK:LINKER:--wrap=cudaGetDeviceCount> $<HOST_LINK:LINKER:--wrap=cudaPointerGetAttributes>)
 endif()
 
 add_subdirectory(distributed)

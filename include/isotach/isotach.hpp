@@ -1,8 +1,8 @@
-// All of Isotach. docs/reference.md lists what it offers.
+// All of Isotach. docs/reference/reference.md lists what it offers.
 #pragma once
 
 // First, since its errors list every #include on the way to it.
-#include <isotach/plan/verdict.hpp>
+#include <isotach/plan/diagnostic.hpp>
 //
 #include <isotach/backend/checked/checked.hpp>
 #include <isotach/backend/naive/naive.hpp>

@@ -70,6 +70,10 @@ struct weak : uniform {
 template <class T, class Lanes>
 struct value;
 
+/// An input of a body that is traced. It counts as an operand, so that a forgotten `()` gets the library's words.
+template <class A>
+inline constexpr bool is_probe = false;
+
 /// Stands for any value in a trace, and counts the arithmetic done with it.
 struct symbol {
     int* cost = nullptr;
@@ -78,7 +82,7 @@ struct symbol {
     constexpr explicit symbol(int* counter) : cost(counter) {}
     constexpr symbol(number auto) {}
 
-    /// Always a mistake. It compiles and then stops the trace, which gives the shorter error: see plan/verdict.hpp.
+    /// Always a mistake. It compiles and then stops the trace, which gives the shorter error: see plan/diagnostic.hpp.
     /// <cmath> takes a `long double`; were `double` implicit too, `flag ? u() : 0.0` would be ambiguous.
     template <number T>
     constexpr explicit(!std::is_same_v<T, long double>) operator T() const {
@@ -127,7 +131,7 @@ template <class A>
 concept computable = requires { typename operand_traits<A>::lanes; };
 
 template <class A>
-concept operand = computable<A> || std::is_same_v<A, symbol>;
+concept operand = computable<A> || std::is_same_v<A, symbol> || is_probe<A>;
 
 /// Whether an operand comes from a field, and so has a precision of its own.
 template <class A>

@@ -1,4 +1,4 @@
-// Routines that Fortran calls as ordinary subroutines. docs/fortran.md shows how to build and call them.
+// Routines that Fortran calls as ordinary subroutines. docs/guides/fortran.md shows how to build and call them.
 #pragma once
 
 #include <isotach/interop/fortran/driver.hpp>

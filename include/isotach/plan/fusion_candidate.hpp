@@ -1,0 +1,315 @@
+// Planning one kernel. Going back from its targets, each stage that it needs is inlined, given a window, or left for an
+// earlier kernel to store. A stage is inlined while the arithmetic that this repeats costs less than the other two.
+// A scan joins the kernel if that reads only the point itself, follows no other scan order and has no windows.
+#pragma once
+
+#include <isotach/plan/nodes.hpp>
+#include <isotach/plan/required_points.hpp>
+#include <isotach/plan/workload.hpp>
+
+namespace isotach::detail {
+
+/// In place of the number of the kernel that stores a stage.
+inline constexpr int not_stored = -1, waiting = -2;
+
+template <class Graph>
+struct planning_problem {
+    Graph const& graph;
+    reaches<Graph> const& reach;
+    plan_request<Graph> const& request;
+    cost_model model;
+    int row_axis;
+};
+
+/// How a kernel is planned.
+struct candidate_terms {
+    int number;           // Counted from the last kernel.
+    int first, last;      // It ends with the node `last`, and computes none before `first` unless a hint says so.
+    bool slides = false;  // Whether it can have windows.
+    int scan_axis = -1;   // If it is known to scan, which gives its register tiles another shape.
+
+    constexpr tile_shape shape(cost_model const& model, int row_axis) const {
+        if (scan_axis >= 0) return {1, model.scanned_rows, scan_axis};
+        return {model.width, slides ? 1 : model.rows, row_axis};
+    }
+};
+
+template <class Graph>
+class fusion_candidate {
+    static constexpr int rank = Graph::rank;
+
+public:
+    int kernel_of[Graph::size]{};  // Kernels count from the last, and stages wait for those that are not planned yet.
+    int next = -1;                 // The last stage that waits.
+    node_set<Graph::size> computed, windows;
+    obstacle obstacles[Graph::size]{};
+    int window_count = 0;
+    bool has_hinted_window = false;
+    bool repeats = false;  // Whether neighbouring register tiles compute the same point of a stage.
+    scan_order followed;
+    workload work;
+
+    constexpr fusion_candidate(planning_problem<Graph> const& problem, int const* before, candidate_terms terms)
+        : graph_(problem.graph),
+          problem_(problem),
+          model_(problem.model),
+          terms_(terms),
+          shape_(terms.shape(model_, problem.row_axis)),
+          needs_(graph_, shape_) {
+        for (int node = 0; node < Graph::size; ++node) kernel_of[node] = before[node];
+        if (terms.number == 0)
+            for (int const result : graph_.results) add_target(graph_.nodes[result].stage);
+        for (int node = terms_.last; node >= 0; --node) {
+            if (graph_.nodes[node].stage != node) continue;
+            bool const is_stage = graph_.nodes[node].kind == node_kind::stage;
+            if (is_stage && (kernel_of[node] == waiting || needs_.is_needed(node) || has_level_read_.has(node)))
+                visit(node);
+            if (is_stage && (kernel_of[node] == waiting || serves_earlier_.has(node)))
+                for (int n = 0; n < graph_.body(node).arity; ++n) serves_earlier_.insert(source_of(node, n));
+            if (needs_.is_needed(node) && (!is_stage || kernel_of[node] == waiting)) load(node);
+        }
+        work.slides = window_count > 0;
+        work.scans = followed != scan_order{};
+        work.halo_width = halo_.size(0) - 1;
+        work.halo_rows = halo_.size(shape_.row_axis) - 1;
+    }
+
+    constexpr double time() const { return density_ * work.time(model_, problem_.request.real_size); }
+
+private:
+    /// A larger box would not stay in registers, nor fit a `point_set` once the register tile is wider.
+    static constexpr int largest_box = point_set<rank>::capacity / 4;
+
+    /// Some of the arithmetic that inlining repeats is hidden behind the traffic.
+    static constexpr double patience = 1.5;
+
+    constexpr int limit() const { return terms_.slides ? model_.kernel_limit / 2 : model_.kernel_limit; }
+    constexpr int bytes(int source) const { return problem_.request.stage_bytes(graph_, source); }
+
+    /// The points of `source` for each of the kernel's.
+    constexpr double share_of(int source) const { return problem_.request.density[source] / density_; }
+
+    constexpr void add_target(int source) {
+        needs_.add_target(source);
+        density_ = problem_.request.density[source];
+        offsets_[source] = extent<rank>::of({});
+        (terms_.number == 0 ? work.argument_bytes : work.temporary_bytes) += bytes(source);
+    }
+
+    constexpr void load(int source) {
+        if (graph_.nodes[source].kind == node_kind::level)
+            return has_level_read_.insert(graph_.nodes[graph_.underlying(source)].stage);
+        (graph_.is_stage(source) ? work.temporary_bytes : work.argument_bytes) += bytes(source) * share_of(source);
+        if (bytes(source) == 0) return;
+        extent<rank> const box = needs_.bounds(source);
+        double const reads =
+            needs_.is_read_indirectly(source) ? needs_.reads(source) : min_of<double>(box.volume(), touches_[source]);
+        work.reads += reads / shape_.volume();
+        work.held_bytes += bytes(source) * (1 + min_of(box.volume() / box.size(0), reads / shape_.width));
+    }
+
+    constexpr void visit(int stage) {
+        scan_order const own = graph_.scan_order_of(stage);
+        bool const may_scan = followed == scan_order{} && window_count == 0 && (terms_.number > 0 || !model_.reduces);
+        bool const in_scan_order = own == scan_order{} || own == followed || may_scan;
+        bool const is_needed = needs_.is_needed(stage);
+        bool const off_tile = own != scan_order{} && needs_.bounds(stage) != shape_.points<rank>();
+        if (has_level_read_.has(stage) || (is_needed && (off_tile || !in_scan_order))) {
+            obstacles[stage] = has_level_read_.has(stage) ? obstacle::read_at_level : obstacle::scan_read_elsewhere;
+            kernel_of[stage] = waiting;
+        } else if (kernel_of[stage] == waiting) {
+            // Stages that are stored on the same points share a kernel, unless one has to run between them.
+            bool const joins = next < 0 && in_scan_order && !is_needed &&
+                               graph_.nodes[stage].location == graph_.nodes[terms_.last].location &&
+                               problem_.reach.computed[stage] == problem_.reach.computed[terms_.last] &&
+                               total_ + cost_of(stage) * shape_.volume() <= limit() / 2;
+            if (stage == terms_.last || joins) {
+                kernel_of[stage] = terms_.number;
+                add_target(stage);
+            }
+        }
+        if (kernel_of[stage] != waiting && needs_.is_needed(stage)) {
+            if (!place(stage))
+                kernel_of[stage] = waiting;
+            else if (own != scan_order{})
+                followed = own;
+        }
+        if (kernel_of[stage] == waiting && next < 0) next = stage;
+    }
+
+    constexpr int cost_of(int stage) const { return max_of(graph_.body(stage).cost, 1); }
+
+    /// Returns whether this kernel computes the stage.
+    constexpr bool place(int stage) {
+        placement const hint = problem_.request.hints[stage];
+        obstacles[stage] = hint == placement::windowed ? obstacle_to_window(stage) : obstacle::kernel_too_long;
+        if (needs_.is_read_indirectly(stage)) return hint != placement::stored && recompute(stage, hint);
+        bool const listed = needs_.can_list(stage, largest_box);
+        auto const points = listed ? needs_.points(stage) : point_set<rank>{};
+        bool is_read = false;
+        needs_.for_each_reader(stage, [&](int reader, auto const&, auto const&) {
+            repeated_[stage] = max_of(repeated_[stage], repeated_[reader]);
+            is_read = true;
+        });
+        if (!is_read) {
+            obstacles[stage] = obstacle::only_output;
+            return compute(stage, points);
+        }
+        if (!listed && (hint == placement::inlined || model_.windows.in_lanes))
+            obstacles[stage] = obstacle::too_many_points;
+        if (hint == placement::stored || (hint == placement::open && stage < terms_.first)) return false;
+
+        int const extra = points.count - shape_.volume();
+        bool const wants_window =
+            terms_.slides && varies(stage) &&
+            (hint == placement::windowed || (hint == placement::open && (!listed || window_pays(stage, points))));
+        if (wants_window && (listed || !model_.windows.in_lanes) && open_window(stage)) return true;
+
+        // An earlier kernel computes it anyway, and can store one field where this one would load several.
+        if (hint == placement::open && serves_earlier_.has(stage) && new_stages_read(stage) > 1) return false;
+
+        repeated_[stage] += cost_of(stage) * extra;
+        bool const fits = total_ + cost_of(stage) * points.count <= limit();
+        // Where the windows have run out, inlining only pays if it spares a kernel.
+        bool const pays =
+            repeated_[stage] <= patience * model_.store_cost * shape_.volume() * graph_.body(stage).results &&
+            (!wants_window || reads_no_stage(stage));
+        bool const is_inlined =
+            (fits && (pays || hint == placement::inlined)) || (extra == 0 && needs_.is_target(stage));
+        return listed && is_inlined && compute(stage, points);
+    }
+
+    /// If it gets none.
+    constexpr obstacle obstacle_to_window(int stage) const {
+        if (!varies(stage)) return obstacle::same_everywhere;
+        bool const scans = followed != scan_order{} || graph_.scan_order_of(stage) != scan_order{};
+        return terms_.slides && !scans ? obstacle::windows_full : obstacle::kernel_has_no_windows;
+    }
+
+    /// A stage that is read at neighbours is computed for each read, unless storing it once costs less.
+    constexpr bool recompute(int stage, placement hint) {
+        auto const& body = graph_.body(stage);
+        int loads = 0;
+        for (int n = 0; n < body.arity; ++n)
+            if (int const source = source_of(stage, n); bytes(source) > 0)
+                loads += body.inputs[n].indirect_reads + (graph_.nodes[source].has_slots ? 0 : body.inputs[n].count);
+        int const reads = needs_.reads(stage);
+        double const times = 1.0 * reads / shape_.volume();
+        double const once = cost_of(stage) + model_.read_cost * loads;
+        double const stored =
+            share_of(stage) * (once + model_.store_cost * body.results) + times * model_.read_cost * body.results;
+        bool const pays = times * once <= stored && stage >= terms_.first;
+        if (reads == needs_.countless || total_ + reads * once > limit() || (!pays && hint != placement::inlined))
+            return false;
+        needs_.recompute(stage);
+        computed.insert(stage);
+        work.operations += times * cost_of(stage);
+        total_ += static_cast<int>(reads * once);
+        repeats = true;
+        return true;
+    }
+
+    /// Whether none of its results is the same everywhere.
+    constexpr bool varies(int stage) const {
+        for (int n = 0; n < graph_.body(stage).results; ++n)
+            if (problem_.request.bytes[stage + n] == 0) return false;
+        return true;
+    }
+
+    constexpr int source_of(int stage, int input) const { return graph_.nodes[graph_.input(stage, input)].stage; }
+
+    /// Its inputs that are stages, and that the kernel does not need so far.
+    constexpr int new_stages_read(int stage) const {
+        int count = 0;
+        for (int n = 0; n < graph_.body(stage).arity; ++n)
+            count += graph_.is_stage(source_of(stage, n)) && !needs_.is_needed(source_of(stage, n)) ? 1 : 0;
+        return count;
+    }
+
+    constexpr bool reads_no_stage(int stage) const {
+        for (int n = 0; n < graph_.body(stage).arity; ++n)
+            if (graph_.is_stage(source_of(stage, n))) return false;
+        return true;
+    }
+
+    /// The points that a window gains with each row. In memory they are a row ahead of their readers.
+    constexpr extent<rank> newest_row(int stage) const {
+        extent<rank> row = needs_.bounds(stage);
+        row.lo[0] = 0;
+        row.hi[0] = shape_.width - 1;
+        row.lo[shape_.row_axis] = row.hi[shape_.row_axis] = row.hi[shape_.row_axis] + !model_.windows.in_lanes;
+        return row;
+    }
+
+    constexpr bool window_pays(int stage, point_set<rank> const& points) const {
+        double each = cost_of(stage);
+        for (int n = 0; n < graph_.body(stage).arity; ++n)
+            if (bytes(graph_.input(stage, n)) > 0) each += model_.read_cost * graph_.body(stage).inputs[n].count;
+        double const made = newest_row(stage).volume();
+        return each * (points.count - made) > model_.windows.cost * made * graph_.body(stage).results;
+    }
+
+    constexpr bool open_window(int stage) {
+        window_model const& room = model_.windows;
+        extent<rank> const row = newest_row(stage);
+        extent<rank> held = row;
+        held.lo[0] = held.hi[0] = 0;
+        held.lo[shape_.row_axis] = needs_.bounds(stage).lo[shape_.row_axis];
+        double const taken = window_bytes_ + held.volume() * bytes(stage);
+        extent<rank> halo = halo_;
+        halo.extend(offsets_[stage]);
+        if (followed != scan_order{} || graph_.scan_order_of(stage) != scan_order{} ||
+            window_count == room.max_stages || taken > room.max_bytes || row.volume() > largest_box ||
+            halo.size(0) - 1 > room.max_halo || total_ + cost_of(stage) * row.volume() > limit())
+            return false;
+
+        windows.insert(stage);
+        has_hinted_window |= problem_.request.hints[stage] == placement::windowed;
+        ++window_count;
+        window_bytes_ = taken;
+        halo_ = halo;
+        repeated_[stage] = 0;
+        // In memory, a window of several levels also takes a loop over them, and outgrows the nearest cache.
+        double const levels = row.volume() / shape_.width;
+        work.windowed += levels * (room.in_lanes ? 1 : levels) * graph_.body(stage).results;
+        work.held_bytes += held.volume() * bytes(stage);
+        if (!room.in_lanes) work.reads += touches_[stage];
+        return compute(stage, point_set<rank>::filled(row));
+    }
+
+    constexpr bool compute(int stage, point_set<rank> const& points) {
+        needs_.compute(stage, points);
+        computed.insert(stage);
+        bool const is_shared = !terms_.slides && terms_.scan_axis < 0 && model_.share_cost > 0 &&
+                               cost_of(stage) >= model_.share_cost && points.bounds.size(0) > shape_.width;
+        work.operations += cost_of(stage) * points.count *
+                           (is_shared ? 1.0 * shape_.width / points.bounds.size(0) : 1) / shape_.volume();
+        total_ += cost_of(stage) * points.count;
+        repeats |= points.count > shape_.volume();
+        auto const& body = graph_.body(stage);
+        for (int n = 0; n < body.arity; ++n) {
+            int const source = source_of(stage, n);
+            touches_[source] += points.count * body.inputs[n].count;
+            if (terms_.slides) offsets_[source].extend(offsets_[stage] + body.inputs[n].reach);
+        }
+        return true;
+    }
+
+    Graph const& graph_;
+    planning_problem<Graph> const& problem_;
+    cost_model const& model_;
+    candidate_terms terms_;
+    tile_shape shape_;
+    required_points<Graph> needs_;
+    int repeated_[Graph::size]{};        // The arithmetic that a register tile repeats on the worst path to each stage.
+    extent<rank> offsets_[Graph::size];  // From a target to each source, through all stages.
+    node_set<Graph::size> has_level_read_;
+    node_set<Graph::size> serves_earlier_;  // What the waiting stages need.
+    int touches_[Graph::size]{};            // How often a register tile reads each source.
+    int total_ = 0;                         // A register tile's arithmetic.
+    double window_bytes_ = 0;
+    double density_ = 1;  // Of its targets.
+    extent<rank> halo_ = extent<rank>::of({});
+};
+
+}  // namespace isotach::detail
