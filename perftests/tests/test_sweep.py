@@ -24,7 +24,7 @@ namespace perftests::plans {
 std::vector<double> values;
 bool in_place;
 template <int Skipped, int Wrong> void loop(void const*, tile size) {
-    if (size.columns == 666) std::abort();
+    if (size.width == 666) std::abort();
     for (int n = Skipped; n < static_cast<int>(values.size()); ++n)
         values[n] = (in_place ? values[n] : 0) + n + 1 + (n < Wrong ? 1e-12 : 0);
 }

@@ -13,10 +13,12 @@ import nanobind
 import pytest
 from manual_pages import PAGES, ROOT, blocks, filled, left_out
 
+from isotach._flags import compiler_flags
+
 CONTEXTS = Path(__file__).with_name("contexts")
 CXX = os.environ.get("CXX", "c++")
-FLAGS = ["-std=c++20", "-fopenmp", f"-I{ROOT / 'include'}"]
-WITHOUT_CONTEXT = ("sh", "json")
+FLAGS = [*compiler_flags(), f"-I{ROOT / 'include'}"]
+WITHOUT_CONTEXT = ("sh", "json", "toml")  # tests/perf runs the layout in TOML.
 
 
 def all_blocks(language):
@@ -72,7 +74,7 @@ def test_with_other_libraries(work):
 
 def test_the_gpu(work):
     require("nvcc")
-    flags = "-std=c++20", "--expt-relaxed-constexpr", "--extended-lambda", f"-I{ROOT / 'include'}"
+    flags = *compiler_flags(cuda=True), f"-I{ROOT / 'include'}"
     succeed("nvcc", *flags, "-ptx", "gpu.cu", cwd=work)
 
 
