@@ -1,14 +1,23 @@
 """Calls the compilers, and the programs that they make."""
 
 import os
+import re
 import subprocess
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from package import Cost, measure
+from package import BuildError, Cost, Json, compiler_flags, measure
 
 HERE = Path(__file__).resolve().parent
+DEVICES = {"openmp": "cpu", "cuda": "gpu"}
+
+
+def version_of(compiler: str) -> tuple[int, ...]:
+    """The last on its line: a distribution's own may come first. It is empty if the compiler gives none."""
+    found = re.search(r"^.*(?: V| )(\d+\.\d+\.\d+)", execute([compiler, "--version"], {}).stdout, re.MULTILINE)
+    return tuple(map(int, found[1].split("."))) if found else ()
 
 
 @dataclass(frozen=True)
@@ -17,6 +26,12 @@ class Compiler:
     command: tuple[str, ...]
     """With the flags that every source and link takes."""
     is_nvcc: bool
+
+    def facts(self) -> Json:
+        """As a results file holds them."""
+        version = ".".join(map(str, version_of(self.command[0])))
+        facts = {"id": self.name, "version": version, "path": self.command[0], "flags": self.command[1:]}
+        return {"CUDA" if self.is_nvcc else "CXX": facts}
 
     def compile(self, source: Path, output: Path, *flags: str) -> Cost:
         language = ["-x", "cu"] if self.is_nvcc else []
@@ -36,20 +51,39 @@ class Toolchain:
         folders = [folder for folder in self.settings[library].split(";") if folder]
         return [f"-I{folder}" for folder in (HERE, *folders)] if folders else []
 
-    def compilers(self) -> dict[str, Compiler]:
-        """By the device that each compiles for."""
+    def compiler(self, device: str, reproducible: bool = False) -> Compiler:
         cxx, nvcc, arch = (self.settings[name] for name in ("cxx", "nvcc", "arch"))
-        flags = ["-std=c++20", "-O3", "-DNDEBUG"]
-        host_flags = ["-fopenmp", *([f"-march={arch}"] if arch else [])]
-        found = {"cpu": Compiler(Path(cxx).name, (cxx, *flags, *host_flags), is_nvcc=False)}
-        if nvcc:
+        is_nvcc = device == "gpu"
+        flags = compiler_flags(
+            cuda=is_nvcc,
+            reproducible=reproducible,
+            host=[f"-march={arch}"] * bool(arch),
+            may_be_old_gnu=reproducible and version_of("g++" if is_nvcc else cxx) < (12, 3),
+        )
+        if is_nvcc:
             architecture = self.settings["cuda_architectures"].split(";")[0].split("-")[0]
-            if architecture[0].isdigit():
-                architecture = f"sm_{architecture}"
-            flags += ["--expt-relaxed-constexpr", f"-arch={architecture}", "-w"]
-            flags += [f"-Xcompiler={flag}" for flag in host_flags]
-            found["gpu"] = Compiler(Path(nvcc).name, (nvcc, *flags), is_nvcc=True)
-        return found
+            flags += [f"-arch={'sm_' * architecture[0].isdigit()}{architecture}", "-w"]
+        command = nvcc if is_nvcc else cxx
+        return Compiler(Path(command).name, (command, *flags, "-O3", "-DNDEBUG"), is_nvcc)
+
+
+def native_toolchain(folders: Sequence[str], cuda_arch: str = "native") -> Toolchain:
+    """g++ and nvcc, with this checkout's headers."""
+    names = {"cxx": "g++", "nvcc": "nvcc", "arch": "native", "cuda_architectures": cuda_arch}
+    return Toolchain(names | {"isotach": ";".join([str(HERE.parent / "include"), *folders])})
+
+
+def in_both_modes(toolchain: Toolchain, device: str, source: Path, *arguments: int) -> Iterator[list[str]]:
+    """Builds and runs a program. Gives the mode and the words of each line that it prints."""
+    with tempfile.TemporaryDirectory() as folder:
+        executable, output = Path(folder, source.stem), Path(folder, "main.o")
+        for mode in ("reproducible", "default"):
+            compiler = toolchain.compiler(device, mode == "reproducible")
+            compiler.compile(source, output, *toolchain.includes("isotach"))
+            compiler.link([output], executable)
+            if (done := execute([executable, *map(str, arguments)], {})).returncode != 0:
+                raise BuildError(f"{source.name} exited with {done.returncode}: {done.stderr.strip()}")
+            yield from ([mode, *line.split()] for line in done.stdout.splitlines())
 
 
 def execute(command: Sequence[str | Path], settings: dict[str, str]) -> subprocess.CompletedProcess[str]:

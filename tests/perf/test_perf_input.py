@@ -62,8 +62,9 @@ REFUSED = {
     "deep": (b"[" * 100_000, "not Google Benchmark JSON"),
     "unit": (as_text(entries("a", TIMES, "min")), "'min'"),
     "text for a time": (as_text(entries("a", ["1,5"])), "'1,5', not a number"),
-    "later version": (as_text([], isotach_perf={"version": 2}), "version 2, and this isotach-perf reads version 1"),
+    "later version": (as_text([], isotach_perf={"version": 3}), "version 3, and this isotach-perf reads version 2"),
     "later layout": (b'{"context": {"isotach_perf": {"version": 3}}}', "version 3"),
+    "damaged sweep": (b'{"outcomes": [{}]}', "its outcomes are damaged: 'backend' is missing"),
     "damaged context": (as_text([], isotach_perf={"version": 1}), "'hardware' is missing"),
 }
 
@@ -119,6 +120,19 @@ def test_the_stored_sample_of_version_1(perf, tmp_path):
     assert run.benchmarks[name].samples() == pytest.approx(times)
     assert perf("compare", sample, sample)[0] == 0
     assert perf("report", sample, "--output", tmp_path)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("sample", "field", "unit"),
+    [("version_2.json", "real_time", "s"), ("version_2_quantities.json", "isotach_value", "ulp")],
+)
+def test_the_stored_samples_of_version_2(perf, tmp_path, sample, field, unit):
+    saved, run = json.loads((SAMPLES / sample).read_text()), read_run(SAMPLES / sample)
+    assert (run.context.commit, run.context.floor) == (saved["context"]["isotach_perf"]["commit"]["id"], None)
+    found = [(value, each.unit) for each in run.benchmarks.values() for value in each.times]
+    assert found == [(entry[field], unit) for entry in saved["benchmarks"]]
+    assert perf("tables", SAMPLES / sample)[0] == 0
+    assert perf("report", SAMPLES / sample, "--output", tmp_path)[0] == 0
 
 
 def test_the_stored_sample_of_a_comparison(perf):

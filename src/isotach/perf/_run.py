@@ -1,21 +1,19 @@
 """The command `run`. Every repetition is a fresh process, and two builds take turns."""
 
 import argparse
-import json
 import os
 import sys
-import tempfile
 import uuid
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 
 from . import _machine
 from ._cmake import Build
 from ._context import KEY, VERSION
-from ._files import InputError, Json, check_writable, failure, printable, read_json, skip, write_atomically
-from ._processes import NO_DEVICE, run_benchmarks
-from ._results import PROCESS, parse_run
+from ._entries import PROCESS, save
+from ._files import InputError, Json, check_writable, printable
+from ._processes import run_benchmarks
+from ._results import parse_run
 
 _OUR_ARGUMENTS = ("--benchmark_out", "--benchmark_list_tests")
 _APART = "run them into separate files, each with a --label of its own"
@@ -35,46 +33,26 @@ class _Side:
     finished: set[str] = field(default_factory=set)
     """Programs that would gain nothing from another repetition."""
 
-    def run(self, program: str, arguments: list[str], repetition: int, scratch: Path) -> None:
+    def run(self, program: str, arguments: list[str], repetition: int) -> None:
         if program not in self.programs or program in self.finished:
             return
-        file = scratch / f"{program}.json"
-        ending = run_benchmarks(self.programs[program], arguments, file)
-        entries: list[Json] = []
-        if file.is_file() and file.stat().st_size > 0:
-            try:
-                document = read_json(file, keep_unfinished=True)
-                self._claim(program, list(parse_run(file, document).benchmarks))
-                self.context = document.get("context", {}) | self.context
-                entries = document["benchmarks"]
-            except InputError as error:
-                if ending.status == 0:
-                    raise InputError(str(error).replace(str(file), f"the results of {program}")) from error
-        is_cut = bool(entries) and entries[-1].get("name") == program and "error_occurred" in entries[-1]
-        has_reported = not is_cut and ending.status > 0 and any(entry.get("error_occurred") for entry in entries)
-        if is_cut or (ending.status != 0 and not has_reported):
-            verdict = skip if ending.status == NO_DEVICE else failure
-            entries[len(entries) - is_cut :] = [verdict(program, f"it {ending}")]
-            self.finished.add(program)
-        elif not entries:
-            print(f"{program} ran no benchmark. {printable(ending.errors)}", file=sys.stderr)
-            self.finished.add(program)
-        self.entries += [entry | {PROCESS: repetition} for entry in entries]
-
-    def _claim(self, program: str, names: list[str]) -> None:
-        for name in names:
+        ending, context, entries = run_benchmarks(program, self.programs[program], arguments, {})
+        for name in parse_run(self.output, {"benchmarks": entries}).benchmarks:
             if (owner := self.owners.setdefault(name, program)) != program:
                 raise InputError(f"{owner} and {program} both have a benchmark {name!r}: {_APART}")
+        self.context = context | self.context
+        if not entries:
+            print(f"{program} ran no benchmark. {printable(ending.errors)}", file=sys.stderr)
+        if not entries or (ending.status != 0 and entries[-1].get("name") == program):
+            self.finished.add(program)
+        self.entries += [entry | {PROCESS: repetition} for entry in entries]
 
     def save(self, date: str, shared: Json) -> bool:
         """Says whether every benchmark ran or was skipped."""
         ours = {"version": VERSION, "programs": list(self.programs), **self.facts, **shared}
-        document = {"context": {**self.context, "date": date, KEY: ours}, "benchmarks": self.entries}
-        benchmarks = parse_run(self.output, document).benchmarks.values()
-        # One line an entry keeps long histories small, and still easy to search.
-        entries = ",\n".join(map(json.dumps, self.entries))
-        context = json.dumps(document["context"], indent=2)
-        write_atomically(self.output, f'{{"context": {context},\n"benchmarks": [\n{entries}\n]}}\n')
+        context = {**self.context, "date": date, KEY: ours}
+        benchmarks = parse_run(self.output, {"context": context, "benchmarks": self.entries}).benchmarks.values()
+        save(self.output, context, self.entries)
         for each in benchmarks:
             if each.state != "measured":
                 print(printable(f"{each.name} {each.state}: {each.message}"), file=sys.stderr)
@@ -134,16 +112,15 @@ def run(options: argparse.Namespace) -> int:
     arguments = [f"--benchmark_filter={options.filter}"] * bool(options.filter) + options.arguments
     programs = dict.fromkeys(name for side in sides for name in side.programs)
     turns = [(side, program) for program in programs for side in sides]
-    date = datetime.now().astimezone().isoformat(timespec="seconds")
-    with tempfile.TemporaryDirectory() as scratch:
-        for repetition in range(options.repetitions):
-            print(f"Repetition {repetition + 1} of {options.repetitions}", file=sys.stderr)
-            # Each goes first in turn, so that a steady drift favours neither.
-            for side, program in turns[:: -1 if repetition % 2 else 1]:
-                side.run(program, arguments, repetition, Path(scratch))
-            if not sides[0].entries:
-                hint = f"none matches {options.filter!r}" if options.filter else "is it a Google Benchmark program?"
-                raise InputError(f"no benchmark of {', '.join(sides[0].programs)} ran: {hint}")
+    date = _machine.now()
+    for repetition in range(options.repetitions):
+        print(f"Repetition {repetition + 1} of {options.repetitions}", file=sys.stderr)
+        # Each goes first in turn, so that a steady drift favours neither.
+        for side, program in turns[:: -1 if repetition % 2 else 1]:
+            side.run(program, arguments, repetition)
+        if not sides[0].entries:
+            hint = f"none matches {options.filter!r}" if options.filter else "is it a Google Benchmark program?"
+            raise InputError(f"no benchmark of {', '.join(sides[0].programs)} ran: {hint}")
     shared = {
         "label": options.label,
         "hardware": _machine.hardware(),
