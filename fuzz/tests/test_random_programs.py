@@ -20,7 +20,7 @@ from cases import SENTINEL, draw, initial_data  # noqa: E402
 from compare import differing  # noqa: E402
 from evaluate import evaluate  # noqa: E402
 
-FEW = ["--seed=219", "--programs=3", "--plans"]
+FEW = ["--seed=203", "--programs=3", "--plans"]
 FEW_BY_DEFAULT = FEW[:-1]
 
 
