@@ -9,14 +9,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import emit
+import messages
 import numpy as np
 import plans
-from cases import Case, draw, initial_data
+import sources
+from cases import Case, initial_data
 from compare import first_difference
-from evaluate import evaluate
-from features import case_features, plan_features, program_features
-from programs import Program
+from features import case_features, plan_features
+from kinds import draw, evaluate, kind_of
+from programs import Call
 
 HANG_SECONDS = 900
 
@@ -68,7 +69,7 @@ def child_milliseconds() -> int:
 
 
 class Batch:
-    def __init__(self, seeds: range, tools: Tools, folder: Path) -> None:
+    def __init__(self, seeds: Sequence[int], tools: Tools, folder: Path) -> None:
         self.tools = tools
         self.folder = folder
         self.drawn = {seed: draw(seed) for seed in seeds}
@@ -89,7 +90,7 @@ class Batch:
         """After a compile error, tries each program alone."""
         executable = self.folder / f"{target}-{seeds[0]}-{seeds[-1]}"
         source = executable.with_suffix(".cu" if target == "cuda" else ".cpp")
-        source.write_text(emit.source([self.drawn[seed][0] for seed in seeds], self.tools.with_plans))
+        source.write_text(sources.source([self.drawn[seed][0] for seed in seeds], self.tools.with_plans))
         start = child_milliseconds()
         error = complaint([*self.tools.compilers[target], source, "-o", executable])
         self.outcome.totals[f"{target} compile ms"] += child_milliseconds() - start
@@ -107,6 +108,8 @@ class Batch:
 
     def execute(self, executable: Path, seeds: list[int], backend: str) -> None:
         """One process takes all cases, since starting CUDA is slow. After a crash, tries each program alone."""
+        if not (seeds := [seed for seed in seeds if plans.is_run(backend, self.drawn[seed][0])]):
+            return
         runs = [(seed, n) for seed in seeds for n in range(len(self.drawn[seed][1]))]
         for run in runs:
             self.reply(*run, backend).unlink(missing_ok=True)
@@ -124,7 +127,7 @@ class Batch:
                 self.execute(executable, [seed], backend)
             self.blame(seeds, before, message)
 
-    def compare(self, program: Program, case: Case, n: int) -> tuple[set[str], list[str]]:
+    def compare(self, program: Call, case: Case, n: int) -> tuple[set[str], list[str]]:
         """Returns the features of the plans, and the differences. A missing reply is a failure already."""
         expected, written = evaluate(program, case, initial_data(program, case))
         self.outcome.totals.update(
@@ -136,7 +139,7 @@ class Batch:
         for backend in self.tools.runs():
             if not (reply := self.reply(program.seed, n, backend)).exists():
                 continue
-            facts, found = emit.parse_reply(program, case, reply.read_bytes())
+            facts, found = messages.parse_reply(program, case, reply.read_bytes())
             plain, _, plan = backend.partition("-")
             self.outcome.totals[f"{plain} forced cases" if plan else f"{plain} cases"] += 1
             for name, wanted in references.items():
@@ -147,8 +150,9 @@ class Batch:
             features |= plan_features(plain, facts, is_forced=bool(plan))
         return features, differences
 
-    def check(self, program: Program, cases: list[Case]) -> None:
-        features = program_features(program, cases)
+    def check(self, program: Call, cases: list[Case]) -> None:
+        kind = kind_of(program.seed)
+        features = {f"kind: {kind.name}", *kind.features(program, cases)}
         failed = []
         for n, case in enumerate(cases):
             of_plans, differences = self.compare(program, case, n)
@@ -167,14 +171,14 @@ def describe(box: tuple[range, ...]) -> str:
     return " x ".join(f"[{each.start}, {each.stop})" for each in box)
 
 
-def run_batch(seeds: range, tools: Tools, folder: Path) -> Outcome:
+def run_batch(seeds: Sequence[int], tools: Tools, folder: Path) -> Outcome:
     """Works in `folder`. After a failure it stays, with the requests and replies of the programs that failed."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     batch = Batch(seeds, tools, folder)
     for seed, (program, cases) in batch.drawn.items():
         for n, case in enumerate(cases):
-            batch.request(seed, n).write_bytes(emit.request(program, case, initial_data(program, case)))
+            batch.request(seed, n).write_bytes(messages.request(program, case, initial_data(program, case)))
     for target in tools.compilers:
         batch.build_and_run(list(seeds), target)
     for program, cases in batch.drawn.values():

@@ -5,6 +5,11 @@ from random import Random
 from programs import COMPARISONS, INTEGERS, REALS, Expression, Literal, apply
 
 
+def kind_for(element: str) -> str:
+    """The kind of result that an element takes."""
+    return "real" if element in REALS else "truth" if element == "bool" else "integer"
+
+
 class Bodies:
     """Every leaf that it is given appears in the result, mostly in a way that an error in the leaf would show."""
 
@@ -108,7 +113,7 @@ class Bodies:
     def step(self, previous: Expression, leaves: list[Expression], state: str) -> Expression:
         """A component of a scan's next state, in the type `state`. It grows no faster than a sum does."""
         if state not in REALS:
-            return apply(state, self.result([previous, *leaves], "truth" if state == "bool" else "integer"))
+            return apply(state, self.result([previous, *leaves], kind_for(state)))
         if self.chance(0.3):
             return apply(state, self.limited(self.combine([previous, *leaves])))
         kept = apply("*", previous, Literal(self.random.choice([1, -1, 0.5, 0.9, -0.75])))

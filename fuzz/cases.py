@@ -1,18 +1,17 @@
 """What is random at run time: sizes, origins, parts, plain numbers, thread counts, layouts and data."""
 
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import prod
 from random import Random
-from typing import Any
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from generate import Generator
-from numpy.typing import NDArray
-from programs import REALS, Field, Number, Program, Stage
-from regions import Box, Frame, RefusedError, hull, regions
+from meshes.tables import draw_locations, draw_table, stored_tables
+from programs import MESH, REALS, Call, Field, Graph, Number, Program
+from regions import Array, Box, Frame, RefusedError, along, hull, regions
 
-Array = NDArray[Any]
+AnyCall = TypeVar("AnyCall", bound=Call)
 
 # Around the widths of packs, warps, strips and tiles.
 SIZES = sorted({1, 2, 6, 12, 21, 45, 100, 300} | {2**n + by for n in (2, 3, 4, 5, 6, 7, 8, 9, 12) for by in (-1, 0, 1)})
@@ -26,17 +25,26 @@ SENTINEL = -7777
 class Layout:
     """Where the elements of a field lie. An owning field takes only the bounds. Distances count elements."""
 
-    bounds: Box  # Along every axis, with one point along those that the field lacks.
+    bounds: Box  # Along the domain's axes and its own, with one point along those that the field lacks.
     strides: tuple[int, ...]
     before: int  # Unused memory at each end. On the host, a guard page touches an end that has none.
     after: int
+
+
+class Placement(NamedTuple):
+    """Where a call writes, and the box that each field needs for that. A field without one is empty."""
+
+    frame: Frame
+    part: Box
+    written: tuple[Box, ...]  # For each result of a program.
+    boxes: dict[str, Box]
 
 
 @dataclass(frozen=True)
 class Case:
     frame: Frame
     part: Box
-    written: tuple[Box, ...]  # For each output.
+    written: tuple[Box, ...]  # For each result of a program.
     layouts: dict[str, Layout]
     threads: int
     data_seed: int
@@ -46,11 +54,12 @@ def volume(box: Box) -> int:
     return prod(len(each) for each in box)
 
 
-def draw_part(random: Random, program: Program, points: int) -> Box:
+def draw_part(random: Random, program: Call, points: int) -> Box:
     axes = random.sample(program.axes, len(program.axes))
     if random.random() < 0.6:
-        axes.sort(key=lambda axis: axis not in program.outputs[0].field.axes[:1])
-    scanned = {node.axis for node in program.nodes if isinstance(node, Stage) and node.direction}
+        leading = max(program.fields().values(), key=lambda field: len(field.axes))
+        axes.sort(key=lambda axis: axis not in leading.axes[:1])
+    scanned = program.serial_axes()
     ranges = {}
     for axis in axes:
         most = min(points, LONGEST_SCAN) if axis in scanned else points
@@ -91,49 +100,71 @@ def draw_layout(random: Random, field: Field, box: Box, contiguous: bool) -> Lay
     return Layout(bounds, tuple(strides), before, after)
 
 
-def draw_case(random: Random, program: Program, points: int) -> Case:
-    part = draw_part(random, program, points)
-    whole = grown(random, part, [0, 1, 1, 2, 3, 7]) if random.random() < 0.35 else part
-    arguments = program.arguments()
-    frame = Frame(whole, {n: draw_number(random, a, whole) for n, a in arguments.items() if isinstance(a, Number)})
-    written = tuple(grown(random, part, [-2, -1, 0, 0, 0, 1]) if each.own_domain else part for each in program.outputs)
-    needed = regions(program, frame, written)
-    if not needed or max(map(volume, needed.values())) > 2 * points + 100_000:
-        raise RefusedError
+def draw_whole(random: Random, part: Box) -> Box:
+    return grown(random, part, [0, 1, 1, 2, 3, 7]) if random.random() < 0.35 else part
 
-    boxes = {f"v{n}": box for n, box in needed.items()}
+
+def draw_frame(random: Random, call: Call, whole: Box) -> Frame:
+    locations = draw_locations(random, call, whole[MESH]) if call.location else {}
+    if call.location and random.random() < 0.6:
+        whole = along(whole, MESH, locations[call.location])
+    numbers = {n: draw_number(random, each, whole) for n, each in call.arguments().items() if isinstance(each, Number)}
+    tables = {n: draw_table(random, table, locations) for n, table in call.tables().items()}
+    return Frame(whole, numbers, locations, tables, call.location)
+
+
+def input_boxes(graph: Graph, frame: Frame, written: tuple[Box, ...]) -> dict[str, Box]:
+    """Exactly what is read, and all of each table."""
+    boxes = {f"v{n}": box for n, box in regions(graph, frame, written).items()}
+    if max(map(volume, boxes.values()), default=0) > 2 * max(map(volume, written)) + 100_000:
+        raise RefusedError
+    for n, node in enumerate(graph.nodes):
+        if isinstance(node, Field) and node.slots and f"v{n}" in boxes:
+            boxes[f"v{n}"] += (range(node.slots),)
+    for n, table in graph.tables().items():
+        boxes[f"counts{n}"] = along(frame.whole, MESH, frame.tables[n].rows)
+        boxes[f"v{n}"] = (*boxes[f"counts{n}"], range(table.width))
+    return boxes
+
+
+def add_output(random: Random, boxes: dict[str, Box], name: str, written: Box) -> None:
+    """An output often has more points than are written."""
+    amounts = [0, 0, 1, 2] if volume(written) < 500_000 else [0, 0, 0, 1]
+    boxes[name] = hull(boxes.get(name), grown(random, written, amounts))
+
+
+def own_domain(random: Random, frame: Frame, part: Box, location: str | None) -> Box:
+    box = grown(random, part, [-2, -1, 0, 0, 0, 1])
+    if location is None:
+        return box
+    rows = frame.locations[location]
+    indices = box[MESH] if location == frame.location else grown(random, (rows,), [0, 0, -1, -len(rows) // 3])[0]
+    return along(box, MESH, range(max(indices.start, rows.start), min(indices.stop, rows.stop)))
+
+
+def place_run(random: Random, program: Program, part: Box) -> Placement:
+    frame = draw_frame(random, program, draw_whole(random, part))
+    own = {n: own_domain(random, frame, part, location) for n, location in program.own_domains().items()}
+    written = tuple(own.get(n, part) for n in range(len(program.outputs)))
+    if not any(map(volume, written)):
+        raise RefusedError
+    boxes = input_boxes(program, frame, written)
     for n, box in enumerate(written):
-        around = grown(random, box if all(box) else part, [0, 0, 1, 2] if points < 500_000 else [0, 0, 0, 1])
-        boxes[program.target(n)] = hull(boxes.get(program.target(n)), around)
-    nowhere = tuple(range(0) for _ in part)
+        add_output(random, boxes, program.target(n), box if all(box) else part)
+    return Placement(frame, part, written, boxes)
+
+
+def draw_case(random: Random, call: AnyCall, place: Callable[[Random, AnyCall, Box], Placement], points: int) -> Case:
+    frame, part, written, boxes = place(random, call, draw_part(random, call, points))
     contiguous = random.random() < 0.5 or points > 500_000
-    layouts = {
-        name: draw_layout(random, field, boxes.get(name, nowhere), contiguous)
-        for name, field in program.fields().items()
-    }
+    layouts = {}
+    for name, field in call.fields().items():
+        nowhere = (range(0),) * (len(part) + (len(part) in field.axes))
+        layouts[name] = draw_layout(random, field, boxes.get(name, nowhere), contiguous)
     return Case(frame, part, written, layouts, random.choice([1, 2, 3, 4, 5, 8]), random.getrandbits(32))
 
 
-def draw(seed: int) -> tuple[Program, list[Case]]:
-    """The program with this seed, and its cases. Those that the rules refuse are drawn again."""
-    random = Random(seed)
-    while True:
-        program = Generator(seed, random).program()
-        volumes = list(VOLUMES)
-        full = [field for field in program.fields().values() if len(field.axes) == len(program.axes)]
-        if random.random() < 0.05:
-            volumes.append(STREAMED_BYTES * 5 // 4 // sum(np.dtype(field.element).itemsize for field in full))
-        cases = []
-        for points in volumes:
-            for _ in range(100):
-                with suppress(RefusedError):
-                    cases.append(draw_case(random, program, points))
-                    break
-        if len(cases) >= len(VOLUMES) - 1:
-            return program, cases
-
-
-def initial_data(program: Program, case: Case) -> dict[str, Array]:
+def initial_data(program: Call, case: Case) -> dict[str, Array]:
     """Noise in the inputs, with some ties and at times a few special values, and sentinels in the outputs."""
     random = np.random.default_rng(case.data_seed)
     special = random.random() < 0.12
@@ -156,4 +187,6 @@ def initial_data(program: Program, case: Case) -> dict[str, Array]:
         else:
             values = random.integers(-9, 10, shape)
         data[name] = values.astype(field.element)
+    for name, values in stored_tables(random, program, case.frame):
+        data[name] = values.reshape(data[name].shape).astype(data[name].dtype)
     return data

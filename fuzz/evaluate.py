@@ -1,28 +1,35 @@
 """What a run must give, by NumPy. Every conversion is explicit, so NumPy's own promotion plays no part."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
-from cases import Array, Case
+from cases import Case
 from programs import (
     COMPARISONS,
     INTEGERS,
+    MESH,
     REALS,
     Apply,
+    Call,
     Expression,
     Field,
+    Gather,
     Level,
     Literal,
+    Neighbour,
     Number,
     Position,
-    Previous,
     Program,
     Read,
     Stage,
+    Variable,
     Wire,
     promote,
 )
-from regions import Box, along, moved, regions
+from regions import NO_NEIGHBOUR, Array, Box, Frame, along, moved, regions
+
+Scope = dict[str, Array]  # The values of variables, and the indices of named neighbours.
+Evaluated = tuple[dict[str, Array], list[Array]]  # Every field as it is after a call, and the values that were written.
 
 
 def convert(x: Array, to: str) -> Array:
@@ -86,7 +93,9 @@ OPERATIONS: dict[str, Callable[..., Array]] = {
 
 def operate(expression: Apply, operands: list[Array]) -> Array:
     operation, name = expression.operation, expression.type.name
-    if operation == "where":
+    if operation == "implicit":
+        return convert(operands[0], name)
+    if operation in ("where", "?:"):
         return np.where(operands[0], convert(operands[1], name), convert(operands[2], name))
     if operation in ("bool", *INTEGERS, *REALS):
         return convert(convert(operands[0], operation), name)
@@ -100,25 +109,35 @@ def shape_of(box: Box) -> tuple[int, ...]:
 
 
 def slices(part: Box, bounds: Box) -> tuple[slice, ...]:
-    assert all(a[0] in b and a[-1] in b for a, b in zip(part, bounds, strict=True))
-    return tuple(slice(a.start - b.start, a.stop - b.start) for a, b in zip(part, bounds, strict=True))
+    pairs = list(zip(part, bounds, strict=True))
+    assert all(a[0] in b and a[-1] in b for a, b in pairs if a)
+    return tuple(slice(a.start - b.start, a.stop - b.start) if a else slice(0) for a, b in pairs)
 
 
 def on_axes(field: Field, box: Box) -> Box:
     return tuple(each if axis in field.axes else range(1) for axis, each in enumerate(box))
 
 
-class Evaluation:
-    """Holds every node on the whole box on which it is needed."""
+def store(after: dict[str, Array], case: Case, name: str, field: Field, box: Box, values: Array) -> Array:
+    """Replaces a field by a copy that has `values` on `box`, and returns those as they are stored."""
+    stored = convert(values, field.element)
+    after[name] = after[name].copy()
+    after[name][slices(on_axes(field, box), case.layouts[name].bounds)] = stored
+    return stored
 
-    def __init__(self, program: Program, case: Case, data: dict[str, Array]) -> None:
-        self.frame = case.frame
-        self.boxes = regions(program, case.frame, case.written)
+
+class Evaluation:
+    """Holds each node on its box. Fields are not copied, and have a component for each slot."""
+
+    def __init__(self, program: Call, case: Case, data: dict[str, Array], boxes: dict[int, Box]) -> None:
+        self.frame: Frame = case.frame
+        self.boxes = boxes
         self.arrays: dict[Wire, Array] = {}
         for n, box in sorted(self.boxes.items()):
             match node := program.nodes[n]:
                 case Field():
-                    results = [data[f"v{n}"][slices(on_axes(node, box), case.layouts[f"v{n}"].bounds)]]
+                    values = data[f"v{n}"][slices(on_axes(node, box), case.layouts[f"v{n}"].bounds[: len(box)])]
+                    results = list(np.moveaxis(values, -1, 0)) if node.slots else [values]
                 case Number():
                     results = [np.array(self.frame.numbers[n], "float64" if node.element in REALS else node.element)]
                 case Literal():
@@ -143,43 +162,78 @@ class Evaluation:
             runs = [(body, along(part, axis, range(n, n + 1))) for body, part in runs for n in part[axis]]
         state: list[Array] = []
         for body, part in runs[:: stage.direction or 1]:
-            values = [self.value(expression, stage, part, state) for expression in body]
+            values = [self.value(each, stage, part, {f"s{n}": x for n, x in enumerate(state)}) for each in body]
             state = [convert(value, each.name) for value, each in zip(values, stage.types, strict=True)]
             for result, value in zip(results, state, strict=True):
                 result[slices(part, box)] = value
         return results
 
-    def value(self, expression: Expression, stage: Stage, box: Box, state: Sequence[Array]) -> Array:
+    def value(self, expression: Expression, stage: Stage, box: Box, scope: Scope) -> Array:
         match expression:
             case Literal():
                 result = np.array(expression.value, expression.type.name)
-            case Previous():
-                result = state[expression.component]
+            case Variable():
+                result = scope[expression.name]
+            case Gather():
+                result = self.gather(expression, stage, box, scope)
             case Apply():
-                result = operate(expression, [self.value(each, stage, box, state) for each in expression.operands])
+                result = operate(expression, [self.value(each, stage, box, scope) for each in expression.operands])
             case Read():
-                result = self.on(stage.inputs[expression.slot], moved(box, expression))
+                result = self.read(expression, stage, box, scope)
                 if jump := expression.jump:
                     # Where an amount passes its bounds, the program drops what it reads.
-                    steps = np.clip(self.value(jump.amount, stage, box, state), jump.lo, jump.hi) - jump.lo
+                    steps = np.clip(self.value(jump.amount, stage, box, scope), jump.lo, jump.hi) - jump.lo
                     places = steps + np.indices(shape_of(box), sparse=True)[jump.axis]
                     result = np.take_along_axis(result, places, jump.axis)
         assert result.dtype == expression.type.name
         return result
 
+    def read(self, read: Read, stage: Stage, box: Box, scope: Scope) -> Array:
+        wire, points = stage.inputs[read.slot], moved(box, read)
+        if read.pick is not None:
+            wire = Wire(wire.node, read.pick if isinstance(read.pick, int) else int(scope[f"{read.pick.name}.slot"]))
+        if read.at is None:
+            return self.on(wire, points)
+        # A term at a missing neighbour is dropped, so any value serves there.
+        rows = self.boxes[wire.node][MESH]
+        if not rows:
+            return np.zeros(shape_of(points), read.type.name)
+        places = self.places(read.at, stage, box, scope).ravel() - rows.start
+        return self.on(wire, along(points, MESH, rows)).take(places, MESH, mode="clip")
 
-def evaluate(program: Program, case: Case, data: dict[str, Array]) -> tuple[dict[str, Array], list[Array]]:
-    """Every field as it is after the run, and the values that were written."""
+    def places(self, neighbour: Neighbour, stage: Stage, box: Box, scope: Scope, slot: int | None = None) -> Array:
+        """A neighbour's index, for each point."""
+        if neighbour.name and slot is None:
+            return scope[neighbour.name]
+        table = self.frame.tables[stage.inputs[neighbour.table].node]
+        rows = self.places(neighbour.origin, stage, box, scope) if neighbour.origin else np.ix_(*box)[MESH]
+        column = table.entries[:, neighbour.slots[0] if slot is None else slot]
+        return np.asarray(column.take(rows - table.rows.start, mode="clip"))
+
+    def gather(self, gather: Gather, stage: Stage, box: Box, scope: Scope) -> Array:
+        name = gather.type.name
+        total = convert(np.array(gather.start.value), name)
+        for turn, slots in enumerate(zip(*(each.slots for each in gather.neighbours), strict=True)):
+            inner, present = dict(scope), np.array(True)
+            for neighbour, slot in zip(gather.neighbours, slots, strict=True):
+                places = inner[str(neighbour.name)] = self.places(neighbour, stage, box, scope, slot)
+                inner |= {f"{neighbour.name}.slot": np.array(slot, "int32"), Gather.total(neighbour): total}
+                present = present & (places != NO_NEIGHBOUR)
+            term = convert(self.value(gather.term, stage, box, inner), name)
+            if weights := gather.weights:
+                factor = weights if isinstance(weights, Read) else weights[turn]
+                term = convert(self.value(factor, stage, box, inner), name) * term
+            # The first slot's term is not added to 0, which would lose the sign of a zero.
+            total = np.where(present, total + term if gather.operation == "sum_over" and turn else term, total)
+        return total
+
+
+def evaluate_run(program: Program, case: Case, data: dict[str, Array]) -> Evaluated:
     after = dict(data)
     written = []
-    with np.errstate(all="ignore"):
-        evaluation = Evaluation(program, case, data)
-        for n, (output, box) in enumerate(zip(program.outputs, case.written, strict=True)):
-            if not all(box):
-                continue
-            name = program.target(n)
+    evaluation = Evaluation(program, case, data, regions(program, case.frame, case.written))
+    for n, (output, box) in enumerate(zip(program.outputs, case.written, strict=True)):
+        if all(box):
             kept = tuple(each if axis in output.field.axes else each[:1] for axis, each in enumerate(box))
-            written.append(convert(evaluation.on(output.result, kept), output.field.element))
-            after[name] = data[name].copy()
-            after[name][slices(on_axes(output.field, box), case.layouts[name].bounds)] = written[-1]
+            written.append(store(after, case, program.target(n), output.field, box, evaluation.on(output.result, kept)))
     return after, written

@@ -4,8 +4,25 @@ from collections.abc import Iterator
 
 import numpy as np
 from cases import STREAMED_BYTES, Case, volume
-from emit import PlanFacts
-from programs import AXES, INTEGERS, REALS, Apply, Field, Level, Number, Position, Program, Read, Stage, Wire, walk
+from meshes.features import mesh_features
+from messages import PlanFacts
+from programs import (
+    AXES,
+    INTEGERS,
+    REALS,
+    Apply,
+    Call,
+    Field,
+    Graph,
+    Level,
+    Number,
+    Position,
+    Program,
+    Read,
+    Stage,
+    Wire,
+    walk,
+)
 from regions import regions
 
 
@@ -29,7 +46,7 @@ def stage_features(stage: Stage) -> Iterator[str]:
             yield f"body: {each.operation.replace('/', 'division')}"
 
 
-def program_features(program: Program, cases: list[Case]) -> set[str]:
+def graph_features(program: Graph, cases: list[Case]) -> set[str]:
     live = {n for case in cases for n in regions(program, case.frame, case.written)}
     nodes = [program.nodes[n] for n in live]
     stages = [node for node in nodes if isinstance(node, Stage)]
@@ -48,12 +65,21 @@ def program_features(program: Program, cases: list[Case]) -> set[str]:
         "graph: level": any(isinstance(node, Level) for node in nodes),
         "graph: dead stage": len(stages) < sum(isinstance(node, Stage) for node in program.nodes),
         "graph: stage with several readers": any(read.count(n) > 1 for n in live if program.nodes[n] in stages),
+    }
+    on_mesh = mesh_features(program, stages) if program.location else []
+    return {name for name in has if has[name]}.union(*map(stage_features, stages), on_mesh)
+
+
+def run_features(program: Program, cases: list[Case]) -> set[str]:
+    live = {n for case in cases for n in regions(program, case.frame, case.written)}
+    has = {
         "output: several": len(program.outputs) > 1,
         "output: in place": any(output.in_place in live for output in program.outputs),
         "output: own domain": any(output.own_domain for output in program.outputs),
-        "output: fewer dimensions": any(len(output.field.axes) < rank for output in program.outputs),
+        "output: fewer dimensions": any(len(output.field.axes) < len(program.axes) for output in program.outputs),
+        "mesh: output on another location": not set(program.own_domains().values()) <= {program.location},
     }
-    return {name for name in has if has[name]}.union(*map(stage_features, stages))
+    return {name for name in has if has[name]} | graph_features(program, cases)
 
 
 def plan_features(backend: str, facts: PlanFacts, is_forced: bool) -> set[str]:
@@ -66,12 +92,13 @@ def plan_features(backend: str, facts: PlanFacts, is_forced: bool) -> set[str]:
     return {name for name in has if has[name]}
 
 
-def case_features(program: Program, case: Case) -> set[str]:
+def case_features(program: Call, case: Case) -> set[str]:
     fields = program.fields()
     views = [[case.layouts[name].strides[axis] for axis in f.axes] for name, f in fields.items() if not f.owning]
     size = sum(volume(case.layouts[name].bounds) * np.dtype(f.element).itemsize for name, f in fields.items())
     has = {
         "domain: part of a whole": case.part != case.frame.whole,
+        "domain: empty": not all(case.part),
         "domain: negative origin": any(each.start < 0 for each in case.part),
         "domain: 10,000 points on several threads": volume(case.part) >= 10_000 and case.threads > 1,
         f"domain: {STREAMED_BYTES >> 20} MiB of arguments": size >= STREAMED_BYTES,

@@ -55,26 +55,37 @@ template <class Backend, class... Plans>
 struct isotach::detail::refinements<fuzz::forced<Backend, Plans...>> : refinements<Backend> {
     template <class Job>
     static void run(fuzz::forced<Backend, Plans...> const& executor, Job const& work) {
+        run_chosen(executor, work);
+    }
+
+    template <class Job, class Reduction>
+    static void reduce(fuzz::forced<Backend, Plans...> const& executor, Job const& work, Reduction const& task) {
+        run_chosen(executor, work, task);
+    }
+
+private:
+    /// A reduction has a `task`.
+    template <class Job>
+    static void run_chosen(fuzz::forced<Backend, Plans...> const& executor, Job const& work, auto const&... task) {
         Backend const& plain = executor;
-        if (executor.choice.number < 0) return run_and_note(plain, work, *executor.facts);
+        if (executor.choice.number < 0) return run_and_note(plain, work, *executor.facts, task...);
         if constexpr (sizeof...(Plans) > 0) {
             mp::mp_with_index<sizeof...(Plans)>(static_cast<std::size_t>(executor.choice.number), [&](auto number) {
                 using chosen = mp::mp_at_c<mp::mp_list<Plans...>, first_equal<Job>(decltype(number)::value)>;
-                run_and_note(chosen::applied_to(plain, executor.choice.tile), work, *executor.facts);
+                run_and_note(chosen::applied_to(plain, executor.choice.tile), work, *executor.facts, task...);
             });
         }
     }
 
-private:
     template <class Hinted, class Job>
-    static void run_and_note(Hinted const& executor, Job const& work, fuzz::plan_facts& facts) {
+    static void run_and_note(Hinted const& executor, Job const& work, fuzz::plan_facts& facts, auto const&... task) {
         auto const& cuts = plan_for<Hinted, Job>::cuts;
         facts.kernels = cuts.kernel_count;
         for (int kernel = 0; kernel < cuts.kernel_count; ++kernel)
             for (int node = 0; node < Job::program::graph.size; ++node)
                 facts.has_windows |= cuts.is_windowed(node, kernel);
         facts.differs_from_default = cuts.fingerprint() != plan_for<Backend, Job>::cuts.fingerprint();
-        execute(executor, work);
+        execute(executor, work, task...);
     }
 
     template <class Job, class Plan>

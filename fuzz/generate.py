@@ -5,6 +5,7 @@ from random import Random
 
 from bodies import Bodies
 from programs import (
+    MESH,
     REALS,
     Body,
     Expression,
@@ -13,16 +14,17 @@ from programs import (
     Level,
     Limit,
     Literal,
+    Neighbour,
     Node,
     Number,
     Output,
     Piece,
     Position,
-    Previous,
     Program,
     Read,
     Stage,
     Type,
+    Variable,
     Wire,
     apply,
     merge,
@@ -42,6 +44,7 @@ class Value:
     varies: Axes = frozenset()
     anchored: Axes = frozenset()  # Along these it exists only on the whole.
     still: Axes = frozenset()  # An offset along these would reach an input that is updated in place.
+    location: str | None = None  # On a mesh.
 
 
 class Generator:
@@ -59,6 +62,8 @@ class Generator:
         self.nodes: list[Node] = []
         self.values: list[Value] = []
         self.unread: list[Value] = []
+        self.home: str | None = None  # On a mesh, the location of the domain,
+        self.here: str | None = None  # and that of the stage that is being made.
 
     def shuffled(self, axes: tuple[int, ...], probability: float) -> tuple[int, ...]:
         return tuple(self.random.sample(axes, len(axes))) if self.chance(probability) else axes
@@ -72,13 +77,21 @@ class Generator:
         self.unread.append(value)
         return value
 
-    def field(self, element: str, axes: Axes) -> Field:
+    def field(self, element: str, axes: Axes, location: str | None = None) -> Field:
         order = self.shuffled(tuple(axis for axis in self.order if axis in axes), 0.12)
-        return Field(element, order, self.chance(self.owning_share))
+        return Field(element, order, self.chance(self.owning_share), location if MESH in axes else None)
+
+    def some_element(self) -> str:
+        return self.random.choice(self.reals if self.chance(0.8) else ["int32", "int32", "int64", "bool"])
+
+    def some_location(self, axes: Axes) -> str | None:
+        """For a new input."""
+        return None
 
     def add_input(self, element: str, axes: Axes, in_place: bool = False) -> Value:
-        wire = self.add(self.field(element, axes))
-        return self.offer(Value(wire, Type(element), axes, still=axes if in_place else frozenset()))
+        location = self.some_location(axes)
+        wire = self.add(self.field(element, axes, location))
+        return self.offer(Value(wire, Type(element), axes, still=axes if in_place else frozenset(), location=location))
 
     def small_input(self) -> Value:
         """A plain number, a number written in the program, a position, or a field of few dimensions or of integers."""
@@ -91,7 +104,8 @@ class Generator:
                 return Value(self.add(literal), literal.type)
             case ["position"]:
                 axis = self.random.randrange(self.rank)
-                return Value(self.add(Position(axis)), Type("int32"), frozenset([axis]))
+                location = self.some_location(frozenset([axis]))
+                return Value(self.add(Position(axis, location)), Type("int32"), frozenset([axis]), location=location)
             case ["flat"]:
                 axes = self.random.sample(range(self.rank), max(self.rank - self.random.choice([1, 1, 2, 2, 3]), 0))
                 return self.add_input(self.random.choice(self.reals), frozenset(axes))
@@ -117,6 +131,12 @@ class Generator:
         return -9, 9
 
     def read(self, inputs: list[Value], slot: int, room: Room, may_jump: bool = True) -> Expression:
+        return self.shifted(inputs, slot, room, may_jump)
+
+    def shifted(
+        self, inputs: list[Value], slot: int, room: Room, may_jump: bool, at: Neighbour | None = None
+    ) -> Expression:
+        """A read at random offsets from the stage's own point, or from a neighbour."""
         value = inputs[slot]
         offset = [0] * self.rank
         for _ in range(self.random.choices([0, 1, 2, 3], [5, 10, 3, 1])[0]):
@@ -124,7 +144,7 @@ class Generator:
             lo, hi = self.allowed(value, axis, room)
             distance = self.random.choice([-1, 1]) * self.random.choices([1, 2, 3, 5, 9], [28, 8, 2, 1, 0.5])[0]
             offset[axis] = min(max(distance, lo), hi)
-        plain = Read(slot, tuple(offset), value.type, None)
+        plain = Read(slot, tuple(offset), value.type, at=at)
         if may_jump and not value.type.weak and self.chance(0.04):
             axis = self.random.randrange(self.rank)
             lo, hi = self.allowed(value, axis, room)
@@ -192,9 +212,10 @@ class Generator:
         # The second body can widen the state.
         types = tuple(Type("float64" if name in self.reals and self.chance(0.15) else name) for name in starts)
         sources = self.shuffled(tuple(range(len(types))), 0.5)
+        previous = [Variable(f"s{source}", types[source]) for source in sources]
         later = tuple(
-            self.bodies.step(Previous(source, types[source]), self.leaves(inputs, {axis: behind}, 0.85), state.name)
-            for source, state in zip(sources, types, strict=True)
+            self.bodies.step(before, self.leaves(inputs, {axis: behind}, 0.85), state.name)
+            for before, state in zip(previous, types, strict=True)
         )
         return Stage(tuple(value.wire for value in inputs), (first, later), types, axis, direction=direction)
 
@@ -213,8 +234,9 @@ class Generator:
         anchored = own.union(*(value.anchored for value in read))
         still = frozenset[int]().union(*(value.still for value in read)) - (own if stage.direction else frozenset())
         node = self.add(stage).node
+        location = self.here if MESH in varies else None
         for component, result in enumerate(stage.types):
-            self.offer(Value(Wire(node, component), result, varies, anchored, still))
+            self.offer(Value(Wire(node, component), result, varies, anchored, still, location))
 
     def add_level(self) -> None:
         source = self.values[-1] if self.chance(0.7) else self.random.choice(self.values)
@@ -232,13 +254,17 @@ class Generator:
         keeps_type = value.type.name not in REALS and self.chance(0.7)
         element = value.type.name if keeps_type else self.random.choice(self.reals)
         axes = value.varies if self.chance(0.6) else frozenset(self.order)
-        return Output(value.wire, self.field(element, axes), None, own_domain)
+        return Output(value.wire, self.field(element, axes, value.location or self.home), None, own_domain)
 
-    def program(self) -> Program:
+    def stage_count(self) -> int:
+        return self.random.randint(*self.random.choices([(1, 3), (4, 6), (7, 11)], [8, 9, 3])[0])
+
+    def graph(self) -> tuple[list[Value], Value | None]:
+        """Adds inputs and stages. Gives the results, and an input that may be updated in place."""
         everywhere = frozenset(self.order)
         for n in range(self.random.choice([1, 2, 2, 3])):
             self.add_input(self.reals[n % len(self.reals)], everywhere)
-        stages = self.random.randint(*self.random.choices([(1, 3), (4, 6), (7, 11)], [8, 9, 3])[0])
+        stages = self.stage_count()
         # The stages before this one may read at any offset, since they cannot depend on the updated input.
         updated_from = self.random.randrange(stages) if self.chance(0.3) else None
         updated = None
@@ -253,5 +279,9 @@ class Generator:
         for _ in range(self.random.choices([0, 1, 2], [5, 4, 2])[0] + (len(self.unread) > 1)):
             results.append(self.unread.pop() if self.unread and self.chance(0.8) else self.random.choice(self.values))
         self.random.shuffle(results)
+        return results, updated
+
+    def program(self) -> Program:
+        results, updated = self.graph()
         outputs = (self.output(value, updated if n == len(results) - 1 else None) for n, value in enumerate(results))
-        return Program(self.seed, self.shuffled(self.order, 0.3), tuple(self.nodes), tuple(outputs))
+        return Program(self.seed, self.shuffled(self.order, 0.3), tuple(self.nodes), tuple(outputs), location=self.home)

@@ -1,9 +1,10 @@
-// Runs generated programs: `executable BACKEND REQUEST...` leaves each reply in REQUEST.BACKEND. emit.py writes the
+// Runs generated programs: `executable BACKEND REQUEST...` leaves each reply in REQUEST.BACKEND. messages.py writes the
 // requests and reads the replies. Data moves without the library's `copy`, so that cannot hide or fake a fault.
 // A BACKEND such as openmp-3 runs under the forced plan of that number.
 #pragma once
 
-// Not isotach.hpp, whose other backends and operations cost nvcc seconds in every batch.
+// Not isotach.hpp, whose other backends and operations cost nvcc seconds in every batch. A source includes
+// what its kinds of call need besides.
 #include <isotach/backend/checked/checked.hpp>
 #include <isotach/backend/naive/naive.hpp>
 #include <isotach/dispatch/make_field.hpp>
@@ -26,13 +27,15 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "forced.hpp"
 #include "memory.hpp"
 
 namespace iso = isotach;
-using iso::dims::i, iso::dims::j, iso::dims::k;
+using iso::dims::i, iso::dims::j, iso::dims::k, iso::dims::cell, iso::dims::edge, iso::dims::vertex, iso::dims::slot;
+inline constexpr iso::dimension<"entry"> entry;
 inline constexpr iso::dimension<"tracer"> tracer;
 
 namespace fuzz {
@@ -130,6 +133,11 @@ public:
         return number;
     }
 
+    auto range(auto dimension) {
+        auto const lo = next<iso::index>();
+        return dimension.range(lo, next<iso::index>());
+    }
+
     template <class... Dims>
     [[gnu::noinline]] auto domain(Dims... dimensions) {
         return iso::domain{range(dimensions)...};
@@ -168,11 +176,6 @@ public:
     }
 
 private:
-    auto range(auto dimension) {
-        auto const lo = next<iso::index>();
-        return dimension.range(lo, next<iso::index>());
-    }
-
     [[gnu::noinline]] void adopt(array data, int rank, void* origin) {
         std::fill(data.sizes.begin() + rank, data.sizes.end(), 1);
         data.measure(0, 0);
@@ -190,6 +193,13 @@ private:
         return data.memory + data.origin;
     }
 };
+
+/// Puts a result that the host got into a view of one point, and so into the reply.
+template <class View, class T>
+void keep(View const& point, T result) {
+    static_assert(std::is_same_v<decltype(point.origin()), T*>, "a result has another type than the manual gives");
+    transfer(point.origin(), &result, sizeof result);
+}
 
 /// Calls `run(backend, trial)` for each request, and stops at the first error.
 template <class Run>

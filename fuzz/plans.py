@@ -3,7 +3,7 @@
 from random import Random
 
 from cases import Case
-from programs import Program, Stage
+from programs import Call, Graph, Stage
 
 PLACEMENTS = ("inlined", "windowed", "stored")
 MIXES = 2
@@ -15,7 +15,7 @@ COLUMNS = (0, 1, 3, 7, 17, 33, 100, 129, 257)
 ROWS = (0, 1, 2, 3, 5, 7, 13, 33, 1001)
 
 
-def hints(program: Program) -> list[list[str]]:
+def hints(program: Call) -> list[list[str]]:
     """For each plan. The first has none, so only its tile is forced. A mix leaves some stages to the planner."""
     random = Random(program.seed)
     stages = sum(isinstance(node, Stage) for node in program.nodes)
@@ -37,7 +37,12 @@ def forced_runs(backend: str) -> list[str]:
     return [f"{backend}-{n}" for n in range(COUNT)] if backend in PLANNERS else []
 
 
-def describe(run: str, program: Program, case: Case) -> str:
+def is_run(run: str, program: Call) -> bool:
+    """Column kernels and fills have no plan to force."""
+    return isinstance(program, Graph) or "-" not in run
+
+
+def describe(run: str, program: Call, case: Case) -> str:
     backend, _, plan = run.partition("-")
     if not plan:
         return backend

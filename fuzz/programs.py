@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
 AXES = ("i", "j", "k", "tracer")
+MESH = 0  # The axis that all of a mesh's dimensions, its locations, share.
+ENTRY = "entry"  # The dimension of a column kernel's tables.
 REALS = ("float32", "float64")
 INTEGERS = ("int32", "int64")
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
@@ -52,18 +54,58 @@ class Jump:
 
 
 @dataclass(frozen=True)
+class Neighbour:
+    """A link of a chain, from the stage's own point or from the neighbour `origin`."""
+
+    table: int  # Among the stage's inputs.
+    slots: tuple[int, ...]  # One, or all that a loop takes.
+    origin: Neighbour | None
+    name: str | None = None  # As the parameter of a term. A single neighbour from a complete table needs none.
+
+    def chain(self) -> list[Neighbour]:
+        return [*(self.origin.chain() if self.origin else []), self]
+
+
+@dataclass(frozen=True)
 class Read:
     slot: int  # Among the stage's inputs.
     offset: tuple[int, ...]
     type: Type
     jump: Jump | None = None
+    at: Neighbour | None = None
+    pick: Neighbour | int | None = None  # From a field with a value for each slot: a neighbour's, or a fixed one.
 
 
 @dataclass(frozen=True)
-class Previous:
-    """A component of a scan's state on the level before."""
+class Variable:
+    """A value that its surroundings give, such as a scan's state or a loop's index. `name` is its C++ spelling."""
 
-    component: int
+    name: str
+    type: Type
+
+
+@dataclass(frozen=True)
+class Gather:
+    """A term at neighbours. That of a fold is its step, which reads the `Variable` that `total` names."""
+
+    operation: str  # sum_over, fold_over or if_present.
+    neighbours: tuple[Neighbour, ...]
+    term: Expression
+    type: Type
+    start: Literal  # The result where no neighbour is present.
+    weights: Read | tuple[Literal, ...] | None = None
+
+    @staticmethod
+    def total(neighbour: Neighbour) -> str:
+        return f"{neighbour.name}_total"
+
+
+@dataclass(frozen=True)
+class Element:
+    """Of an argument of a column kernel."""
+
+    name: str
+    indices: tuple[tuple[str, Expression], ...]  # Each with its dimension.
     type: Type
 
 
@@ -74,7 +116,7 @@ class Apply:
     type: Type
 
 
-Expression = Literal | Read | Previous | Apply
+Expression = Literal | Read | Variable | Gather | Element | Apply
 Body = tuple[Expression, ...]
 
 
@@ -96,13 +138,18 @@ def apply(operation: str, *operands: Expression) -> Apply:
     return Apply(operation, operands, Type(name, weak))
 
 
-def walk(*expressions: Expression) -> Iterator[Expression]:
-    """Every use of every subexpression, operands first."""
+def walk(*expressions: Expression, terms: bool = True) -> Iterator[Expression]:
+    """Every use of every subexpression, operands first. Without `terms`, only those outside any `Gather`."""
     for expression in expressions:
-        if isinstance(expression, Apply):
-            yield from walk(*expression.operands)
-        elif isinstance(expression, Read) and expression.jump:
-            yield from walk(expression.jump.amount)
+        match expression:
+            case Apply(operands=operands):
+                yield from walk(*operands, terms=terms)
+            case Read(jump=Jump(amount=amount)):
+                yield from walk(amount, terms=terms)
+            case Element(indices=indices):
+                yield from walk(*(index for _, index in indices), terms=terms)
+            case Gather(term=term, weights=weights) if terms:
+                yield from walk(term, *([weights] if isinstance(weights, Read) else []))
         yield expression
 
 
@@ -117,8 +164,22 @@ Limit = int | Wire  # Written in the program, or a plain integer that is passed 
 @dataclass(frozen=True)
 class Field:
     element: str
-    axes: tuple[int, ...]  # In the order of its bounds.
+    axes: tuple[int, ...]  # In the order of its bounds. The one after the domain's is `slot`, or else ENTRY.
     owning: bool
+    location: str | None = None  # Its dimension along MESH.
+    slots: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table(Field):
+    """A connectivity, and the field that it is made from. That has `width` slots, and the connectivity `slots`."""
+
+    target: str
+    complete: bool
+    width: int
+    base: int
+    missing: tuple[int, ...]
+    counts: Field | None
 
 
 @dataclass(frozen=True)
@@ -133,6 +194,7 @@ class Number:
 @dataclass(frozen=True)
 class Position:
     axis: int
+    location: str | None = None
 
 
 @dataclass(frozen=True)
@@ -159,6 +221,7 @@ class Stage:
     axis: int | None = None
     pieces: tuple[Piece, ...] = ()
     direction: int = 0  # Of a scan: 1 or -1.
+    location: str | None = None  # Of pieces along MESH.
 
 
 Node = Field | Number | Literal | Position | Level | Stage
@@ -173,19 +236,65 @@ class Output:
 
 
 @dataclass(frozen=True)
-class Program:
+class Call:
+    """One call of the library, of any kind. Its source names the node `n` as `vn`."""
+
     seed: int
-    axes: tuple[int, ...]  # In the order of the run's domain.
+    axes: tuple[int, ...]  # In the order of its domain.
     nodes: tuple[Node, ...]  # Each comes after those that it reads.
-    outputs: tuple[Output, ...]
+    _: KW_ONLY
+    location: str | None = None  # Of its domain, on a mesh.
 
     def arguments(self) -> dict[int, Field | Number]:
         return {n: node for n, node in enumerate(self.nodes) if isinstance(node, Field | Number)}
 
+    def tables(self) -> dict[int, Table]:
+        return {n: node for n, node in enumerate(self.nodes) if isinstance(node, Table)}
+
     def fields(self) -> dict[str, Field]:
-        """The arrays of a run, by the names that they have in its source."""
-        inputs = {f"v{n}": node for n, node in self.arguments().items() if isinstance(node, Field)}
-        return inputs | {self.target(n): output.field for n, output in enumerate(self.outputs)}
+        """All arrays, by the names that they have in the source."""
+        counts = {f"counts{n}": table.counts for n, table in self.tables().items() if table.counts}
+        return {f"v{n}": node for n, node in enumerate(self.nodes) if isinstance(node, Field)} | counts
+
+    def locations(self) -> list[str]:
+        return sorted({table.target for table in self.tables().values()})
+
+    def own_domains(self) -> dict[int, str | None]:
+        """The outputs that have one, with its location."""
+        return {}
+
+    def serial_axes(self) -> set[int | None]:
+        """Those along which NumPy takes a step for each point."""
+        return {node.axis for node in self.nodes if isinstance(node, Stage) and node.direction}
+
+    def dimension(self, axis: int, location: str | None = None) -> str:
+        if axis == len(self.axes):
+            return "slot" if self.location else ENTRY
+        return (location or self.location or AXES[axis]) if axis == MESH else AXES[axis]
+
+
+@dataclass(frozen=True)
+class Graph(Call):
+    """A call that takes a program, and so has a plan."""
+
+    def results(self) -> tuple[Wire, ...]:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Program(Graph):
+    """A run."""
+
+    outputs: tuple[Output, ...]
+
+    def results(self) -> tuple[Wire, ...]:
+        return tuple(output.result for output in self.outputs)
+
+    def fields(self) -> dict[str, Field]:
+        return super().fields() | {self.target(n): output.field for n, output in enumerate(self.outputs)}
+
+    def own_domains(self) -> dict[int, str | None]:
+        return {n: each.field.location or self.location for n, each in enumerate(self.outputs) if each.own_domain}
 
     def target(self, output: int) -> str:
         shared = self.outputs[output].in_place

@@ -1,12 +1,31 @@
 """The box on which a run needs each node, worked out from the outputs back."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import Any
 
-from programs import Body, Level, Limit, Piece, Program, Read, Stage, Wire, walk
+import numpy as np
+from numpy.typing import NDArray
+from programs import MESH, Body, Graph, Level, Limit, Piece, Read, Stage, Wire, walk
 
+Array = NDArray[Any]
 Box = tuple[range, ...]  # One range for each axis.
+
+NO_NEIGHBOUR = -(2**31)
+
+
+@dataclass(frozen=True)
+class Connectivity:
+    rows: range
+    entries: Array  # By row and slot.
+
+    def reached(self, rows: range, slots: set[int]) -> range:
+        """From the least to the greatest neighbour."""
+        found = self.entries[np.array(rows, "int64") - self.rows.start][:, sorted(slots)]
+        present = found[found != NO_NEIGHBOUR]
+        return range(present.min(), present.max() + 1) if present.size else range(0)
 
 
 class RefusedError(Exception):
@@ -18,7 +37,9 @@ def along(box: Box, axis: int, indices: range) -> Box:
 
 
 def hull(a: Box | None, b: Box) -> Box:
-    return tuple(range(min(x.start, y.start), max(x.stop, y.stop)) for x, y in zip(a or b, b, strict=True))
+    """Where no neighbour is present, a box is empty along the mesh, and still counts along the other axes."""
+    pairs = zip(a or b, b, strict=True)
+    return tuple(range(min(x.start, y.start), max(x.stop, y.stop)) if x and y else x or y for x, y in pairs)
 
 
 def moved(box: Box, read: Read) -> Box:
@@ -31,10 +52,18 @@ def moved(box: Box, read: Read) -> Box:
 
 @dataclass(frozen=True)
 class Frame:
-    """What fixes the places of pieces, scans and levels."""
+    """What fixes the places of pieces, scans, levels and neighbours."""
 
     whole: Box
     numbers: dict[int, int | float]  # The plain-number arguments, by node.
+    locations: dict[str, range] = field(default_factory=dict)  # The rows and targets of all connectivities.
+    tables: dict[int, Connectivity] = field(default_factory=dict)
+    location: str | None = None  # Of `whole`.
+
+    def whole_of(self, stage: Stage) -> range:
+        assert stage.axis is not None
+        elsewhere = stage.location and stage.location != self.location
+        return self.locations[str(stage.location)] if elsewhere else self.whole[stage.axis]
 
     def limit(self, limit: Limit) -> int:
         return int(self.numbers[limit.node]) if isinstance(limit, Wire) else limit
@@ -43,20 +72,20 @@ class Frame:
         whole = self.whole[level.axis]
         return {"first_level": whole[0], "last_level": whole[-1], "at_level": self.limit(level.at)}[level.kind]
 
-    def span(self, piece: Piece, axis: int) -> range:
-        lo, hi = self.whole[axis].start, self.whole[axis].stop
+    def span(self, piece: Piece, whole: range) -> range:
+        lo, hi = whole.start, whole.stop
         a, b = self.limit(piece.limits[0]), self.limit(piece.limits[-1])
         spans = {"first": (lo, lo + a), "last": (hi - a, hi), "from": (a, hi), "before": (lo, a), "between": (a, b)}
         return range(*spans[piece.kind])
 
     def runs(self, stage: Stage, box: Box) -> Iterator[tuple[Body, Box]]:
         """Cuts `box` into parts on which one body applies."""
-        if stage.axis is None:
-            yield stage.bodies[0], box
+        if stage.axis is None or not box[stage.axis]:
+            yield from ((body, box) for body in stage.bodies)
             return
         pieces = stage.pieces or (Piece("first" if stage.direction > 0 else "last", (1,)),)
         indices = box[stage.axis]
-        spans = [*(self.span(piece, stage.axis) for piece in pieces), indices]
+        spans = [*(self.span(piece, self.whole_of(stage)) for piece in pieces), indices]
         cuts = sorted({end for span in spans for end in (span.start, span.stop) if end in indices} | {indices.stop})
         for lo, hi in pairwise(cuts):
             body = next(body for body, span in zip(stage.bodies, spans, strict=True) if lo in span)
@@ -64,9 +93,9 @@ class Frame:
 
     def computed(self, stage: Stage, box: Box) -> Box:
         """Where a stage runs if it is read on `box`."""
-        if stage.axis is None:
+        if stage.axis is None or not box[stage.axis]:
             return box
-        whole, indices = self.whole[stage.axis], box[stage.axis]
+        whole, indices = self.whole_of(stage), box[stage.axis]
         first, last = (
             max((self.limit(piece.limits[0]) for piece in stage.pieces if piece.kind == kind), default=0)
             for kind in ("first", "last")
@@ -77,24 +106,37 @@ class Frame:
         hi = whole.stop if stage.direction < 0 else indices.stop
         return along(box, stage.axis, range(lo, hi))
 
+    def reads(self, stage: Stage, body: Body, box: Box) -> Iterator[tuple[Wire, Box]]:
+        """The reads of an input through one chain of tables go link by link, through every slot that any takes."""
+        reads = [(each, each.at.chain() if each.at else []) for each in walk(*body) if isinstance(each, Read)]
+        taken: dict[tuple[int, ...], set[int]] = defaultdict(set)
+        for read, chain in reads:
+            for n, link in enumerate(chain):
+                taken[read.slot, n, *(each.table for each in chain)].update(link.slots)
+        for read, chain in reads:
+            points = moved(box, read)
+            for n, link in enumerate(chain):
+                slots = taken[read.slot, n, *(each.table for each in chain)]
+                points = along(points, MESH, self.tables[stage.inputs[link.table].node].reached(points[MESH], slots))
+            yield stage.inputs[read.slot], points
 
-def regions(program: Program, frame: Frame, written: tuple[Box, ...]) -> dict[int, Box]:
+
+def regions(program: Graph, frame: Frame, written: tuple[Box, ...]) -> dict[int, Box]:
     """Leaves out the nodes that nothing reads."""
     needed: dict[int, Box] = {}
 
     def need(wire: Wire, box: Box) -> None:
         needed[wire.node] = hull(needed.get(wire.node), box)
 
-    for output, box in zip(program.outputs, written, strict=True):
+    for result, box in zip(program.results(), written, strict=True):
         if all(box):
-            need(output.result, box)
+            need(result, box)
     for n, node in reversed(list(enumerate(program.nodes))):
         if n in needed and isinstance(node, Level):
             need(node.source, along(needed[n], node.axis, range(frame.level(node), frame.level(node) + 1)))
         elif n in needed and isinstance(node, Stage):
             needed[n] = frame.computed(node, needed[n])
             for body, box in frame.runs(node, needed[n]):
-                for read in walk(*body):
-                    if isinstance(read, Read):
-                        need(node.inputs[read.slot], moved(box, read))
+                for wire, points in frame.reads(node, body, box):
+                    need(wire, points)
     return needed

@@ -12,11 +12,13 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, as_completed
+from itertools import count, islice
 from pathlib import Path
 
 import plans
 import records
 from batch import Outcome, Tools, run_batch
+from kinds import NAMES, kind_of
 
 HERE = Path(__file__).resolve().parent
 
@@ -32,6 +34,7 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--programs", type=positive, default=10, help="how many (default: %(default)s)")
     add("--seed", type=positive, default=1, help="of the first program; the others count up (default: %(default)s)")
+    add("--kinds", nargs="+", choices=NAMES, default=NAMES, help="pass over the seeds of other kinds (default: all)")
     add("--backends", nargs="+", choices=["openmp", "checked", "cuda"], default=["openmp"], help="(default: openmp)")
     add("--plans", action="store_true", help="also run openmp and cuda under forced placements and odd tile sizes")
     add("--jobs", type=positive, default=os.cpu_count(), help="batches at a time (default: one a core)")
@@ -56,8 +59,8 @@ def choose_tools(options: argparse.Namespace) -> Tools:
         "host": [options.cxx, *common, "-march=native", "-ffp-contract=off", *openmp, *checked, *options.cxx_flags]
     }
     if "cuda" in options.backends:
-        cuda = ["-fmad=false", "-Xcompiler=-ffp-contract=off", "--expt-relaxed-constexpr", f"-arch={options.cuda_arch}"]
-        compilers["cuda"] = [options.nvcc, *common, *cuda, *options.nvcc_flags]
+        cuda = ["-fmad=false", "-Xcompiler=-ffp-contract=off", "--expt-relaxed-constexpr", "--extended-lambda"]
+        compilers["cuda"] = [options.nvcc, *common, *cuda, f"-arch={options.cuda_arch}", *options.nvcc_flags]
     return Tools(tuple(sorted(set(options.backends))), compilers, options.launcher, options.plans)
 
 
@@ -78,7 +81,7 @@ def repeat_command(options: argparse.Namespace, seed: int) -> str:
     return shlex.join(words)
 
 
-def finish_batch(seeds: range, tools: Tools, record: Path, deadline: float) -> Outcome | None:
+def finish_batch(seeds: tuple[int, ...], tools: Tools, record: Path, deadline: float) -> Outcome | None:
     """Past the deadline, gives the batch's earlier outcome, if it has one."""
     if time.time() < deadline:
         records.save(record, run_batch(seeds, tools, record.with_suffix("")))
@@ -121,9 +124,9 @@ def main(arguments: list[str] | None = None) -> int:
     if "cuda" in tools.backends and not has_gpu():
         parser.error("the cuda backend needs a GPU and its driver, and none answers")
 
-    folder = options.work.resolve() / records.key(tools, options.include, HERE)
+    folder = options.work.resolve() / records.key(tools, options.kinds, options.include, HERE)
     folder.mkdir(parents=True, exist_ok=True)
-    seeds = range(options.seed, options.seed + options.programs)
+    seeds = tuple(islice((n for n in count(options.seed) if kind_of(n).name in options.kinds), options.programs))
     batches = [seeds[n : n + options.batch_size] for n in range(0, len(seeds), options.batch_size)]
     paths = {batch: folder / f"{batch[0]}-{batch[-1]}.json" for batch in batches}
     earlier = {batch: outcome for batch in batches if (outcome := records.load(paths[batch]))}

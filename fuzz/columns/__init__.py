@@ -1,0 +1,1 @@
+"""Random column kernels."""

@@ -1,0 +1,1 @@
+"""Reductions and prefixes of random programs, on grids and meshes."""
