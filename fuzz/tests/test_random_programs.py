@@ -13,14 +13,19 @@ import pytest
 FUZZ = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(FUZZ))
 
-import emit  # noqa: E402
+import messages  # noqa: E402
 import records  # noqa: E402
-from batch import Batch, Tools  # noqa: E402
-from cases import SENTINEL, draw, initial_data  # noqa: E402
+import sources  # noqa: E402
+from batch import Batch, Tools, run_batch  # noqa: E402
+from cases import SENTINEL, initial_data  # noqa: E402
 from compare import differing  # noqa: E402
-from evaluate import evaluate  # noqa: E402
+from kinds import NAMES, draw, evaluate, kind_of  # noqa: E402
+from reductions.evaluate import exact_sum  # noqa: E402
+from run import choose_tools, make_parser  # noqa: E402
 
-FEW = ["--seed=203", "--programs=3", "--plans"]
+# One of each kind. After a change to a generator, choose seeds that still have what the tests below look for.
+SEEDS = dict(zip(("grid", "mesh", "reduction", "column", "fill"), range(5221, 5226), strict=True))
+FEW = [f"--seed={SEEDS['grid']}", "--programs=5", "--plans"]
 FEW_BY_DEFAULT = FEW[:-1]
 
 
@@ -38,12 +43,65 @@ def finished(tmp_path_factory):
 def test_openmp_and_naive_agree_with_numpy(finished):
     _, done = finished
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Cases compared: naive 24, openmp 24, openmp forced 144" in done.stdout
-    # After a change to the generator, choose seeds that still have these.
-    for feature in ("several kernels", "forward", "backward", "piecewise", "level", "in place", "views", "owning"):
+    assert "Cases compared: naive 41, openmp 41, openmp forced 150" in done.stdout
+    kinds = [f"kind: {name}" for name in NAMES]
+    for feature in (*kinds, "several kernels", "scan", "piecewise", "level", "in place", "views", "owning"):
         assert feature in done.stdout
     assert "forced plan: unlike the default on openmp" in done.stdout
     assert "forced plan: windows on openmp" in done.stdout
+
+
+def test_a_planted_fault_of_each_kind_is_caught(tmp_path, monkeypatch):
+    """The source that passes above, with one slip in each call, on the real library."""
+    faults = {
+        "mesh": (r"slot \+ n\d+\.slot", "slot + 0"),
+        "reduction": ("inclusive_prefix", "exclusive_prefix"),
+        "column": (r"\[\((n\d+) \+ 1\)\]", r"[\1]"),
+        "fill": ("even_mirror", "zero_gradient"),
+    }
+    faithful = sources.call_lines
+
+    def faulty(call, with_plans):
+        text, count = re.subn(*faults[kind_of(call.seed).name], "\n".join(faithful(call, with_plans)))
+        assert count > 0
+        return [text]
+
+    monkeypatch.setattr(sources, "call_lines", faulty)
+    compilers = choose_tools(make_parser().parse_args(["--cxx-flags=-O0"])).compilers
+    seeds = [SEEDS[name] for name in faults]
+    outcome = run_batch(seeds, Tools((), compilers, []), tmp_path / "batch")
+    assert [seed for seed, _ in outcome.failures] == seeds
+    assert all("naive against NumPy" in message for _, message in outcome.failures)
+
+
+def test_the_first_seeds_have_all_that_the_manual_lists():
+    found = set()
+    for seed in range(1, 190):
+        if kind_of(seed).name != "grid":
+            call, cases = draw(seed)
+            found.update(kind_of(seed).features(call, cases))
+            evaluate(call, cases[0], initial_data(call, cases[0]))
+    rules = ("periodic", "constant", "zero_gradient", "even_mirror", "odd_mirror", "computed")
+    operations = ("sum", "exact_sum", "min", "max", "argmin", "argmax", "any", "all", "fold")
+    wanted = {
+        "mesh": "complete table; incomplete table; counted table; chain of 3; sum_over with weights; fold_over; "
+        "if_present; field with slots; mesh first; levels first; level; pieces; pieces along the mesh; scan; "
+        "stage at a neighbour; output on another location",
+        "column": "branch; break; continue; descending loop; nested loops; index from data; scratch; table; "
+        "surface field; staggered field; unchecked",
+        "fill": "corner; several groups; several fields in a group; halo wider than the interior; part of a whole; "
+        + "; ".join(f"{rule}; {rule}, staggered" for rule in rules),
+        "reduction": "to the host; into fields; over some dimensions; inclusive_prefix; exclusive_prefix; "
+        "on a mesh; in place; initial value; " + "; ".join(f"op::{name}" for name in operations),
+    }
+    assert {f"{kind}: {each}" for kind, names in wanted.items() for each in names.split("; ")} - found == set()
+
+
+def test_an_exact_sum_is_rounded_once():
+    just_past_a_tie = [1.0, 2.0**-24, 2.0**-80]
+    assert np.float32(exact_sum(just_past_a_tie, is_float=True)) == 1 + 2.0**-23
+    assert exact_sum(just_past_a_tie, is_float=False) == 1 + 2.0**-24
+    assert np.isnan(exact_sum([np.inf, 1.0, -np.inf], is_float=False))
 
 
 def test_cuda_agrees_with_naive_and_numpy(tmp_path):
@@ -60,34 +118,39 @@ def test_resuming_keeps_finished_batches_and_counts_the_rest(finished):
     assert again.returncode == 0
     assert again.stdout.splitlines()[-4:] == first.stdout.splitlines()[-4:]
 
-    longer = run(work, *FEW, "--programs=6", "--batch-size=3", "--time-limit=0")
+    longer = run(work, *FEW, "--programs=10", "--time-limit=0")
     assert longer.returncode == 3
     assert "left 1 of 2 batches" in longer.stdout
     assert run(work, *FEW, "--cxx-flags=-O2", "--time-limit=0").returncode == 3
+    assert run(work, *FEW, "--kinds", "grid", "fill", "--time-limit=0").returncode == 3
     assert run(work, *FEW_BY_DEFAULT, "--time-limit=0").returncode == 3
 
 
-@pytest.mark.parametrize("changed", ["include/isotach/core/box.hpp", "fuzz/generate.py", "fuzz/harness.hpp"])
+@pytest.mark.parametrize("changed", ["include/isotach/core/box.hpp", "fuzz/fills/generate.py", "fuzz/harness.hpp"])
 def test_a_changed_file_changes_the_key(tmp_path, changed):
-    for name in ("include/isotach/core", "fuzz"):
+    for name in ("include/isotach/core", "fuzz/fills"):
         (tmp_path / name).mkdir(parents=True)
     keys = []
     for text in ("one", "one", "two"):
         (tmp_path / changed).write_text(text)
-        keys.append(records.key(Tools(("openmp",), {}, []), tmp_path / "include", tmp_path / "fuzz"))
+        keys.append(records.key(Tools(("openmp",), {}, []), NAMES, tmp_path / "include", tmp_path / "fuzz"))
     assert keys[0] == keys[1] != keys[2]
 
 
 def test_generation_is_the_same_in_another_process():
-    script = "import cases, emit; program, drawn = cases.draw(7); print(emit.source([program]), drawn, end='')"
-    environment = {**os.environ, "PYTHONHASHSEED": "12345"}
-    program, cases = draw(7)
-    other = subprocess.check_output([sys.executable, "-c", script], cwd=FUZZ, env=environment, text=True)
-    assert other == f"{emit.source([program])} {cases}"
-    assert emit.request(program, cases[1], initial_data(program, cases[1])) == emit.request(
-        program, cases[1], initial_data(program, cases[1])
+    script = """
+import hashlib, cases, kinds, messages, sources
+for seed in range(1, 19):
+    call, drawn = kinds.draw(seed)
+    request = messages.request(call, drawn[1], cases.initial_data(call, drawn[1]))
+    print(hashlib.sha256(f"{sources.source([call], True)} {drawn}".encode() + request).hexdigest())
+"""
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", script], cwd=FUZZ, env={**os.environ, "PYTHONHASHSEED": salt})
+        for salt in ("1", "12345")
     )
-    assert draw(8)[0].nodes != program.nodes
+    assert first == second
+    assert draw(10)[0].nodes != draw(1)[0].nodes
 
 
 def test_bits_count_but_not_those_of_a_nan():
@@ -107,7 +170,9 @@ def test_one_wrong_point_in_a_reply_fails(tmp_path, fault, faulty, label):
     fields, _ = evaluate(program, case, initial_data(program, case))
 
     def reply(backend):
-        arrays = (fields[name].transpose(emit.file_order(f, len(program.axes))) for name, f in program.fields().items())
+        arrays = (
+            fields[name].transpose(messages.file_order(f, len(program.axes))) for name, f in program.fields().items()
+        )
         batch.reply(1, 0, backend).write_bytes(bytes(24) + b"".join(each.tobytes() for each in arrays))
 
     reply("naive")
@@ -137,13 +202,13 @@ def test_a_program_that_gives_no_result_fails_and_stays_failed(tmp_path, action,
     compiler = tmp_path / "a compiler"
     compiler.write_text(f'#!/bin/sh\nfor last; do :; done\n[ "$last" = --version ] && exit\n{action}\n')
     compiler.chmod(0o755)
-    arguments = ["--seed=219", "--programs=2", f"--cxx={compiler}"]
+    arguments = ["--seed=219", "--programs=2", "--kinds", "fill", f"--cxx={compiler}"]
     done = run(tmp_path, *arguments)
     assert done.returncode == 1
     assert expected in done.stdout
     assert "2 programs failed" in done.stdout
     repeat = shlex.split(done.stdout.split("Repeat with: ")[-1].splitlines()[0])
-    assert {"--seed=220", "--programs=1", f"--cxx={compiler}"} <= set(repeat)
+    assert {"--seed=230", "--programs=1", f"--cxx={compiler}"} <= set(repeat)
     assert run(tmp_path, *arguments, "--time-limit=0").returncode == 1
 
 
