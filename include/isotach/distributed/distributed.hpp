@@ -1,4 +1,4 @@
-// Structured domains on many ranks; see docs/distributed.md. It needs MPI, so isotach.hpp leaves it out.
+// Structured domains on many ranks; see docs/guides/distributed.md. It needs MPI, so isotach.hpp leaves it out.
 #pragma once
 
 #include <isotach/distributed/exchange.hpp>

@@ -1,4 +1,4 @@
-// Meshes on many ranks; see docs/distributed.md.
+// Meshes on many ranks; see docs/guides/distributed.md.
 #pragma once
 
 #include <isotach/distributed/distributed.hpp>

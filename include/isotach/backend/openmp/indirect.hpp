@@ -1,0 +1,85 @@
+// Loading a pack's lanes from indices that differ. Indices stay in one register, so that a register tile's rows share
+// them.
+#pragma once
+
+#include <isotach/core/mesh_axis.hpp>
+#include <isotach/core/pack.hpp>
+#include <isotach/kernel/points.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+/// Bytes between a read at a neighbour and the prefetch beside it (Intel Xeon).
+inline constexpr std::size_t neighbour_lead = 2048;
+
+/// Returns `row`. Unlike the builtin, an `asm` with a result is merged with its like, as the reads beside it are.
+template <class T>
+[[gnu::always_inline]] inline T* prefetch_beyond(T* row) {
+#ifdef __x86_64__
+    asm("prefetcht0 {%c1(%0)|[%0 + %c1]}" : "+r"(row) : "n"(neighbour_lead));
+#else
+    __builtin_prefetch(row + neighbour_lead / sizeof(T));
+#endif
+    return row;
+}
+
+/// The instructions pay from Sapphire Rapids on. On earlier Xeons, microcode against Downfall slows them severalfold.
+template <class Lanes>
+inline constexpr bool has_fast_indirect_loads =
+#ifdef __AVX512FP16__
+    sizeof(typename Lanes::batch) == 64;
+#else
+    false;
+#endif
+
+/// A neighbour for each lane.
+template <class Lanes>
+struct index_pack {
+    using words = simd::vector<std::uint32_t, Lanes::width>;
+    words data;
+
+    [[gnu::always_inline]] int in_lane(int n) const { return static_cast<int>(data[n]); }
+
+    [[gnu::always_inline]] words clamped(std::uint32_t lo, std::uint32_t last) const {
+        words const steps = data - lo;
+        words const most = words{} + last;  // nvcc does not widen it by itself.
+        return steps < most ? steps : most;
+    }
+
+    /// No index comes near the marker, even as a float.
+    [[gnu::always_inline]] value<bool, Lanes> is_missing() const {
+        using signed_words = simd::vector<int, Lanes::width>;
+        using batch = typename Lanes::batch;
+        return {std::in_place, typename Lanes::mask(__builtin_convertvector(signed_words(data), batch) ==
+                                                    simd::every<batch>(no_neighbour))};
+    }
+};
+
+/// The elements `steps` from `first`. Those of `int` come as `words`.
+template <class Lanes, class Cursor, class Stride>
+[[gnu::always_inline]] inline auto load_indirect(Cursor first, Stride stride, typename index_pack<Lanes>::words steps) {
+    using element = widened<element_at<Cursor>>;
+#ifdef __AVX512FP16__
+    constexpr bool is_array = std::is_pointer_v<Cursor> && std::is_same_v<Stride, unit_stride> &&
+                              std::is_same_v<element, typename Lanes::real_type> && has_fast_indirect_loads<Lanes>;
+    if constexpr (is_array && sizeof(element) == 8)
+        return _mm512_mask_i32gather_pd(__m512d{}, 0xff, __m256i(steps), first, 8);
+    else if constexpr (is_array)
+        return _mm512_mask_i32gather_ps(__m512{}, 0xffff, __m512i(steps), first, 4);
+    else
+#endif
+        return [&]<int... N>(std::integer_sequence<int, N...>) {
+            if constexpr (std::is_same_v<element, int>)
+                return decltype(steps){static_cast<std::uint32_t>(read_padded(first + index{stride} * steps[N]))...};
+            else if constexpr (std::is_same_v<element, typename Lanes::real_type>)
+                return typename Lanes::batch{*(first + index{stride} * steps[N])...};
+            else
+                return Lanes::template from_array<element>({{read_padded(first + index{stride} * steps[N])...}});
+        }(std::make_integer_sequence<int, Lanes::width>{});
+}
+
+}  // namespace isotach::detail
