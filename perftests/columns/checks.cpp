@@ -87,7 +87,7 @@ int main(int argc, char** argv) try {
     benchmark::Initialize(&argc, argv);
     if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
     if (!perftests::find_device()) return perftests::no_device;
-    auto table = iso::make_field<double>(backend{}, iso::domain{kelvin.range(150, 330)});
+    auto table = iso::make_field<double>(backend{}, iso::domain(kelvin.range(150, 330)));
     iso::run<saturation_pressure>(backend{}, table.bounds(), iso::into(table), iso::position(kelvin));
     timed_model checked;
     timed_model unchecked;

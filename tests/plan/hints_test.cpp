@@ -47,9 +47,8 @@ TEST(hint, that_cannot_be_met_falls_back) {
     EXPECT_EQ(placements_on<scanned>(iso::hinted(tuned_backend{}, iso::inlined<>, iso::windowed<"sum">)), "isi");
 }
 
-inline constexpr auto far_apart = [](auto u) {
-    return iso::stencil([](auto v) { return v(i + iso::bounded<-1, 1>(v() > 0)); })(increment(u));
-};
+inline constexpr iso::stencil by_data = [](auto v) { return v(i + iso::bounded<-1, 1>(v() > 0)); };
+inline constexpr auto far_apart = [](auto u) { return by_data(increment(u)); };
 
 TEST(hint, that_falls_back_is_explained) {
     auto const says = [](iso::explanation const& plan, char const* words) {
