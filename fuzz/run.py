@@ -21,6 +21,9 @@ from batch import Outcome, Tools, run_batch
 from kinds import NAMES, kind_of
 
 HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent / "src"))  # The checkout's package, which need not be installed.
+
+from isotach._flags import compiler_flags  # noqa: E402
 
 
 def positive(text: str) -> int:
@@ -52,15 +55,13 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def choose_tools(options: argparse.Namespace) -> Tools:
-    common = ["-std=c++20", "-O1", "-w", "-DISOTACH_REPRODUCIBLE", f"-I{options.include.resolve()}", f"-I{HERE}"]
-    openmp = ["-fopenmp"] if "openmp" in options.backends else []
+    common = ["-O1", "-w", f"-I{options.include.resolve()}", f"-I{HERE}"]
     checked = ["-DFUZZ_CHECKED"] if "checked" in options.backends else []
-    compilers = {
-        "host": [options.cxx, *common, "-march=native", "-ffp-contract=off", *openmp, *checked, *options.cxx_flags]
-    }
+    host = compiler_flags(reproducible=True, host=["-march=native"])
+    compilers = {"host": [options.cxx, *host, *common, *checked, *options.cxx_flags]}
     if "cuda" in options.backends:
-        cuda = ["-fmad=false", "-Xcompiler=-ffp-contract=off", "--expt-relaxed-constexpr", "--extended-lambda"]
-        compilers["cuda"] = [options.nvcc, *common, *cuda, f"-arch={options.cuda_arch}", *options.nvcc_flags]
+        cuda = [*compiler_flags(cuda=True, reproducible=True), f"-arch={options.cuda_arch}"]
+        compilers["cuda"] = [options.nvcc, *cuda, *common, *options.nvcc_flags]
     return Tools(tuple(sorted(set(options.backends))), compilers, options.launcher, options.plans)
 
 
