@@ -111,7 +111,8 @@ struct gpu_crash : testing::Test {
     }
 };
 
-inline constexpr auto stray = iso::column(k, [] ISOTACH_HOST_DEVICE(auto, auto out, auto level) { out[level()] = 1; });
+inline constexpr auto stray =
+    iso::column(k, iso::unchecked, [] ISOTACH_HOST_DEVICE(auto, auto out, auto level) { out[level()] = 1; });
 
 TEST_F(gpu_crash, names_the_recent_launches) {
     auto const work = [](auto& out) {
