@@ -52,7 +52,7 @@ def main() -> int:
     units = translation_units(build, {source.resolve() for source in options.sources})
     # Unlike version 19, this one does not match the code of system headers, only to drop what it finds there.
     command = ["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", f"-p={build}"]
-    command.append(f"--extra-arg=-idirafter{openmp_headers()}")
+    command += [f"--extra-arg=-idirafter{folder}" for folder in (openmp_headers(), ROOT / "tests")]
     with ThreadPoolExecutor(int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or os.cpu_count() or 1)) as pool:
         results = list(pool.map(partial(passes, command), units))
     return 0 if all(results) else 1

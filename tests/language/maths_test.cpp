@@ -164,8 +164,10 @@ TYPED_TEST(maths, results_that_can_be_exact_are) {
     for (int base = 2; base < 200; ++base) {
         double const x = base;
         double power = 1;
-        for (int n = 0; std::abs(power) < 0x1p53; ++n, power *= -x)
+        for (int n = 0; std::abs(power) < 0x1p53; ++n) {
             cases.push_back({place("pow"), -x, double(n), power});
+            power *= -x;
+        }
         cases.push_back({place("pow"), x * x, 0.5, x});
         cases.push_back({place("pow"), x * x, 1.5, x * x * x});
         cases.push_back({place("cbrt"), -x * x * x / 8, 0, -x / 2});
@@ -184,6 +186,7 @@ TYPED_TEST(maths, results_that_can_be_exact_are) {
     for (auto& result : results) result = make(backend, bounds);
     std::apply([&](auto&... out) { iso::run<rounded>(backend, domain_of(bounds), iso::into(out...), a, b); }, results);
     std::vector<table> found;
+    found.reserve(results.size());
     for (auto const& result : results) found.push_back(elements_of(result).read());
     for (int n = 0; n < bounds.x1; ++n)
         ASSERT_EQ(found[cases[n].function](n, 0, 0), cases[n].result)

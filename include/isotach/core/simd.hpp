@@ -51,7 +51,7 @@ template <class V>
 using lane_type = decltype(first_lane(std::declval<V>()));
 
 template <class V>
-inline constexpr int width = sizeof(V) / sizeof(lane_type<V>);
+inline constexpr int width = int{sizeof(V)} / int{sizeof(lane_type<V>)};
 
 template <class V>
 using word = std::conditional_t<sizeof(lane_type<V>) == 8, std::uint64_t, std::uint32_t>;

@@ -39,7 +39,7 @@ void fold_packs(std::type_identity<plain_reducer<Result, adding, double>>, doubl
     constexpr int width = simd::width<doubles>;
     doubles sums[sum_chains]{};
     index n = 0;
-    while (n + sum_chains * width <= count)
+    while (n + index{sum_chains} * width <= count)
         for (doubles& sum : sums) sum += load_doubles<Lanes>(values + std::exchange(n, n + width));
     for (int chain = 1; chain < sum_chains; ++chain) sums[0] += sums[chain];
     double parts[width];
@@ -59,7 +59,7 @@ void fold_packs(std::type_identity<exact_reducer<Result>>, expansion<double>& to
     expansion<doubles> sums[chains]{};
     auto lost = simd::bits(doubles{});
     index n = 0;
-    while (n + chains * width <= count)
+    while (n + index{chains} * width <= count)
         for (auto& sum : sums) lost |= simd::bits(sum.add(load_doubles<Lanes>(values + std::exchange(n, n + width))));
     for (int chain = 1; chain < chains; ++chain) {
         lost |= simd::bits(sums[0].add(sums[chain].hi));

@@ -65,8 +65,8 @@ constexpr double constant_sqrt(double x) {
     if (x < 0) return std::numeric_limits<double>::quiet_NaN();
     if (x == 0 || !(x <= std::numeric_limits<double>::max())) return x;
     double scale = 1;
-    for (; x < 1; x *= 4) scale /= 2;
-    for (; x >= 4; x /= 4) scale *= 2;
+    while (x < 1) x *= 4, scale /= 2;
+    while (x >= 4) x /= 4, scale *= 2;
     auto rest = static_cast<std::uint64_t>(x * 0x1p53);
     std::uint64_t root = 0;
     for (std::uint64_t digit = std::uint64_t{1} << 53; digit != 0; digit /= 2, rest *= 2)
