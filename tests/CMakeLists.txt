@@ -40,6 +40,7 @@ isotach_add_suite(vertical EVERYWHERE
 isotach_add_suite(plan EVERYWHERE
     plan/window_test.cpp
     plan/hints_test.cpp
+    plan/passes_test.cpp
     explain/explain_test.cpp)
 
 isotach_add_suite(reduction EVERYWHERE

@@ -18,9 +18,9 @@ template <auto const& Program, class ProgramGraph>
 inline constexpr bool captures = false;
 
 template <auto const& Program, class Domain, int Arguments>
-inline constexpr bool captures<Program, iso::detail::program_graph<Program, Domain, Arguments>> = true;
+inline constexpr bool captures<Program, iso::detail::captured_graph<Program, Domain, Arguments>> = true;
 
 template <auto const& Program, class Job>
-concept job_of = captures<Program, typename Job::program::program_graph_type>;
+concept job_of = captures<Program, typename Job::program::captured>;
 
 }  // namespace perftests::plans

@@ -24,7 +24,9 @@ def only_function(command, pattern):
 @pytest.mark.parametrize(("processor", "register"), [("znver3", "%ymm"), ("skylake-avx512", "%zmm")])
 def test_cpu_register_tile_is_vectorised_inlined_and_shares_its_stages(processor, register):
     command = ["g++", "-S", *compiler_flags(), f"-march={processor}"]
-    body = only_function(command, r"^_ZN7isotach6detail11sweep_tiles\w+(?:\.(?:isra|constprop)\.\d+)*:$.*?\.cfi_endproc")
+    body = only_function(
+        command, r"^_ZN7isotach6detail11sweep_tiles\w+(?:\.(?:isra|constprop)\.\d+)*:$.*?\.cfi_endproc"
+    )
     instructions = re.findall(r"^\t([a-z]\w*)\t?(.*)$", body, re.MULTILINE)
 
     comparisons = [operands for name, operands in instructions if name.startswith("vcmp")]

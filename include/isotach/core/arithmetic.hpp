@@ -16,7 +16,7 @@ using wrapping = typename std::conditional_t<integer<T>, std::make_unsigned<T>, 
 namespace operations {
 
 #define ISOTACH_DETAIL_WRAPPING(name, sign)                                                      \
-    struct name : operation {                                                                    \
+    struct name : operation<opcode::name> {                                                      \
         template <class T>                                                                       \
         static constexpr T on(T a, T b) {                                                        \
             return static_cast<T>(static_cast<wrapping<T>>(a) sign static_cast<wrapping<T>>(b)); \
@@ -27,15 +27,14 @@ ISOTACH_DETAIL_WRAPPING(subtract, -)
 ISOTACH_DETAIL_WRAPPING(multiply, *)
 #undef ISOTACH_DETAIL_WRAPPING
 
-struct negate : operation {
+struct negate : operation<opcode::negate> {
     template <class T>
     static constexpr T on(T a) {
         return static_cast<T>(-static_cast<wrapping<T>>(a));
     }
 };
 
-struct divide : operation {
-    static constexpr int cost = 20;
+struct divide : operation<opcode::divide> {
     template <class T>
     static constexpr T on(T a, T b) {
         if constexpr (integer<T>) {
@@ -46,8 +45,7 @@ struct divide : operation {
     }
 };
 
-struct remainder : operation {
-    static constexpr int cost = 20;
+struct remainder : operation<opcode::remainder> {
     template <class T>
     static constexpr T on(T a, T b) {
         static_assert(integer<T>, "isotach: % takes integers; use isotach::fmod for reals");
@@ -55,13 +53,14 @@ struct remainder : operation {
     }
 };
 
-struct predicate : operation {
+template <opcode Code>
+struct predicate : operation<Code> {
     template <class Operand>
     using result_type = bool;
 };
 
 #define ISOTACH_DETAIL_COMPARISON(name, expression) \
-    struct name : predicate {                       \
+    struct name : predicate<opcode::name> {         \
         template <class T>                          \
         static constexpr auto on(T a, T b) {        \
             return expression;                      \
@@ -73,26 +72,27 @@ ISOTACH_DETAIL_COMPARISON(equal, a == b)
 ISOTACH_DETAIL_COMPARISON(unequal, a != b)
 #undef ISOTACH_DETAIL_COMPARISON
 
-struct logical : predicate {
+template <opcode Code>
+struct logical : predicate<Code> {
     template <class Promoted>
     using operand_type = bool;
 };
 
-struct both : logical {
+struct both : logical<opcode::both> {
     template <class T>
     static constexpr T on(T a, T b) {
         return a & b;
     }
 };
 
-struct either : logical {
+struct either : logical<opcode::either> {
     template <class T>
     static constexpr T on(T a, T b) {
         return a | b;
     }
 };
 
-struct opposite : logical {
+struct opposite : logical<opcode::opposite> {
     template <class T>
     static constexpr T on(T a) {
         if constexpr (number<T>)
@@ -102,7 +102,7 @@ struct opposite : logical {
     }
 };
 
-struct choose : operation {
+struct choose : operation<opcode::choose> {
     using has_own_rule = void;
     template <class Lanes, class Condition, class A, class B>
     [[gnu::always_inline]] static constexpr auto evaluate(Condition const& condition, A const& a, B const& b) {
@@ -115,7 +115,8 @@ struct choose : operation {
 };
 
 template <class To>
-struct convert : operation {
+struct convert : operation<opcode::cast> {
+    static constexpr int element = element_code<To>;
     using has_own_rule = void;
     template <class Lanes, class A>
     [[gnu::always_inline]] static constexpr auto evaluate(A const& a) {

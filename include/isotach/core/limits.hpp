@@ -14,7 +14,7 @@ inline constexpr int max_stages = 256;
 inline constexpr int longest_reach = 1 << 20;
 
 /// Of a connectivity, of a chain of neighbours, and of the pairs of an input and a chain in one stencil.
-inline constexpr int max_slots = 64, longest_chain = 4, max_routes = 128;
+inline constexpr int max_slots = 64, longest_chain = 4;
 
 // Offsets are checked stage by stage, so their sums fit an `int` even before those are checked.
 static_assert(4LL * max_stages * longest_reach <= 1 << 30);

@@ -12,14 +12,13 @@ namespace isotach {
 namespace detail {
 namespace operations {
 
-template <int Cost>
-struct function : operation {
-    static constexpr int cost = Cost;
+template <opcode Code>
+struct of_reals : operation<Code> {
     template <class Promoted>
     using operand_type = std::conditional_t<real<Promoted>, Promoted, double>;
 };
 
-struct absolute : operation {
+struct absolute : operation<opcode::absolute> {
     template <class T>
     static constexpr T on(T a) {
         if constexpr (integer<T>)
@@ -31,8 +30,7 @@ struct absolute : operation {
 
 /// NaN if either operand is, and the first of equal ones.
 template <bool Greatest>
-struct extremum : operation {
-    static constexpr int cost = 2;
+struct extremum : operation<Greatest ? opcode::maximum : opcode::minimum> {
     template <class T>
     static constexpr T on(T a, T b) {
 #ifndef __CUDA_ARCH__
@@ -54,6 +52,13 @@ struct extremum : operation {
 using minimum = extremum<false>;
 using maximum = extremum<true>;
 
+struct power : of_reals<opcode::power> {
+    template <class T>
+    [[gnu::always_inline]] static constexpr T on(T x, T y) {
+        return maths::apply<maths::pow>(x, y);
+    }
+};
+
 }  // namespace operations
 
 /// The sign of a NaN depends on the processor, and would pass on to a number.
@@ -65,59 +70,33 @@ template <class V>
     return simd::copysign(size, sign);
 }
 
-#define ISOTACH_DETAIL_FUNCTION(name, arity, cost, ...)           \
+#define ISOTACH_DETAIL_ROW(name, arity, cost, form)               \
     namespace operations {                                        \
-    struct name##_function : function<cost> {                     \
+    struct name : of_reals<opcode::name> {                        \
         template <class... T>                                     \
         [[gnu::always_inline]] static constexpr auto on(T... x) { \
-            return __VA_ARGS__(x...);                             \
+            return form(x...);                                    \
         }                                                         \
     };                                                            \
     }                                                             \
     template <operand... A>                                       \
         requires(sizeof...(A) == (arity))                         \
     [[gnu::always_inline]] constexpr auto name(A... x) {          \
-        return operate<operations::name##_function>(x...);        \
+        return operate<operations::name>(x...);                   \
     }                                                             \
     }                                                             \
     using detail::name;                                           \
     namespace detail {
-#define ISOTACH_DETAIL_INEXACT(name, arity, cost) ISOTACH_DETAIL_FUNCTION(name, arity, cost, maths::apply<maths::name>)
-ISOTACH_DETAIL_FUNCTION(copysign, 2, 2, with_sign_of)
-ISOTACH_DETAIL_FUNCTION(sqrt, 1, 24, maths::sqrt)
-ISOTACH_DETAIL_FUNCTION(floor, 1, 1, maths::rounded<maths::rounding::down>)
-ISOTACH_DETAIL_FUNCTION(ceil, 1, 1, maths::rounded<maths::rounding::up>)
-ISOTACH_DETAIL_FUNCTION(trunc, 1, 1, maths::rounded<maths::rounding::toward_zero>)
-ISOTACH_DETAIL_FUNCTION(round, 1, 4, maths::round)
-ISOTACH_DETAIL_FUNCTION(fmod, 2, 60, maths::fmod)
-ISOTACH_DETAIL_INEXACT(exp, 1, 30)
-ISOTACH_DETAIL_INEXACT(expm1, 1, 60)
-ISOTACH_DETAIL_INEXACT(log, 1, 40)
-ISOTACH_DETAIL_INEXACT(log1p, 1, 60)
-ISOTACH_DETAIL_INEXACT(log10, 1, 60)
-namespace operations {
-struct pow_function : function<120> {
-    template <class T>
-    [[gnu::always_inline]] static constexpr T on(T x, T y) {
-        return maths::apply<maths::pow>(x, y);
-    }
-};
-}  // namespace operations
-ISOTACH_DETAIL_INEXACT(cbrt, 1, 60)
-ISOTACH_DETAIL_INEXACT(hypot, 2, 40)
-ISOTACH_DETAIL_INEXACT(sin, 1, 60)
-ISOTACH_DETAIL_INEXACT(cos, 1, 60)
-ISOTACH_DETAIL_INEXACT(tan, 1, 80)
-ISOTACH_DETAIL_INEXACT(asin, 1, 60)
-ISOTACH_DETAIL_INEXACT(acos, 1, 60)
-ISOTACH_DETAIL_INEXACT(atan, 1, 60)
-ISOTACH_DETAIL_INEXACT(atan2, 2, 80)
-ISOTACH_DETAIL_INEXACT(sinh, 1, 60)
-ISOTACH_DETAIL_INEXACT(cosh, 1, 60)
-ISOTACH_DETAIL_INEXACT(tanh, 1, 50)
-ISOTACH_DETAIL_INEXACT(erf, 1, 60)
-#undef ISOTACH_DETAIL_INEXACT
-#undef ISOTACH_DETAIL_FUNCTION
+ISOTACH_DETAIL_FUNCTIONS(ISOTACH_DETAIL_ROW)
+#undef ISOTACH_DETAIL_ROW
+
+#define ISOTACH_DETAIL_ROW(name, arity, cost, form) operations::name,
+/// The operator or function of an opcode.
+template <opcode Code>
+using operation_with = boost::mp11::mp_at_c<boost::mp11::mp_list<ISOTACH_DETAIL_OPERATORS(ISOTACH_DETAIL_ROW)
+                                                                     ISOTACH_DETAIL_FUNCTIONS(ISOTACH_DETAIL_ROW) void>,
+                                            static_cast<int>(Code)>;
+#undef ISOTACH_DETAIL_ROW
 
 template <operand A>
 [[gnu::always_inline]] constexpr auto abs(A a) {
@@ -141,7 +120,7 @@ template <class Real>
 /// is inlined, the compiler drops the other cases.
 template <operand X, operand Y>
 [[gnu::always_inline]] constexpr auto pow(X x, Y y) {
-    using result = decltype(operate<operations::pow_function>(x, y));
+    using result = decltype(operate<operations::power>(x, y));
     if constexpr (number<Y> && (integer<Y> || !number<X>) && !is_probe<X>) {
         auto const exponent = static_cast<double>(y);
         if (exponent >= -8 && exponent <= 8) {
@@ -157,7 +136,7 @@ template <operand X, operand Y>
             }
         }
     }
-    return operate<operations::pow_function>(x, y);
+    return operate<operations::power>(x, y);
 }
 
 template <operand A>

@@ -1,18 +1,21 @@
-// The one path that every operator and function takes: count it in a trace, or promote its operands and compute it.
+// The one path that every operator and function takes: append it to a trace, or promote its operands and compute it.
 #pragma once
 
+#include <isotach/core/traced.hpp>
 #include <isotach/core/value.hpp>
 
 #include <cstdint>
-#include <initializer_list>
 #include <type_traits>
 #include <utility>
 
 namespace isotach::detail {
 
 /// The defaults for an operation, which also has a static `on` that takes numbers, or vectors of reals, of one type.
+template <opcode Code>
 struct operation {
-    static constexpr int cost = 1;  // In additions, roughly.
+    static constexpr opcode code = Code;
+    static constexpr int cost = opcode_table[static_cast<int>(Code)].cost;
+    static constexpr int element = 0;  // That a cast makes.
     template <class Promoted>
     using operand_type = Promoted;
     template <class Operand>
@@ -61,13 +64,15 @@ using common_lanes = typename decltype(strongest<A...>())::type;
 template <class... A>
 inline constexpr bool is_traced = ((std::is_same_v<A, symbol> || is_probe<A>) || ...);
 
-template <class... A>
-constexpr symbol count(int cost, A const&... operands) {
-    int* counter = nullptr;
-    for (symbol const s : {symbol(operands)...})
-        if (s.cost != nullptr) counter = s.cost;
-    if (counter != nullptr) *counter += cost;
-    return symbol(counter);
+template <class Result, class Operation, class... A>
+constexpr Result append(A const&... operands) {
+    builder* owner = nullptr;
+    ((owner = owner != nullptr ? owner : builder_behind(operands)), ...);
+    if (owner == nullptr) return {};
+    instruction added{.op = Operation::code, .constant = {Operation::element}};
+    int n = 0;
+    ((added.operands[n++] = id_in<is_typed_trace<Result>>(*owner, operands)), ...);
+    return appended<Result>(*owner, added);
 }
 
 /// Promotes the operands and computes. An operation with a rule of its own has an `evaluate` to call instead.
@@ -93,7 +98,12 @@ template <class Operation, class... A>
         if (!std::is_constant_evaluated()) return symbol{};
         throw error("isotach: an input is used as a value; read it with u(), not u");
     } else if constexpr (is_traced<A...>) {
-        return count(Operation::cost, operands...);
+        return append<symbol, Operation>(operands...);
+    } else if constexpr ((is_typed_trace<A> || ...)) {
+        using result = traced_value<decltype(operate<Operation>(literal_behind(operands)...))>;
+        if (((builder_behind(operands) != nullptr) || ...)) return append<result, Operation>(operands...);
+        return result(std::in_place,
+                      {.constant = constant_number::of(operate<Operation>(literal_behind(operands)...).data)});
     } else if constexpr (!std::is_void_v<common_lanes<A...>>) {
         return evaluate<Operation, common_lanes<A...>>(operands...);
     } else {

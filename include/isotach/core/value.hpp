@@ -3,6 +3,7 @@
 #pragma once
 
 #include <isotach/core/error.hpp>
+#include <isotach/core/instruction.hpp>
 #include <isotach/core/number.hpp>
 #include <isotach/core/source.hpp>
 #include <isotach/core/tuple.hpp>
@@ -74,12 +75,13 @@ struct value;
 template <class A>
 inline constexpr bool is_probe = false;
 
-/// Stands for any value in a trace, and counts the arithmetic done with it.
+/// Stands for any value in an untyped trace. One without an owner is a literal.
 struct symbol {
-    int* cost = nullptr;
+    builder* owner = nullptr;
+    int id = no_value;
 
     constexpr symbol() = default;
-    constexpr explicit symbol(int* counter) : cost(counter) {}
+    constexpr symbol(builder* made_by, int number) : owner(made_by), id(number) {}
     constexpr symbol(number auto) {}
 
     /// Always a mistake. It compiles and then stops the trace, which gives the shorter error: see plan/diagnostic.hpp.
@@ -137,11 +139,22 @@ concept operand = computable<A> || std::is_same_v<A, symbol> || is_probe<A>;
 template <class A>
 inline constexpr bool is_strong = !std::is_void_v<lanes_of<A>> && !std::is_base_of_v<uniform, lanes_of<A>>;
 
+/// Lanes for a typed trace, which stand for `Lanes`. They are defined in core/traced.hpp.
+template <class Lanes>
+struct traced;
+
+template <class Lanes>
+inline constexpr bool are_traced = false;
+template <class Lanes>
+inline constexpr bool are_traced<traced<Lanes>> = true;
+
 /// An operand as the storage of a `T` in `Lanes`.
 template <class T, class Lanes, class A>
 [[gnu::always_inline]] constexpr auto stored_as(A const& x) {
     if constexpr (std::is_same_v<A, value<T, Lanes>>)
         return x.data;
+    else if constexpr (are_traced<Lanes>)
+        return Lanes::template assigned<T>(x);
     else if constexpr (is_strong<A>)
         return Lanes::template convert<T, element_of<A>>(x.data);
     else if constexpr (std::is_void_v<lanes_of<A>>)

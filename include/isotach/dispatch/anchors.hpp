@@ -71,11 +71,11 @@ void check_anchors(Regions const& regions, domain<Dims...> const&, call_site sit
     }
     for (int axis = 0; axis < ProgramGraph::rank; ++axis)
         if (all.size(axis) > max_guarded_points)
-            refuse(site,
-                   "a run with connectivities, pieces, scans, levels or outputs on domains of their own spans at most "
-                   "2^30 points "
-                   "along a dimension; found %lld along %s",
-                   static_cast<long long>(all.size(axis)), dimension_names<domain<Dims...>>[axis]);
+            refuse(
+                site,
+                "a run with connectivities, pieces, scans, levels, hoisted stages, or results on domains of their own "
+                "spans at most 2^30 points along a dimension; found %lld along %s",
+                static_cast<long long>(all.size(axis)), dimension_names<domain<Dims...>>[axis]);
 }
 
 /// A position that is written in a program must fit an `int`, as one that is passed in must.
@@ -105,7 +105,7 @@ void check_positions(Regions const& regions, domain<Dims...> const&, call_site s
 template <class ProgramGraph, axis_set PerOutputAxes, class Loop, class Action, class... Inputs>
 void with_regions(Loop const& where, box<Loop::rank> const& whole, box<Loop::rank> const* outputs, call_site site,
                   Action const& action, Inputs const&... inputs) {
-    if constexpr (PerOutputAxes == 0 && !ProgramGraph::graph.is_position_dependent()) {
+    if constexpr (PerOutputAxes == 0 && !reaches_of<ProgramGraph>.is_position_dependent) {
         uniform_regions<ProgramGraph> const regions{where.box};
         check_positions<ProgramGraph>(regions, where, site);
         action(regions);

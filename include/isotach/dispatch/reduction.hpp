@@ -21,7 +21,7 @@ void execute(Backend const& executor, Job const& work, Reduction const& task) {
         execute(executor.inner(), work, task);
         wait_on(executor, work.site);
     } else if constexpr (requires { backend_traits<Backend>::reduce(executor, work, task); }) {
-        backend_traits<Backend>::reduce(executor, work, task);
+        with_passes<Backend>(work, [&](auto const& last) { backend_traits<Backend>::reduce(executor, last, task); });
     } else {
         check_device_code_for<Backend, typename Job::program>();
         stagewise const stages(work);

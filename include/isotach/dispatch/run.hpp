@@ -7,13 +7,14 @@
 #include <isotach/dispatch/checks.hpp>
 #include <isotach/dispatch/integers.hpp>
 #include <isotach/dispatch/into.hpp>
+#include <isotach/dispatch/optimise.hpp>
 #include <isotach/dispatch/traffic.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/observer.hpp>
 #include <isotach/kernel/stagewise.hpp>
 #include <isotach/plan/diagnostic.hpp>
-#include <isotach/plan/variation.hpp>
 #include <isotach/storage/allocator.hpp>
+#include <isotach/transform/variation.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -28,7 +29,7 @@ void execute(Backend const& executor, Job const& work) {
         execute(executor.inner(), work);
         wait_on(executor, work.site);
     } else if constexpr (requires { backend_traits<Backend>::run(executor, work); }) {
-        backend_traits<Backend>::run(executor, work);
+        with_passes<Backend>(work, [&](auto const& last) { backend_traits<Backend>::run(executor, last); });
     } else {
         check_device_code_for<Backend, typename Job::program>();
         stagewise const stages(work);

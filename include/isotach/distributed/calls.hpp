@@ -2,7 +2,7 @@
 #pragma once
 
 #include <isotach/distributed/transfer.hpp>
-#include <isotach/plan/hints.hpp>
+#include <isotach/language/hints.hpp>
 
 #include <cstdint>
 #include <memory>

@@ -44,7 +44,7 @@ public:
             for (int piece = 0; piece < max_of(body.pieces.count, 1); ++piece) {
                 auto const& applied = body.pieces.count > 0 ? *body.pieces.traces[piece] : body;
                 int const first = body.arity - applied.arity;
-                for (auto const& route : *applied.routes) {
+                for (auto const& route : applied.routes) {
                     point_set points = read[n];
                     for (int link = 0; link < route.chain.depth; ++link) {
                         int const input = graph.input(n, first + route.chain.tables[link]);

@@ -31,6 +31,9 @@ struct plan_account {
         std::vector<int> inputs, stages;  // That it reads.
         placement hint = placement::open;
         obstacle in_the_way = obstacle::none;
+        axis_set held_axes = 0;
+        int host_values = 0;
+        std::vector<int> unused{};  // Its results that nothing reads, from 0.
     };
 
     struct placed {
@@ -148,7 +151,11 @@ private:
                                    listed(reach_.computed[node]),
                                    {},
                                    {}};
+        result.held_axes = graph_.nodes[node].held_axes;
+        for (int n = node + 1; n < Graph::size && !graph_.is_stage(n); ++n)
+            if (graph_.nodes[n].kind == node_kind::unused) result.unused.push_back(graph_.nodes[n].component);
         for (int n = 0; n < body.arity; ++n) {
+            if (graph_.nodes[graph_.input(node, n)].kind == node_kind::uniform) ++result.host_values;
             auto const [stage, input] = source_of(graph_.input(node, n));
             if (body.inputs[n].reach.any && stage >= 0) result.stages.push_back(stage);
             if (body.inputs[n].reach.any && input >= 0) result.inputs.push_back(input);

@@ -5,11 +5,16 @@
 #include <isotach/core/message.hpp>
 #include <isotach/dispatch/named.hpp>
 #include <isotach/dispatch/run.hpp>
+#include <isotach/explain/gpu_model.hpp>
+#include <isotach/explain/listing.hpp>
 #include <isotach/explain/picture.hpp>
 #include <isotach/explain/text.hpp>
 
+#include <locale>
 #include <ostream>
+#include <sstream>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 namespace isotach {
@@ -20,48 +25,87 @@ namespace detail {
 
 inline std::string placements(explanation const& plan);
 
-/// Stands in for a backend, and takes down the account of the job that it gets.
-template <class Backend>
+/// Stands in for a backend, and gives `Describe` the backend behind all wrappers and the job that it would get.
+template <class Backend, class Describe>
 struct describer {
     using memory_space = typename Backend::memory_space;
     Backend const& described;
-    plan_account& account;
+    Describe describe;
 
     void for_each(auto const&, auto const&) const {}
     void wait() const {}
 };
 
-template <class Backend>
-struct backend_traits<describer<Backend>> {
+template <class Backend, class Describe>
+struct backend_traits<describer<Backend, Describe>> {
     using only_describes = void;
 
     template <class Job>
-    static void run(describer<Backend> const& executor, Job const& work) {
+    static void run(describer<Backend, Describe> const& executor, Job const& work) {
+        if constexpr (wrapper<Backend>)
+            execute(describer<typename backend_traits<Backend>::wraps, Describe>{executor.described.inner(),
+                                                                                 executor.describe},
+                    work);
+        else
+            executor.describe(executor.described, work);
+    }
+};
+
+struct taking_account {
+    plan_account& account;
+
+    template <class Backend, class Job>
+    void operator()(Backend const& executor, Job const& work) const {
+        with_passes<Backend>(work, [&](auto const& last) { take(executor, last); });
+    }
+
+private:
+    template <class Backend, class Job>
+    void take(Backend const& executor, Job const& work) const {
         using program = typename Job::program;
-        plan_account& account = executor.account;
-        if constexpr (wrapper<Backend>) {
-            execute(describer<typename backend_traits<Backend>::wraps>{executor.described.inner(), account}, work);
-        } else {
-            account.site = work.site;
-            account.mesh_axis = program::graph.mesh_axis;
-            for (int axis = 0; axis < Job::rank; ++axis) {
-                account.dimensions.emplace_back(name_of_axis<typename Job::domain_type>(axis, 0));
-                bool const is_slot = account.mesh_axis >= 0 && axis == Job::rank - 1;
-                if (!is_slot && !has_axis(axes_in<typename Job::domain_type, mp::mp_rename<filler_axes, domain>>, axis))
-                    account.sizes.push_back(work.bounds().size(axis));
-            }
-            accountant const books(program::graph, reaches_of<typename program::program_graph_type>,
-                                   request_of<program, hint_list<>>, account);
-            books.add_program(work.names);
-            if constexpr (has_planner<Backend>) {
-                books.add_kernels(plan_for<Backend, Job>::fusion, plan_for<Backend, Job>::launches);
-                books.add_hints(plan_for<Backend, Job>::request.hints, plan_for<Backend, Job>::fusion.obstacles);
-                account.temporary_bytes = backend_traits<Backend>::temporary_bytes(executor.described, work);
-            } else {
-                books.add_kernel_for_each_stage();
-                account.temporary_bytes = stagewise(work).scratch_bytes();
-            }
+        account.site = work.site;
+        account.mesh_axis = program::graph.mesh_axis;
+        for (int axis = 0; axis < Job::rank; ++axis) {
+            account.dimensions.emplace_back(name_of_axis<typename Job::domain_type>(axis, 0));
+            bool const is_slot = account.mesh_axis >= 0 && axis == Job::rank - 1;
+            if (!is_slot && !has_axis(axes_in<typename Job::domain_type, mp::mp_rename<filler_axes, domain>>, axis))
+                account.sizes.push_back(work.bounds().size(axis));
         }
+        accountant const books(program::graph, reaches_of<typename program::program_graph_type>,
+                               request_of<program, hint_list<>>, account);
+        books.add_program(work.names);
+        if constexpr (has_planner<Backend>) {
+            books.add_kernels(plan_for<Backend, Job>::fusion, plan_for<Backend, Job>::launches);
+            books.add_hints(plan_for<Backend, Job>::request.hints, plan_for<Backend, Job>::fusion.obstacles);
+            account.temporary_bytes = backend_traits<Backend>::temporary_bytes(executor, work);
+        } else {
+            books.add_kernel_for_each_stage();
+            account.temporary_bytes = stagewise(work).scratch_bytes();
+        }
+    }
+};
+
+struct listing_passes {
+    std::ostream& out;
+
+    template <class Backend, class Job>
+    void operator()(Backend const&, Job const& work) const {
+        using pruned_program = typename Job::program;
+        using captured = typed_graph<typename pruned_program::captured, typename pruned_program::argument_elements>;
+        write<void, captured>("captured", work.names);
+        write<captured, pruned_program>("after prune", work.names);
+        if constexpr (has_planner<Backend>) {
+            using passes = typename passes_for<Backend, Job>::all;
+            write<pruned_program, typename passes::uniforms>("after uniforms", work.names);
+            write<typename passes::uniforms, typename passes::hoist>("after hoist", work.names);
+        }
+    }
+
+private:
+    template <class Before, class After>
+    void write(char const* title, [[maybe_unused]] char const* const* names) const {
+        out << title << (std::is_same_v<Before, After> ? ": the same\n" : ":\n");
+        if constexpr (!std::is_same_v<Before, After>) listing<After>(out, names).write();
     }
 };
 
@@ -100,8 +144,20 @@ template <auto const& Program, backend Backend, class... Dims, class... Outputs,
 [[nodiscard]] static explanation explain(Backend const& executor, domain<Dims...> const& where,
                                          into<Outputs...> outputs, Inputs const&... inputs) {
     detail::plan_account account;
-    run<Program>(detail::describer<Backend>{executor, account}, where, std::move(outputs), inputs...);
+    run<Program>(detail::describer<Backend, detail::taking_account>{executor, {account}}, where, std::move(outputs),
+                 inputs...);
     return explanation(std::move(account));
+}
+
+/// The program's IR as it is captured, and after each pass. The wording is for people, and may change.
+template <auto const& Program, backend Backend, class... Dims, class... Outputs, class... Inputs>
+[[nodiscard]] static std::string explain_passes(Backend const& executor, domain<Dims...> const& where,
+                                                into<Outputs...> outputs, Inputs const&... inputs) {
+    std::ostringstream out;
+    out.imbue(std::locale::classic());
+    run<Program>(detail::describer<Backend, detail::listing_passes>{executor, {out}}, where, std::move(outputs),
+                 inputs...);
+    return out.str();
 }
 
 template <auto const& Program, backend Backend, detail::has_part Where, class... Arguments>

@@ -101,6 +101,20 @@ inline void write_hints(std::ostream& out, plan_account const& plan) {
                 << reasons[static_cast<int>(stage.in_the_way)] << '\n';
 }
 
+/// What the passes have done to each stage.
+inline void write_passes(std::ostream& out, plan_account const& plan) {
+    for (std::size_t n = 0; n < plan.stages.size(); ++n) {
+        plan_account::stage const& stage = plan.stages[n];
+        std::string const name = plan_words{plan}.stage(n);
+        for (int const result : stage.unused) out << name << ": its result " << result + 1 << " is dropped\n";
+        if (stage.host_values > 0)
+            out << name << ": the host computes " << stage.host_values << " of its values, which are uniform\n";
+        for (std::size_t axis = 0; axis < plan.dimensions.size(); ++axis)
+            if (has_axis(stage.held_axes, static_cast<int>(axis)))
+                out << name << ": computed once along " << plan.dimensions[axis] << '\n';
+    }
+}
+
 inline std::string text_of(plan_account const& plan) {
     if (plan.kernels.empty()) return "nothing to write\n";
     plan_words const words{plan};
@@ -113,6 +127,7 @@ inline std::string text_of(plan_account const& plan) {
     for (std::size_t n = 0; n < plan.inputs.size(); ++n) out << words.input(n) << ": " << words.input_reach(n) << '\n';
     write_kernels(out, plan);
     write_hints(out, plan);
+    write_passes(out, plan);
 
     double min_arithmetic = 0;
     for (std::size_t n = 0; n < plan.stages.size(); ++n) {

@@ -1,8 +1,8 @@
 // A job is a checked run, as a backend gets it. This file gives each node of its program a place: an argument, a
-// position, a literal, a level of another node or a temporary in scratch memory.
+// position, a literal, a number that the host computes, a level of another node or a temporary in scratch memory.
 #pragma once
 
-#include <isotach/kernel/typed_graph.hpp>
+#include <isotach/kernel/host_values.hpp>
 #include <isotach/plan/program_plan.hpp>
 #include <isotach/plan/regions.hpp>
 #include <isotach/sid/composite.hpp>
@@ -10,6 +10,7 @@
 #include <isotach/sid/position.hpp>
 #include <isotach/sid/range_mask.hpp>
 #include <isotach/sid/scalar.hpp>
+#include <isotach/transform/typed_graph.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -61,7 +62,7 @@ class workspace {
 
 public:
     /// Parts must be whole along the axes of scans and levels.
-    workspace(Job const& work, box<rank> const& largest) : job_(&work) {
+    workspace(Job const& work, box<rank> const& largest) : job_(&work), uniforms_(work.arguments.members) {
         constexpr auto const& buffers = Placement::buffers;
         if constexpr (buffers.count > 0) {
             for (int node = 0; node < program::graph.size; ++node) {
@@ -133,6 +134,8 @@ public:
                                     tile<element, memory_space, domain_type>(memory, domain_type(part.needed(Node))));
             else
                 return detail::bind(where, tile<element, memory_space, domain<>>(memory, {}));
+        } else if constexpr (described.kind == node_kind::uniform) {
+            return detail::bind(where, scalar<typename program::template element<Node>>{uniforms_.template of<Node>()});
         } else {
             return detail::bind(where, constant<literal<typename program::program_graph_type, Node>>{});
         }
@@ -165,6 +168,7 @@ private:
     }
 
     Job const* job_;
+    [[no_unique_address]] host_values<program> uniforms_;
     index blank_bytes_ = 0;
     index starts_[Placement::buffers.count + 1]{};
 };

@@ -5,6 +5,7 @@
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/job.hpp>
 #include <isotach/kernel/points.hpp>
+#include <isotach/kernel/read_limits.hpp>
 #include <isotach/language/route.hpp>
 
 #include <cstddef>
@@ -40,6 +41,7 @@ struct stage_visitor {
     using body = body_of<program_graph_type, Stage>;
     Arguments arguments;
     box<Arguments::rank> stored;
+    read_limits<program_graph_type, Stage> limits;
 
     template <class... Indices>
     constexpr void operator()(Indices... indices) const {
@@ -59,7 +61,8 @@ private:
         constexpr scan_order scanning = TypedGraph::graph.scan_order_of(Stage);
         if constexpr (scanning.direction == 0) {
             auto const cursor = arguments.at(at - arguments.where.box.lo);
-            auto const result = body{}(reader<int{sizeof...(Out)} + In>(cursor, at)...);
+            auto const result =
+                body{}(limits.template applied<In>(reader<int{sizeof...(Out)} + In>(cursor, at), at)...);
             (write_element(item<Out>(cursor.each), component<Out>(result)), ...);
         } else {
             typename TypedGraph::template result<Stage, one_lane> state{};
@@ -166,8 +169,10 @@ private:
                 auto arguments =
                     compose<memory_space>(where, space_.template node<Node + Out>(where, work_->regions, scratch)...,
                                           input<Node, In>(where, scratch)...);
-                for_each_on(executor, visited, stage_visitor<program, Node, decltype(arguments)>{arguments, stored},
-                            work_->site);
+                stage_visitor<program, Node, decltype(arguments)> visitor{arguments, stored, {}};
+                if constexpr (program::graph.body(Node).is_uneven)
+                    visitor.limits = {{work_->regions.needed(program::graph.input(Node, In))...}};
+                for_each_on(executor, visited, visitor, work_->site);
             }(inputs_of<program_graph_type, Node>{}, results_of<program_graph_type, Node>{});
         }
     }

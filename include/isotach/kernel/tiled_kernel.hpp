@@ -1,10 +1,10 @@
 // A kernel of a plan as a type, and the same kernel in register tiles of one shape.
 #pragma once
 
-#include <isotach/kernel/typed_graph.hpp>
 #include <isotach/plan/guarded_axes.hpp>
 #include <isotach/plan/program_plan.hpp>
 #include <isotach/plan/schedule.hpp>
+#include <isotach/transform/typed_graph.hpp>
 
 #include <type_traits>
 
@@ -24,7 +24,7 @@ struct kernel {
     static constexpr int row_axis = is_scan ? io.scanning.axis : plan::fusion.row_axis;
 
     using guarded_axes_type = axes_to_guard<std::remove_const_t<decltype(program::graph)>>;
-    static constexpr guarded_axes_type guarded_axes = PerOutputAxes != 0 || program::graph.is_position_dependent()
+    static constexpr guarded_axes_type guarded_axes = PerOutputAxes != 0 || plan::reach.is_position_dependent
                                                           ? guarded_axes_type(program::graph, io, PerOutputAxes)
                                                           : guarded_axes_type();
     /// Whether it computes its stages only where they are needed.

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <isotach/core/math.hpp>
-#include <isotach/kernel/typed_graph.hpp>
 #include <isotach/plan/reach.hpp>
 #include <isotach/sid/composite.hpp>
 #include <isotach/sid/position.hpp>
+#include <isotach/transform/typed_graph.hpp>
 
 #include <cstdint>
 #include <limits>
@@ -63,7 +63,8 @@ struct range_lane {
         using namespace operations;  // NOLINT(google-build-using-namespace)
         if constexpr (is_among<Operation, minimum, maximum>)
             return {Operation::on(a.lo, b.lo), Operation::on(a.hi, b.hi)};
-        else if constexpr (is_among<Operation, floor_function, ceil_function, trunc_function, round_function>)
+        else if constexpr (is_among<Operation, operations::floor, operations::ceil, operations::trunc,
+                                    operations::round>)
             return {Operation::on(a.lo), Operation::on(a.hi)};
         else if constexpr (is_among<Operation, negate>)
             return wrapped<T>({-a.hi, -a.lo});
@@ -72,7 +73,7 @@ struct range_lane {
         else if constexpr (integer<T> && is_among<Operation, add, subtract, multiply>)
             return wrapped<T>(at_corners<Operation>(a, b));
         else if constexpr (integer<T> && is_among<Operation, divide>)
-            return wrapped<T>(b.lo > 0 || b.hi < 0 ? compute<trunc_function, double>(at_corners<divide>(a, b))
+            return wrapped<T>(b.lo > 0 || b.hi < 0 ? compute<operations::trunc, double>(at_corners<divide>(a, b))
                                                    : value_range{a.lo < 0 || b.lo < 0 ? -largest(a) : 0, largest(a)});
         else if constexpr (integer<T> && is_among<Operation, operations::remainder>)
             return hull({}, {max_of(a.lo, 1 - largest(b)), min_of(a.hi, largest(b) - 1)});

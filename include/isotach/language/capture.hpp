@@ -78,10 +78,10 @@ constexpr auto capture() {
     return made;
 }
 
-/// A program as seen along the dimensions of `Domain`. It is named by reference, and its bodies only inside
-/// templates, because nvcc cannot spell a closure type among a kernel's template arguments.
+/// A program as seen along the dimensions of `Domain`, before any pass.
 template <auto const& Program, class Domain, int Arguments, class = this_source>
-struct program_graph {
+struct captured_graph {
+    using captured = captured_graph;
     using domain_type = Domain;
     static constexpr int rank = Domain::rank;
     static constexpr auto graph = capture<Program, Domain, Arguments>();

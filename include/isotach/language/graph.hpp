@@ -18,6 +18,9 @@ enum class node_kind : std::uint8_t {
     stage,
     range,  // Whether a point lies from `lo` to `hi` along `axis`.
     level,  // The node `source` at the index `lo` along `axis`.
+    // Passes make these two. Each is the result `component` of a body, but stands alone and is no stage.
+    unused,   // It only has a type.
+    uniform,  // The host computes it.
 };
 
 /// What a limit counts from: index 0, up from the whole's lower bound, or down from its upper bound.
@@ -43,15 +46,17 @@ struct node {
     node_kind kind = node_kind::argument;
     int stage = 0;  // The stage's first node; a node of any other kind names itself.
     int first_input = 0;
+    int component = 0;  // Which result of the user's stencil it is, or of its own body if it is no stage.
     body_trace<Rank> const* trace = nullptr;
     double real_value = 0;
     std::int64_t integer_value = 0;
     int axis = -1;  // Below 0 if the domain lacks the node's dimension.
     limit lo{}, hi{};
     int source = 0;
-    call_site site{};       // Where a stage's stencil is defined.
-    char const* name = "";  // That the user gave a stage.
-    int location = -1;      // Of a mesh.
+    call_site site{};        // Where a stage's stencil is defined.
+    char const* name = "";   // That the user gave a stage.
+    int location = -1;       // Of a mesh.
+    axis_set held_axes = 0;  // Along which a stage is computed once, and read through a level.
     bool has_slots = false;
     bool picks_slots = false;  // Whether it depends on particular slots, which a read at a slot would shift.
 
@@ -107,6 +112,21 @@ struct graph {
     constexpr bool is_stage(int n) const { return nodes[n].kind == node_kind::stage && nodes[n].stage == n; }
     constexpr body_trace<Rank> const& body(int stage) const { return *nodes[stage].trace; }
     constexpr int input(int stage, int n) const { return edges[nodes[stage].first_input + n]; }
+
+    /// Calls `visit(node, results)` for each set of a stage's results that are `alike(node, node)`, with its first
+    /// node. Results that read the same are not told apart: the node is then -1, which stands for the whole stage.
+    template <class Alike, class Visit>
+    constexpr void for_each_result_set(int stage, Alike const& alike, Visit const& visit) const {
+        int const count = body(stage).results;
+        if (!body(stage).is_uneven) return visit(-1, first_results(count));
+        for (int n = 0; n < count; ++n) {
+            result_set same = 0;
+            int other = 0;
+            for (; other < count && (other >= n || !alike(stage + n, stage + other)); ++other)
+                if (other >= n && alike(stage + n, stage + other)) same |= only_result(other);
+            if (other == count) visit(stage + n, same);
+        }
+    }
 
     /// The number of stages that the program applies before this one.
     constexpr int stages_before(int stage) const {
@@ -183,10 +203,15 @@ struct recorder {
         if (trace->mistake != fault::none && (mistake == fault::none || trace->mistake == fault::reported))
             mistake = trace->mistake, faulty = trace;
         for (int n = 0; n < trace->results; ++n)
-            append({.kind = node_kind::stage, .stage = stage, .first_input = edge_count, .trace = trace, .site = site});
+            append({.kind = node_kind::stage,
+                    .stage = stage,
+                    .first_input = edge_count,
+                    .component = n,
+                    .trace = trace,
+                    .site = site});
         int latest = 0;
-        for (int n = 0; n < trace->arity; ++n, ++edge_count) {
-            if (!counting) edges[edge_count] = inputs[n];
+        for (int n = 0; n < trace->arity; ++n) {
+            append_edge(inputs[n]);
             latest = max_of(latest, inputs[n]);
         }
         for (int n = latest; n < stage && !counting; ++n)
@@ -199,12 +224,17 @@ struct recorder {
         if (!counting) nodes[nodes[result].stage].name = name;
     }
 
-private:
-    constexpr void append(node<Rank> const& added) {
+    constexpr int append(node<Rank> const& added) {
         if (!counting) nodes[node_count] = added;
-        ++node_count;
+        return node_count++;
     }
 
+    constexpr void append_edge(int input) {
+        if (!counting) edges[edge_count] = input;
+        ++edge_count;
+    }
+
+private:
     constexpr bool applies(node<Rank> const& stage, body_trace<Rank> const* trace, int const* inputs) const {
         if (!is_same_address(stage.trace, trace)) return false;
         for (int n = 0; n < trace->arity; ++n)

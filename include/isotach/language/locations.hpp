@@ -20,7 +20,7 @@ constexpr void locate_stage(Graph& graph, int stage) {
             graph.first_bad_read = {kind, graph.nodes[stage].site.line,
                                     max_of(input - body.pieces.conditions(), -1) + 1};
     };
-    for (auto const& read : *body.routes) {
+    for (auto const& read : body.routes) {
         auto const& source = graph.nodes[graph.input(stage, read.input)];
         has_slots |= source.has_slots && !read.names_slot;
         picks_slots |= source.picks_slots || (source.has_slots && read.names_slot);

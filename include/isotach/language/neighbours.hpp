@@ -23,18 +23,14 @@ struct neighbours {
     [[gnu::always_inline]] constexpr auto operator[](offset_like auto number) const {
         int const slot = as_offset(number);
         return origin.unpack([&](Origin const&... from) {
-            auto const place = read_entry(table, from..., dims::slot + slot);
-            using index_type = std::remove_const_t<decltype(place)>;
-            if constexpr (is_traced<index_type>) {
-                if (slot < 0 || slot >= slots) throw error("isotach: the connectivity has no such slot");
-                path chain;
-                ((chain = from.chain), ...);
-                return neighbour<symbol, symbol, path, Role::is_complete>{place, slot,
-                                                                          chain.extended(table.input, slot, Role::to)};
-            } else {
-                using condition = value<bool, lanes_of<decltype(table())>>;
-                return neighbour<index_type, condition, no_path, Role::is_complete>{place, slot, {}};
-            }
+            auto const place = [&]() __attribute__((always_inline)) {
+                if constexpr (requires { table.template follow<Role>(slot, from...); })
+                    return table.template follow<Role>(slot, from...);
+                else
+                    return read_entry(table, from..., dims::slot + slot);
+            }();
+            return neighbour<std::remove_const_t<decltype(place)>, decltype(table() == 0), Role::is_complete>{place,
+                                                                                                              slot};
         });
     }
 

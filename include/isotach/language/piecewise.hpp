@@ -130,6 +130,13 @@ struct written<choice<Conditions, Bodies...>, Domain, Arity> {
     using tracers = mp::mp_list<tracer_for<Bodies, Domain, Arity - int{Conditions::size()}>...>;
 };
 
+template <class Conditions, class... Bodies>
+struct leaves_of<choice<Conditions, Bodies...>> {
+    using list = mp::mp_list<Bodies...>;
+    template <class... Others>
+    using with = choice<Conditions, Others...>;
+};
+
 template <class Conditions, class... Bodies, class Roles>
 struct reading_tables<choice<Conditions, Bodies...>, Roles> {
     using type = choice<Conditions, typename reading_tables<Bodies, mp::mp_drop_c<Roles, Conditions::size()>>::type...>;

@@ -1,10 +1,10 @@
-// A neighbour, as accessors take it, and what a trace records of a read on a mesh: the connectivities that lead to it.
+// A neighbour, as accessors take it, and the route of a read: the connectivities and offsets that lead to it.
 #pragma once
 
 #include <isotach/core/box.hpp>
-#include <isotach/core/error.hpp>
 #include <isotach/core/limits.hpp>
 #include <isotach/core/mesh_axis.hpp>
+#include <isotach/ir/function.hpp>
 #include <isotach/language/bounded.hpp>
 
 #include <cstdint>
@@ -20,7 +20,6 @@ struct path {
     std::uint64_t slots[longest_chain]{};  // and a bit for each slot that is taken.
 
     constexpr path extended(int table, int slot, int to) const {
-        if (depth == longest_chain) throw error("isotach: a chain of neighbours has at most 4 links");
         path result = *this;
         result.tables[depth] = table;
         result.slots[result.depth++] = std::uint64_t{1} << slot;
@@ -35,12 +34,9 @@ struct path {
     }
 };
 
-/// Stands for a path outside a trace.
-struct no_path {};
-
 /// `Index` is a value, or a backend's pack of indices; a uniform one is the same in all lanes. `Condition` is the type
 /// of a test at the stage's points. One that is not `Present` may be missing.
-template <class Index, class Condition, class Path, bool Present>
+template <class Index, class Condition, bool Present>
 struct neighbour {
     using dimension_type = any_location;
     using condition_type = Condition;
@@ -49,15 +45,14 @@ struct neighbour {
 
     Index place;
     int slot;
-    Path chain;
 
-    constexpr neighbour<Index, Condition, Path, true> as_present() const { return {place, slot, chain}; }
+    constexpr neighbour<Index, Condition, true> as_present() const { return {place, slot}; }
 };
 
 template <class T>
 inline constexpr bool is_neighbour = false;
-template <class Index, class Condition, class Path, bool Present>
-inline constexpr bool is_neighbour<neighbour<Index, Condition, Path, Present>> = true;
+template <class Index, class Condition, bool Present>
+inline constexpr bool is_neighbour<neighbour<Index, Condition, Present>> = true;
 
 template <class First, class... Rest>
 [[gnu::always_inline]] constexpr auto const& neighbour_among(First const& first, Rest const&... rest) {
@@ -85,35 +80,32 @@ template <class Accessor, class... Shifts>
         return table(shifts...);
 }
 
-/// The reads of one input through one chain, which may be empty.
+/// The reads of one input through one chain, which may be empty, by the same results.
 template <int Rank>
 struct route {
     int input = 0;
     bool names_slot = false;
-    path chain;
-    extent<Rank> reach;  // Along the other axes.
+    path chain{};
+    extent<Rank> reach;  // A chain counts as a step each way along the mesh.
+    result_set users = 0;
+    int earlier = -1;  // The input's route before this one.
+
+    /// Grows to hold `other` too, if that is the same route.
+    constexpr bool absorb(route const& other) {
+        if (users != other.users || names_slot != other.names_slot || !chain.has_tables_of(other.chain)) return false;
+        for (int link = 0; link < chain.depth; ++link) chain.slots[link] |= other.chain.slots[link];
+        reach.extend(other.reach);
+        return true;
+    }
 };
 
 template <int Rank>
 struct route_list {
+    route<Rank> const* first = nullptr;
     int count = 0;
-    route<Rank> routes[max_routes];
 
-    constexpr route<Rank> const* begin() const { return routes; }
-    constexpr route<Rank> const* end() const { return routes + count; }
-
-    constexpr void record(route<Rank> const& read) {
-        for (int n = 0; n < count; ++n) {
-            route<Rank>& known = routes[n];
-            if (known.input != read.input || known.names_slot != read.names_slot ||
-                !known.chain.has_tables_of(read.chain))
-                continue;
-            for (int link = 0; link < read.chain.depth; ++link) known.chain.slots[link] |= read.chain.slots[link];
-            return known.reach.extend(read.reach);
-        }
-        if (count == max_routes) throw error("isotach: a stencil has at most 128 pairs of an input and a chain");
-        routes[count++] = read;
-    }
+    constexpr route<Rank> const* begin() const { return first; }
+    constexpr route<Rank> const* end() const { return first + count; }
 };
 
 }  // namespace isotach::detail

@@ -1,13 +1,9 @@
-// Running a stencil's body once at compile time, on symbols, to learn what it reads and what it costs.
+// A body's trace: whether it can be traced, and what the graph of a program knows of it.
 #pragma once
 
-#include <isotach/core/arithmetic.hpp>
-#include <isotach/core/domain.hpp>
-#include <isotach/core/limits.hpp>
-#include <isotach/core/tuple.hpp>
-#include <isotach/language/bounded.hpp>
 #include <isotach/language/parameters.hpp>
-#include <isotach/language/route.hpp>
+#include <isotach/language/probe.hpp>
+#include <isotach/language/reads.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -15,37 +11,6 @@
 #include <utility>
 
 namespace isotach::detail {
-
-/// What a body reads of one input.
-template <int Rank>
-struct input_trace {
-    /// A stage that is read at more offsets than this is never worth inlining, so the rest are not listed.
-    static constexpr int capacity = 32;
-
-    extent<Rank> reach;
-    int count = 0;  // Distinct offsets, or more once the list is full.
-    offset<Rank> offsets[capacity];
-    int indirect_reads = 0;  // Reads at neighbours. In `reach`, they count as a step each way along the mesh.
-    bool is_moved_by_data = false;
-    bool leaves_domain = false;  // Whether it is read at an offset along a dimension that the domain lacks.
-
-    constexpr bool is_complete() const { return count <= capacity && indirect_reads == 0; }
-
-    constexpr void record(offset<Rank> const& at) {
-        reach.extend(extent<Rank>::of(at));
-        for (int n = 0; n < count && n < capacity; ++n)
-            if (offsets[n] == at) return;
-        if (count < capacity) offsets[count] = at;
-        ++count;
-    }
-
-    /// Data decides where in `range` the read falls, so its offsets cannot be listed.
-    constexpr void record(extent<Rank> const& range) {
-        count = capacity + 1;
-        is_moved_by_data = true;
-        reach.extend(range);
-    }
-};
 
 template <int Rank>
 struct body_trace;
@@ -59,9 +24,6 @@ struct piece_list {
     int direction = 0;  // Of a scan: 1 or -1.
 
     constexpr int conditions() const { return count > 0 ? count - 1 : 0; }
-    constexpr extent<Rank> const& reach(int piece, int input) const {
-        return traces[piece]->inputs[input - conditions()].reach;
-    }
 };
 
 /// What is wrong with a body.
@@ -73,97 +35,19 @@ enum class fault : std::uint8_t {
 };
 
 template <int Rank>
-constexpr bool is_within_reach(extent<Rank> const& reach) {
-    for (int axis = 0; axis < Rank; ++axis)
-        if (reach.lo.along[axis] < -longest_reach || reach.hi.along[axis] > longest_reach) return false;
-    return true;
-}
-
-template <int Rank>
 struct body_trace {
     int arity, results, cost;
     input_trace<Rank> const* inputs;  // Of all pieces together.
     piece_list<Rank> pieces;
-    fault mistake = fault::none;               // With one, only the arity and the results mean anything.
-    route_list<Rank> const* routes = nullptr;  // On a mesh.
-};
+    fault mistake = fault::none;  // With one, only the arity and the results mean anything.
+    route_list<Rank> routes{};
+    bool is_uneven =
+        false;  // Whether its results differ in what they read. Those of a scan are one state, and never do.
 
-template <class Domain>
-struct probe {
-    input_trace<Domain::rank>* seen;
-    int* cost;
-    route_list<Domain::rank>* routes = nullptr;
-    int input = 0;
-
-    template <class... Shifts>
-    constexpr symbol operator()(Shifts... shifts) const {
-        static_assert((requires { typename Shifts::dimension_type; } && ...),
-                      "isotach: an accessor takes offsets along dimensions, as in u(i + 1, j - 1)");
-        if constexpr ((requires { typename Shifts::dimension_type; } && ...))
-            seen->leaves_domain |= ((!Domain::template has<typename Shifts::dimension_type> &&
-                                     (at_end<false>(shifts).distance != 0 || at_end<true>(shifts).distance != 0)) ||
-                                    ...);
-        if constexpr (on_mesh<Domain> && (requires { typename Shifts::dimension_type; } && ...))
-            record_on_mesh(shifts...);
-        else if constexpr ((is_data_shift<Shifts> || ...))
-            seen->record(extent<Domain::rank>{moved<Domain>({}, at_end<false>(shifts)...),
-                                              moved<Domain>({}, at_end<true>(shifts)...), true});
-        else if constexpr ((requires { typename Shifts::dimension_type; } && ...))
-            seen->record(moved<Domain>({}, shifts...));
-        return symbol(cost);
+    /// The box around the offsets at which the results `some` read an input.
+    constexpr extent<Rank> reach(int input, result_set some) const {
+        return is_uneven ? reach_of(inputs[input], routes.first, some) : inputs[input].reach;
     }
-
-    /// An error.
-    constexpr auto operator[](int) const {
-        static_assert(never<Domain>,
-                      "isotach: a field is used as a connectivity, as in u[0]; read it with u(), or check the order of "
-                      "the stencil's inputs and of the run's");
-    }
-
-private:
-    template <class... Shifts>
-    constexpr void record_on_mesh(Shifts... shifts) const {
-        constexpr int mesh = mesh_axis_of<Domain>;
-        constexpr int along_mesh = (0 + ... + int{Domain::template axis<typename Shifts::dimension_type> == mesh});
-        constexpr bool is_indirect = (is_neighbour<Shifts> || ...);
-        static_assert(along_mesh == int{is_indirect},
-                      "isotach: along the mesh, an accessor takes one neighbour and no offset, as in u(e2v[0], k + 1)");
-        route<Domain::rank> read{
-            input,
-            (std::is_same_v<typename Shifts::dimension_type, slot_dimension> || ...),
-            {},
-            {moved<Domain>({}, at_end<false>(shifts)...), moved<Domain>({}, at_end<true>(shifts)...), true}};
-        extent<Domain::rank> reach = read.reach;
-        if constexpr (is_indirect) {
-            static_assert(
-                std::remove_cvref_t<decltype(neighbour_among(shifts...))>::is_present,
-                "isotach: this neighbour can be missing; read it in isotach::if_present, sum_over or fold_over");
-            read.chain = neighbour_among(shifts...).chain;
-            --reach.lo[mesh], ++reach.hi[mesh], ++seen->indirect_reads;
-            seen->reach.extend(reach);
-        }
-        if constexpr ((is_data_shift<Shifts> || ...))
-            seen->record(reach);
-        else if constexpr (!is_indirect)
-            seen->record(reach.lo);
-        routes->record(read);
-    }
-};
-
-template <class Domain>
-inline constexpr bool is_probe<probe<Domain>> = true;
-
-/// Where a trace keeps its routes, if it has any.
-template <class Domain>
-struct route_memory {
-    constexpr route_list<Domain::rank>* routes() const { return nullptr; }
-};
-template <on_mesh Domain>
-struct route_memory<Domain> {
-    route_list<Domain::rank> list;
-
-    constexpr auto* routes() { return &list; }
-    constexpr auto* routes() const { return &list; }
 };
 
 template <class T, std::size_t>
@@ -190,40 +74,28 @@ struct tracer {
 };
 
 template <class Body, class Domain, std::size_t... Input>
-struct tracer<Body, Domain, std::index_sequence<Input...>, true> : route_memory<Domain> {
+struct tracer<Body, Domain, std::index_sequence<Input...>, true> {
     using returned = decltype(Body{}(repeated<probe<Domain>, Input>{}...));
     static constexpr bool compiles = is_stencil_result<returned>;
     static_assert(compiles,
                   "isotach: a stencil returns a value or an isotach::tuple of values; read an input with u(), not u");
     using result = std::conditional_t<compiles, returned, symbol>;
 
-    input_trace<Domain::rank> inputs[sizeof...(Input) + 1];
-    int cost = 0;
-    fault mistake = fault::none;
-
-    constexpr tracer() {
-        int counted = 0;  // Local, since sanitizers stop g++ from comparing a global's address with null.
-        static_cast<void>(Body{}(probe<Domain>{&inputs[Input], &counted, this->routes(), int{Input}}...));
-        cost = counted;
-        for (auto const& input : inputs)
-            if (!is_within_reach(input.reach)) mistake = fault::too_far;
-    }
-
-    static constexpr int run() { return tracer().cost; }
+    static constexpr int run() { return trial_run<Body, Domain, mp::mp_list<repeated<symbol, Input>...>>::run(); }
 };
 
 template <class Body, class Domain, int Arity>
 using tracer_for = tracer<Body, Domain, std::make_index_sequence<Arity>>;
 
+template <class Body, class Domain, int Arity>
+using untyped_ir = ir_of<Body, Domain, mp::mp_repeat_c<mp::mp_list<symbol>, Arity>>;
+
 template <class Body, class Domain, int Arity, class = this_source>
-inline constexpr tracer_for<Body, Domain, Arity> traced{};
+inline constexpr read_summary<Domain::rank, Arity, untyped_ir<Body, Domain, Arity>::template counted<>.reads>
+    summary_of{ir_code<untyped_ir<Body, Domain, Arity>>, mesh_axis_of<Domain>};
 
 template <class Body, class Domain, int Arity>
 inline constexpr piece_list<Domain::rank> pieces_of{};
-
-/// Whether `Trial::run()` is a constant expression. nvcc 13.0 answers wrongly for less plain forms of the question.
-template <class Trial>
-inline constexpr bool is_constant = requires { typename std::integral_constant<int, Trial::run()>; };
 
 template <class Body, class Domain, int Arity>
 constexpr body_trace<Domain::rank> make_trace() {
@@ -234,13 +106,29 @@ constexpr body_trace<Domain::rank> make_trace() {
     } else if constexpr (!is_constant<type>) {
         return {Arity, results, 0, nullptr, {}, fault::not_constant};
     } else {
-        constexpr type const& done = traced<Body, Domain, Arity>;
-        return {Arity, results, done.cost, done.inputs, pieces_of<Body, Domain, Arity>, done.mistake, done.routes()};
+        constexpr auto const& done = summary_of<Body, Domain, Arity>;
+        constexpr auto const& pieces = pieces_of<Body, Domain, Arity>;
+        return {Arity,
+                results,
+                done.cost,
+                done.inputs,
+                pieces,
+                done.is_too_far ? fault::too_far : fault::none,
+                {done.routes, done.route_count},
+                done.is_uneven && pieces.direction == 0};
     }
 }
 
 template <class Body, class Domain, int Arity, class = this_source>
 inline constexpr body_trace<Domain::rank> trace_of = make_trace<Body, Domain, Arity>();
+
+/// The bodies that the user wrote for a stage that is no scan. `with` is the stage's body with others in their place.
+template <class Body>
+struct leaves_of {
+    using list = mp::mp_list<Body>;
+    template <class... Other>
+    using with = mp::mp_first<mp::mp_list<Other...>>;
+};
 
 // These two serve errors. A stage that is made of several bodies specialises them, and `takes_probes`.
 

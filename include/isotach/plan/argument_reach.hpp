@@ -59,7 +59,7 @@ public:
         using program = program_graph<Program, domain<Dims...>, Arguments>;
         if constexpr (!is_accepted<diagnostic<Dims...>>) {
             return domain<Dims...>(where.box.around(along<Dims...>()));
-        } else if constexpr (program::graph.is_position_dependent()) {
+        } else if constexpr (reaches_of<program>.is_position_dependent) {
             frame<program> const known(where.whole().box, where.box, nullptr);
             return domain<Dims...>(position_dependent_regions<program>(known, where.box).needed(Argument));
         } else {

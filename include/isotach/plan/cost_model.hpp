@@ -1,7 +1,7 @@
 // What the planner knows of a machine and of a run. Costs count additions, as traces do.
 #pragma once
 
-#include <isotach/plan/hints.hpp>
+#include <isotach/language/hints.hpp>
 #include <isotach/plan/reach.hpp>
 
 namespace isotach::detail {

@@ -4,8 +4,8 @@
 #pragma once
 
 #include <isotach/core/limits.hpp>
-#include <isotach/language/capture.hpp>
 #include <isotach/plan/reach.hpp>
+#include <isotach/transform/passes.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -104,11 +104,10 @@ struct read_error {
 
 /// Lives until the end of the expression that uses its probe.
 template <class Domain>
-struct probe_memory : route_memory<Domain> {
-    input_trace<Domain::rank> seen;
-    int cost = 0;
+struct probe_memory {
+    builder owner;
 
-    constexpr probe<Domain> get() { return {&seen, &cost, this->routes()}; }
+    constexpr probe<Domain> get() { return {&owner}; }
 };
 
 /// These two run the failing body again, so that the compiler says where it stops.

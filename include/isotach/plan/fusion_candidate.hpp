@@ -121,6 +121,7 @@ private:
             // Stages that are stored on the same points share a kernel, unless one has to run between them.
             bool const joins = next < 0 && in_scan_order && !is_needed &&
                                graph_.nodes[stage].location == graph_.nodes[terms_.last].location &&
+                               graph_.nodes[stage].held_axes == graph_.nodes[terms_.last].held_axes &&
                                problem_.reach.computed[stage] == problem_.reach.computed[terms_.last] &&
                                total_ + cost_of(stage) * shape_.volume() <= limit() / 2;
             if (stage == terms_.last || joins) {

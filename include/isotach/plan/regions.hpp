@@ -6,6 +6,8 @@
 #include <isotach/core/neighbour_ranges.hpp>
 #include <isotach/plan/reach.hpp>
 
+#include <type_traits>
+
 namespace isotach::detail {
 
 /// The rows of a register tile that scans divide this.
@@ -21,14 +23,10 @@ struct uniform_regions {
     constexpr uniform_regions of_part(box<rank> const& part) const { return {part}; }
     constexpr box<rank> output(int) const { return bounds; }
 
-    /// All results of a stage have the same region.
-    constexpr box<rank> needed(int node) const {
-        constexpr auto const& reach = reaches_of<ProgramGraph>;
-        return bounds.around(reach.computed[node].any ? reach.computed[node] : reach.read[node]);
-    }
+    constexpr box<rank> needed(int node) const { return bounds.around(reaches_of<ProgramGraph>.region(node)); }
 };
 
-/// What a run fixes for an anchored program.
+/// What a run fixes for a program whose regions depend on it.
 template <class ProgramGraph>
 struct frame {
     static constexpr auto const& graph = ProgramGraph::graph;
@@ -39,11 +37,11 @@ struct frame {
     interval<index> spans[graph.size]{};    // The indices of each range, and those that each level may stand for.
     bool is_known[graph.size]{};            // False if a limit is an argument whose value is not given.
     neighbour_ranges const* const* tables;  // For each argument that is a connectivity.
+    index const* numbers;  // The value of each that is a plain integer. Without them, limits may lie anywhere.
 
-    /// `numbers` has the value of each argument that is a plain integer. Without it, limits may lie anywhere.
-    constexpr frame(box<rank> const& whole_box, box<rank> const& where, index const* numbers,
+    constexpr frame(box<rank> const& whole_box, box<rank> const& where, index const* integers,
                     neighbour_ranges const* const* ranges = nullptr)
-        : whole(whole_box), tables(ranges) {
+        : whole(whole_box), tables(ranges), numbers(integers) {
         for (box<rank>& output : outputs) output = where;
         for (int n = 0; n < graph.size; ++n) {
             auto const& node = graph.nodes[n];
@@ -76,7 +74,9 @@ struct frame {
             constexpr auto targets = []<class... Roles>(mp::mp_list<Roles...>) {
                 return offset<sizeof...(Roles)>{{Roles::to...}};
             }(typename mesh_in<typename ProgramGraph::domain_type>::roles{});
-            for (int t = 0; t < graph.arguments && node.axis == graph.mesh_axis && node.location > 0; ++t) {
+            for (int t = 0;
+                 t < int{std::extent_v<decltype(targets.along)>} && node.axis == graph.mesh_axis && node.location > 0;
+                 ++t) {
                 if (targets[t] == node.location) return {tables[t]->targets.lo[0], tables[t]->targets.hi[0]};
                 if (targets[t] >= 0 && graph.nodes[t].location == node.location)
                     return {tables[t]->rows.lo[0], tables[t]->rows.hi[0]};
@@ -100,11 +100,11 @@ public:
     /// For the points of the outputs that lie in `part`.
     constexpr position_dependent_regions(frame<ProgramGraph> const& given, box<rank> const& part)
         : frame_(&given), part_(part) {
-        for (box<rank>& each : needed_) each = {part.lo, part.lo};
+        for (region& each : of_source_) each.points = {part.lo, part.lo};
         for (int n = 0; n < graph.result_count; ++n)
             if (!output(n).empty()) need(graph.results[n], output(n), extent<rank>::of({}));
         for (int n = graph.size - 1; n >= 0; --n) {
-            if (!offsets_[n].any) continue;
+            if (!of_source_[n].offsets.any) continue;
             if (graph.is_stage(n)) pass_through_stage(n);
             if (graph.nodes[n].kind == node_kind::level) pass_through_level(n);
         }
@@ -112,13 +112,14 @@ public:
 
     constexpr position_dependent_regions of_part(box<rank> const& part) const { return {*frame_, part}; }
     constexpr box<rank> output(int n) const { return frame_->outputs[n].intersect(part_); }
+    constexpr frame<ProgramGraph> const& given() const { return *frame_; }
     constexpr box<rank> const& whole() const { return frame_->whole; }
     constexpr interval<index> whole_of(int node) const { return frame_->whole_of(node); }
     constexpr interval<index> span(int node) const { return frame_->spans[node]; }
-    constexpr box<rank> const& needed(int node) const { return needed_[graph.nodes[node].stage]; }
+    constexpr box<rank> const& needed(int node) const { return of_source_[graph.nodes[node].stage].points; }
 
     /// Whether a node is read at offset zero alone.
-    constexpr bool is_pointwise(int node) const { return offsets_[node] == extent<rank>::of({}); }
+    constexpr bool is_pointwise(int node) const { return of_source_[node].offsets == extent<rank>::of({}); }
 
     /// `points` and the levels that a scan passes on its way to them.
     constexpr box<rank> from_start(box<rank> points, scan_order scanning) const {
@@ -140,42 +141,60 @@ public:
     }
 
 private:
-    constexpr void need(int node, box<rank> const& points, extent<rank> const& offsets) {
-        if (!offsets.any) return;
-        box<rank>& all = needed_[graph.nodes[node].stage];
-        extent<rank>& before = offsets_[graph.nodes[node].stage];
-        for (int axis = 0; axis < rank; ++axis) {
-            if (before.any && points.size(axis) == 0) continue;
-            bool const is_first = !before.any || all.size(axis) == 0;
-            all.lo[axis] = is_first ? points.lo[axis] : min_of(all.lo[axis], points.lo[axis]);
-            all.hi[axis] = is_first ? points.hi[axis] : max_of(all.hi[axis], points.hi[axis]);
+    struct region {
+        box<rank> points;
+        extent<rank> offsets;
+
+        constexpr void extend(box<rank> const& more, extent<rank> const& further) {
+            for (int axis = 0; axis < rank; ++axis) {
+                if (offsets.any && more.size(axis) == 0) continue;
+                bool const is_first = !offsets.any || points.size(axis) == 0;
+                points.lo[axis] = is_first ? more.lo[axis] : min_of(points.lo[axis], more.lo[axis]);
+                points.hi[axis] = is_first ? more.hi[axis] : max_of(points.hi[axis], more.hi[axis]);
+            }
+            offsets.extend(further);
         }
-        before.extend(offsets);
+
+        constexpr bool operator==(region const& other) const {
+            return points.lo == other.points.lo && points.hi == other.points.hi && offsets == other.offsets;
+        }
+    };
+
+    static constexpr bool has_uneven_stage = [] {
+        bool found = false;
+        for (int n = 0; n < graph.size; ++n) found |= graph.is_stage(n) && graph.body(n).is_uneven;
+        return found;
+    }();
+
+    constexpr void need(int node, box<rank> const& points, extent<rank> const& offsets) {
+        of_source_[graph.nodes[node].stage].extend(points, offsets);
+        if constexpr (has_uneven_stage) of_result_[node].extend(points, offsets);
     }
 
     /// Where no neighbour is present, a region has no points along the mesh. It still counts along the other axes,
     /// since a kernel reads something in the neighbours' stead.
-    constexpr void pass_along_routes(int stage, body_trace<rank> const& body, box<rank> const& points,
-                                     extent<rank> const& offsets) {
+    constexpr void pass_along_routes(int stage, body_trace<rank> const& body, result_set results,
+                                     box<rank> const& points, extent<rank> const& offsets) {
         int const first = graph.body(stage).arity - body.arity;
-        for (route<rank> const& read : *body.routes) {
-            box<1> rows{{{points.lo[mesh]}}, {{points.hi[mesh]}}};
-            for (int link = 0; link < read.chain.depth; ++link)
-                rows = frame_->tables[graph.input(stage, first + read.chain.tables[link])]->reached(
-                    rows, read.chain.slots[link]);
+        for (route<rank> const& read : body.routes) {
+            if (body.is_uneven && (read.users & results) == 0) continue;
             box<rank> reached = points.around(read.reach);
-            reached.lo[mesh] = rows.lo[0];
-            reached.hi[mesh] = rows.hi[0];
-            extent<rank> further = offsets + read.reach;
-            further.hi[mesh] += read.chain.depth;
-            need(graph.input(stage, first + read.input), reached, further);
+            if constexpr (mesh >= 0) {
+                box<1> rows{{{points.lo[mesh]}}, {{points.hi[mesh]}}};
+                for (int link = 0; link < read.chain.depth; ++link)
+                    rows = frame_->tables[graph.input(stage, first + read.chain.tables[link])]->reached(
+                        rows, read.chain.slots[link]);
+                reached.lo[mesh] = rows.lo[0];
+                reached.hi[mesh] = rows.hi[0];
+            }
+            need(graph.input(stage, first + read.input), reached, offsets + read.reach);
         }
     }
 
     constexpr void pass_through_level(int n) {
         int const axis = graph.nodes[n].axis;
-        box<rank> points = needed_[n];
-        extent<rank> offsets = offsets_[n];
+        box<rank> points = of_source_[n].points;
+        extent<rank> offsets = of_source_[n].offsets;
         if (axis >= 0) {
             points.lo[axis] = span(n).lo;
             points.hi[axis] = span(n).hi;
@@ -184,21 +203,26 @@ private:
         if (axis < 0 || points.size(axis) > 0) need(graph.nodes[n].source, points, offsets);
     }
 
+    /// Along a mesh, a stage's results share their region.
     constexpr void pass_through_stage(int stage) {
+        auto const pass = [&](int node, result_set results) {
+            region own = node < 0 ? of_source_[stage] : of_result_[node];
+            if constexpr (mesh >= 0)
+                own.points.lo[mesh] = needed(stage).lo[mesh], own.points.hi[mesh] = needed(stage).hi[mesh];
+            if (own.offsets.any) pass_through_pieces(stage, own, results);
+        };
+        graph.for_each_result_set(stage, [&](int a, int b) { return of_result_[a] == of_result_[b]; }, pass);
+    }
+
+    constexpr void pass_through_pieces(int stage, region const& own, result_set results) {
         auto const& body = graph.body(stage);
         scan_order const scanning = graph.scan_order_of(stage);
-        box<rank> const computed = scanning.axis >= 0 ? from_start(needed_[stage], scanning) : needed_[stage];
-        extent<rank> const offsets = pinned(offsets_[stage], scanning.axis);
+        box<rank> const computed = scanning.axis >= 0 ? from_start(own.points, scanning) : own.points;
         for (int piece = 0; piece < max_of(body.pieces.count, 1); ++piece) {
             box<rank> const points = body.pieces.count > 0 ? where_applied(stage, piece, computed) : computed;
             if (body.pieces.count > 0 && is_left_out(graph.axis_of(stage), points, computed)) continue;
-            auto const& applied = body.pieces.count > 0 ? *body.pieces.traces[piece] : body;
-            if constexpr (mesh >= 0)
-                pass_along_routes(stage, applied, points, offsets);
-            else
-                for (int n = 0; n < applied.arity; ++n)
-                    need(graph.input(stage, body.arity - applied.arity + n), points.around(applied.inputs[n].reach),
-                         offsets + applied.inputs[n].reach);
+            pass_along_routes(stage, body.pieces.count > 0 ? *body.pieces.traces[piece] : body, results, points,
+                              pinned(own.offsets, scanning.axis));
         }
     }
 
@@ -230,8 +254,8 @@ private:
 
     frame<ProgramGraph> const* frame_;
     box<rank> part_;
-    box<rank> needed_[graph.size];
-    extent<rank> offsets_[graph.size];
+    region of_source_[graph.size];                         // That of a stage is round those of its results,
+    region of_result_[has_uneven_stage ? graph.size : 1];  // which matter only if they read differently.
 };
 
 }  // namespace isotach::detail

@@ -26,6 +26,13 @@ struct member {
     using first_stride = stride_type<0>;
     static constexpr int rank = sizeof...(Strides);
     static constexpr bool padded = Padded;
+    /// Those along which it can vary.
+    static constexpr axis_set axes = [] {
+        axis_set found = 0;
+        int axis = 0;
+        ((found |= std::is_same_v<Strides, no_stride> ? 0 : only_axis(axis), ++axis), ...);
+        return found;
+    }();
 
     Cursor cursor;
     tuple<Strides...> strides;

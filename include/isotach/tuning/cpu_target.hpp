@@ -3,7 +3,7 @@
 #pragma once
 
 #include <isotach/backend/openmp/openmp.hpp>
-#include <isotach/plan/hints.hpp>
+#include <isotach/language/hints.hpp>
 #include <isotach/tuning/shared_file.hpp>
 
 #include <cstddef>

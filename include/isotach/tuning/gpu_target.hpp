@@ -3,7 +3,7 @@
 #pragma once
 
 #include <isotach/backend/cuda/cuda.hpp>
-#include <isotach/plan/hints.hpp>
+#include <isotach/language/hints.hpp>
 
 #include <cuda_runtime.h>
 

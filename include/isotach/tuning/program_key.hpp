@@ -57,14 +57,14 @@ constexpr std::string_view program_in(std::string_view signature) {
 }
 
 template <auto const& Program, class Domain, int Arguments>
-std::string_view name_of_program(program_graph<Program, Domain, Arguments> const*) {
+std::string_view name_of_program(captured_graph<Program, Domain, Arguments> const*) {
     return program_in(spelling_of<Program>());
 }
 
 /// Without its namespaces and template arguments.
 template <class Job>
 std::string_view program_name() {
-    return name_of_program(static_cast<typename Job::program::program_graph_type const*>(nullptr));
+    return name_of_program(static_cast<typename Job::program::captured const*>(nullptr));
 }
 
 /// Leaves out the cost, so that a change to the cost model does not lose users their entries.
@@ -121,7 +121,7 @@ key_hash hash_of_job_type() {
     key_hash hash;
     hash.add_text(program_name<Job>());
     for (int axis = 0; axis < Job::rank; ++axis) hash.add_text(dimension_names<typename Job::domain_type>[axis]);
-    add_graph(hash, Job::program::graph);
+    add_graph(hash, Job::program::captured::graph);
     [&]<class Memory, class Domain, class... Members>(composite<Memory, Domain, Members...> const*) {
         add_elements(hash, mp::mp_list<typename Members::element_type...>{});
         hash.add(Members::padded...);

@@ -4,7 +4,7 @@
 
 #include <isotach/core/dimension.hpp>
 #include <isotach/core/limits.hpp>
-#include <isotach/plan/hints.hpp>
+#include <isotach/language/hints.hpp>
 #include <isotach/tuning/store.hpp>
 #include <isotach/tuning/timed_trials.hpp>
 

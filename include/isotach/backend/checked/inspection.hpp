@@ -65,7 +65,8 @@ public:
     /// To `stagewise`, this is the backend.
     template <int Stage, class Arguments>
     void for_each(domain_type const& where, stage_visitor<program, Stage, Arguments> const& plain) const {
-        watched_stage<program, Stage, Arguments> visitor{{plain.arguments, settings_, Stage, {}}, plain.stored, {}};
+        watched_stage<program, Stage, Arguments> visitor{
+            {plain.arguments, settings_, Stage, {}}, plain.stored, plain.limits, {}};
         for (int n = 0; n < graph.body(Stage).results; ++n) visitor.own[n] = taints_of(Stage + n);
         for (int n = 0; n < graph.body(Stage).arity; ++n) visitor.all.of_inputs[n] = taints_of(graph.input(Stage, n));
         for_each_on(executor_, where, visitor, work_.site);
@@ -132,7 +133,10 @@ private:
         stage_report result{outcome.found, stage == graph.size ? "the program" : spell_stage(graph, stage),
                             "a position or a number", axes, axes};
         name_axes(result.stage_dimensions, stage == graph.size ? graph.results[result.found.source] : stage);
-        if (result.found.kind == fault_kind::makes_non_finite) return result;
+        if (result.found.kind == fault_kind::makes_non_finite) {
+            if (stage != graph.size) result.found.source = graph.nodes[stage + result.found.source].component;
+            return result;
+        }
 
         int node = stage == graph.size ? graph.results[result.found.source] : graph.input(stage, result.found.source);
         name_axes(result.dimensions, node);
@@ -144,19 +148,11 @@ private:
         } else if (graph.nodes[node].kind == node_kind::argument) {
             result.field = label{"input", node + 1, work_.names[node]}.spelled().text;
             result.field_axes = work_.arguments.members.unpack([&](auto const&... each) {
-                axis_set const axes[] = {axes_of(each)...};
+                axis_set const axes[] = {each.axes...};
                 return axes[Job::outputs + node];
             });
         }
         return result;
-    }
-
-    template <class Cursor, bool Padded, class... Strides>
-    static axis_set axes_of(member<Cursor, Padded, Strides...> const&) {
-        axis_set axes = 0;
-        int axis = 0;
-        ((axes |= std::is_same_v<Strides, no_stride> ? 0 : only_axis(axis), ++axis), ...);
-        return axes;
     }
 
     Backend const& executor_;

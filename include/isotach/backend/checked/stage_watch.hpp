@@ -47,6 +47,7 @@ struct watched_stage {
 
     watched_arguments<Arguments, TypedGraph::graph.body(Stage).arity> all;
     box<rank> stored;
+    read_limits<program_graph_type, Stage> limits;
     taints<rank> own[TypedGraph::graph.body(Stage).results];
 
     template <class... Indices>
@@ -63,7 +64,7 @@ private:
         point_watch<rank> watch{all.settings};
         if constexpr (scanning.direction == 0) {
             auto const cursor = all.enter(watch, at);
-            auto const result = body{}(all.template reader<In>(watch, cursor)...);
+            auto const result = body{}(limits.template applied<In>(all.template reader<In>(watch, cursor), at)...);
             (store(item<Out>(cursor.each), own[Out][at], at, watch.examined(Out, component<Out>(result))), ...);
         } else {
             using state_type = typename TypedGraph::template result<Stage, tainted_lane>;

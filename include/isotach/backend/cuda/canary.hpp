@@ -4,8 +4,8 @@
 #pragma once
 
 #include <isotach/kernel/reduction.hpp>
-#include <isotach/kernel/typed_graph.hpp>
 #include <isotach/plan/reach.hpp>
+#include <isotach/transform/typed_graph.hpp>
 
 #include <type_traits>
 #include <utility>

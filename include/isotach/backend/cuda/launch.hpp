@@ -6,7 +6,7 @@
 #pragma once
 
 #include <isotach/backend/cuda/kernel_launch.hpp>
-#include <isotach/plan/hints.hpp>
+#include <isotach/language/hints.hpp>
 
 #include <cuda_runtime.h>
 

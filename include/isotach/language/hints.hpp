@@ -30,10 +30,6 @@ enum class obstacle : std::uint8_t {
     windows_full,
 };
 
-/// One step of the Fowler-Noll-Vo hash.
-constexpr std::uint64_t hashed(std::uint64_t before, std::uint64_t next) { return (before ^ next) * 0x100000001b3; }
-inline constexpr std::uint64_t empty_hash = 0xcbf29ce484222325;
-
 /// Which stages a hint is for, as a number, since nvcc cannot spell a string among a kernel's template arguments.
 struct stage_key {
     static constexpr std::uint64_t all = ~std::uint64_t{0};

@@ -105,11 +105,12 @@ struct stage_result<ProgramGraph, Arguments, Stage, Lanes, std::integer_sequence
             typename node_element<ProgramGraph, Arguments, ProgramGraph::graph.input(Stage, N)>::type, Lanes>>{}...));
 };
 
-template <class ProgramGraph, class Arguments, int Node>
-struct node_element<ProgramGraph, Arguments, Node, node_kind::stage> {
+template <class ProgramGraph, class Arguments, int Node, node_kind Kind>
+    requires(Kind == node_kind::stage || Kind == node_kind::unused || Kind == node_kind::uniform)
+struct node_element<ProgramGraph, Arguments, Node, Kind> {
     static constexpr int stage = ProgramGraph::graph.nodes[Node].stage;
-    using result =
-        decltype(component<Node - stage>(std::declval<typename stage_result<ProgramGraph, Arguments, stage>::type>()));
+    using result = component_type<typename stage_result<ProgramGraph, Arguments, stage>::type,
+                                  Kind == node_kind::stage ? Node - stage : ProgramGraph::graph.nodes[Node].component>;
     using type = std::conditional_t<is_strong<result>, element_of<result>,
                                     std::conditional_t<number<result>, weak_value<element_of<result>>, result>>;
 };
@@ -122,6 +123,7 @@ struct typed_graph;
 template <class ProgramGraph, class Arguments, int... Node>
 struct typed_graph<ProgramGraph, Arguments, std::integer_sequence<int, Node...>> : ProgramGraph {
     using program_graph_type = ProgramGraph;
+    using argument_elements = Arguments;
     // Going through the nodes in order keeps instantiation shallow, however long the program.
     using elements = mp::mp_list<typename node_element<ProgramGraph, Arguments, Node>::type...>;
     template <int N>

@@ -1,0 +1,80 @@
+// A job after the passes that serve a backend that plans (transform/passes.hpp).
+#pragma once
+
+#include <isotach/dispatch/anchors.hpp>
+#include <isotach/dispatch/arguments.hpp>
+#include <isotach/kernel/hinted.hpp>
+#include <isotach/transform/passes.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+/// `Axes` has those of each argument.
+template <class TypedGraph, class Machine, class Hints, axis_set... Axes>
+struct hoisting_for {
+    static constexpr auto make() {
+        using loop = typename TypedGraph::domain_type;
+        constexpr auto const& graph = TypedGraph::graph;
+        hoisting_terms<std::remove_cvref_t<decltype(graph)>> terms{
+            (only_axis(loop::rank) - 1) & ~axes_in<loop, mp::mp_rename<filler_axes, domain>>,
+            {Axes...},
+            Machine::costs.read_cost,
+            Machine::costs.store_cost / 2.0};
+        for (int n = 0; n < graph.size; ++n) {
+            placement const hint = request_of<TypedGraph, Hints>.hints[n];
+            terms.stays[graph.nodes[n].stage] |=
+                TypedGraph::is_weak[n] || hint == placement::inlined || hint == placement::windowed;
+        }
+        return terms;
+    }
+};
+
+template <has_planner Backend, class Job,
+          class Arguments = std::make_integer_sequence<int, Job::program::graph.arguments>>
+struct passes_for;
+
+template <class Backend, class Job, int... N>
+struct passes_for<Backend, Job, std::integer_sequence<int, N...>> {
+    template <class TypedGraph>
+    using terms =
+        hoisting_for<TypedGraph, typename backend_traits<Backend>::machine, hints_of<Backend, typename Job::hints>,
+                     decltype(Job::arguments)::template member_type<Job::outputs + N>::axes...>;
+    using all = planned_passes<typename Job::program, terms>;
+    using last = typename all::last;
+};
+
+/// Calls `action` with the job that `Backend` should run for `work`.
+template <class Backend, class Job, class Action>
+void with_passes(Job const& work, Action const& action) {
+    if constexpr (!has_planner<Backend>) {
+        action(work);
+    } else if constexpr (std::is_same_v<typename passes_for<Backend, Job>::last, typename Job::program>) {
+        action(work);
+    } else {
+        using program = typename passes_for<Backend, Job>::last;
+        using graph_type = typename program::program_graph_type;
+        using old_regions = typename Job::regions_type;
+        auto const start = [&]<class Regions>(Regions const& regions) {
+            action(job<program, decltype(Job::arguments), Regions, typename Job::hints>{
+                work.arguments, regions, work.in_place, work.site, work.names, work.tile});
+        };
+        if constexpr (!old_regions::is_position_dependent && !reaches_of<graph_type>.is_position_dependent) {
+            start(uniform_regions<graph_type>{work.bounds()});
+        } else {
+            frame<graph_type> given(work.bounds(), work.bounds(), nullptr);
+            if constexpr (old_regions::is_position_dependent) {
+                auto const& old = work.regions.given();
+                given = frame<graph_type>(old.whole, work.bounds(), old.numbers, old.tables);
+                for (int n = 0; n < program::graph.result_count; ++n) given.outputs[n] = old.outputs[n];
+            }
+            position_dependent_regions<graph_type, old_regions::per_output_axes> const regions(given, work.bounds());
+            if constexpr (!old_regions::is_position_dependent)
+                check_anchors<graph_type>(regions, work.arguments.where, work.site);
+            start(regions);
+        }
+    }
+}
+
+}  // namespace isotach::detail

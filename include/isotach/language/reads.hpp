@@ -1,0 +1,122 @@
+// What a body reads and what it costs, as the planner needs it. It is worked out from the body's IR.
+#pragma once
+
+#include <isotach/core/limits.hpp>
+#include <isotach/ir/function.hpp>
+#include <isotach/language/route.hpp>
+
+#include <cstdint>
+
+namespace isotach::detail {
+
+/// What a body reads of one input.
+template <int Rank>
+struct input_trace {
+    /// A stage that is read at more offsets than this is never worth inlining, so the rest are not listed.
+    static constexpr int capacity = 32;
+
+    extent<Rank> reach;
+    int count = 0;  // Distinct offsets, or more once the list is full.
+    offset<Rank> offsets[capacity];
+    int indirect_reads = 0;
+    int last_route = -1;
+    bool is_moved_by_data = false;
+    bool is_table = false;
+    bool leaves_domain = false;  // Whether it is read at an offset along a dimension that the domain lacks.
+
+    constexpr bool is_complete() const { return count <= capacity && indirect_reads == 0; }
+
+    constexpr void list(offset<Rank> const& at) {
+        for (int n = 0; n < count && n < capacity; ++n)
+            if (offsets[n] == at) return;
+        if (count < capacity) offsets[count] = at;
+        ++count;
+    }
+};
+
+/// The box around the offsets at which some results read an input.
+template <int Rank>
+constexpr extent<Rank> reach_of(input_trace<Rank> const& input, route<Rank> const* routes, result_set results) {
+    extent<Rank> reach;
+    for (int n = input.last_route; n >= 0; n = routes[n].earlier)
+        if ((routes[n].users & results) != 0) reach.extend(routes[n].reach);
+    return reach;
+}
+
+template <int Rank>
+constexpr bool is_within_reach(extent<Rank> const& reach) {
+    for (int axis = 0; axis < Rank; ++axis)
+        if (reach.lo.along[axis] < -longest_reach || reach.hi.along[axis] > longest_reach) return false;
+    return true;
+}
+
+template <int Rank, int Arity, int Reads>
+struct read_summary {
+    input_trace<Rank> inputs[Arity + 1];
+    route<Rank> routes[Reads + 1];
+    int route_count = 0;
+    int cost = 0;
+    bool is_uneven = false;  // Whether its results differ in what they read.
+    bool is_too_far = false;
+
+    /// Of what the results `some` need.
+    template <class Function>
+    constexpr read_summary(Function const& body, int mesh_axis, result_set some = ~result_set{0}) {
+        constexpr int results = Function::result_count;
+        users const used(body);
+        for (int n = 0; n < body.size; ++n) {
+            if ((used.of[n] & some) == 0) continue;
+            cost += body.code[n].cost();
+            if (body.code[n].is_read()) add(body, body.code[n], used.of[n], mesh_axis);
+        }
+        for (input_trace<Rank> const& input : inputs) {
+            is_too_far |= !is_within_reach(input.reach);
+            for (int n = 0; results > 1 && n < results && !is_uneven; ++n)
+                is_uneven = reach_of(input, routes, only_result(n)) != input.reach;
+        }
+    }
+
+private:
+    template <class Function>
+    static constexpr path chain_to(Function const& body, instruction const& entry) {
+        path chain;
+        for (int term = entry.operands[0]; term != no_value; term = body[term].operands[0])
+            if (body[term].op == opcode::neighbour) chain = chain_to(body, body[body[term].operands[1]]);
+        return chain.extended(entry.number, static_cast<int>(entry.constant.bits), entry.lo);
+    }
+
+    template <class Function>
+    constexpr void add(Function const& body, instruction const& read, result_set used, int mesh_axis) {
+        input_trace<Rank>& input = inputs[read.number];
+        route<Rank> taken{
+            .input = read.number, .reach = extent<Rank>::of({}), .users = used, .earlier = input.last_route};
+        bool by_data = false;
+        for (int n = read.operands[0]; n != no_value; n = body.code[n].operands[0]) {
+            instruction const& term = body.code[n];
+            bool const is_indirect = term.op == opcode::neighbour;
+            if (is_indirect) taken.chain = chain_to(body, body[term.operands[1]]);
+            auto const moved = [&](int further) {
+                return static_cast<int>(
+                    min_of<index>(max_of<index>(term.constant.bits + further, -2 * longest_reach), 2 * longest_reach));
+            };
+            int const lo = is_indirect ? -1 : moved(term.lo);
+            int const hi = is_indirect ? 1 : moved(term.hi);
+            by_data |= term.op == opcode::bounded;
+            taken.names_slot |= mesh_axis >= 0 && term.number == Rank - 1;
+            input.leaves_domain |= term.number < 0 && (lo != 0 || hi != 0);
+            if (term.number >= 0) taken.reach.lo[term.number] += lo, taken.reach.hi[term.number] += hi;
+        }
+        input.reach.extend(taken.reach);
+        input.is_table |= read.op == opcode::entry;
+        input.indirect_reads += taken.chain.depth > 0 ? 1 : 0;
+        input.is_moved_by_data |= by_data;
+        if (by_data) input.count = input.capacity + 1;
+        if (!by_data && taken.chain.depth == 0) input.list(taken.reach.lo);
+
+        for (int n = input.last_route; n >= 0; n = routes[n].earlier)
+            if (routes[n].absorb(taken)) return;
+        routes[input.last_route = route_count++] = taken;
+    }
+};
+
+}  // namespace isotach::detail

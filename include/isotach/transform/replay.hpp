@@ -1,0 +1,169 @@
+// Turning the IR back into code: a body that carries out the instructions of `Source::make()`, a typed function that
+// reads no connectivity. It makes the same promotions as the body that was traced, so it gives the same bits.
+#pragma once
+
+#include <isotach/core/math.hpp>
+#include <isotach/language/probe.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace isotach::detail {
+
+/// Replaying more instructions than this costs more compile time than calling the user's lambda.
+inline constexpr int max_replayed = 1000;
+
+/// Values of one type share an array, since a compiler is slow to find a member among hundreds.
+template <class Function>
+struct register_plan {
+    static constexpr int max_banks = 4 * mp::mp_size<element_types>::value;
+
+    int bank_count = 0;
+    value_type types[max_banks]{};
+    int sizes[max_banks]{};
+    int bank[Function::capacity + 1]{}, place[Function::capacity + 1]{};
+
+    constexpr explicit register_plan(Function const& body) {
+        for (int n = 0; n < body.size; ++n) {
+            if (body[n].is_term() || body[n].op == opcode::literal) continue;
+            while (bank[n] < bank_count && types[bank[n]] != body[n].type) ++bank[n];
+            if (bank[n] == bank_count) types[bank_count++] = body[n].type;
+            place[n] = sizes[bank[n]]++;
+        }
+    }
+};
+
+template <class Source>
+inline constexpr register_plan registers_of{ir_code<Source>};
+
+/// `Lanes` are those of the fields, or `void` in an untyped trace.
+template <value_kind Kind, int Element, class Lanes>
+constexpr auto replayed_type() {
+    using element = element_with<Element>;
+    using plain = value<element, std::conditional_t<Kind == value_kind::weak, weak, uniform>>;
+    if constexpr (Kind == value_kind::plain)
+        return std::type_identity<element>{};
+    else if constexpr (std::is_void_v<Lanes>)
+        return std::type_identity<symbol>{};
+    else if constexpr (Kind == value_kind::field)
+        return std::type_identity<value<element, Lanes>>{};
+    else
+        return std::type_identity<std::conditional_t<are_traced<Lanes>, traced_value<plain>, plain>>{};
+}
+
+template <value_kind Kind, int Element, class Lanes>
+using replayed_value = typename decltype(replayed_type<Kind, Element, Lanes>())::type;
+
+template <class Value, int Count>
+struct register_bank {
+    Value values[Count];
+};
+
+template <class Source, class Domain, class Lanes, class Inputs,
+          class Banks = std::make_integer_sequence<int, registers_of<Source>.bank_count>>
+struct replay;
+
+template <class Source, class Domain, class Lanes, class Inputs, int... Bank>
+struct replay<Source, Domain, Lanes, Inputs, std::integer_sequence<int, Bank...>> {
+    template <int N>
+    using type = replayed_value<ir_code<Source>[N].type.kind, ir_code<Source>[N].type.element, Lanes>;
+    using registers = tuple<register_bank<
+        replayed_value<registers_of<Source>.types[Bank].kind, registers_of<Source>.types[Bank].element, Lanes>,
+        registers_of<Source>.sizes[Bank]>...>;
+
+    template <int... N, int... Result>
+    [[gnu::always_inline]] static constexpr auto run(Inputs const& inputs, std::integer_sequence<int, N...>,
+                                                     std::integer_sequence<int, Result...>) {
+        [[maybe_unused]] registers held;
+        [[maybe_unused]] int const in_order[] = {(step<N>(held, inputs), 0)..., 0};
+        return tuple<type<ir_code<Source>.results[Result]>...>(value_of<ir_code<Source>.results[Result]>(held)...);
+    }
+
+private:
+    template <int N>
+    [[gnu::always_inline]] static constexpr type<N> value_of([[maybe_unused]] registers const& held) {
+        constexpr instruction each = ir_code<Source>[N];
+        if constexpr (each.op != opcode::literal) {
+            constexpr int place = registers_of<Source>.place[N];
+            return item<registers_of<Source>.bank[N]>(held).values[place];
+        } else if constexpr (std::is_void_v<Lanes> || each.type.kind == value_kind::plain ||
+                             each.type.kind == value_kind::field) {
+            constexpr auto number = each.constant.template as<element_with<each.type.element>>();
+            return number;
+        } else {
+            constexpr auto number = each.constant.template as<typename computed_value<type<N>>::storage>();
+            if constexpr (are_traced<Lanes>)
+                return {std::in_place, {.constant = constant_number::of(number)}};
+            else
+                return {std::in_place, number};
+        }
+    }
+
+    /// Through the terms of an index map up to `Term`, and then `later`.
+    template <int Term, class Accessor, class... Shifts>
+    [[gnu::always_inline]] static constexpr auto read([[maybe_unused]] registers const& held, Accessor const& input,
+                                                      Shifts... later) {
+        if constexpr (Term == no_value) {
+            return input(later...);
+        } else {
+            constexpr instruction term = ir_code<Source>[Term];
+            constexpr auto by = static_cast<int>(term.constant.bits);
+            using along = std::conditional_t<(term.number < 0), dim<'\3'>, mp::mp_at_c<Domain, max_of(term.number, 0)>>;
+            if constexpr (term.op == opcode::shift)
+                return read<term.operands[0]>(held, input, shift<along>{by}, later...);
+            else
+                return read<term.operands[0]>(
+                    held, input,
+                    data_shift<along, term.lo, term.hi, type<term.operands[1]>>{value_of<term.operands[1]>(held), by},
+                    later...);
+        }
+    }
+
+    template <int N, class Operation, int... Operand>
+    [[gnu::always_inline]] static constexpr auto compute(registers const& held,
+                                                         std::integer_sequence<int, Operand...>) {
+        return operate<Operation>(value_of<ir_code<Source>[N].operands[Operand]>(held)...);
+    }
+
+    template <int N>
+    [[gnu::always_inline]] static constexpr void step([[maybe_unused]] registers& held,
+                                                      [[maybe_unused]] Inputs const& inputs) {
+        constexpr instruction each = ir_code<Source>[N];
+        if constexpr (!each.is_term() && each.op != opcode::literal) {
+            constexpr int place = registers_of<Source>.place[N];
+            type<N>& made = item<registers_of<Source>.bank[N]>(held).values[place];
+            using operands = std::make_integer_sequence<int, opcode_table[static_cast<int>(each.op)].arity>;
+            if constexpr (each.op == opcode::read)
+                made = read<each.operands[0]>(held, *item<each.number>(inputs));
+            else if constexpr (each.op == opcode::assign)
+                made = value_of<each.operands[0]>(held);
+            else if constexpr (each.op == opcode::cast)
+                made = compute<N, operations::convert<element_with<each.constant.element>>>(held, operands{});
+            else
+                made = compute<N, operation_with<each.op>>(held, operands{});
+        }
+    }
+};
+
+template <class... Values>
+constexpr auto lanes_among() {
+    if constexpr (is_traced<Values...>)
+        return std::type_identity<void>{};
+    else
+        return strongest<Values...>();
+}
+
+/// It returns a tuple.
+template <class Source, class Domain>
+struct replayed {
+    template <class... Accessors>
+    [[gnu::always_inline]] constexpr auto operator()(Accessors const&... inputs) const {
+        using lanes = typename decltype(lanes_among<decltype(inputs())...>())::type;
+        using all = tuple<Accessors const*...>;
+        return replay<Source, Domain, lanes, all>::run(all(&inputs...),
+                                                       std::make_integer_sequence<int, ir_code<Source>.size>{},
+                                                       std::make_integer_sequence<int, ir_code<Source>.result_count>{});
+    }
+};
+
+}  // namespace isotach::detail
