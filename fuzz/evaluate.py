@@ -1,6 +1,7 @@
 """What a run must give, by NumPy. Every conversion is explicit, so NumPy's own promotion plays no part."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from cases import Case
@@ -26,7 +27,7 @@ from programs import (
     Wire,
     promote,
 )
-from regions import NO_NEIGHBOUR, Array, Box, Frame, along, moved, regions
+from regions import NO_NEIGHBOUR, Array, Box, Frame, along, by_node, moved, result_regions
 
 Scope = dict[str, Array]  # The values of variables, and the indices of named neighbours.
 Evaluated = tuple[dict[str, Array], list[Array]]  # Every field as it is after a call, and the values that were written.
@@ -129,9 +130,9 @@ def store(after: dict[str, Array], case: Case, name: str, field: Field, box: Box
 class Evaluation:
     """Holds each node on its box. Fields are not copied, and have a component for each slot."""
 
-    def __init__(self, program: Call, case: Case, data: dict[str, Array], boxes: dict[int, Box]) -> None:
+    def __init__(self, program: Call, case: Case, data: dict[str, Array], needed: dict[Wire, Box]) -> None:
         self.frame: Frame = case.frame
-        self.boxes = boxes
+        self.boxes = by_node(needed)
         self.arrays: dict[Wire, Array] = {}
         for n, box in sorted(self.boxes.items()):
             match node := program.nodes[n]:
@@ -148,12 +149,22 @@ class Evaluation:
                     level = self.frame.level(node)
                     results = [self.on(node.source, along(box, node.axis, range(level, level + 1)))]
                 case Stage():
-                    results = self.stage(node, box)
+                    results = self.stage(node, box) if node.direction else self.results(n, node, needed)
             for component, result in enumerate(results):
                 self.arrays[Wire(n, component)] = np.broadcast_to(result, shape_of(box))
 
     def on(self, wire: Wire, box: Box) -> Array:
         return self.arrays[wire][slices(box, self.boxes[wire.node])]
+
+    def results(self, n: int, stage: Stage, needed: dict[Wire, Box]) -> list[Array]:
+        """Each is computed on its own region alone."""
+        results = [np.zeros(shape_of(self.boxes[n]), each.name) for each in stage.types]
+        for component, result in enumerate(results):
+            if box := needed.get(Wire(n, component)):
+                bodies = tuple((body[component],) for body in stage.bodies)
+                alone = replace(stage, bodies=bodies, types=(stage.types[component],))
+                result[slices(box, self.boxes[n])] = self.stage(alone, box)[0]
+        return results
 
     def stage(self, stage: Stage, box: Box) -> list[Array]:
         results = [np.empty(shape_of(box), each.name) for each in stage.types]
@@ -231,7 +242,7 @@ class Evaluation:
 def evaluate_run(program: Program, case: Case, data: dict[str, Array]) -> Evaluated:
     after = dict(data)
     written = []
-    evaluation = Evaluation(program, case, data, regions(program, case.frame, case.written))
+    evaluation = Evaluation(program, case, data, result_regions(program, case.frame, case.written))
     for n, (output, box) in enumerate(zip(program.outputs, case.written, strict=True)):
         if all(box):
             kept = tuple(each if axis in output.field.axes else each[:1] for axis, each in enumerate(box))

@@ -88,6 +88,9 @@ def plan_features(backend: str, facts: PlanFacts, is_forced: bool) -> set[str]:
         f"{kind}: several kernels on {backend}": facts.kernels > 1,
         f"{kind}: windows on {backend}": facts.has_windows,
         f"{kind}: unlike the default on {backend}": facts.differs_from_default,
+        f"passes: unused result on {backend}": facts.has_unused,
+        f"passes: uniform value on {backend}": facts.has_uniforms,
+        f"passes: hoisted stage on {backend}": facts.has_hoisted,
     }
     return {name for name in has if has[name]}
 

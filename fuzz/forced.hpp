@@ -31,6 +31,7 @@ struct plan_choice {
 /// What the plan turned out to be, for the summary.
 struct plan_facts {
     isotach::index kernels = 0, has_windows = 0, differs_from_default = 0;
+    isotach::index has_unused = 0, has_uniforms = 0, has_hoisted = 0;
 };
 
 template <class Backend, class... Plans>
@@ -85,6 +86,9 @@ private:
             for (int node = 0; node < Job::program::graph.size; ++node)
                 facts.has_windows |= fusion.is_windowed(node, kernel);
         facts.differs_from_default = fusion.fingerprint() != plan_for<Backend, Job>::fusion.fingerprint();
+        facts.has_unused = Job::program::graph.has(node_kind::unused);
+        facts.has_uniforms = Job::program::graph.has(node_kind::uniform);
+        for (auto const& each : Job::program::graph.nodes) facts.has_hoisted |= each.held_axes != 0;
         execute(executor, work, task...);
     }
 

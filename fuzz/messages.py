@@ -43,6 +43,9 @@ class PlanFacts(NamedTuple):
     kernels: int
     has_windows: int
     differs_from_default: int
+    has_unused: int
+    has_uniforms: int
+    has_hoisted: int
 
 
 def parse_reply(program: Call, case: Case, reply: bytes) -> tuple[PlanFacts, dict[str, Array]]:

@@ -106,11 +106,13 @@ class Frame:
         hi = whole.stop if stage.direction < 0 else indices.stop
         return along(box, stage.axis, range(lo, hi))
 
-    def reads(self, stage: Stage, body: Body, box: Box) -> Iterator[tuple[Wire, Box]]:
-        """The reads of an input through one chain of tables go link by link, through every slot that any takes."""
-        reads = [(each, each.at.chain() if each.at else []) for each in walk(*body) if isinstance(each, Read)]
+    def reads(self, stage: Stage, part: Body, box: Box, body: Body = ()) -> Iterator[tuple[Wire, Box]]:
+        """Those of a `part` of a body. Through one chain of tables they go link by link, through every slot that any
+        read of the input takes."""
+        reads = [(each, each.at.chain() if each.at else []) for each in walk(*part) if isinstance(each, Read)]
         taken: dict[tuple[int, ...], set[int]] = defaultdict(set)
-        for read, chain in reads:
+        for read in (each for each in walk(*part, *body) if isinstance(each, Read)):
+            chain = read.at.chain() if read.at else []
             for n, link in enumerate(chain):
                 taken[read.slot, n, *(each.table for each in chain)].update(link.slots)
         for read, chain in reads:
@@ -121,22 +123,52 @@ class Frame:
             yield stage.inputs[read.slot], points
 
 
-def regions(program: Graph, frame: Frame, written: tuple[Box, ...]) -> dict[int, Box]:
-    """Leaves out the nodes that nothing reads."""
-    needed: dict[int, Box] = {}
+def read_anyway(stage: Stage, body: Body, used: list[int]) -> Body:
+    """The reads that stay of the results that are dropped: those of the inputs that others read at neighbours."""
+    indirect = {each.slot for each in walk(*(body[n] for n in used)) if isinstance(each, Read) and each.at}
+    dropped = (body[n] for n in range(len(stage.types)) if n not in used)
+    return tuple(each for each in walk(*dropped) if isinstance(each, Read) and each.slot in indirect)
+
+
+def result_regions(program: Graph, frame: Frame, written: tuple[Box, ...]) -> dict[Wire, Box]:
+    """Leaves out what nothing reads. A scan's results share their box, and on a mesh any stage's share their rows."""
+    needed: dict[Wire, Box] = {}
 
     def need(wire: Wire, box: Box) -> None:
-        needed[wire.node] = hull(needed.get(wire.node), box)
+        needed[wire] = hull(needed.get(wire), box)
+
+    def pass_through(n: int, stage: Stage) -> None:
+        used = [each for each in range(len(stage.types)) if Wire(n, each) in needed]
+        if not used:
+            return
+        around = frame.computed(stage, by_node(needed)[n])
+        for result in range(len(stage.types)) if stage.direction else used:
+            own = around if stage.direction else needed[Wire(n, result)]
+            needed[Wire(n, result)] = own = along(own, MESH, around[MESH]) if program.location else own
+            for body, box in frame.runs(stage, own):
+                for wire, points in frame.reads(stage, (body[result],), box, body):
+                    need(wire, points)
+        for body, box in frame.runs(stage, around):
+            for wire, points in frame.reads(stage, read_anyway(stage, body, used), box, body):
+                need(wire, points)
 
     for result, box in zip(program.results(), written, strict=True):
         if all(box):
             need(result, box)
     for n, node in reversed(list(enumerate(program.nodes))):
-        if n in needed and isinstance(node, Level):
-            need(node.source, along(needed[n], node.axis, range(frame.level(node), frame.level(node) + 1)))
-        elif n in needed and isinstance(node, Stage):
-            needed[n] = frame.computed(node, needed[n])
-            for body, box in frame.runs(node, needed[n]):
-                for wire, points in frame.reads(node, body, box):
-                    need(wire, points)
+        if isinstance(node, Stage):
+            pass_through(n, node)
+        elif isinstance(node, Level) and Wire(n) in needed:
+            need(node.source, along(needed[Wire(n)], node.axis, range(frame.level(node), frame.level(node) + 1)))
     return needed
+
+
+def by_node(needed: dict[Wire, Box]) -> dict[int, Box]:
+    boxes: dict[int, Box] = {}
+    for wire, box in needed.items():
+        boxes[wire.node] = hull(boxes.get(wire.node), box)
+    return boxes
+
+
+def regions(program: Graph, frame: Frame, written: tuple[Box, ...]) -> dict[int, Box]:
+    return by_node(result_regions(program, frame, written))

@@ -77,7 +77,7 @@ def evaluate(call: Fill, case: Case, data: dict[str, Array]) -> Evaluated:
         if isinstance(node, Field):
             bounds = case.layouts[f"v{n}"].bounds
             boxes[n] = tuple(bounds[axis] if axis in node.axes else each for axis, each in enumerate(around))
-    evaluation = Evaluation(call, case, after, boxes)
+    evaluation = Evaluation(call, case, after, {Wire(n): box for n, box in boxes.items()})
     written = []
     for group in call.groups:
         for n in group.fields:

@@ -7,7 +7,7 @@ import numpy as np
 from cases import Case
 from evaluate import Evaluated, Evaluation, convert, shape_of, store
 from programs import REALS
-from regions import Array, regions
+from regions import Array, result_regions
 
 from reductions.syntax import MODULUS, POSITIONS, PREFIXES, Operation, Reduction
 
@@ -99,7 +99,7 @@ def evaluate(call: Reduction, case: Case, data: dict[str, Array]) -> Evaluated:
     box = tuple(range(1) if a in call.reduced and call.form not in PREFIXES else each for a, each in enumerate(part))
     if not all(box):
         return after, written
-    evaluation = Evaluation(call, case, data, regions(call, case.frame, case.written))
+    evaluation = Evaluation(call, case, data, result_regions(call, case.frame, case.written))
     kept = [axis for axis in call.axes if axis not in call.reduced]
     order = [*kept, *call.reduced[::-1]]
     points = [part[axis] for axis in call.reduced]

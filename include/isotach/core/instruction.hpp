@@ -99,6 +99,10 @@ struct builder {
         return size++;
     }
 
+    constexpr int add_literal(value_type type, constant_number constant) {
+        return add({.type = type, .constant = constant});
+    }
+
     constexpr void make_last_optional() const {
         if (size <= room) code[size - 1].is_optional = true;
     }

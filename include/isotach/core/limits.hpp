@@ -13,7 +13,7 @@ inline constexpr int max_stages = 256;
 /// Along each dimension, through all stages.
 inline constexpr int longest_reach = 1 << 20;
 
-/// Of a connectivity, of a chain of neighbours, and of the pairs of an input and a chain in one stencil.
+/// Of a connectivity, and of a chain of neighbours.
 inline constexpr int max_slots = 64, longest_chain = 4;
 
 // Offsets are checked stage by stage, so their sums fit an `int` even before those are checked.

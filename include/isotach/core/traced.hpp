@@ -72,10 +72,9 @@ constexpr int id_in([[maybe_unused]] builder& owner, [[maybe_unused]] A const& o
     if constexpr (std::is_same_v<A, symbol>)
         return operand.id;
     else if constexpr (is_typed_trace<A>)
-        return operand.data.owner != nullptr ? operand.data.id
-                                             : owner.add({.type = type_of<A>, .constant = operand.data.constant});
+        return operand.data.owner != nullptr ? operand.data.id : owner.add_literal(type_of<A>, operand.data.constant);
     else if constexpr (IsTyped)
-        return owner.add({.type = type_of<A>, .constant = constant_number::of(static_cast<widened<A>>(operand))});
+        return owner.add_literal(type_of<A>, constant_number::of(static_cast<widened<A>>(operand)));
     else
         return no_value;
 }

@@ -54,8 +54,12 @@ struct uniform_values {
     /// The body that reads them as its inputs from `first` on. It keeps its other reads, so that no field's reach
     /// changes.
     constexpr auto rest_of(Function body, int first) const {
-        for (int n = 0; n < count; ++n)
-            body.code[values[n]] = {.op = opcode::read, .type = body[values[n]].type, .number = first + n};
+        for (int n = 0; n < count; ++n) {
+            instruction read{opcode::read};
+            read.type = body[values[n]].type;
+            read.number = first + n;
+            body.code[values[n]] = read;
+        }
         return slice<Function::result_count>(body, body.results, true);
     }
 };

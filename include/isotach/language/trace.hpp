@@ -50,6 +50,13 @@ struct body_trace {
     }
 };
 
+template <int Rank>
+constexpr bool has_uneven_piece(piece_list<Rank> const& pieces) {
+    for (int n = 0; n < pieces.count; ++n)
+        if (pieces.traces[n]->is_uneven) return true;
+    return false;
+}
+
 template <class T, std::size_t>
 using repeated = T;
 
@@ -81,7 +88,7 @@ struct tracer<Body, Domain, std::index_sequence<Input...>, true> {
                   "isotach: a stencil returns a value or an isotach::tuple of values; read an input with u(), not u");
     using result = std::conditional_t<compiles, returned, symbol>;
 
-    static constexpr int run() { return trial_run<Body, Domain, mp::mp_list<repeated<symbol, Input>...>>::run(); }
+    static constexpr int run() { return trial_run<Body, Domain, mp::mp_repeat_c<mp::mp_list<symbol>, sizeof...(Input)>>::run(); }
 };
 
 template <class Body, class Domain, int Arity>
@@ -115,7 +122,7 @@ constexpr body_trace<Domain::rank> make_trace() {
                 pieces,
                 done.is_too_far ? fault::too_far : fault::none,
                 {done.routes, done.route_count},
-                done.is_uneven && pieces.direction == 0};
+                (done.is_uneven || has_uneven_piece(pieces)) && pieces.direction == 0};
     }
 }
 

@@ -63,22 +63,30 @@ struct kept_reader {
         if constexpr (!input.reach.any || (is_indirect && input.indirect_reads == 0) ||
                       (is_by_data && !input.is_moved_by_data)) {
             return result(0);
-        } else if constexpr (input.is_complete()) {
-            if (!is_listed(moved<Domain>({}, shifts...), std::make_integer_sequence<int, input.count>{}))
-                return result(0);
+        } else {
+            if (!is_kept(shifts...)) return result(0);
             result const read = inner(shifts...);
-            if constexpr (requires { inner.make_optional(); }) inner.make_optional();
+            // Among reads at neighbours, one within the others' box may still lead to other points than they do.
+            if constexpr (input.indirect_reads == 0 && requires { inner.make_optional(); }) inner.make_optional();
             return read;
+        }
+    }
+
+private:
+    template <class... Shifts>
+    [[gnu::always_inline]] static constexpr bool is_kept(Shifts const&... shifts) {
+        constexpr input_trace<Domain::rank> input = Reads::summary.inputs[N];
+        if constexpr (input.is_complete()) {
+            return is_listed(moved<Domain>({}, shifts...), std::make_integer_sequence<int, input.count>{});
         } else {
             constexpr extent<Domain::rank> kept = input.reach;
             extent<Domain::rank> all{moved<Domain>({}, at_end<false>(shifts)...),
                                      moved<Domain>({}, at_end<true>(shifts)...), true};
             all.extend(kept);
-            return all == kept ? inner(shifts...) : result(0);
+            return all == kept;
         }
     }
 
-private:
     template <int Read>
     [[gnu::always_inline]] static constexpr bool is_read(offset<Domain::rank> const& by) {
         constexpr offset<Domain::rank> listed = Reads::summary.inputs[N].offsets[Read];
