@@ -53,7 +53,7 @@ auto under(Backend const& backend, plan_list<Plans...>, plan_choice choice, plan
 }  // namespace fuzz
 
 template <class Backend, class... Plans>
-struct isotach::detail::backend_traits<fuzz::forced<Backend, Plans...>> : backend_traits<Backend> {
+struct isotach::backend_traits<fuzz::forced<Backend, Plans...>> : backend_traits<Backend> {
     template <class Job>
     static void run(fuzz::forced<Backend, Plans...> const& executor, Job const& work) {
         run_chosen(executor, work);
@@ -71,29 +71,31 @@ private:
         Backend const& plain = executor;
         if (executor.choice.number < 0) return run_and_note(plain, work, *executor.facts, task...);
         if constexpr (sizeof...(Plans) > 0) {
-            mp::mp_with_index<sizeof...(Plans)>(static_cast<std::size_t>(executor.choice.number), [&](auto number) {
-                using chosen = mp::mp_at_c<mp::mp_list<Plans...>, first_equal<Job>(decltype(number)::value)>;
-                run_and_note(chosen::applied_to(plain, executor.choice.tile), work, *executor.facts, task...);
-            });
+            detail::mp::mp_with_index<sizeof...(Plans)>(
+                static_cast<std::size_t>(executor.choice.number), [&](auto number) {
+                    using chosen =
+                        detail::mp::mp_at_c<detail::mp::mp_list<Plans...>, first_equal<Job>(decltype(number)::value)>;
+                    run_and_note(chosen::applied_to(plain, executor.choice.tile), work, *executor.facts, task...);
+                });
         }
     }
 
     template <class Hinted, class Job>
     static void run_and_note(Hinted const& executor, Job const& work, fuzz::plan_facts& facts, auto const&... task) {
-        auto const& fusion = plan_for<Hinted, Job>::fusion;
+        auto const& fusion = detail::plan_for<Hinted, Job>::fusion;
         facts.kernels = fusion.kernel_count;
         for (int kernel = 0; kernel < fusion.kernel_count; ++kernel)
             for (int node = 0; node < Job::program::graph.size; ++node)
                 facts.has_windows |= fusion.is_windowed(node, kernel);
-        facts.differs_from_default = fusion.fingerprint() != plan_for<Backend, Job>::fusion.fingerprint();
-        facts.has_unused = Job::program::graph.has(node_kind::unused);
-        facts.has_uniforms = Job::program::graph.has(node_kind::uniform);
+        facts.differs_from_default = fusion.fingerprint() != detail::plan_for<Backend, Job>::fusion.fingerprint();
+        facts.has_unused = Job::program::graph.has(detail::node_kind::unused);
+        facts.has_uniforms = Job::program::graph.has(detail::node_kind::uniform);
         for (auto const& each : Job::program::graph.nodes) facts.has_hoisted |= each.held_axes != 0;
-        execute(executor, work, task...);
+        detail::execute(executor, work, task...);
     }
 
     template <class Job, class Plan>
-    using planned_as = plan_for<decltype(Plan::applied_to(std::declval<Backend const&>(), {})), Job>;
+    using planned_as = detail::plan_for<decltype(Plan::applied_to(std::declval<Backend const&>(), {})), Job>;
 
     template <class Job>
     static constexpr std::size_t first_equal(std::size_t number) {

@@ -65,6 +65,7 @@ isotach_add_suite(runtime
     EVERYWHERE
     sid/user_sid_test.cpp
     language/column_test.cpp
+    storage/adaptor_test.cpp
     storage/field_test.cpp
     storage/pool_test.cpp
     dispatch/copy_test.cpp

@@ -10,10 +10,8 @@
 #include <isotach/boundary/fill_halo.hpp>
 #include <isotach/core/math.hpp>
 #include <isotach/core/version.hpp>
-#include <isotach/dispatch/column.hpp>
 #include <isotach/dispatch/copy.hpp>
 #include <isotach/dispatch/make_field.hpp>
-#include <isotach/dispatch/named.hpp>
 #include <isotach/dispatch/reduce.hpp>
 #include <isotach/dispatch/run.hpp>
 #include <isotach/kernel/hinted.hpp>
@@ -23,6 +21,7 @@
 #include <isotach/language/stencil.hpp>
 #include <isotach/plan/argument_reach.hpp>
 #include <isotach/select/with_backend.hpp>
+#include <isotach/storage/adaptors.hpp>
 #include <isotach/storage/fresh.hpp>
 #include <isotach/storage/view.hpp>
 

@@ -33,7 +33,9 @@ void compile_plans(Problem<collecting<Program, Hints...>>& state) {
 }  // namespace perftests::plans
 
 template <auto const& Program, class... Hints>
-struct isotach::detail::backend_traits<perftests::plans::collecting<Program, Hints...>> {
+struct isotach::backend_traits<perftests::plans::collecting<Program, Hints...>> {
+    using machine = backend_traits<perftests::plans::backend>::machine;  // So that it gets the job after the passes.
+
     template <class Job>
     static void run(perftests::plans::collecting<Program, Hints...> const& /*executor*/, Job const& /*work*/) {
         if constexpr (perftests::plans::job_of<Program, Job>) {

@@ -44,7 +44,7 @@ std::function<void()> steered_step(shape size, run_handler const& handler) {
 }  // namespace perftests::plans
 
 template <auto const& Program>
-struct isotach::detail::backend_traits<perftests::plans::steered<Program>> : backend_traits<perftests::plans::backend> {
+struct isotach::backend_traits<perftests::plans::steered<Program>> : backend_traits<perftests::plans::backend> {
     template <class Job>
     static void run(perftests::plans::steered<Program> const& executor, Job const& work) {
         if constexpr (perftests::plans::job_of<Program, Job>) {

@@ -1,5 +1,8 @@
 // A user's own backend needs only a memory space, a loop over points and `wait`.
+#include <isotach/explain/explain.hpp>
+
 #include "../../docs/guides/extending/coriolis.hpp"
+#include "../../docs/guides/extending/fused.hpp"
 #include "support/allocations.hpp"
 #include "support/counting.hpp"
 #include "support/refusal.hpp"
@@ -8,6 +11,8 @@ namespace tests::user_backends {
 
 static_assert(iso::backend<counting_backend> && iso::backend<iso::naive> && iso::backend<iso::openmp>);
 static_assert(!iso::backend<box>);
+
+inline constexpr auto stars = [](auto u) { return increment(star(u)); };
 
 struct user_backend : testing::Test {
     box inner{0, 9, 0, 5, 0, 3};
@@ -54,6 +59,23 @@ TEST_F(user_backend, sees_no_origin_stride_scratch_or_launch_with_nothing_to_wri
 TEST_F(user_backend, sees_no_launch_of_a_refused_run) {
     EXPECT_TRUE(is_refused([&] { iso::run<deep_average>(backend, domain_of(inner.grown(1, 0)), iso::into(out), in); }));
     EXPECT_EQ(launches, 0);
+}
+
+TEST(extending_lesson, fuses_and_reduces_on_its_own_threads) {
+    box const inner{0, 150, 0, 70, 0, 9};
+    lesson::fused backend;
+    backend.threads = 3;
+    formula const given = whole_numbers(5);
+    auto const u = make(backend, inner.grown(1, 1, 1), given);
+    auto out = make(backend, inner);
+    auto const plan = iso::explain<stars>(backend, domain_of(inner), iso::into(out), u);
+    EXPECT_EQ(iso::detail::placements(plan), "ii");
+    iso::run<stars>(backend, domain_of(inner), iso::into(out), u);
+    EXPECT_TRUE(holds(out, inner, [&](int x, int y, int z) { return star_of(given)(x, y, z) + 1; }));
+    EXPECT_EQ(iso::reduce<identity>(backend, domain_of(inner), iso::op::sum, out),
+              iso::reduce<identity>(iso::naive{}, domain_of(inner), iso::op::sum, out));
+    backend.threads = 0;
+    EXPECT_TRUE(is_refused([&] { iso::run<stars>(backend, domain_of(inner), iso::into(out), u); }, {"1 thread"}));
 }
 
 TEST(extending_lesson, runs_its_sids_on_its_backend) {

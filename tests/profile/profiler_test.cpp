@@ -14,18 +14,11 @@ inline constexpr auto lift = iso::column(k, [] ISOTACH_HOST_DEVICE(auto levels, 
 });
 
 struct derived : tuned_backend {};
-struct describing : tuned_backend {};
 
 }  // namespace tests::profiles
 
 template <>
-struct isotach::detail::backend_traits<tests::profiles::derived> : backend_traits<tests::tuned_backend> {};
-
-template <>
-struct isotach::detail::backend_traits<tests::profiles::describing> {
-    using only_describes = void;
-    static void run(auto const& /*executor*/, auto const& /*work*/) {}
-};
+struct isotach::backend_traits<tests::profiles::derived> : backend_traits<tests::tuned_backend> {};
 
 namespace tests::profiles {
 
@@ -90,7 +83,6 @@ TEST(profiler, leaves_out_empty_refused_and_described_calls) {
     iso::run<increment>(tuned_backend{}, domain_of(box{}), iso::into(u), u);
     EXPECT_TRUE(
         is_refused([&] { iso::run<increment>(tuned_backend{}, domain_of(cells.grown(1, 0)), iso::into(u), u); }));
-    add_one(describing{}, u);
     EXPECT_TRUE(profiler.rows().empty());
 }
 

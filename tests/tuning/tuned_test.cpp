@@ -21,10 +21,10 @@ struct watched : tuned_backend {
 }  // namespace tests::tuned_runs
 
 template <bool Runs>
-struct isotach::detail::backend_traits<tests::tuned_runs::watched<Runs>> : backend_traits<tests::tuned_backend> {
+struct isotach::backend_traits<tests::tuned_runs::watched<Runs>> : backend_traits<tests::tuned_backend> {
     template <class Job>
     static void run(tests::tuned_runs::watched<Runs> const& executor, Job const& work) {
-        constexpr std::uint64_t plan = plan_for<tests::tuned_backend, Job>::fusion.fingerprint();
+        constexpr std::uint64_t plan = detail::plan_for<tests::tuned_backend, Job>::fusion.fingerprint();
         executor.seen->emplace_back(plan, work.tile.columns, work.tile.rows);
         if constexpr (Runs) backend_traits<tests::tuned_backend>::run(executor, work);
     }

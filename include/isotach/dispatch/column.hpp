@@ -1,5 +1,5 @@
-// `run` for column kernels. As for programs, it returns at once with nothing to write, and otherwise checks the
-// arguments, binds them and hands the job to the backend.
+// `prepare` for column kernels. As for programs, it returns at once with nothing to write, and otherwise checks the
+// arguments, binds them, and calls `action(describe, job, names, site)`.
 #pragma once
 
 #include <isotach/dispatch/arguments.hpp>
@@ -18,27 +18,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace isotach {
-namespace detail {
-
-template <class Backend, class Job>
-void execute_columns(Backend const& executor, Job const& work, [[maybe_unused]] column_names const& names,
-                     call_site site) {
-    if constexpr (wrapper<Backend>) {
-        backend_traits<Backend>::wrap_columns(executor, work, names, site, [&](auto const& wrapped) {
-            execute_columns(executor.inner(), wrapped, names, site);
-        });
-    } else if constexpr (requires { backend_traits<Backend>::run_columns(executor, work, site); }) {
-        backend_traits<Backend>::run_columns(executor, work, site);
-    } else {
-        column_batches const batches(work);
-        auto const scratch = allocator<Backend>::borrow(executor, batches.scratch_bytes(), site);
-        batches.for_each(scratch.data(), [&](box<1> const& numbers, column_batch<Job> const& batch) {
-            for_each_on(executor, domain<dim<'i'>>(numbers), batch, site);
-        });
-        executor.wait();
-    }
-}
+namespace isotach::detail {
 
 /// The SID that stands for an argument in the checks on types: numbers and scratch have no dimensions or memory space.
 template <class Argument>
@@ -70,9 +50,9 @@ constexpr bool require_column_arguments(mp::mp_list<Outputs...>, mp::mp_list<Inp
     return false;
 }
 
-template <auto const& Kernel, int Outputs, class Backend, class Domain, int... N, class... Arguments>
-static void run_column_kernel(Backend const& executor, Domain const& where, call_site site,
-                              std::integer_sequence<int, N...>, Arguments&... arguments) {
+template <auto const& Kernel, int Outputs, class Backend, class Domain, class Action, int... N, class... Arguments>
+static void prepare_columns(Backend const& executor, Domain const& where, call_site site, Action const& action,
+                            std::integer_sequence<int, N...>, Arguments&... arguments) {
     using along = typename column_traits_of<Kernel>::dimension_type;
     // Neighbouring columns follow the first output's memory. A single column gets an axis of one point.
     using named =
@@ -113,32 +93,28 @@ static void run_column_kernel(Backend const& executor, Domain const& where, call
         binder.check_overlaps();
         label const labels[] = {binder.template called<N>(
             is_scratch_request<std::remove_const_t<Arguments>> ? "scratch" : name_of(arguments))...};
-        observation seen;
-        if (is_observed())
-            seen.begin(executor, {call_kind::column_kernel, spelling_of<Kernel>(), site,
-                                  touched_bytes(binder.checked(), Outputs, sizeof...(N))});
-        execute_columns(executor, work, {labels, dimension_names<across>}, site);
+        auto const describe = [&] {
+            return observed_call{call_kind::column_kernel, spelling_of<Kernel>(), site,
+                                 touched_bytes(binder.checked(), Outputs, sizeof...(N))};
+        };
+        action(describe, work, column_names{labels, dimension_names<across>}, site);
         strays->refuse_if_any();
     }
 }
 
-}  // namespace detail
-
-/// Calls the column kernel `Program` once for each column of `where`. It reads and writes its outputs in place.
-template <auto const& Program, backend Backend, class... Dims, class... Outputs, class... Inputs>
-    requires detail::column_kernel<decltype(Program)>
-static void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs,
-                Inputs const&... inputs) {
+template <auto const& Program, class Backend, class... Dims, class... Outputs, class Action, class... Inputs>
+    requires column_kernel<decltype(Program)>
+static void prepare(Backend const& executor, domain<Dims...> const& where, into<Outputs...>& outputs,
+                    Action const& action, Inputs const&... inputs) {
     if (where.empty()) return;
-    using along = typename detail::column_traits_of<Program>::dimension_type;
-    if constexpr (detail::require_column_arguments<along, domain<Dims...>>(detail::mp::mp_list<Outputs...>{},
-                                                                           detail::mp::mp_list<Inputs...>{}))
-        if constexpr (detail::require_memory<Backend, Outputs..., detail::column_sid<Inputs const>...>())
-            detail::internals_of(outputs).unpack([&](detail::call_site site, auto&... each) {
-                detail::run_column_kernel<Program, sizeof...(Outputs)>(
-                    executor, where, site, std::make_integer_sequence<int, sizeof...(Outputs) + sizeof...(Inputs)>{},
-                    each..., inputs...);
+    using along = typename column_traits_of<Program>::dimension_type;
+    if constexpr (require_column_arguments<along, domain<Dims...>>(mp::mp_list<Outputs...>{}, mp::mp_list<Inputs...>{}))
+        if constexpr (require_memory<Backend, Outputs..., column_sid<Inputs const>...>())
+            internals_of(outputs).unpack([&](call_site site, auto&... each) {
+                prepare_columns<Program, sizeof...(Outputs)>(
+                    executor, where, site, action,
+                    std::make_integer_sequence<int, sizeof...(Outputs) + sizeof...(Inputs)>{}, each..., inputs...);
             });
 }
 
-}  // namespace isotach
+}  // namespace isotach::detail

@@ -2,8 +2,9 @@
 // they are put in the declared order before anything else sees them.
 #pragma once
 
+#include <isotach/dispatch/column.hpp>
 #include <isotach/dispatch/into.hpp>
-#include <isotach/dispatch/run.hpp>
+#include <isotach/dispatch/prepare.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/language/stencil.hpp>
 
@@ -167,14 +168,23 @@ constexpr auto const& argument_at(Arguments const&... arguments) {
     return without_name(*hana::at_c<N>(hana::basic_tuple<Arguments const*...>(&arguments...)));
 }
 
-template <auto const& Program, class Backend, class Domain, class Into, std::size_t... Out, std::size_t... In,
-          class... Inputs>
-static void run_in_order(Backend const& executor, Domain const& where, Into& outputs, std::index_sequence<Out...>,
-                         std::index_sequence<In...>, Inputs const&... inputs) {
-    run<Program>(executor, where,
-                 into<decltype(without_name(internals_of(outputs).template output<Out>()))...>(
-                     without_name(internals_of(outputs).template output<Out>())..., internals_of(outputs).site),
-                 argument_at<In>(inputs...)...);
+template <auto const& Program, class Backend, class Domain, class Into, class Action, std::size_t... Out,
+          std::size_t... In, class... Inputs>
+static void prepare_in_order(Backend const& executor, Domain const& where, Into& outputs, Action const& action,
+                             std::index_sequence<Out...>, std::index_sequence<In...>, Inputs const&... inputs) {
+    into<decltype(without_name(internals_of(outputs).template output<Out>()))...> ordered(
+        without_name(internals_of(outputs).template output<Out>())..., internals_of(outputs).site);
+    prepare<Program>(executor, where, ordered, action, argument_at<In>(inputs...)...);
+}
+
+template <auto const& Program, class Backend, class... Dims, class... Outputs, class Action, class... Inputs>
+    requires has_names<decltype(Program)>
+static void prepare(Backend const& executor, domain<Dims...> const& where, into<Outputs...>& outputs,
+                    Action const& action, Inputs const&... inputs) {
+    auto const written = order_of<Outputs...>(typename std::remove_cvref_t<decltype(Program)>::output_names{});
+    auto const read = order_of<Inputs...>(input_names<Program>());
+    if constexpr (is_order<decltype(written)> && is_order<decltype(read)>)
+        prepare_in_order<unnamed<Program>>(executor, where, outputs, action, written, read, inputs...);
 }
 
 }  // namespace detail
@@ -198,16 +208,6 @@ constexpr auto named(detail::name_list<true, Outputs...> outputs, detail::name_l
 template <class... Inputs, class Program>
 constexpr auto named(detail::name_list<false, Inputs...> inputs, Program program) {
     return named(writes<>, inputs, program);
-}
-
-template <auto const& Program, backend Backend, class... Dims, class... Outputs, class... Inputs>
-    requires detail::has_names<decltype(Program)>
-static void run(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs,
-                Inputs const&... inputs) {
-    auto const written = detail::order_of<Outputs...>(typename std::remove_cvref_t<decltype(Program)>::output_names{});
-    auto const read = detail::order_of<Inputs...>(detail::input_names<Program>());
-    if constexpr (detail::is_order<decltype(written)> && detail::is_order<decltype(read)>)
-        detail::run_in_order<detail::unnamed<Program>>(executor, where, outputs, written, read, inputs...);
 }
 
 }  // namespace isotach

@@ -66,9 +66,9 @@ static auto reduce_to_host(Backend const& executor, Domain const& where, call_si
         parts_type* const shared = memory<space>::mailbox(parts, site);
         tuple<decltype(view<space>(&item<N>(parts), domain<>{}, {}))...> views(
             view<space>(&item<N>(*shared), domain<>{}, {})...);
-        chosen::template run<yield::total>(executor, where, site, all,
-                                           tuple<component_type<decltype(views), N>*...>(&item<N>(views)...),
-                                           std::is_same_v<space, device_memory>, inputs...);
+        chosen::template prepare<yield::total>(executor, where, site, executing<Backend>{executor}, all,
+                                               tuple<component_type<decltype(views), N>*...>(&item<N>(views)...),
+                                               std::is_same_v<space, device_memory>, inputs...);
         wait_on(executor, site);
         parts = *shared;
     }(std::make_integer_sequence<int, component_count<parts_type>>{});

@@ -2,7 +2,6 @@
 // hands the backend a job without outputs and the reduction that takes its results.
 #pragma once
 
-#include <isotach/dispatch/named.hpp>
 #include <isotach/dispatch/run.hpp>
 #include <isotach/kernel/reduction.hpp>
 
@@ -13,25 +12,6 @@
 #include <utility>
 
 namespace isotach::detail {
-
-template <class Backend, class Job, class Reduction>
-void execute(Backend const& executor, Job const& work, Reduction const& task) {
-    if constexpr (wrapper<Backend>) {
-        backend_traits<Backend>::inspect(executor, work);
-        execute(executor.inner(), work, task);
-        wait_on(executor, work.site);
-    } else if constexpr (requires { backend_traits<Backend>::reduce(executor, work, task); }) {
-        with_passes<Backend>(work, [&](auto const& last) { backend_traits<Backend>::reduce(executor, last, task); });
-    } else {
-        check_device_code_for<Backend, typename Job::program>();
-        stagewise const stages(work);
-        auto const scratch = allocator<Backend>::borrow(executor, stages.scratch_bytes(), work.site);
-        auto results = stages.compute(executor, scratch.data());
-        for_each_on(executor, typename Job::domain_type(task.bins_in(task.bounds())),
-                    bin_visitor<Reduction, decltype(results)>{task, {results}}, work.site);
-        executor.wait();
-    }
-}
 
 template <class Ops>
 constexpr auto as_op_list(Ops const& ops) {
@@ -90,10 +70,11 @@ struct reducer_dispatch {
         return make_reducers<typed_program<Program, loop, Inputs...>>(ops, Reduced(overlaid<Reduced>({}, where)));
     }
 
-    /// `crosses` says that a device writes the outputs into the host's memory.
-    template <yield Yield, class Backend, class Reducers, class... Outputs>
-    static void run(Backend const& executor, Domain const& given, call_site site, Reducers const& all,
-                    tuple<Outputs*...> const& outputs, bool crosses, Inputs const&... inputs) {
+    /// Calls `action(describe, job, reduction)`, unless there are no points. `crosses` says that a device writes the
+    /// outputs into the host's memory.
+    template <yield Yield, class Backend, class Action, class Reducers, class... Outputs>
+    static void prepare(Backend const& executor, Domain const& given, call_site site, Action const& action,
+                        Reducers const& all, tuple<Outputs*...> const& outputs, bool crosses, Inputs const&... inputs) {
         using program = typed_program<Program, loop, Inputs...>;
         using space = typename Backend::memory_space;
         constexpr int count = sizeof...(Outputs);
@@ -113,8 +94,8 @@ struct reducer_dispatch {
         });
         constexpr call_kind kind = Yield == yield::total ? call_kind::reduction : call_kind::prefix;
         int const device = device_to_check(executor, site);
-        observation seen;
         if (where.empty()) {
+            observation seen;
             require_on_device(device, checked, count, site);
             check_overlap(checked, count, count, site);
             if (is_observed())
@@ -136,12 +117,14 @@ struct reducer_dispatch {
             check_integer_parts<program, element_at<cursor_of<Outputs>>...>(
                 arguments.members, regions, all, task_type::reduced_in(where.box).volume(),
                 [&](int output) { return checked[output].called; }, site);
-            if (is_observed())
-                seen.begin(executor, {kind, spelling_of<Program>(), site, touched_bytes(checked, count, n), 0,
-                                      crosses ? touched_bytes(checked, count, count) : 0});
+            auto const describe = [&] {
+                return observed_call{kind, spelling_of<Program>(),
+                                     site, touched_bytes(checked, count, n),
+                                     0,    crosses ? touched_bytes(checked, count, count) : 0};
+            };
             char const* const names[] = {name_of(inputs)..., nullptr};
-            execute(executor, job<program, decltype(arguments), Regions>{arguments, regions, in_place, site, names},
-                    task);
+            action(describe, job<program, decltype(arguments), Regions>{arguments, regions, in_place, site, names},
+                   task);
         };
         with_regions<typename program::program_graph_type, 0>(where, as_loop<loop>(given.whole()).box, nullptr, site,
                                                               start, inputs...);
@@ -215,7 +198,8 @@ static void reduce_into(Backend const& executor, Domain const& where, call_site 
     using reducers = std::remove_const_t<decltype(all)>;
     static_assert(Yield == yield::total || reducers::spill_words == 0, "isotach: a prefix cannot use exact_sum");
     if constexpr (require_parts<typename reducers::part_types, Outputs...>(std::index_sequence_for<Outputs...>{}))
-        chosen::template run<Yield>(executor, where, site, all, outputs, false, inputs...);
+        chosen::template prepare<Yield>(executor, where, site, executing<Backend>{executor}, all, outputs, false,
+                                        inputs...);
 }
 
 }  // namespace isotach::detail

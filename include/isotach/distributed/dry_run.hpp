@@ -1,9 +1,9 @@
-// What a run or a reduction would read. A backend that computes nothing takes it down, after all of the usual checks.
+// What a run or a reduction would read. It is taken down from the checked job, and nothing is computed.
 #pragma once
 
 #include <isotach/distributed/any_array.hpp>
 #include <isotach/distributed/stand_ins.hpp>
-#include <isotach/kernel/backend.hpp>
+#include <isotach/kernel/column.hpp>
 #include <isotach/plan/reach.hpp>
 #include <isotach/plan/regions.hpp>
 
@@ -66,26 +66,16 @@ template <class ProgramGraph>
 inline constexpr bool has_passed_limits = (axes_with_passed_limits(ProgramGraph::graph, node_kind::range) |
                                            axes_with_passed_limits(ProgramGraph::graph, node_kind::level)) != 0;
 
-template <class Memory>
-struct dry_run_backend {
-    using memory_space = Memory;
-
+/// The action of `prepare` in a dry run.
+struct noting_needs {
     job_needs& found;
 
-    void for_each(auto const&, auto const&) const {}
-    void wait() const {}
-};
-
-template <class Memory>
-struct backend_traits<dry_run_backend<Memory>> {
-    using only_describes = void;
-
     template <class Job>
-    static void run(dry_run_backend<Memory> const& executor, Job const& work) {
+        requires requires { typename Job::program; }
+    void operator()(auto const& /*describe*/, Job const& work, auto const&... /*reduction*/) const {
         using loop = typename Job::domain_type;
         constexpr auto const& graph = Job::program::graph;
         constexpr auto const& reach = reaches_of<typename Job::program::program_graph_type>;
-        job_needs& found = executor.found;
         found.names = dimension_names<loop>;
         found.cost = 0;
         for (int n = 0; n < graph.size; ++n) {
@@ -112,12 +102,8 @@ struct backend_traits<dry_run_backend<Memory>> {
         }
     }
 
-    template <class Job>
-    static void reduce(dry_run_backend<Memory> const& executor, Job const& work, auto const&) {
-        run(executor, work);
-    }
-
-    static void run_columns(dry_run_backend<Memory> const&, auto const&, call_site) {}
+    /// For a column kernel, whose reads are known without its job.
+    void operator()(auto const&, auto const&, column_names const&, call_site) const {}
 
 private:
     template <class ProgramGraph, class Job>

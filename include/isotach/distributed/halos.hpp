@@ -75,7 +75,7 @@ struct array_list {
 template <class Backend, std::size_t Count>
 class input_halos {
 public:
-    /// `rehearse(backend)` makes the call on the part.
+    /// `rehearse(action)` prepares the call on the part.
     template <class Owners, class Rehearse, class... Inputs>
     input_halos(Backend const& executor, Owners& owners, call_key key, call_traits traits, Rehearse const& rehearse,
                 Inputs&... inputs)
@@ -89,7 +89,7 @@ public:
         is_open_ = traits.has_passed_limits;
         auto const dry_run = [&](bool asks_possible) {
             found_.asks_possible = asks_possible;
-            rehearse(dry_run_backend<typename Backend::memory_space>{found_});
+            rehearse(noting_needs{found_});
         };
         auto const start = [&] {
             owners.steps.require_thread_level(executor, site_);

@@ -43,15 +43,15 @@ static auto reduce_part(Backend const& executor, Where const& where, call_site s
     auto& owners = *internals_of(where);
     auto const part = where.part();
     record* kept = nullptr;
-    auto const run_on = [&](auto const& chosen) {
+    auto const run_on = [&](auto const& action) {
         kept = new (owners.template visible<space>(sizeof(record), site)) record{{}, {Reducers::start(), {}}};
         if (part.empty()) return;
         all.kept = &kept->total;
         tuple<decltype(view<space>(&item<N>(kept->parts), domain<>{}, {}))...> views(
             view<space>(&item<N>(kept->parts), domain<>{}, {})...);
-        Chosen::template run<yield::total>(chosen, part, site, all,
-                                           tuple<component_type<decltype(views), N>*...>(&item<N>(views)...),
-                                           std::is_same_v<space, device_memory>, as_sid(std::as_const(inputs))...);
+        Chosen::template prepare<yield::total>(executor, part, site, action, all,
+                                               tuple<component_type<decltype(views), N>*...>(&item<N>(views)...),
+                                               std::is_same_v<space, device_memory>, as_sid(std::as_const(inputs))...);
     };
     using program = program_graph<Program, typename Chosen::loop, sizeof...(Inputs)>;
     call_key const key{&call_kind_tag<Program, Backend, Where, Reducers, Inputs...>, code_of_call<Program, Reducers>(),
@@ -61,7 +61,7 @@ static auto reduce_part(Backend const& executor, Where const& where, call_site s
     input_halos<Backend, sizeof...(Inputs)> const halos(executor, owners, key, traits, run_on, inputs...);
     halos.start();
     halos.finish();
-    halos.perform([&] { run_on(executor); });
+    halos.perform([&] { run_on(executing<Backend>{executor}); });
     wait_on(executor, site);
     return kept->total;
 }

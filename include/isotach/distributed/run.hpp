@@ -1,8 +1,7 @@
 // `run` on a decomposition.
 #pragma once
 
-#include <isotach/dispatch/column.hpp>
-#include <isotach/dispatch/named.hpp>
+#include <isotach/dispatch/run.hpp>
 #include <isotach/distributed/halos.hpp>
 #include <isotach/distributed/interior.hpp>
 
@@ -88,19 +87,18 @@ static void run_distributed(Backend const& executor, Where const& where, call_si
     auto& owners = *internals_of(where);
     auto const part = where.part();
     using domain_type = std::remove_const_t<decltype(part)>;
-    auto const run_on = [&](auto const& chosen, domain_type const& points) {
-        isotach::run<Program>(
-            chosen, points,
-            into<decltype(own_part(owners, *item<Out>(outputs)))...>(own_part(owners, *item<Out>(outputs))..., site),
-            std::as_const(inputs)...);
+    auto const run_on = [&](auto const& action, domain_type const& points) {
+        into<decltype(own_part(owners, *item<Out>(outputs)))...> own(own_part(owners, *item<Out>(outputs))..., site);
+        prepare<Program>(executor, points, own, action, std::as_const(inputs)...);
     };
+    executing<Backend> const for_real{executor};
     call_key key{&call_kind_tag<Program, Backend, Where, Outputs..., void, Inputs...>, code_of_call<Program>(), site};
     if constexpr (column_kernel<decltype(Program)>) {
         // It can read its outputs too.
-        auto const rehearse = [&](auto const& chosen) {
-            run_on(chosen, part);
+        auto const rehearse = [&](noting_needs const& noting) {
+            run_on(noting, part);
             using along = typename column_traits_of<Program>::dimension_type;
-            input_need* need = chosen.found.inputs;
+            input_need* need = noting.found.inputs;
             (note_indexed(owners, inputs, along::name, dimension_names<domain_type>, *need++), ...);
             (note_indexed(owners, *item<Out>(outputs), along::name, dimension_names<domain_type>, *need++), ...);
         };
@@ -108,7 +106,7 @@ static void run_distributed(Backend const& executor, Where const& where, call_si
                                                                              inputs..., *item<Out>(outputs)...);
         halos.start();
         halos.finish();
-        halos.perform([&] { run_on(executor, part); });
+        halos.perform([&] { run_on(for_real, part); });
     } else if constexpr (require_arguments<Backend, domain_type>(mp::mp_list<sid_behind<Outputs>...>{},
                                                                  mp::mp_list<std::remove_const_t<Inputs>...>{})) {
         using loop = loop_following<loops<domain_type, input_sid<Inputs>...>, sid_behind<Outputs>...,
@@ -123,13 +121,13 @@ static void run_distributed(Backend const& executor, Where const& where, call_si
             key.numbers = with_bounds(key.numbers, owners, where.whole());
             ((key.numbers = with_place(key.numbers, owners, *item<Out>(outputs))), ...);
             input_halos<Backend, sizeof...(Inputs)> const halos(
-                executor, owners, key, traits, [&](auto const& chosen) { run_on(chosen, part); }, inputs...);
+                executor, owners, key, traits, [&](noting_needs const& noting) { run_on(noting, part); }, inputs...);
             halos.start();
             // The checked backend must see all of the part before it writes any.
             if constexpr (requires { may_overlap(where); } && !wrapper<Backend> &&
                           !(is_placed<std::remove_const_t<Outputs>> || ...)) {
                 auto const run_box = [&](any_box const& points) {
-                    run_on(executor, as_domain<domain_type>(points).within(part));
+                    run_on(for_real, as_domain<domain_type>(points).within(part));
                 };
                 constexpr axis_set written = (axes_in<domain_type, bounds_of<Outputs>> & ...);
                 any_box const inner =
@@ -146,7 +144,7 @@ static void run_distributed(Backend const& executor, Where const& where, call_si
                 }
             }
             halos.finish();
-            halos.perform([&] { run_on(executor, part); });
+            halos.perform([&] { run_on(for_real, part); });
         } else {
             diagnostic::report();
         }

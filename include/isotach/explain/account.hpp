@@ -54,6 +54,7 @@ struct plan_account {
         int stage, input;
     };
 
+    bool is_column_kernel = false;  // If so, there is nothing else.
     call_site site{};
     std::vector<std::string> dimensions;
     int mesh_axis = -1;  // Along which offsets count the links to a neighbour.

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <isotach/core/message.hpp>
-#include <isotach/dispatch/named.hpp>
 #include <isotach/dispatch/run.hpp>
 #include <isotach/explain/gpu_model.hpp>
 #include <isotach/explain/listing.hpp>
@@ -25,34 +24,27 @@ namespace detail {
 
 inline std::string placements(explanation const& plan);
 
-/// Stands in for a backend, and gives `Describe` the backend behind all wrappers and the job that it would get.
+/// The action of `prepare` that gives `Describe` the backend behind all wrappers, and the job.
 template <class Backend, class Describe>
-struct describer {
-    using memory_space = typename Backend::memory_space;
-    Backend const& described;
+struct describing {
+    Backend const& executor;
     Describe describe;
 
-    void for_each(auto const&, auto const&) const {}
-    void wait() const {}
-};
-
-template <class Backend, class Describe>
-struct backend_traits<describer<Backend, Describe>> {
-    using only_describes = void;
-
     template <class Job>
-    static void run(describer<Backend, Describe> const& executor, Job const& work) {
+    void operator()([[maybe_unused]] auto const& call, Job const& work) const {
         if constexpr (wrapper<Backend>)
-            execute(describer<typename backend_traits<Backend>::wraps, Describe>{executor.described.inner(),
-                                                                                 executor.describe},
-                    work);
+            describing<typename backend_traits<Backend>::wraps, Describe>{executor.inner(), describe}(call, work);
         else
-            executor.describe(executor.described, work);
+            describe(executor, work);
     }
+
+    void operator()(auto const&, auto const&, column_names const&, call_site) const { describe.column_kernel(); }
 };
 
 struct taking_account {
     plan_account& account;
+
+    void column_kernel() const { account.is_column_kernel = true; }
 
     template <class Backend, class Job>
     void operator()(Backend const& executor, Job const& work) const {
@@ -87,6 +79,8 @@ private:
 
 struct listing_passes {
     std::ostream& out;
+
+    void column_kernel() const { out << column_kernel_words; }
 
     template <class Backend, class Job>
     void operator()(Backend const&, Job const& work) const {
@@ -144,8 +138,8 @@ template <auto const& Program, backend Backend, class... Dims, class... Outputs,
 [[nodiscard]] static explanation explain(Backend const& executor, domain<Dims...> const& where,
                                          into<Outputs...> outputs, Inputs const&... inputs) {
     detail::plan_account account;
-    run<Program>(detail::describer<Backend, detail::taking_account>{executor, {account}}, where, std::move(outputs),
-                 inputs...);
+    detail::prepare<Program>(executor, where, outputs,
+                             detail::describing<Backend, detail::taking_account>{executor, {account}}, inputs...);
     return explanation(std::move(account));
 }
 
@@ -155,8 +149,8 @@ template <auto const& Program, backend Backend, class... Dims, class... Outputs,
                                                 into<Outputs...> outputs, Inputs const&... inputs) {
     std::ostringstream out;
     out.imbue(std::locale::classic());
-    run<Program>(detail::describer<Backend, detail::listing_passes>{executor, {out}}, where, std::move(outputs),
-                 inputs...);
+    detail::prepare<Program>(executor, where, outputs,
+                             detail::describing<Backend, detail::listing_passes>{executor, {out}}, inputs...);
     return out.str();
 }
 

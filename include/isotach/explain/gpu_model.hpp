@@ -19,12 +19,12 @@ struct gpu_model {
 };
 
 template <>
-struct detail::backend_traits<gpu_model> {
-    using machine = gpu;
+struct backend_traits<gpu_model> {
+    using machine = detail::gpu;
 
     template <class Job>
     static index temporary_bytes(gpu_model const&, Job const& work) {
-        return kernel_sequence<Job, gpu>(work, work.bounds()).scratch_bytes();
+        return detail::kernel_sequence<Job, machine>(work, work.bounds()).scratch_bytes();
     }
 };
 

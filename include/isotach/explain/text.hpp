@@ -115,7 +115,10 @@ inline void write_passes(std::ostream& out, plan_account const& plan) {
     }
 }
 
+inline constexpr char column_kernel_words[] = "a column kernel, which runs as it is written\n";
+
 inline std::string text_of(plan_account const& plan) {
+    if (plan.is_column_kernel) return column_kernel_words;
     if (plan.kernels.empty()) return "nothing to write\n";
     plan_words const words{plan};
     std::ostringstream out;

@@ -9,17 +9,13 @@
 #include <type_traits>
 
 namespace isotach {
-namespace detail {
 
-struct visit_nothing {
-    constexpr void operator()(index) const {}
-};
-
-/// A backend specialises this with any of these static functions, each of which takes the backend first:
+/// docs/guides/extending.md says how a user's backend specialises this. The library's own do so with any of these
+/// static functions, each of which takes the backend first:
 ///   run(job)                      runs a whole job, where the default goes stage by stage through `for_each`
 ///   run_columns(job, site)        runs a column kernel, where the default goes batch by batch through `for_each`
 ///   reduce(job, reduction)        runs a reduction or a prefix, where the default takes each bin's points serially
-///   vet<Typed>()                  takes no backend, and fails to compile if `for_each` could not run these bodies
+///   check_device_code<Typed>()    takes no backend, and fails to compile if `for_each` could not run these bodies
 ///   transfer<To, From>(composite, site)
 ///                                 copies between two memory spaces; the type `transfers` announces it
 ///   device(site)                  the number of its GPU
@@ -34,6 +30,12 @@ struct visit_nothing {
 ///                                 calls `run` with a job that the inner backend takes in this one's stead
 template <class Backend>
 struct backend_traits {};
+
+namespace detail {
+
+struct visit_nothing {
+    constexpr void operator()(index) const {}
+};
 
 template <class Backend>
 concept wrapper = requires { typename backend_traits<Backend>::wraps; };

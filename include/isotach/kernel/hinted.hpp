@@ -71,15 +71,20 @@ struct hinted_wrapping<Backend, Hints...> : backend_traits<Backend> {
     using wraps = hinted_backend<typename backend_traits<Backend>::wraps, Hints...>;
 };
 
+template <class Hint>
+using is_placement_hint = std::bool_constant<requires { Hint::wanted; }>;
+
+}  // namespace detail
+
 template <class Backend, class... Hints>
-struct backend_traits<hinted_backend<Backend, Hints...>> : hinted_wrapping<Backend, Hints...> {
-    using executor_type = hinted_backend<Backend, Hints...>;
-    using hints = hints_of<Backend, hint_list<Hints...>>;
+struct backend_traits<detail::hinted_backend<Backend, Hints...>> : detail::hinted_wrapping<Backend, Hints...> {
+    using executor_type = detail::hinted_backend<Backend, Hints...>;
+    using hints = detail::hints_of<Backend, detail::hint_list<Hints...>>;
 
     template <class TypedGraph>
     static void check_device_code() {
-        static_assert((require_stage<Hints::is_for(TypedGraph::graph)>() && ...));
-        check_device_code_for<Backend, TypedGraph>();
+        static_assert((detail::require_stage<Hints::is_for(TypedGraph::graph)>() && ...));
+        detail::check_device_code_for<Backend, TypedGraph>();
     }
 
     template <class Job>
@@ -101,11 +106,6 @@ struct backend_traits<hinted_backend<Backend, Hints...>> : hinted_wrapping<Backe
         return backend_traits<Backend>::temporary_bytes(executor, executor.applied_to(work));
     }
 };
-
-template <class Hint>
-using is_placement_hint = std::bool_constant<requires { Hint::wanted; }>;
-
-}  // namespace detail
 
 /// `executor`, with placements and a `tile_size` in place of the planner's own. Later hints win.
 template <backend Backend, class... Hints>

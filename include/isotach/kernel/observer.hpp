@@ -88,9 +88,7 @@ public:
     template <bool ByHost = false, class Backend>
     [[gnu::cold, gnu::noinline]] void begin([[maybe_unused]] Backend const& executor,
                                             [[maybe_unused]] observed_call call) {
-        if constexpr (requires { typename backend_traits<Backend>::only_describes; }) {
-            return;
-        } else if constexpr (wrapper<Backend>) {
+        if constexpr (wrapper<Backend>) {
             begin<ByHost>(executor.inner(), call);
         } else {
             call.queue.on_device = !ByHost && std::is_same_v<typename Backend::memory_space, device_memory>;

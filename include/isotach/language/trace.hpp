@@ -88,7 +88,9 @@ struct tracer<Body, Domain, std::index_sequence<Input...>, true> {
                   "isotach: a stencil returns a value or an isotach::tuple of values; read an input with u(), not u");
     using result = std::conditional_t<compiles, returned, symbol>;
 
-    static constexpr int run() { return trial_run<Body, Domain, mp::mp_repeat_c<mp::mp_list<symbol>, sizeof...(Input)>>::run(); }
+    static constexpr int run() {
+        return trial_run<Body, Domain, mp::mp_repeat_c<mp::mp_list<symbol>, sizeof...(Input)>>::run();
+    }
 };
 
 template <class Body, class Domain, int Arity>

@@ -54,7 +54,7 @@ public:
     tuned& operator=(tuned const&) = default;
 
 private:
-    friend detail::backend_traits<tuned>;
+    friend backend_traits<tuned>;
 
     std::shared_ptr<detail::tuner> tuner_;
 };
@@ -63,14 +63,14 @@ template <class Backend>
 struct detail::allocator<tuned<Backend>> : allocator<Backend> {};
 
 template <class Backend>
-struct detail::backend_traits<tuned<Backend>> : backend_traits<Backend> {
+struct backend_traits<tuned<Backend>> : backend_traits<Backend> {
     template <class Job>
     static void run(tuned<Backend> const& executor, Job const& work) {
         Backend const& plain = executor;
-        if constexpr (!has_stages(Job::program::graph))
+        if constexpr (!detail::has_stages(Job::program::graph))
             backend_traits<Backend>::run(plain, work);
-        else if constexpr (tunable<Backend>)
-            tuned_job<decltype(target_of(plain)), Backend, Job>(plain, work).run(*executor.tuner_);
+        else if constexpr (detail::tunable<Backend>)
+            detail::tuned_job<decltype(detail::target_of(plain)), Backend, Job>(plain, work).run(*executor.tuner_);
     }
 };
 

@@ -8,6 +8,10 @@
 #include <isotach/storage/allocator.hpp>
 
 namespace isotach {
+namespace detail {
+template <class Inner>
+struct checked_traits;
+}
 
 template <backend Inner>
 class checked {
@@ -35,7 +39,7 @@ public:
     void wait(detail::call_site site = detail::call_site::here()) const { detail::wait_on(inner_, site); }
 
 private:
-    friend detail::backend_traits<checked>;
+    friend detail::checked_traits<Inner>;
 
     Inner inner_{};
     bool stops_at_nan_ = false;
@@ -74,7 +78,7 @@ struct passed_transfers<Inner> {
 };
 
 template <class Inner>
-struct backend_traits<checked<Inner>> : passed_transfers<Inner> {
+struct checked_traits : passed_transfers<Inner> {
     using wraps = Inner;
     using keeps_float_modes = void;
 
@@ -101,4 +105,8 @@ private:
 };
 
 }  // namespace detail
+
+template <class Inner>
+struct backend_traits<checked<Inner>> : detail::checked_traits<Inner> {};
+
 }  // namespace isotach

@@ -23,6 +23,9 @@
 #endif
 
 namespace isotach {
+namespace detail {
+struct cuda_traits;
+}
 
 /// docs/guides/gpu.md describes them.
 struct cuda_options {
@@ -80,7 +83,7 @@ public:
     }
 
 private:
-    friend detail::backend_traits<cuda>;
+    friend detail::cuda_traits;
     friend detail::allocator<cuda>;
 
     static void require_device(int device, detail::call_site site) {
@@ -132,8 +135,7 @@ struct detail::allocator<cuda> {
     }
 };
 
-template <>
-struct detail::backend_traits<cuda> {
+struct detail::cuda_traits {
     using machine = gpu;
     using transfers = void;
 
@@ -190,5 +192,8 @@ struct detail::backend_traits<cuda> {
         }
     }
 };
+
+template <>
+struct backend_traits<cuda> : detail::cuda_traits {};
 
 }  // namespace isotach

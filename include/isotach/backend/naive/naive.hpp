@@ -18,7 +18,7 @@ struct naive {
 };
 
 template <>
-struct detail::backend_traits<naive> {
+struct backend_traits<naive> {
     using keeps_float_modes = void;
 };
 

@@ -2,7 +2,7 @@
 // A tile is a run of neighbours along axis 0, which find the cache lines that the first of them has loaded.
 #pragma once
 
-#include <isotach/backend/openmp/threads.hpp>
+#include <isotach/backend/openmp/team.hpp>
 #include <isotach/backend/openmp/tiling.hpp>
 #include <isotach/kernel/column.hpp>
 #include <isotach/kernel/points.hpp>
@@ -29,14 +29,15 @@ constexpr tiling<Rank> column_tiles(box<Rank> const& columns, int threads) {
 }
 
 template <class Job>
-void run_columns_on_threads(Job const& work, int max_threads, call_site site) {
+void run_columns_on_threads(Job const& work, thread_team const& all, call_site site) {
     // A body's cost is unknown, so even two columns may be worth a team.
-    int const threads = work.columns.volume() > 1 ? max_threads : 1;
+    thread_team const team = work.columns.volume() > 1 ? all : all.alone();
+    int const threads = team.size;
     box<Job::rank> const columns{{}, work.columns.hi - work.columns.lo};
     auto const tiles = column_tiles(columns, threads);
     memory<host_memory>::scratch const scratch(work.scratch_bytes * threads, site);
     alignas(64) index taken = 0;
-    in_parallel(threads, [&](int thread, int) {
+    team.run([&](int thread, int) {
         scratch_view const place{scratch.data() + work.scratch_bytes * thread};
         // Beyond 2^30 tiles, a share holds several.
         int const shares = static_cast<int>(min_of(tiles.count(), index{1} << 30));

@@ -49,22 +49,22 @@ class threaded_reduction<Job, Reduction, Lanes, std::integer_sequence<int, Out..
     };
 
 public:
-    threaded_reduction(Job const& work, Reduction const& task, int threads)
-        : work_(work), task_(task), threads_(threads_for(work.bounds().volume() * point_cost<program>, threads)) {}
+    threaded_reduction(Job const& work, Reduction const& task, thread_team const& team)
+        : work_(work), task_(task), team_(team.for_cost(work.bounds().volume() * point_cost<program>)) {}
 
     void run() {
         kernels const all(work_, work_.bounds());
-        memory<host_memory>::scratch const scratch(all.scratch_bytes() + bytes_a_thread * threads_, work_.site);
+        memory<host_memory>::scratch const scratch(all.scratch_bytes() + bytes_a_thread * team_.size, work_.site);
         states_ = scratch.data() + all.scratch_bytes();
         all.template for_each_group<kernels::group_count - 1>(
             work_.regions, scratch.data(),
-            [&](index, auto const& each) { sweep_in_parallel<Lanes>(each, threads_, false, work_.tile); });
+            [&](index, auto const& each) { sweep_in_parallel<Lanes>(each, team_, false, work_.tile); });
 
         bound_type const last = all.last_pass(work_.regions, scratch.data());
         box<rank> const bins = Reduction::bins_in(work_.bounds());
         // Threads that split a row of bins would each read short pieces of every row.
-        double const fewest = has_axis(Reduction::kept, 0) ? 128.0 * threads_ : 8.0 * threads_;
-        if (threads_ > 1 && bins.volume() < min_of<double>(fewest, max_bins))
+        double const fewest = has_axis(Reduction::kept, 0) ? 128.0 * team_.size : 8.0 * team_.size;
+        if (team_.size > 1 && bins.volume() < min_of<double>(fewest, max_bins))
             split_points(last, bins);
         else
             split_bins(last, bins);
@@ -93,8 +93,8 @@ private:
         for (int axis = 0; axis < rank; room /= shape[axis++]) shape[axis] = min_of(room, bins.size(axis));
         auto least = point<rank>::all(1);
         least[0] = 64;
-        tiling const tiles(bins, shape, least, threads_);
-        in_parallel(threads_, [&](int thread, int threads) {
+        tiling const tiles(bins, shape, least, team_.size);
+        team_.run([&](int thread, int threads) {
             tiles.for_each(thread, threads, 0, [&](box<rank> const& part) {
                 bin_states const held = fresh_states(thread, part);
                 take<Reduction::is_prefix>(last, task_.across(part, work_.bounds()), held);
@@ -105,15 +105,15 @@ private:
 
     void split_points(bound_type const& last, box<rank> const& bins) const {
         box<rank> const reduced = Reduction::reduced_in(work_.bounds());
-        tiling const tiles(reduced, reduced.hi - reduced.lo, point<rank>::all(1), threads_);
+        tiling const tiles(reduced, reduced.hi - reduced.lo, point<rank>::all(1), team_.size);
         auto const for_each_share = [&](auto const& visit) {
-            in_parallel(threads_, [&](int thread, int threads) {
-                for (int share = thread; share < threads_; share += threads) visit(share);
+            team_.run([&](int thread, int threads) {
+                for (int share = thread; share < team_.size; share += threads) visit(share);
             });
         };
         for_each_share([&](int share) {
             bin_states const held = fresh_states(share, bins);
-            tiles.for_each(share, threads_, 0,
+            tiles.for_each(share, team_.size, 0,
                            [&](box<rank> const& part) { take<false>(last, task_.across(bins, part), held); });
         });
 
@@ -121,7 +121,7 @@ private:
         bin_states const first = states_of(0, bins);
         for (index n = 0; n < static_cast<index>(bins.volume()); ++n) {
             state total = reducers::start();
-            for (int share = 0; share < threads_; ++share) {
+            for (int share = 0; share < team_.size; ++share) {
                 bin_states const held = states_of(share, bins);
                 for (int word = 0; word < reducers::spill_words && share > 0; ++word)
                     first.spill(n).word[word] += held.spill(n).word[word];
@@ -132,7 +132,7 @@ private:
         write_totals(first);
         if constexpr (Reduction::is_prefix)
             for_each_share([&](int share) {
-                tiles.for_each(share, threads_, 0, [&](box<rank> const& part) {
+                tiles.for_each(share, team_.size, 0, [&](box<rank> const& part) {
                     take<true>(last, task_.across(bins, part), states_of(share, bins));
                 });
             });
@@ -225,7 +225,7 @@ private:
 
     Job const& work_;
     Reduction const& task_;
-    int threads_;
+    thread_team team_;
     std::byte* states_ = nullptr;
 };
 

@@ -4,7 +4,7 @@
 
 #include <isotach/backend/openmp/machine.hpp>
 #include <isotach/backend/openmp/sweep.hpp>
-#include <isotach/backend/openmp/threads.hpp>
+#include <isotach/backend/openmp/team.hpp>
 #include <isotach/backend/openmp/tiling.hpp>
 #include <isotach/storage/host_memory.hpp>
 
@@ -19,7 +19,8 @@ constexpr void take_hint(int given, index& most, index& least) {
 
 /// Runs one kernel on all threads. Tiles are long rows, and deep only along axes on which neighbours are read.
 template <class Lanes, class Kernel, class Arguments>
-void sweep_in_parallel(bound_kernel<Kernel, Arguments> const& work, int threads, bool stream, tile_size hint) {
+void sweep_in_parallel(bound_kernel<Kernel, Arguments> const& work, thread_team const& team, bool stream,
+                       tile_size hint) {
     if (work.bounds().empty()) return;
     constexpr int rank = Arguments::rank;
     constexpr auto const& reach = reaches_of<typename Kernel::program::program_graph_type>;
@@ -41,8 +42,8 @@ void sweep_in_parallel(bound_kernel<Kernel, Arguments> const& work, int threads,
     take_hint(hint.columns, shape[lane_axis], least[lane_axis]);
     if (!Kernel::is_scan) take_hint(hint.rows, shape[Kernel::row_axis], least[Kernel::row_axis]);
 
-    tiling const tiles(work.bounds(), shape, least, threads);
-    in_parallel(threads, [&](int thread, int count) {
+    tiling const tiles(work.bounds(), shape, least, team.size);
+    team.run([&](int thread, int count) {
         tiles.for_each(thread, count, Kernel::row_axis,
                        [&](box<rank> const& part) { sweep<Lanes>(work.on(part), stream); });
         finish_streaming();
@@ -70,10 +71,10 @@ class threaded_job {
     static constexpr auto const& reach = reaches_of<typename program::program_graph_type>;
 
 public:
-    threaded_job(Job const& work, int threads)
+    threaded_job(Job const& work, thread_team const& team)
         : work_(work),
-          threads_(threads_for(work.bounds().volume() * point_cost<program>, threads)),
-          stream_(!work.in_place && bytes_moved() > cpu::cache_bytes(threads)) {}
+          team_(team.for_cost(work.bounds().volume() * point_cost<program>)),
+          stream_(!work.in_place && bytes_moved() > cpu::cache_bytes(team.size)) {}
 
     void run() const {
         if constexpr (may_tile)
@@ -84,7 +85,7 @@ public:
     index scratch_bytes() const {
         if constexpr (may_tile)
             if (auto const tiles = cache_tiles(); pays(tiles))
-                return kernels(work_, tiles.largest()).scratch_bytes() * threads_;
+                return kernels(work_, tiles.largest()).scratch_bytes() * team_.size;
         return kernels(work_, work_.bounds()).scratch_bytes();
     }
 
@@ -134,7 +135,7 @@ private:
         point<rank> shape = cache_tile(whole, least, halo, points);
         if (!has_axis(spanned, 0)) take_hint(work_.tile.columns, shape[0], least[0]);
         if (!has_axis(spanned, row_axis)) take_hint(work_.tile.rows, shape[row_axis], least[row_axis]);
-        return {whole, shape, least, threads_};
+        return {whole, shape, least, team_.size};
     }
 
     bool pays(tiling<rank> const& tiles) const {
@@ -145,7 +146,7 @@ private:
         point<rank> const row_start{{row_start_points}};
         double const waste = (1 + redundancy(shape, halo) / redundancy(whole, halo)) / 2 *
                              redundancy(shape, row_start) / redundancy(whole, row_start);
-        return (!has_halo || waste <= cpu::max_waste) && (spanned == 0 || tiles.count() >= threads_);
+        return (!has_halo || waste <= cpu::max_waste) && (spanned == 0 || tiles.count() >= team_.size);
     }
 
     double bytes_moved() const {
@@ -161,8 +162,8 @@ private:
 
     void run_by_tiles(tiling<rank> const& tiles) const {
         kernels const all(work_, tiles.largest());
-        scratch_memory const scratch(all.scratch_bytes() * threads_, work_.site);
-        in_parallel(threads_, [&](int thread, int threads) {
+        scratch_memory const scratch(all.scratch_bytes() * team_.size, work_.site);
+        team_.run([&](int thread, int threads) {
             tiles.for_each(thread, threads, row_axis, [&](box<rank> const& part) {
                 all.for_each_group(work_.regions.of_part(part), scratch.data() + all.scratch_bytes() * thread,
                                    [&]<class Bound>(index, Bound const& work) {
@@ -178,12 +179,12 @@ private:
         kernels const all(work_, work_.bounds());
         scratch_memory const scratch(all.scratch_bytes(), work_.site);
         all.for_each_group(work_.regions, scratch.data(), [&](index, auto const& work) {
-            sweep_in_parallel<Lanes>(work, threads_, stream_, work_.tile);
+            sweep_in_parallel<Lanes>(work, team_, stream_, work_.tile);
         });
     }
 
     Job const& work_;
-    int threads_;
+    thread_team team_;
     bool stream_;
 };
 
