@@ -48,6 +48,7 @@ static_assert(std::is_same_v<decltype(iso::log(2.0F)), float> && std::is_same_v<
 static_assert(std::is_same_v<decltype(iso::pow(2.0F, 2.0)), double> && std::is_same_v<decltype(iso::sqrt(2)), double>);
 static_assert(std::is_same_v<decltype(iso::cast<int>(iso::floor(iso::log(9.0)))), int>);
 static_assert(std::is_same_v<decltype(iso::isnan(iso::exp(1.0))), bool>);
+static_assert(iso::pow(10, -2) == 0.01);
 static_assert(iso::pow(2, -4) == 0.0625 && iso::sqrt(2.25) == 1.5 && iso::floor(-0.5) == -1 && iso::fmod(7, 4) == 3);
 
 }  // namespace tests::plain_maths

@@ -103,11 +103,10 @@ template <operand A>
     return operate<operations::absolute>(a);
 }
 
-/// `base` to a power of up to 8 either way, by squaring.
+/// `base` to a power from 0 to 8, by squaring.
 template <class Real>
 [[gnu::always_inline]] constexpr Real whole_power(Real base, int exponent) {
     if (exponent == 0) return 1;
-    if (exponent < 0) base = 1 / base, exponent = -exponent;
     if (exponent == 1) return base;
     Real const square = base * base;
     if (exponent < 4) return exponent == 2 ? square : Real(square * base);
@@ -126,7 +125,7 @@ template <operand X, operand Y>
         if (exponent >= -8 && exponent <= 8) {
             int const whole = static_cast<int>(exponent);
             result const base(x);
-            if (whole == exponent) return whole_power(base, whole);
+            if (whole == exponent) return whole < 0 ? result(1 / whole_power(base, -whole)) : whole_power(base, whole);
             if (whole + 0.5 == exponent || exponent == -0.5) {
                 // The powers of -0 and of minus infinity are positive, unlike their roots.
                 constexpr double infinity = std::numeric_limits<double>::infinity();

@@ -21,6 +21,7 @@ struct hoisting_for {
             (only_axis(loop::rank) - 1) & ~axes_in<loop, mp::mp_rename<filler_axes, domain>>,
             {Axes...},
             Machine::costs.read_cost,
+            Machine::costs.byte_cost * sizeof(typename TypedGraph::main_real),
             Machine::costs.store_cost / 2.0};
         for (int n = 0; n < graph.size; ++n) {
             placement const hint = request_of<TypedGraph, Hints>.hints[n];

@@ -1,6 +1,7 @@
 // What a module of either language offers its author: `add`, for a program or for a body.
 #pragma once
 
+#include <isotach/dispatch/run.hpp>
 #include <isotach/interop/routine.hpp>
 #include <isotach/plan/argument_reach.hpp>
 

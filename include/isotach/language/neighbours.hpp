@@ -23,12 +23,7 @@ struct neighbours {
     [[gnu::always_inline]] constexpr auto operator[](offset_like auto number) const {
         int const slot = as_offset(number);
         return origin.unpack([&](Origin const&... from) {
-            auto const place = [&]() __attribute__((always_inline)) {
-                if constexpr (requires { table.template follow<Role>(slot, from...); })
-                    return table.template follow<Role>(slot, from...);
-                else
-                    return read_entry(table, from..., dims::slot + slot);
-            }();
+            auto const place = entry(slot, from...);
             return neighbour<std::remove_const_t<decltype(place)>, decltype(table() == 0), Role::is_complete>{place,
                                                                                                               slot};
         });
@@ -55,6 +50,13 @@ struct neighbours {
         } else {
             return origin.unpack([&](Origin const&... from) { return weights(from..., dims::slot + Slot); });
         }
+    }
+
+    [[gnu::always_inline]] constexpr auto entry(int slot, Origin const&... from) const {
+        if constexpr (makes_ir<Accessor>)
+            return table.template follow<Role>(slot, from...);
+        else
+            return read_entry(table, from..., dims::slot + slot);
     }
 };
 

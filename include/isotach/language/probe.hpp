@@ -107,6 +107,12 @@ private:
 template <class Domain>
 inline constexpr bool is_probe<probe<Domain>> = true;
 
+/// Whether an accessor is a probe, typed or not.
+template <class Accessor>
+inline constexpr bool makes_ir = false;
+template <class Domain, class Value>
+inline constexpr bool makes_ir<probe<Domain, Value>> = true;
+
 /// `Values` lists what each input gives: all `symbol`, or all `traced_value`s.
 template <class Body, class Domain, class Values, class = std::make_index_sequence<mp::mp_size<Values>::value>>
 struct trial_run;

@@ -29,7 +29,7 @@ struct computed_view {
 };
 
 template <class Data>
-concept adaptable = viewable<Data> || (sid<std::remove_reference_t<Data>> && !std::is_pointer_v<cursor_of<Data>>);
+concept reindexable = viewable<Data> || (sid<std::remove_reference_t<Data>> && !std::is_pointer_v<cursor_of<Data>>);
 
 template <class Data, class Dim>
 constexpr bool require_own_dimension() {
@@ -94,7 +94,7 @@ constexpr index times(index a, index b) { return operations::multiply::on(a, b);
 }  // namespace detail
 
 /// `data` at the index `at` along `Dim`, which the result lacks.
-template <detail::adaptable Data, class Dim>
+template <detail::reindexable Data, class Dim>
 auto sliced(Data&& data, Dim, detail::integer auto at, detail::call_site site = detail::call_site::here()) {
     if constexpr (detail::require_own_dimension<Data, Dim>()) {
         index const lo = data.bounds().lo(Dim{});
@@ -109,7 +109,7 @@ auto sliced(Data&& data, Dim, detail::integer auto at, detail::call_site site = 
 }
 
 /// Its index `n` along `Dim` is `data`'s `by * n + offset`, for all `n` that `data` has.
-template <detail::adaptable Data, class Dim>
+template <detail::reindexable Data, class Dim>
 auto stepped(Data&& data, Dim, index by, index offset = 0, detail::call_site site = detail::call_site::here()) {
     if constexpr (detail::require_own_dimension<Data, Dim>()) {
         constexpr index most = detail::largest_index;
@@ -130,7 +130,7 @@ auto stepped(Data&& data, Dim, index by, index offset = 0, detail::call_site sit
 }
 
 /// `data` with the dimension `To` in the place of `From`.
-template <detail::adaptable Data, class From, class To>
+template <detail::reindexable Data, class From, class To>
 auto renamed(Data&& data, From, To) {
     if constexpr (detail::require_own_dimension<Data, From>() && detail::require_new_dimension<Data, To>()) {
         detail::reindexing_of<Data, detail::mp::mp_replace<detail::bounds_of<Data>, From, To>> made(data);
@@ -140,7 +140,7 @@ auto renamed(Data&& data, From, To) {
 }
 
 /// `data` with `Dim` cut into blocks of `size` points. Both `Dim` and `Blocks`, which comes last, count from 0.
-template <detail::adaptable Data, class Dim, class Blocks>
+template <detail::reindexable Data, class Dim, class Blocks>
 auto blocked(Data&& data, Dim, index size, Blocks, detail::call_site site = detail::call_site::here()) {
     if constexpr (detail::require_own_dimension<Data, Dim>() && detail::require_new_dimension<Data, Blocks>()) {
         index const points = data.bounds().size(Dim{});

@@ -7,6 +7,7 @@
 #include <isotach/transform/typed_graph.hpp>
 #include <isotach/transform/variation.hpp>
 
+#include <bit>
 #include <type_traits>
 
 namespace isotach::detail {
@@ -15,8 +16,8 @@ template <class Graph>
 struct hoisting_terms {
     axis_set axes = 0;  // That the loops have, apart from those that only fill up their number.
     axis_set of_arguments[Graph::arguments + 1]{};
-    double read_cost = 0, min_cost = 0;  // In additions.
-    bool stays[Graph::size]{};           // For a stage that is a plain number, or that a hint keeps out of memory.
+    double read_cost = 0, load_cost = 0, min_gain = 0;  // In additions: from a cache, from memory, and to repay a kernel.
+    bool stays[Graph::size]{};           // For a plain number, and a stage that a hint keeps out of memory.
 };
 
 template <class Graph>
@@ -36,26 +37,26 @@ struct held_axes {
         // No level lies along a mesh, or along its slots.
         axis_set const open =
             graph.mesh_axis < 0 ? terms.axes : terms.axes & ~only_axis(graph.mesh_axis) & ~only_axis(Graph::rank - 1);
-        double saved[Graph::size]{};  // By a read of the stage in place of its arithmetic, and that of its own inputs.
+        // An array of three axes or more is taken to come from memory each time, and one of fewer from a cache.
+        auto const load_cost = [&](int n) { return std::popcount(varies.of[n]) >= 3 ? terms.load_cost : 0; };
+        double cost[Graph::size]{};  // Of a stage's arithmetic and reads, with those of the stages that are inlined in it.
         for (int n = 0; n < Graph::size; ++n) {
             if (!graph.is_stage(n) || terms.stays[n]) continue;
             auto const& body = graph.body(n);
-            saved[n] = body.cost;
+            cost[n] = body.cost;
             for (int input = 0; input < body.arity; ++input) {
-                auto const& source = graph.nodes[graph.input(n, input)];
-                if (body.inputs[input].reach.any) saved[n] += saved[source.stage] / source_results(graph, source);
-                if (source.is_array()) saved[n] += terms.read_cost * body.inputs[input].count;
+                int const read = graph.input(n, input);
+                auto const& source = graph.nodes[read];
+                if (!body.inputs[input].reach.any || !source.is_array() || terms.stays[source.stage]) continue;
+                cost[n] += source.kind == node_kind::stage
+                               ? cost[source.stage] / graph.body(source.stage).results
+                               : terms.read_cost * body.inputs[input].count + load_cost(read);
             }
             axis_set const lacked = open & ~varies.of[n];
-            if ((lacked & of_readers[n]) == 0 || graph.nodes[n].has_slots || saved[n] < terms.min_cost * body.results)
-                continue;
-            of[n] = lacked, saved[n] = 0, any = true;
+            double const stored = body.results * (terms.read_cost + load_cost(n));
+            if ((lacked & of_readers[n]) == 0 || graph.nodes[n].has_slots || cost[n] < stored + terms.min_gain) continue;
+            of[n] = lacked, cost[n] = stored, any = true;
         }
-    }
-
-private:
-    static constexpr int source_results(Graph const& graph, node<Graph::rank> const& source) {
-        return source.kind == node_kind::stage ? graph.body(source.stage).results : 1;
     }
 };
 

@@ -67,7 +67,7 @@ struct kept_reader {
             if (!is_kept(shifts...)) return result(0);
             result const read = inner(shifts...);
             // Among reads at neighbours, one within the others' box may still lead to other points than they do.
-            if constexpr (input.indirect_reads == 0 && requires { inner.make_optional(); }) inner.make_optional();
+            if constexpr (input.indirect_reads == 0 && makes_ir<Accessor>) inner.make_optional();
             return read;
         }
     }
