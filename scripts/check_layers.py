@@ -35,7 +35,7 @@ LAYERS = {
 # What single headers may include besides. Unlike the above, it does not pass on to higher layers.
 EXTRAS = {f"storage/device_{part}.hpp": ["cuda_runtime.h"] for part in ("errors", "memory", "pool")}
 
-STANDARD_OR_SYSTEM = re.compile(r"[a-z_]+|sys/\w+\.h|unistd\.h|\w+intrin\.h")
+STANDARD_OR_SYSTEM = re.compile(r"[a-z_]+|sys/\w+\.h|unistd\.h")
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')
 REFUSAL = "isotach: "  # core/requirements.hpp stops a compiler with a header that does not exist.
 

@@ -142,7 +142,7 @@ private:
 
     /// The other real type goes in parts that fill a register as doubles.
     template <class Operation, class T, class... Operands>
-    [[gnu::noinline]] static storage<T> call(Operands... operands) {
+    [[gnu::noinline, gnu::const]] static storage<T> call(Operands... operands) {
         if constexpr (std::is_same_v<T, Real>) {
             return Operation::on(operands...);
         } else {

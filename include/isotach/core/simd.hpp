@@ -3,16 +3,14 @@
 #pragma once
 
 #include <isotach/core/number.hpp>
+#include <isotach/core/x86.hpp>
 
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
 
-#if defined(__SSE2__) && !defined(__CUDA_ARCH__)
-#define ISOTACH_DETAIL_X86
-#include <immintrin.h>
-#elif defined(__aarch64__) && !defined(__CUDA_ARCH__)
+#if defined(__aarch64__) && !defined(__CUDA_ARCH__)
 #define ISOTACH_DETAIL_NEON
 #endif
 
@@ -87,12 +85,8 @@ template <class Mask>
     if constexpr (number<Mask>) {
         return holds;
 #ifdef ISOTACH_DETAIL_X86
-    } else if constexpr (sizeof(Mask) == 16) {
-        return _mm_movemask_ps(__m128(holds)) == 0xf;
-    } else if constexpr (sizeof(Mask) == 32) {
-        return _mm256_movemask_ps(__m256(holds)) == 0xff;
-    } else if constexpr (sizeof(Mask) == 64) {
-        return _mm512_test_epi32_mask(__m512i(holds), __m512i(holds)) == 0xffff;
+    } else if constexpr (sizeof(Mask) >= 16 && sizeof(Mask) <= register_bytes) {
+        return x86::all(holds);
 #endif
     } else {
         auto common = holds[0];
@@ -150,12 +144,8 @@ template <class V>
     if constexpr (number<V>) {
         return std::fma(a, b, c);
 #ifdef ISOTACH_DETAIL_X86
-    } else if constexpr (sizeof(V) == 16) {
-        return _mm_fmadd_pd(a, b, c);
-    } else if constexpr (sizeof(V) == 32) {
-        return _mm256_fmadd_pd(a, b, c);
-    } else if constexpr (sizeof(V) == 64) {
-        return _mm512_fmadd_pd(a, b, c);
+    } else if constexpr (sizeof(V) <= register_bytes) {
+        return x86::fma(a, b, c);
 #endif
     } else {
         for (int n = 0; n < width<V>; ++n) c[n] = std::fma(a[n], b[n], c[n]);

@@ -16,8 +16,9 @@ template <class Graph>
 struct hoisting_terms {
     axis_set axes = 0;  // That the loops have, apart from those that only fill up their number.
     axis_set of_arguments[Graph::arguments + 1]{};
-    double read_cost = 0, load_cost = 0, min_gain = 0;  // In additions: from a cache, from memory, and to repay a kernel.
-    bool stays[Graph::size]{};           // For a plain number, and a stage that a hint keeps out of memory.
+    double read_cost = 0, load_cost = 0,
+           min_gain = 0;        // In additions: from a cache, from memory, and to repay a kernel.
+    bool stays[Graph::size]{};  // For a plain number, and a stage that a hint keeps out of memory.
 };
 
 template <class Graph>
@@ -39,7 +40,8 @@ struct held_axes {
             graph.mesh_axis < 0 ? terms.axes : terms.axes & ~only_axis(graph.mesh_axis) & ~only_axis(Graph::rank - 1);
         // An array of three axes or more is taken to come from memory each time, and one of fewer from a cache.
         auto const load_cost = [&](int n) { return std::popcount(varies.of[n]) >= 3 ? terms.load_cost : 0; };
-        double cost[Graph::size]{};  // Of a stage's arithmetic and reads, with those of the stages that are inlined in it.
+        double
+            cost[Graph::size]{};  // Of a stage's arithmetic and reads, with those of the stages that are inlined in it.
         for (int n = 0; n < Graph::size; ++n) {
             if (!graph.is_stage(n) || terms.stays[n]) continue;
             auto const& body = graph.body(n);
@@ -54,7 +56,8 @@ struct held_axes {
             }
             axis_set const lacked = open & ~varies.of[n];
             double const stored = body.results * (terms.read_cost + load_cost(n));
-            if ((lacked & of_readers[n]) == 0 || graph.nodes[n].has_slots || cost[n] < stored + terms.min_gain) continue;
+            if ((lacked & of_readers[n]) == 0 || graph.nodes[n].has_slots || cost[n] < stored + terms.min_gain)
+                continue;
             of[n] = lacked, cost[n] = stored, any = true;
         }
     }

@@ -66,10 +66,8 @@ template <class Lanes, class Cursor, class Stride>
 #ifdef __AVX512FP16__
     constexpr bool is_array = std::is_pointer_v<Cursor> && std::is_same_v<Stride, unit_stride> &&
                               std::is_same_v<element, typename Lanes::real_type> && has_fast_indirect_loads<Lanes>;
-    if constexpr (is_array && sizeof(element) == 8)
-        return _mm512_mask_i32gather_pd(__m512d{}, 0xff, __m256i(steps), first, 8);
-    else if constexpr (is_array)
-        return _mm512_mask_i32gather_ps(__m512{}, 0xffff, __m512i(steps), first, 4);
+    if constexpr (is_array)
+        return x86::gathered<typename Lanes::batch>(first, simd::vector<int, Lanes::width>(steps));
     else
 #endif
         return [&]<int... N>(std::integer_sequence<int, N...>) {

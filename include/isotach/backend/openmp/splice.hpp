@@ -16,15 +16,8 @@ inline constexpr bool gains_by_splicing =
 template <class Batch, class T>
 [[gnu::always_inline]] inline Batch spliced(T const* from, int lane) {
 #ifdef __AVX512F__
-    auto const low = __v16si(_mm512_loadu_si512(from));
-    auto const high = __v16si(_mm512_loadu_si512(from + simd::width<Batch>));
-    __v16si const taken = __v16si{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} + lane * int{sizeof(T) / 4};
-    // Each compiler finds the one instruction that needs no table only in its own form.
-#ifdef __clang__
-    return Batch(_mm512_permutex2var_epi32(__m512i(low), __m512i(taken), __m512i(high)));
-#else
-    return Batch(__builtin_shuffle(low, high, taken));
-#endif
+    return x86::shifted(simd::load<Batch>(from), simd::load<Batch>(from + simd::width<Batch>),
+                        lane * int{sizeof(T) / 4});
 #else
     return simd::load<Batch>(from + lane);
 #endif

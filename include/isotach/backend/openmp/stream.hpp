@@ -16,12 +16,8 @@ template <class T, class Batch>
 [[gnu::always_inline]] inline void stream_batch(T* to, Batch const& from) {
     if (reinterpret_cast<std::uintptr_t>(to) % sizeof from != 0) [[unlikely]]
         return simd::store(to, from);
-#if defined(__AVX512F__)
-    _mm512_stream_si512(reinterpret_cast<__m512i*>(to), __m512i(from));
-#elif defined(__AVX__)
-    _mm256_stream_si256(reinterpret_cast<__m256i*>(to), __m256i(from));
-#elif defined(__SSE2__)
-    _mm_stream_si128(reinterpret_cast<__m128i*>(to), __m128i(from));
+#ifdef ISOTACH_DETAIL_X86
+    x86::stream(to, from);
 #else
     simd::store(to, from);
 #endif
@@ -82,8 +78,8 @@ private:
 
 /// Orders this thread's streaming stores before whatever it does next.
 inline void finish_streaming() {
-#ifdef __SSE2__
-    _mm_sfence();
+#ifdef ISOTACH_DETAIL_X86
+    x86::fence_stores();
 #endif
 }
 

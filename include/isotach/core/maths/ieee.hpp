@@ -35,20 +35,10 @@ template <rounding Direction, class V>
         return Direction == rounding::down ? std::floor(x) : Direction == rounding::up ? std::ceil(x) : std::trunc(x);
     } else {
 #if defined(ISOTACH_DETAIL_X86) && defined(__SSE4_1__)
-        constexpr int mode = static_cast<int>(Direction);
-        constexpr bool single = sizeof(x[0]) == 4;
-        if constexpr (sizeof(V) == 16 && single) return _mm_round_ps(x, mode);
-        if constexpr (sizeof(V) == 16 && !single) return _mm_round_pd(x, mode);
-#ifdef __AVX__
-        if constexpr (sizeof(V) == 32 && single) return _mm256_round_ps(x, mode);
-        if constexpr (sizeof(V) == 32 && !single) return _mm256_round_pd(x, mode);
-#endif
-#ifdef __AVX512F__
-        if constexpr (sizeof(V) == 64 && single) return _mm512_maskz_roundscale_ps(-1, x, mode);
-        if constexpr (sizeof(V) == 64 && !single) return _mm512_maskz_roundscale_pd(-1, x, mode);
-#endif
-#endif
+        return x86::rounded<static_cast<int>(Direction)>(x);
+#else
         return rounded_by_adding<Direction>(x);
+#endif
     }
 }
 
@@ -79,16 +69,10 @@ template <class V>
     if constexpr (number<V>) {
         return std::is_constant_evaluated() ? static_cast<V>(constant_sqrt(x)) : std::sqrt(x);
     } else {
-        [[maybe_unused]] constexpr bool single = sizeof(x[0]) == 4;
 #if defined(ISOTACH_DETAIL_X86)
-        if constexpr (sizeof(V) == 16 && single) return _mm_sqrt_ps(x);
-        if constexpr (sizeof(V) == 16 && !single) return _mm_sqrt_pd(x);
-        if constexpr (sizeof(V) == 32 && single) return _mm256_sqrt_ps(x);
-        if constexpr (sizeof(V) == 32 && !single) return _mm256_sqrt_pd(x);
-        // g++ 12.2 warns about the placeholder in the versions without a mask.
-        if constexpr (sizeof(V) == 64 && single) return _mm512_maskz_sqrt_ps(0xffff, x);
-        if constexpr (sizeof(V) == 64 && !single) return _mm512_maskz_sqrt_pd(0xff, x);
+        return x86::sqrt(x);
 #elif defined(ISOTACH_DETAIL_NEON)
+        constexpr bool single = sizeof(x[0]) == 4;
         if constexpr (single) asm("fsqrt %0.4s, %0.4s" : "+w"(x));
         if constexpr (!single) asm("fsqrt %0.2d, %0.2d" : "+w"(x));
         return x;
