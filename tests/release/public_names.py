@@ -78,9 +78,8 @@ def public_members(lines: list[str]) -> Iterator[str]:
 def names_in(header: Path) -> Iterator[Name]:
     text = header.read_text()
     yield from (Name("", name) for name in re.findall(r"\bISOTACH_(?!DETAIL_)[A-Z_]+", re.sub("//.*", "", text)))
-    yield from (
-        Name("", name) for name in re.findall(r"^ISOTACH_DETAIL_(?:FUNCTION|INEXACT)\((\w+)", text, re.MULTILINE)
-    )
+    # The rows of the table of operations that have a form are functions.
+    yield from (Name("", name) for name in re.findall(r"^ +row\((\w+), \d, \d+, \w", text, re.MULTILINE))
     scopes: dict[str, list[str]] = {}
     nesting: list[str] = []
     for line in re.sub(r"^#(.*\\\n)*.*", "", text, flags=re.MULTILINE).splitlines():
@@ -99,7 +98,7 @@ def names_in(header: Path) -> Iterator[Name]:
         for whole in declarations(without_comments_and_strings("\n".join(lines)).splitlines()):
             for name in declared_by(whole):
                 yield Name("", prefix + name)
-                if any(re.match(rf"(class|struct) {name}\b", line) for line in whole):
+                if any(re.match(rf"(class|struct) {name}\b(?!<)", line) for line in whole):  # No specialisation.
                     yield from (Name(name, member) for member in public_members(whole) if member != name)
 
 

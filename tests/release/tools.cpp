@@ -76,6 +76,36 @@ TEST(release, hints) {
     EXPECT_EQ((std::ostringstream() << plan).str(), plan.text());
 }
 
+TEST(release, explaining_passes_and_a_gpus_plan) {
+    numbers in(8), out(4);
+    EXPECT_NE(iso::explain_passes<twice>(serial, four, iso::into(line(out)), line(in, -2)).find("subtract"),
+              std::string::npos);
+    EXPECT_NE(iso::explain<twice>(iso::gpu_model{}, four, iso::into(line(out)), line(in, -2)).text().find("inlined"),
+              std::string::npos);
+}
+
+struct fusing : iso::naive {};
+
+}  // namespace release::tools
+
+template <>
+struct isotach::backend_traits<release::tools::fusing> : isotach::cpu_traits<release::tools::fusing> {
+    static int threads(release::tools::fusing const&) { return 2; }
+    static void in_parallel(release::tools::fusing const&, int threads, isotach::thread_task const& task) {
+        for (int n = threads - 1; n >= 0; --n) task(n, threads);
+    }
+};
+
+namespace release::tools {
+
+TEST(release, a_backend_that_fuses_on_adapted_fields) {
+    numbers in{0, 1, 4, 9, 16, 25, 36, 49, 64, 81, 100, 121}, out(4);
+    using iso::dims::j, iso::dims::k;
+    auto const row = iso::sliced(iso::blocked(iso::renamed(line(in), i, j), j, 6, k), k, 1);
+    iso::run<difference>(fusing{}, four, iso::into(line(out)), iso::stepped(iso::renamed(row, j, i), i, 1, 1));
+    EXPECT_EQ(out, (numbers{28, 32, 36, 40}));
+}
+
 TEST_F(release_files, a_tuning_file_of_version_1_opens_and_keeps_its_entries) {
     std::filesystem::copy(samples / "tuning/version_1.json", folder / "plans.json");
     iso::set_logger(note);

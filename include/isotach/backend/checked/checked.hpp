@@ -11,7 +11,7 @@ namespace isotach {
 namespace detail {
 template <class Inner>
 struct checked_traits;
-}
+}  // namespace detail
 
 template <backend Inner>
 class checked {

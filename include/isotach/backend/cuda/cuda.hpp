@@ -25,7 +25,7 @@
 namespace isotach {
 namespace detail {
 struct cuda_traits;
-}
+}  // namespace detail
 
 /// docs/guides/gpu.md describes them.
 struct cuda_options {

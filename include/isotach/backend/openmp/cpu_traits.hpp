@@ -4,7 +4,9 @@
 #include <isotach/backend/openmp/columns.hpp>
 #include <isotach/backend/openmp/machine.hpp>
 #include <isotach/backend/openmp/team.hpp>
+#include <isotach/backend/openmp/tiling.hpp>
 #include <isotach/kernel/backend.hpp>
+#include <isotach/kernel/points.hpp>
 
 // nvcc's device pass would take the `constexpr` code on packs for device code.
 #ifndef __CUDA_ARCH__
@@ -29,17 +31,24 @@ thread_team team_of(Backend const& executor, call_site site) {
             }};
 }
 
-}  // namespace detail
+/// `for_each` on a backend's team.
+template <class Backend, class... Dims, class Visit>
+void visit_in_parallel(Backend const& executor, domain<Dims...> const& where, Visit const& visit) {
+    thread_team const team = team_of(executor, {}).for_cost(16 * where.box.volume());
+    tiling const tiles(where.box, {{where.size(Dims{})...}}, point<sizeof...(Dims)>::all(1), team.size);
+    team.run([&](int thread, int count) {
+        tiles.for_each(thread, count, 0, [&](auto const& part) { visit_points(part, visit); });
+    });
+}
 
-/// A base of `backend_traits<Backend>`, which adds `threads(backend)` and `in_parallel(backend, threads, task)`.
 template <class Backend>
-struct cpu_traits {
-    using machine = detail::cpu;
+struct threaded_traits {
+    using machine = cpu;
 
     template <class Job>
     static void run([[maybe_unused]] Backend const& executor, [[maybe_unused]] Job const& work) {
 #ifndef __CUDA_ARCH__
-        detail::threaded_job<Job>(work, detail::team_of(executor, work.site)).run();
+        threaded_job<Job>(work, team_of(executor, work.site)).run();
 #endif
     }
 
@@ -48,7 +57,7 @@ struct cpu_traits {
 #ifdef __CUDA_ARCH__
         return 0;
 #else
-        return detail::threaded_job<Job>(work, detail::team_of(executor, work.site)).scratch_bytes();
+        return threaded_job<Job>(work, team_of(executor, work.site)).scratch_bytes();
 #endif
     }
 
@@ -56,14 +65,20 @@ struct cpu_traits {
     static void reduce([[maybe_unused]] Backend const& executor, [[maybe_unused]] Job const& work,
                        [[maybe_unused]] Reduction const& task) {
 #ifndef __CUDA_ARCH__
-        detail::threaded_reduction<Job, Reduction>(work, task, detail::team_of(executor, work.site)).run();
+        threaded_reduction<Job, Reduction>(work, task, team_of(executor, work.site)).run();
 #endif
     }
 
     template <class Job>
-    static void run_columns(Backend const& executor, Job const& work, detail::call_site site) {
-        detail::run_columns_on_threads(work, detail::team_of(executor, site), site);
+    static void run_columns(Backend const& executor, Job const& work, call_site site) {
+        run_columns_on_threads(work, team_of(executor, site), site);
     }
 };
+
+}  // namespace detail
+
+/// A base of `backend_traits<Backend>`, which adds `threads(backend)` and `in_parallel(backend, threads, task)`.
+template <class Backend>
+struct cpu_traits : detail::threaded_traits<Backend> {};
 
 }  // namespace isotach

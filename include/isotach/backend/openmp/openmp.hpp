@@ -3,8 +3,6 @@
 
 #include <isotach/backend/openmp/cpu_traits.hpp>
 #include <isotach/backend/openmp/threads.hpp>
-#include <isotach/backend/openmp/tiling.hpp>
-#include <isotach/kernel/points.hpp>
 #include <isotach/storage/allocator.hpp>
 
 namespace isotach {
@@ -23,7 +21,12 @@ public:
     int threads() const { return threads_ > 0 ? threads_ : detail::default_threads(); }
 
     template <class... Dims, class Visit>
-    void for_each(domain<Dims...> const& where, Visit const& visit) const;
+    void for_each(domain<Dims...> const& where, Visit const& visit) const {
+        if constexpr (sizeof...(Dims) == 0)
+            visit();
+        else if (!where.empty())
+            detail::visit_in_parallel(*this, where, visit);
+    }
 
     void wait() const {}
 
@@ -40,20 +43,6 @@ struct backend_traits<openmp> : cpu_traits<openmp> {
         detail::start_openmp_threads(threads, task);
     }
 };
-
-template <class... Dims, class Visit>
-void openmp::for_each(domain<Dims...> const& where, Visit const& visit) const {
-    if constexpr (sizeof...(Dims) == 0) {
-        visit();
-    } else if (!where.empty()) {
-        auto const team = detail::team_of(*this, {}).for_cost(16 * where.box.volume());
-        detail::tiling const tiles(where.box, {{where.size(Dims{})...}}, detail::point<sizeof...(Dims)>::all(1),
-                                   team.size);
-        team.run([&](int thread, int count) {
-            tiles.for_each(thread, count, 0, [&](auto const& part) { detail::visit_points(part, visit); });
-        });
-    }
-}
 
 template <>
 struct detail::allocator<openmp> : plain_allocator<openmp> {

@@ -4,22 +4,27 @@
 #include <isotach/core/float_modes.hpp>
 
 namespace isotach {
+namespace detail {
+struct thread_team;
+}  // namespace detail
 
 /// What each of `threads` threads calls with its number. They never wait for each other.
 class thread_task {
 public:
-    template <class Work>
-    explicit thread_task(Work const* work)
-        : work_(work), call_([](void const* erased, int thread, int threads) {
-              (*static_cast<Work const*>(erased))(thread, threads);
-          }) {}
-
     void operator()(int thread, int threads) const {
         detail::default_float_modes const modes;
         call_(work_, thread, threads);
     }
 
 private:
+    friend detail::thread_team;
+
+    template <class Work>
+    explicit thread_task(Work const* work)
+        : work_(work), call_([](void const* erased, int thread, int threads) {
+              (*static_cast<Work const*>(erased))(thread, threads);
+          }) {}
+
     void const* work_;
     void (*call_)(void const*, int, int);
 };
