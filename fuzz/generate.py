@@ -114,7 +114,8 @@ class Generator:
 
     def choose_inputs(self) -> list[Value]:
         """Mostly values that nothing reads yet, so that few stages are dead; the others make diamonds."""
-        if self.home is None and self.chance(0.15):  # A stage that may be hoisted, or computed on the host.
+        # Every fourth program has stages that may be hoisted, or computed on the host.
+        if self.seed % 4 == 0 and self.home is None and self.chance(0.4):
             return [self.small_input() for _ in range(self.random.choice([1, 2, 2, 3]))]
         chosen = [self.unread[-1] if self.unread and self.chance(0.85) else self.random.choice(self.values)]
         for _ in range(self.random.choices([0, 1, 2], [3, 6, 1])[0]):
