@@ -2,7 +2,7 @@
 # Installs whatever is missing from the named groups, and prints only to standard error.
 #   build, mpi, fortran, kokkos, browser, clang, sanitizers    Debian packages
 #   aarch64, flang                                             the same, for scripts/portability.sh
-#   newest, nvcc-12.6, mpich                                   conda-forge's packages, each group into .cache/conda/GROUP
+#   newest, g++-13, nvcc-12.6, mpich                           conda-forge's packages, each group into .cache/conda/GROUP
 #   examples, mesh-formats, dev, peers                         the dependency groups of pyproject.toml, into .venv
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -100,6 +100,7 @@ for group in "$@"; do
         ;;
     x86-64 | x86-64-v3) ;;
     newest) install_from_conda newest gxx libboost-headers ;;
+    g++-13) install_from_conda g++-13 gxx=13 ;;
     nvcc-12.6) install_from_conda nvcc-12.6 cuda-nvcc-impl=12.6 cuda-version=12.6 ;;
     mpich) install_from_conda mpich mpich ;;
     flang) need_command flang-22 flang-22 ;;

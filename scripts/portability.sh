@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 tools=$PWD/.cache/conda
-all=(nvcc-12.6 aarch64 newest x86-64-v3 x86-64 mpich flang)
+all=(nvcc-12.6 aarch64 newest x86-64-v3 x86-64 mpich flang g++-13)
 source cmake/package/isotach-flags.toml
 common=($standard $openmp -Iinclude -Itests -Wall -Wextra -Werror)
 export OMP_WAIT_POLICY=passive
@@ -43,6 +43,10 @@ check() {
         ;;
     newest)
         with_gtest "$tools/newest/bin/g++" $suite -march=native -isystem "$tools/newest/include" "-Wl,-rpath,$tools/newest/lib"
+        "$out/tests" --gtest_brief=1
+        ;;
+    g++-13)
+        with_gtest "$tools/g++-13/bin/g++" tests/plan/passes_test.cpp -O1 -idirafter /usr/include "-Wl,-rpath,$tools/g++-13/lib"
         "$out/tests" --gtest_brief=1
         ;;
     nvcc-12.6)

@@ -80,6 +80,9 @@ isotach_add_suite(runtime
     backend/size_test.cpp
     HOST backend/openmp_test.cpp backend/process_test.cpp
     CUDA backend/cuda_test.cu backend/cuda_launch_test.cu backend/cuda_failure_test.cu)
+if(ISOTACH_HAS_CUDA)
+    set_tests_properties(runtime_cuda PROPERTIES RUN_SERIAL ON)  # It fills the GPU's memory.
+endif()
 # Its largest domains run three times as long at -O1.
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
     target_compile_options(runtime_host PRIVATE -O3)

@@ -76,7 +76,7 @@ def test_a_planted_fault_of_each_kind_is_caught(tmp_path, monkeypatch):
 
 def test_the_first_seeds_have_all_that_the_manual_lists():
     found = set()
-    for seed in range(1, 190):
+    for seed in range(1, 300):
         if kind_of(seed).name != "grid":
             call, cases = draw(seed)
             found.update(kind_of(seed).features(call, cases))
@@ -170,10 +170,11 @@ def test_one_wrong_point_in_a_reply_fails(tmp_path, fault, faulty, label):
     fields, _ = evaluate(program, case, initial_data(program, case))
 
     def reply(backend):
+        head = bytes(8 * len(messages.PlanFacts._fields))
         arrays = (
             fields[name].transpose(messages.file_order(f, len(program.axes))) for name, f in program.fields().items()
         )
-        batch.reply(1, 0, backend).write_bytes(bytes(24) + b"".join(each.tobytes() for each in arrays))
+        batch.reply(1, 0, backend).write_bytes(head + b"".join(each.tobytes() for each in arrays))
 
     reply("naive")
     output = fields["out0"]

@@ -106,6 +106,28 @@ TYPED_TEST(passes, leave_uniform_arithmetic_its_value) {
     }));
 }
 
+/// Its literals would overflow in a constant.
+inline constexpr iso::stencil extreme = [](auto u, auto dt) {
+    auto huge = iso::zero_like(u);
+    huge = 1e300;
+    return iso::min(huge, u()) * (3 / dt() + 7);
+};
+inline constexpr iso::stencil singular = [](auto u, auto dt) {
+    return iso::min(1 / iso::zero_like(u), u()) * (3 / dt() + 7);
+};
+inline constexpr auto extremes = [](auto u, auto dt) { return iso::tuple(extreme(u, dt), singular(u, dt)); };
+
+TYPED_TEST(passes, leave_literals_their_values) {
+    TypeParam const backend{};
+    formula const given = whole_numbers(6);
+    auto const u = make<float>(backend, cells, given);
+    auto first = make<float>(backend, cells);
+    auto second = make<float>(backend, cells);
+    iso::run<extremes>(backend, domain_of(cells), iso::into(first, second), u, 1.5);
+    for (auto const* const out : {&first, &second})
+        EXPECT_TRUE(holds(*out, cells, [&](int x, int y, int z) { return 9 * given(x, y, z); }));
+}
+
 TEST(passes_of_a_planner, compute_uniform_values_on_the_host) {
     tuned_backend const backend;
     auto const u = make<float>(backend, cells.grown(1, 0));

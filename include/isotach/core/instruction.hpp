@@ -15,11 +15,13 @@ namespace isotach::detail {
 using element_types = boost::mp11::mp_list<bool, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
                                            std::uint32_t, std::int64_t, std::uint64_t, float, double>;
 
-/// The place in `element_types` of the type that holds what a `T` does.
-template <number T>
-inline constexpr int element_code = std::is_same_v<T, bool> ? 0
-                                    : real<T>               ? 9 + int{sizeof(T) > 4}
-                                              : 1 + 2 * __builtin_ctz(sizeof(T)) + int{std::is_unsigned_v<T>};
+/// The place in `element_types` of the type that holds what a `T` does. It names no concept: with -Wall, g++ 13 gives
+/// such a variable no value, without an error, if a template compares with it.
+template <class T>
+inline constexpr int element_code =
+    std::is_same_v<T, bool>       ? 0
+    : std::is_floating_point_v<T> ? 9 + int{sizeof(T) > 4}
+                                  : 1 + 2 * __builtin_ctz(sizeof(T)) + int{std::is_unsigned_v<T>};
 
 template <int Code>
 using element_with = boost::mp11::mp_at_c<element_types, Code>;

@@ -90,13 +90,21 @@ constexpr Value appended(builder& owner, instruction added) {
     }
 }
 
-/// The value of a literal in a typed trace.
+/// The value of a literal in a typed trace. Compilers differ on whether an overflow is a constant, but a host and a
+/// device must agree on the IR. So a number that could lead to one stops the trace everywhere.
 template <class A>
 constexpr computed_value<A> literal_behind(A const& literal) {
-    if constexpr (is_typed_trace<A>)
+    auto const require_moderate = [](double x) {
+        double const size = x < 0 ? -x : x;
+        if (!(size == 0 || (size > 1e-15 && size < 1e15))) throw error("isotach: this literal is not folded");
+    };
+    if constexpr (is_typed_trace<A>) {
+        require_moderate(literal.data.constant.template as<double>());
         return {std::in_place, literal.data.constant.template as<typename computed_value<A>::storage>()};
-    else
+    } else {
+        require_moderate(static_cast<double>(literal));
         return literal;
+    }
 }
 
 template <class Lanes>
@@ -106,8 +114,10 @@ struct traced : Lanes {
 
     template <class T, class A>
     static constexpr typed_symbol assigned(A const& x) {
-        if constexpr (number<A>)
+        if constexpr (number<A> && real<T>)
             return {.constant = constant_number::of(static_cast<widened<A>>(x))};
+        else if constexpr (number<A>)
+            return {.constant = constant_number::of(convert_number<widened<T>>(x))};
         else if (x.data.owner == nullptr)
             return {.constant = constant_number::of(stored_as<T, Lanes>(literal_behind(x)))};
         else

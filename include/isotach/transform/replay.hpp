@@ -11,7 +11,7 @@
 namespace isotach::detail {
 
 /// Replaying more instructions than this costs more compile time than calling the user's lambda.
-inline constexpr int max_replayed = 1000;
+inline constexpr int max_replayed = 500;
 
 /// Values of one type share an array, since a compiler is slow to find a member among hundreds.
 template <class Function>
@@ -35,6 +35,24 @@ struct register_plan {
 
 template <class Source>
 inline constexpr register_plan registers_of{ir_code<Source>};
+
+struct replayed_step : instruction {
+    int bank = 0, place = 0;
+};
+
+inline constexpr int steps_in_chunk = 16;
+
+/// nvcc copies all of a constant whenever it reads a part. So steps are taken out in chunks, and then one by one.
+template <class Source, int Chunk>
+inline constexpr auto chunk_of_steps = [] {
+    coordinates<replayed_step, steps_in_chunk> chunk;
+    for (int n = Chunk * steps_in_chunk; n < min_of((Chunk + 1) * steps_in_chunk, ir_code<Source>.size); ++n)
+        chunk[n % steps_in_chunk] = {ir_code<Source>[n], registers_of<Source>.bank[n], registers_of<Source>.place[n]};
+    return chunk;
+}();
+
+template <class Source, int N>
+inline constexpr replayed_step step_at = chunk_of_steps<Source, N / steps_in_chunk>[N % steps_in_chunk];
 
 /// `Lanes` are those of the fields, or `void` in an untyped trace.
 template <value_kind Kind, int Element, class Lanes>
@@ -66,7 +84,7 @@ struct replay;
 template <class Source, class Domain, class Lanes, class Inputs, int... Bank>
 struct replay<Source, Domain, Lanes, Inputs, std::integer_sequence<int, Bank...>> {
     template <int N>
-    using type = replayed_value<ir_code<Source>[N].type.kind, ir_code<Source>[N].type.element, Lanes>;
+    using type = replayed_value<step_at<Source, N>.type.kind, step_at<Source, N>.type.element, Lanes>;
     using registers = tuple<register_bank<
         replayed_value<registers_of<Source>.types[Bank].kind, registers_of<Source>.types[Bank].element, Lanes>,
         registers_of<Source>.sizes[Bank]>...>;
@@ -82,20 +100,20 @@ struct replay<Source, Domain, Lanes, Inputs, std::integer_sequence<int, Bank...>
 private:
     template <int N>
     [[gnu::always_inline]] static constexpr type<N> value_of([[maybe_unused]] registers const& held) {
-        constexpr instruction each = ir_code<Source>[N];
+        constexpr replayed_step each = step_at<Source, N>;
         if constexpr (each.op != opcode::literal) {
-            constexpr int place = registers_of<Source>.place[N];
-            return item<registers_of<Source>.bank[N]>(held).values[place];
-        } else if constexpr (std::is_void_v<Lanes> || each.type.kind == value_kind::plain ||
-                             each.type.kind == value_kind::field) {
-            constexpr auto number = each.constant.template as<element_with<each.type.element>>();
-            return number;
+            return item<each.bank>(held).values[each.place];
         } else {
-            constexpr auto number = each.constant.template as<typename computed_value<type<N>>::storage>();
-            if constexpr (are_traced<Lanes>)
-                return {std::in_place, {.constant = constant_number::of(number)}};
+            // It is converted as in the traced body, and not as a constant, which could not overflow.
+            constexpr auto written = each.constant.template as<element_with<each.constant.element>>();
+            if constexpr (std::is_void_v<Lanes> || each.type.kind == value_kind::plain)
+                return written;
+            else if constexpr (are_traced<Lanes>)
+                return {std::in_place, {nullptr, no_value, constant_number::of(written)}};
+            else if constexpr (each.type.kind == value_kind::field)
+                return convert_number<element_of<type<N>>>(written);
             else
-                return {std::in_place, number};
+                return {std::in_place, convert_number<typename type<N>::storage>(written)};
         }
     }
 
@@ -106,7 +124,7 @@ private:
         if constexpr (Term == no_value) {
             return input(later...);
         } else {
-            constexpr instruction term = ir_code<Source>[Term];
+            constexpr replayed_step term = step_at<Source, Term>;
             constexpr auto by = static_cast<int>(term.constant.bits);
             using along = std::conditional_t<(term.number < 0), dim<'\3'>, mp::mp_at_c<Domain, max_of(term.number, 0)>>;
             if constexpr (term.op == opcode::shift)
@@ -122,16 +140,15 @@ private:
     template <int N, class Operation, int... Operand>
     [[gnu::always_inline]] static constexpr auto compute(registers const& held,
                                                          std::integer_sequence<int, Operand...>) {
-        return operate<Operation>(value_of<ir_code<Source>[N].operands[Operand]>(held)...);
+        return operate<Operation>(value_of<step_at<Source, N>.operands[Operand]>(held)...);
     }
 
     template <int N>
     [[gnu::always_inline]] static constexpr void step([[maybe_unused]] registers& held,
                                                       [[maybe_unused]] Inputs const& inputs) {
-        constexpr instruction each = ir_code<Source>[N];
+        constexpr replayed_step each = step_at<Source, N>;
         if constexpr (!each.is_term() && each.op != opcode::literal) {
-            constexpr int place = registers_of<Source>.place[N];
-            type<N>& made = item<registers_of<Source>.bank[N]>(held).values[place];
+            type<N>& made = item<each.bank>(held).values[each.place];
             using operands = std::make_integer_sequence<int, opcode_table[static_cast<int>(each.op)].arity>;
             if constexpr (each.op == opcode::read)
                 made = read<each.operands[0]>(held, *item<each.number>(inputs));

@@ -110,7 +110,7 @@ class stage_splitter {
         return count;
     }
 
-    /// Each test is dearer than the one before. A typed trace can fail, as it also folds literals, such as 1 / 0.0.
+    /// Each test is dearer than the one before. A typed trace can fail, as it folds only simple arithmetic on literals.
     template <class... Splits>
     static constexpr bool pays(mp::mp_list<Splits...>) {
         if constexpr ((Splits::is_short && ...))
