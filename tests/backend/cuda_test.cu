@@ -1,6 +1,7 @@
 // What only the cuda backend has: streams, and pointers that may belong to another memory.
 #include <cuda_runtime.h>
 
+#include <cmath>
 #include <cstddef>
 #include <memory>
 #include <thread>
@@ -40,6 +41,14 @@ TYPED_TEST(gpu, queues_work_on_the_callers_stream_and_returns) {
     held.open();
     backend.wait();
     EXPECT_TRUE(holds(w, inner, ramp));
+}
+
+TYPED_TEST(gpu, makes_a_field_of_nan_with_zeros_round_its_rows) {
+    auto const u = iso::make_field<double>(TypeParam{}, iso::domain{i.range(-3, 20), j.range(0, 5)});
+    std::vector<double> all(static_cast<std::size_t>(5 * u.stride(j) + 1));
+    ASSERT_EQ(cudaMemcpy(all.data(), u.origin() - 1, all.size() * sizeof(double), cudaMemcpyDeviceToHost), cudaSuccess);
+    for (int n = 0; n < int(all.size()); ++n)
+        EXPECT_TRUE(n > 0 && (n - 1) % u.stride(j) < 23 ? std::isnan(all[n]) : all[n] == 0) << n;
 }
 
 TYPED_TEST(gpu, keeps_the_temporaries_of_two_streams_apart) {

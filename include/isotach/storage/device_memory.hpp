@@ -4,6 +4,7 @@
 #include <isotach/core/message.hpp>
 #include <isotach/core/thread_owned.hpp>
 #include <isotach/sid/concept.hpp>
+#include <isotach/sid/padded.hpp>
 #include <isotach/storage/buffer.hpp>
 #include <isotach/storage/device_capture.hpp>
 #include <isotach/storage/device_errors.hpp>
@@ -73,12 +74,37 @@ struct memory<device_memory> {
                    called.spelled().text, found.device, device);
     }
 
-    /// Returns when it is done, so that work on any stream may follow. It waits for no other work.
     [[gnu::noinline]] static void fill(std::byte* address, unsigned char byte, index bytes, call_site site) {
+        finish_apart(site, [&](cudaStream_t own) {
+            return cudaMemsetAsync(address, byte, static_cast<std::size_t>(bytes), own);
+        });
+    }
+
+    /// The lanes at the ends of a row compute with its padding. NaN there would send their warps down the slow path of
+    /// each division.
+    [[gnu::noinline]] static void zero_padding(std::byte* address, padded_rows const& rows, call_site site) {
+        finish_apart(site, [&](cudaStream_t own) { return queue_zero_padding(address, rows, own); });
+    }
+
+    /// On a device, all rows of a padded layout are equally far apart. Those too long for a pitch are left as they are.
+    static cudaError_t queue_zero_padding(std::byte* address, padded_rows const& rows, cudaStream_t stream) {
+        index const end = rows.first + rows.count * rows.pitch;
+        cudaError_t status = cudaMemsetAsync(address, 0, rows.first, stream);
+        if (status == cudaSuccess) status = cudaMemsetAsync(address + end, 0, rows.bytes - end, stream);
+        if (status == cudaSuccess && rows.pitch > rows.length && rows.pitch <= INT32_MAX)
+            status = cudaMemset2DAsync(address + rows.first + rows.length, rows.pitch, 0, rows.pitch - rows.length,
+                                       rows.count, stream);
+        return status;
+    }
+
+    /// Returns when what `queue(stream)` starts is done, so that work on any stream may follow. It waits for no other
+    /// work.
+    template <class Queue>
+    static void finish_apart(call_site site, Queue const& queue) {
         relaxed_capture const allowed;
         cudaStream_t own = nullptr;
         check_cuda(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking), "create a stream", site);
-        cudaError_t status = cudaMemsetAsync(address, byte, static_cast<std::size_t>(bytes), own);
+        cudaError_t status = queue(own);
         if (status == cudaSuccess) status = cudaStreamSynchronize(own);
         check_release(cudaStreamDestroy(own));
         check_cuda(status, "fill a new field", site);

@@ -31,7 +31,7 @@ public:
 
     field() = default;
 
-    /// `allocate(bytes, purpose)` gives a buffer.
+    /// `allocate(rows, purpose)` gives a buffer.
     template <class Allocate>
     field(detail::allocating, domain_type const& bounds, std::string name, detail::call_site site,
           Allocate const& allocate)
@@ -41,7 +41,7 @@ public:
         if (layout_.bytes < 0)
             detail::refuse(site, "%s would need %.3g bytes; the limit is 2^60", purpose.text,
                            bounds.box.volume() * sizeof(T));
-        memory_ = allocate(layout_.bytes, purpose.text);
+        memory_ = allocate(layout_.rows(bounds.box, sizeof(T)), purpose.text);
     }
 
     field(field&& other) noexcept { swap(*this, other); }

@@ -17,17 +17,6 @@ inline bool zeroes_padding(call_site site) {
     return wanted;
 }
 
-/// On a device, all rows of a padded layout are equally far apart.
-[[gnu::cold]] inline void zero_padding(gpu_call const& call, std::byte* memory, padded_rows const& rows) {
-    index const end = rows.first + rows.count * rows.pitch;
-    check_cuda(cudaMemsetAsync(memory, 0, rows.first, call.stream), "zero padding", call.site);
-    check_cuda(cudaMemsetAsync(memory + end, 0, rows.bytes - end, call.stream), "zero padding", call.site);
-    if (rows.pitch > rows.length)
-        check_cuda(cudaMemset2DAsync(memory + rows.first + rows.length, rows.pitch, 0, rows.pitch - rows.length,
-                                     rows.count, call.stream),
-                   "zero padding", call.site);
-}
-
 /// Scratch for the temporaries of a `kernel_sequence` job.
 template <class Kernels>
 struct gpu_temporaries : memory<device_memory>::scratch {
@@ -35,8 +24,10 @@ struct gpu_temporaries : memory<device_memory>::scratch {
         : scratch(kernels.scratch_bytes(), call.stream, call.site) {
         if constexpr (Kernels::plan::buffers.count > 0)
             if (zeroes_padding(call.site))
-                kernels.space().for_each_temporary(
-                    [&](index start, padded_rows const& rows) { zero_padding(call, data() + start, rows); });
+                kernels.space().for_each_temporary([&](index start, padded_rows const& rows) {
+                    check_cuda(memory<device_memory>::queue_zero_padding(data() + start, rows, call.stream),
+                               "zero padding", call.site);
+                });
     }
 };
 
