@@ -69,7 +69,7 @@ check() {
 if [[ ${1:-} == --one ]]; then
     out=build/portability/$2
     mkdir -p "$out"
-    trap '[[ $? == 0 ]] || { cat "$out/log"; echo "$2: FAILED"; } >&3' EXIT
+    trap '[[ $? == 0 ]] || { cat "$out/log"; echo "${out##*/}: FAILED"; } >&3' EXIT
     exec 3>&1 &>"$out/log"
     check "$2"
     echo "$2: passed in $SECONDS s" >&3

@@ -20,6 +20,8 @@ typedef int ints16 __attribute__((vector_size(64)));
 typedef long long longs8 __attribute__((vector_size(64)));
 // NOLINTEND(modernize-use-using)
 
+// NOLINTBEGIN(bugprone-branch-clone): it does not read assembly.
+
 /// Whether a comparison holds in every lane.
 template <class Mask>
 [[gnu::always_inline]] inline bool all(Mask holds) {
@@ -65,6 +67,8 @@ template <int Mode, class V>
         asm(ISOTACH_DETAIL_VEX "roundpd {%2, %1, %0|%0, %1, %2}" : "=x"(whole) : "x"(x), "i"(Mode));
     return whole;
 }
+
+// NOLINTEND(bugprone-branch-clone)
 
 /// Stores past the cache. `to` is aligned as a `V` is.
 template <class T, class V>

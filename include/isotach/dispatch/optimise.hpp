@@ -46,12 +46,18 @@ struct passes_for<Backend, Job, std::integer_sequence<int, N...>> {
     using last = typename all::last;
 };
 
+template <class Backend, class Job>
+constexpr bool is_rewritten() {
+    if constexpr (has_planner<Backend>)
+        return !std::is_same_v<typename passes_for<Backend, Job>::last, typename Job::program>;
+    else
+        return false;
+}
+
 /// Calls `action` with the job that `Backend` should run for `work`.
 template <class Backend, class Job, class Action>
 void with_passes(Job const& work, Action const& action) {
-    if constexpr (!has_planner<Backend>) {
-        action(work);
-    } else if constexpr (std::is_same_v<typename passes_for<Backend, Job>::last, typename Job::program>) {
+    if constexpr (!is_rewritten<Backend, Job>()) {
         action(work);
     } else {
         using program = typename passes_for<Backend, Job>::last;

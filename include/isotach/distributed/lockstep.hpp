@@ -138,8 +138,9 @@ private:
         own.notices = notifies ? 1 : 0;
         if (notifies) notify(site);
         minutes all;
-        check_mpi(MPI_Allreduce(&own, &all, sizeof own / sizeof own.code, MPI_UINT64_T, MPI_SUM, control_.comm()),
-                  site);
+        check_mpi(
+            MPI_Allreduce(&own, &all, int{sizeof own} / int{sizeof own.code}, MPI_UINT64_T, MPI_SUM, control_.comm()),
+            site);
         if (all.notices > 0) {
             if (!notifies) notify(site);
             for (neighbour& each : neighbours_) {

@@ -27,7 +27,7 @@ struct with_state<Next, State, std::index_sequence<N...>> {
 private:
     template <std::size_t... Input>
     static constexpr auto call(auto const& all, std::index_sequence<Input...>) {
-        auto const state = shaped_like<State>([&]<int M>(std::integral_constant<int, M>) { return item<M>(all)(); });
+        auto const state = shaped_like<State>([&](auto m) { return item<decltype(m)::value>(all)(); });
         return Next{}(state, item<sizeof...(N) + Input>(all)...);
     }
 };

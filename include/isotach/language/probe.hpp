@@ -143,15 +143,17 @@ struct trial_run<Body, Domain, mp::mp_list<Values...>, std::index_sequence<Input
 template <class Trial>
 inline constexpr bool is_constant = requires { typename std::integral_constant<int, Trial::run()>; };
 
+/// The sizes of a trace that is constant.
+template <class Trial>
+inline constexpr builder counts_in = Trial::count();
+
 /// The IR of a body, which exists if its `trial` is constant.
 template <class Body, class Domain, class Values, class = this_source>
 struct ir_of {
     using trial = trial_run<Body, Domain, Values>;
-    template <class Trial = trial>
-    static constexpr builder counted = Trial::count();
 
     static constexpr auto make() {
-        function<counted<>.size, component_count<typename trial::result>> made;
+        function<counts_in<trial>.size, component_count<typename trial::result>> made;
         made.size = trial::record(made.code, made.capacity, made.results).size;
         return made;
     }

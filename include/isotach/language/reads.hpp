@@ -96,8 +96,8 @@ private:
             bool const is_indirect = term.op == opcode::neighbour;
             if (is_indirect) taken.chain = chain_to(body, body[term.operands[1]]);
             auto const moved = [&](int further) {
-                return static_cast<int>(
-                    min_of<index>(max_of<index>(term.constant.bits + further, -2 * longest_reach), 2 * longest_reach));
+                constexpr index most = 2 * index{longest_reach};
+                return static_cast<int>(min_of(max_of<index>(term.constant.bits + further, -most), most));
             };
             int const lo = is_indirect ? -1 : moved(term.lo);
             int const hi = is_indirect ? 1 : moved(term.hi);

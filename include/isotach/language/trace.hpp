@@ -100,7 +100,7 @@ template <class Body, class Domain, int Arity>
 using untyped_ir = ir_of<Body, Domain, mp::mp_repeat_c<mp::mp_list<symbol>, Arity>>;
 
 template <class Body, class Domain, int Arity, class = this_source>
-inline constexpr read_summary<Domain::rank, Arity, untyped_ir<Body, Domain, Arity>::template counted<>.reads>
+inline constexpr read_summary<Domain::rank, Arity, counts_in<typename untyped_ir<Body, Domain, Arity>::trial>.reads>
     summary_of{ir_code<untyped_ir<Body, Domain, Arity>>, mesh_axis_of<Domain>};
 
 template <class Body, class Domain, int Arity>

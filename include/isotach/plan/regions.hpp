@@ -166,6 +166,8 @@ private:
         return found;
     }();
 
+    constexpr region const& of_result(int node) const { return of_result_[has_uneven_stage ? node : 0]; }
+
     constexpr void need(int node, box<rank> const& points, extent<rank> const& offsets) {
         of_source_[graph.nodes[node].stage].extend(points, offsets);
         if constexpr (has_uneven_stage) of_result_[node].extend(points, offsets);
@@ -206,12 +208,12 @@ private:
     /// Along a mesh, a stage's results share their region.
     constexpr void pass_through_stage(int stage) {
         auto const pass = [&](int node, result_set results) {
-            region own = node < 0 ? of_source_[stage] : of_result_[node];
+            region own = node < 0 ? of_source_[stage] : of_result(node);
             if constexpr (mesh >= 0)
                 own.points.lo[mesh] = needed(stage).lo[mesh], own.points.hi[mesh] = needed(stage).hi[mesh];
             if (own.offsets.any) pass_through_pieces(stage, own, results);
         };
-        graph.for_each_result_set(stage, [&](int a, int b) { return of_result_[a] == of_result_[b]; }, pass);
+        graph.for_each_result_set(stage, [&](int a, int b) { return of_result(a) == of_result(b); }, pass);
     }
 
     constexpr void pass_through_pieces(int stage, region const& own, result_set results) {

@@ -104,7 +104,7 @@ private:
 template <class Body, class Domain, int Arity, int... Kept>
 struct pruned {
     using whole = untyped_ir<Body, Domain, Arity>;
-    static constexpr read_summary<Domain::rank, Arity, whole::template counted<>.reads> summary{
+    static constexpr read_summary<Domain::rank, Arity, counts_in<typename whole::trial>.reads> summary{
         ir_code<whole>, mesh_axis_of<Domain>, (only_result(Kept) | ...)};
 
     template <class... Accessors>

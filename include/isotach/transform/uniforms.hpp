@@ -54,7 +54,7 @@ struct uniform_split {
     using untyped = untyped_ir<Body, Domain, sizeof...(Inputs)>;
     using typed = ir_of<Body, Domain, Values>;
     static constexpr variability inputs[] = {Inputs...};
-    static constexpr bool is_short = untyped::template counted<>.size <= max_replayed;
+    static constexpr bool is_short = counts_in<typename untyped::trial>.size <= max_replayed;
 
     static constexpr int cost() { return variabilities(ir_code<untyped>, inputs).uniform_cost; }
     static constexpr auto make() { return uniform_values(ir_code<typed>, inputs); }
