@@ -7,6 +7,7 @@ endforeach()
 
 isotach_add_suite(unit HOST
     support/elements_test.cpp
+    core/box_test.cpp
     core/domain_test.cpp
     core/maths_test.cpp
     sid/composite_test.cpp

@@ -46,7 +46,7 @@ TEST(schedule, takes_only_a_costly_stage_from_the_neighbouring_lanes) {
     program_plan<two_averages, 1> const plan;
     auto const shared = plan.order(0, 2, 4, {.share_cost = 1});
     EXPECT_EQ(shared.lanes.lo[0], -1);
-    EXPECT_EQ(shared.lanes.hi[0], 1);
+    EXPECT_EQ(shared.lanes.last(0), 1);
     EXPECT_EQ(shared.cost * 28, plan.order(0, 2, 4).cost * 20);
     EXPECT_EQ(plan.order(0, 2, 4, {.share_cost = 100}).lanes.size(0), 1);
 }

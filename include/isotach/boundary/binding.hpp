@@ -7,7 +7,7 @@
 #include <isotach/dispatch/checks.hpp>
 #include <isotach/dispatch/integers.hpp>
 #include <isotach/language/stencil.hpp>
-#include <isotach/plan/reach.hpp>
+#include <isotach/transform/reach.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -43,9 +43,9 @@ struct fill_context {
 
 template <int Rank>
 constexpr bool reads_inwards(extent<Rank> const& reach, int along, int side) {
-    for (int axis = 0; axis < Rank && reach.any; ++axis)
+    for (int axis = 0; axis < Rank; ++axis)
         if ((reach.lo[axis] < 0 && (axis != along || side == 0)) ||
-            (reach.hi[axis] > 0 && (axis != along || side == 1)))
+            (reach.last(axis) > 0 && (axis != along || side == 1)))
             return false;
     return true;
 }
@@ -67,7 +67,7 @@ auto bind_side(fill_context<Loop::rank> const& call, halo_region<Loop::rank> con
     strip.box.lo[Axis] = Side == 0 ? region.filled.lo[Axis] : region.interior.hi[Axis];
     strip.box.hi[Axis] = strip.box.lo[Axis] + width;
     if (width > 0) {
-        int const depth = Side == 0 ? own.hi[Axis] : -own.lo[Axis];
+        int const depth = Side == 0 ? own.last(Axis) : -own.lo[Axis];
         if (depth > region.interior.size(Axis))
             refuse(call.site, "the condition of %s reads %d points into the interior along %s, which has only %lld",
                    region.called.spelled().text, depth, call.frame.names[Axis],

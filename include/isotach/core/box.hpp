@@ -1,4 +1,4 @@
-// Geometry by axis number, for the code behind domains: points, offsets and half-open boxes.
+// Geometry by axis number, for the code behind domains: points, offsets and boxes of either.
 #pragma once
 
 #include <isotach/core/dimension.hpp>
@@ -72,58 +72,23 @@ using point = coordinates<index, Rank>;
 template <int Rank>
 using offset = coordinates<int, Rank>;
 
-/// The box around a set of offsets, with both ends included. It need not hold zero.
-template <int Rank>
-struct extent {
-    offset<Rank> lo, hi;
-    bool any = false;
-
-    static constexpr extent of(offset<Rank> const& only) { return {only, only, true}; }
-
-    constexpr int size(int axis) const { return hi[axis] - lo[axis] + 1; }
-
-    constexpr double volume() const {
-        double points = 1;
-        for (int axis = 0; axis < Rank; ++axis) points *= size(axis);
-        return points;
-    }
-
-    constexpr void extend(extent const& other) {
-        if (!other.any) return;
-        if (!any) *this = other;
-        for (int axis = 0; axis < Rank; ++axis) {
-            lo.along[axis] = min_of(lo.along[axis], other.lo.along[axis]);
-            hi.along[axis] = max_of(hi.along[axis], other.hi.along[axis]);
-        }
-    }
-
-    /// The offsets that both boxes hold.
-    constexpr extent intersect(extent other) const {
-        other.any &= any;
-        for (int axis = 0; axis < Rank; ++axis) {
-            other.lo.along[axis] = max_of(lo.along[axis], other.lo.along[axis]);
-            other.hi.along[axis] = min_of(hi.along[axis], other.hi.along[axis]);
-            other.any &= other.size(axis) > 0;
-        }
-        return other;
-    }
-
-    /// The box around every sum of an offset in `a` and one in `b`.
-    friend constexpr extent operator+(extent const& a, extent const& b) {
-        return a.any && b.any ? extent{a.lo + b.lo, a.hi + b.hi, true} : extent{};
-    }
-    friend constexpr bool operator==(extent const&, extent const&) = default;
-};
-
-template <int Rank>
+/// A half-open box. It is empty if it has no points along some axis, and then still counts along the others in a sum.
+template <int Rank, class T = index>
 struct box {
-    point<Rank> lo, hi;
+    coordinates<T, Rank> lo, hi;
 
-    constexpr index size(int axis) const { return max_of<index>(hi[axis] - lo[axis], 0); }
+    static constexpr box of(coordinates<T, Rank> const& only) { return {only, only + only.all(1)}; }
+
+    constexpr T size(int axis) const { return max_of<T>(hi.along[axis] - lo.along[axis], 0); }
+
+    /// How far its last index lies from its first, or 0 if it has none.
+    constexpr T spread(int axis) const { return max_of<T>(size(axis) - 1, 0); }
+    constexpr T last(int axis) const { return lo.along[axis] + spread(axis); }
+    constexpr coordinates<T, Rank> last() const { return hi - hi.all(1); }
 
     constexpr bool empty() const {
         for (int axis = 0; axis < Rank; ++axis)
-            if (hi[axis] <= lo[axis]) return true;
+            if (hi.along[axis] <= lo.along[axis]) return true;
         return false;
     }
 
@@ -134,42 +99,56 @@ struct box {
         return points;
     }
 
-    /// The points that are read when every point of this box reads at the offsets in `reach`.
-    constexpr box around(extent<Rank> const& reach) const {
-        box result = *this;
-        for (int axis = 0; axis < Rank; ++axis) {
-            result.lo[axis] += reach.lo[axis];
-            result.hi[axis] += reach.hi[axis];
-        }
-        return result;
-    }
-
-    constexpr bool contains(point<Rank> const& at) const {
+    constexpr bool contains(coordinates<T, Rank> const& at) const {
         for (int axis = 0; axis < Rank; ++axis)
             if (at[axis] < lo[axis] || at[axis] >= hi[axis]) return false;
         return true;
     }
+    constexpr bool covers(box const& other) const { return other.empty() || intersect(other) == other; }
+
+    /// The same, with other indices along one axis.
+    constexpr box with(int axis, T from, T to) const {
+        box result = *this;
+        result.lo.along[axis] = from, result.hi.along[axis] = to;
+        return result;
+    }
+    constexpr box with(int axis, box const& other) const { return with(axis, other.lo[axis], other.hi[axis]); }
 
     /// Grows to the box around both.
     constexpr void extend(box const& other) {
         if (other.empty()) return;
         if (empty()) *this = other;
         for (int axis = 0; axis < Rank; ++axis) {
-            lo[axis] = min_of(lo[axis], other.lo[axis]);
-            hi[axis] = max_of(hi[axis], other.hi[axis]);
+            lo.along[axis] = min_of(lo.along[axis], other.lo.along[axis]);
+            hi.along[axis] = max_of(hi.along[axis], other.hi.along[axis]);
         }
     }
 
     constexpr box intersect(box other) const {
         for (int axis = 0; axis < Rank; ++axis) {
-            other.lo[axis] = max_of(lo[axis], other.lo[axis]);
-            other.hi[axis] = min_of(hi[axis], other.hi[axis]);
+            other.lo.along[axis] = max_of(lo.along[axis], other.lo.along[axis]);
+            other.hi.along[axis] = min_of(hi.along[axis], other.hi.along[axis]);
         }
         return other;
     }
 
+    /// Every sum of one of its points and one of the offsets: what is read when each point reads at those.
+    constexpr box operator+(box<Rank, int> const& offsets) const {
+        box sum;
+        for (int axis = 0; axis < Rank; ++axis) {
+            bool const has_points = hi.along[axis] > lo.along[axis] && offsets.hi.along[axis] > offsets.lo.along[axis];
+            sum.lo.along[axis] = lo.along[axis] + offsets.lo.along[axis];
+            sum.hi.along[axis] = has_points ? hi.along[axis] + offsets.hi.along[axis] - 1 : sum.lo.along[axis];
+        }
+        return sum;
+    }
+
     friend constexpr bool operator==(box const&, box const&) = default;
 };
+
+/// The box around a set of offsets. It need not hold zero.
+template <int Rank>
+using extent = box<Rank, int>;
 
 /// A set of axes, with a bit for each.
 using axis_set = unsigned;

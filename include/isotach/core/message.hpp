@@ -72,9 +72,9 @@ void require_cover(domain<Dims...> const& found, Domain const& where, extent<Dom
     for (int n = 0; n < int{sizeof...(Dims)}; ++n) {
         int const axis = axes[n];
         if (where.box.lo[axis] + reach.lo[axis] < found.box.lo[n] ||
-            where.box.hi[axis] + reach.hi[axis] > found.box.hi[n])
+            where.box.hi[axis] + reach.last(axis) > found.box.hi[n])
             refuse_bounds(site, argument, dimension_names<domain<Dims...>>[n], where.box.lo[axis], where.box.hi[axis],
-                          reach.lo[axis], reach.hi[axis], found.box.lo[n], found.box.hi[n]);
+                          reach.lo[axis], reach.last(axis), found.box.lo[n], found.box.hi[n]);
     }
 }
 

@@ -90,10 +90,11 @@ void check_positions(Regions const& regions, domain<Dims...> const&, call_site s
     // nvcc 13.0 can fail to parse this without the braces.
     if constexpr (any) {
         for (int n = 0; n < graph.size; ++n) {
-            if (graph.nodes[n].kind != node_kind::position || !reaches_of<ProgramGraph>.read[n].any) continue;
+            if (graph.nodes[n].kind != node_kind::position || !reaches_of<ProgramGraph>.is_read(n)) continue;
             domain<Dims...> const read(regions.needed(n));
             ((graph.nodes[n].axis == axis_of<Dims, Dims...> && !read.empty()
-                  ? require_cover(position_along<Dims>{}.bounds(), read, {}, {"a position", 0, nullptr}, site)
+                  ? require_cover(position_along<Dims>{}.bounds(), read, extent<sizeof...(Dims)>::of({}),
+                                  {"a position", 0, nullptr}, site)
                   : void()),
              ...);
         }

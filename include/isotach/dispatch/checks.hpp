@@ -86,7 +86,7 @@ template <class Sid, class... Dims>
                                                                    extent<sizeof...(Dims)> const& reach,
                                                                    char const* role, int number, call_site site) {
     checked_argument<sizeof...(Dims)> result{{role, number, name_of(data)}};
-    if (!reach.any) return result;
+    if (reach.empty()) return result;
     require_cover(data.bounds(), where, reach, result.called, site);
 
     if constexpr (std::is_pointer_v<cursor_of<Sid>>) {
@@ -96,7 +96,7 @@ template <class Sid, class... Dims>
         constexpr bool has[] = {bounds_of<Sid>::template has<Dims>...};
         require_pointer<space>(data.origin(), alignof(element), owned, result.called, site);
 
-        domain<Dims...> const touched(where.box.around(reach));
+        domain<Dims...> const touched(where.box + reach);
         auto const corner = detail::bind(touched, data);
         result.on_device = std::is_same_v<space, device_memory>;
         result.elements = {static_cast<index>(reinterpret_cast<std::uintptr_t>(corner.cursor)), sizeof(element),
@@ -104,7 +104,7 @@ template <class Sid, class... Dims>
         if (result.elements.span() * sizeof(element) > 0x1p60)
             refuse(site, "the strides of %s span %.3g elements; the limit is 2^60 bytes", result.called.spelled().text,
                    result.elements.span());
-        result.pointwise = true;
+        result.pointwise = reach == reach.of({});
         result.distinct = owned;
         result.touched = touched.box;
         for (int axis = 0; axis < int{sizeof...(Dims)}; ++axis) {
@@ -112,7 +112,6 @@ template <class Sid, class... Dims>
             // A stride that is never taken may be anything.
             result.strides[axis] = operations::multiply::on(stride, index{sizeof(element)});
             stride = result.elements.sizes[axis] == 1 ? 0 : result.strides[axis];
-            result.pointwise &= reach.lo[axis] == 0 && reach.hi[axis] == 0;
             result.distinct &= has[axis];
         }
     }

@@ -4,8 +4,8 @@
 #include <isotach/distributed/any_array.hpp>
 #include <isotach/distributed/stand_ins.hpp>
 #include <isotach/kernel/column.hpp>
-#include <isotach/plan/reach.hpp>
 #include <isotach/plan/regions.hpp>
+#include <isotach/transform/reach.hpp>
 
 namespace isotach::detail {
 
@@ -79,19 +79,19 @@ struct noting_needs {
         found.names = dimension_names<loop>;
         found.cost = 0;
         for (int n = 0; n < graph.size; ++n) {
-            if (!reach.read[n].any && !reach.computed[n].any) continue;
+            if (!reach.is_read(n) && !reach.is_computed(n)) continue;
             if (graph.nodes[n].kind == node_kind::level) found.levelled |= only_axis(graph.nodes[n].axis);
             if (graph.is_stage(n)) found.cost += graph.body(n).cost;
             if (graph.is_stage(n)) found.scanned |= only_axis(graph.scan_order_of(n).axis);
-            for (int axis = 0; axis < loop::rank && reach.computed[n].any; ++axis)
-                found.repeated[axis] = max_of(found.repeated[axis], reach.computed[n].size(axis) - 1);
+            for (int axis = 0; axis < loop::rank; ++axis)
+                found.repeated[axis] = max_of(found.repeated[axis], reach.computed[n].spread(axis));
             if (n >= graph.arguments) continue;
             input_need& need = found.inputs[n];
             need.points = as_any_box(work.regions.needed(n));
             for (int axis = 0; axis < loop::rank; ++axis) {
                 need.names[axis] = name_of_axis<loop>(axis, graph.nodes[n].location);
                 need.below[axis] = -reach.read[n].lo[axis];
-                need.above[axis] = reach.read[n].hi[axis];
+                need.above[axis] = reach.read[n].last(axis);
             }
         }
         if constexpr (has_passed_limits<typename Job::program::program_graph_type>)
@@ -126,7 +126,7 @@ private:
     static constexpr int count_links(auto const& reach, int axis, mp::mp_list<Roles...>) {
         int links = 0;
         int n = 0;
-        ((links = max_of(links, reach.read[n].any ? reach.read[n].hi[axis] + int{Roles::is_table} : 0), ++n), ...);
+        ((links = max_of(links, reach.is_read(n) ? reach.read[n].last(axis) + int{Roles::is_table} : 0), ++n), ...);
         return links;
     }
 };

@@ -24,12 +24,12 @@ inline void require_own_depth(grid const& owners, int along, int side, index dep
 template <int Rank>
 void require_own_input(grid const& owners, int along, unsigned claims, extent<Rank> const& reach, axis_set has,
                        label const& called, call_site site) {
-    for (int axis = 0; axis < Rank && reach.any; ++axis) {
+    for (int axis = 0; axis < Rank && !reach.empty(); ++axis) {
         if (!has_axis(has, axis)) continue;
         if (axis == along) {
-            if ((claims & lower_claim) != 0) require_own_depth(owners, along, 0, reach.hi[axis], called, site);
+            if ((claims & lower_claim) != 0) require_own_depth(owners, along, 0, reach.last(axis), called, site);
             if ((claims & upper_claim) != 0) require_own_depth(owners, along, 1, -reach.lo[axis], called, site);
-        } else if (has_axis(owners.split | owners.periodic, axis) && (reach.lo[axis] != 0 || reach.hi[axis] != 0)) {
+        } else if (has_axis(owners.split | owners.periodic, axis) && (reach.lo[axis] != 0 || reach.last(axis) != 0)) {
             refuse(
                 site,
                 "%s is read at offsets along %s, but fill_halo exchanges no inputs; exchange its halo first, and pass "
@@ -54,7 +54,7 @@ index check_stencil(grid const& owners, int along, unsigned claims,
                                   {"the condition's input", n, name_of(input)}, site);
         };
         given.inputs.unpack([&](Held const&... each) { (check(each.get()), ...); });
-        return reach.read[0].hi[along];
+        return reach.read[0].last(along);
     } else {
         return 0;
     }

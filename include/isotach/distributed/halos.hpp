@@ -43,8 +43,8 @@ bool reads_copies(ownership const& owners) {
             if (ProgramGraph::graph.is_stage(n)) axes |= only_axis(ProgramGraph::graph.scan_order_of(n).axis);
             if (ProgramGraph::graph.nodes[n].kind == node_kind::level)
                 axes |= only_axis(ProgramGraph::graph.nodes[n].axis);
-            for (int axis = 0; axis < ProgramGraph::rank && read.any; ++axis)
-                if (read.lo[axis] != 0 || read.hi[axis] != 0) axes |= only_axis(axis);
+            for (int axis = 0; axis < ProgramGraph::rank; ++axis)
+                if (read.lo[axis] != 0 || read.last(axis) != 0) axes |= only_axis(axis);
         }
         return axes;
     }();

@@ -5,7 +5,7 @@
 #include <isotach/core/error.hpp>
 #include <isotach/core/neighbour_ranges.hpp>
 #include <isotach/distributed/scramble.hpp>
-#include <isotach/language/graph.hpp>
+#include <isotach/transform/bounds.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -29,31 +29,31 @@ public:
             if (auto const found = tables[n] != nullptr ? marks_.find(code_of(*tables[n])) : marks_.end();
                 found != marks_.end())
                 marks[n] = &found->second;
-        std::vector<point_set> read(Graph::size);
-        auto const of = [&](int node) -> point_set& { return read[graph.nodes[node].stage]; };
+        bounds<Graph, point_set, false> read;
         for (int n = 0; n < Graph::result_count; ++n)
             if (auto const points = regions.output(n); !points.empty())
-                of(graph.results[n]).add(points.lo[graph.mesh_axis], points.hi[graph.mesh_axis]);
-        for (int n = Graph::size - 1; n >= 0; --n) {
-            auto const& node = graph.nodes[n];
-            if (node.kind == node_kind::level && node.axis != graph.mesh_axis) of(node.source).add(read[n]);
-            if (node.kind == node_kind::level && node.axis == graph.mesh_axis)
-                of(node.source).add(regions.span(n).lo, regions.span(n).hi);
-            if (!graph.is_stage(n)) continue;
+                read.need(graph, graph.results[n], {points.lo[graph.mesh_axis], points.hi[graph.mesh_axis]});
+        auto const through_level = [&](int n, point_set const& own) {
+            bool const is_along_mesh = graph.nodes[n].axis == graph.mesh_axis;
+            read.need(graph, graph.nodes[n].source,
+                      is_along_mesh ? point_set(regions.span(n).lo, regions.span(n).hi) : own);
+        };
+        auto const through_stage = [&](int n, point_set const& own, result_set) {
             auto const& body = graph.body(n);
             for (int piece = 0; piece < max_of(body.pieces.count, 1); ++piece) {
                 auto const& applied = body.pieces.count > 0 ? *body.pieces.traces[piece] : body;
                 int const first = body.arity - applied.arity;
                 for (auto const& route : applied.routes) {
-                    point_set points = read[n];
+                    point_set points = own;
                     for (int link = 0; link < route.chain.depth; ++link) {
                         int const input = graph.input(n, first + route.chain.tables[link]);
                         points = neighbours(points, *tables[input], route.chain.slots[link], marks[input], input, site);
                     }
-                    of(graph.input(n, first + route.input)).add(points);
+                    read.need(graph, graph.input(n, first + route.input), points);
                 }
             }
-        }
+        };
+        read.infer(graph, through_level, through_stage);
     }
 
 private:
@@ -61,15 +61,21 @@ private:
         index lo = 0;
         std::vector<char> holds;
 
-        void add(index from, index to) {
-            if (holds.empty()) lo = from;
-            if (from < lo) holds.insert(holds.begin(), static_cast<std::size_t>(std::exchange(lo, from) - from), 0);
-            if (to - lo > std::ssize(holds)) holds.resize(static_cast<std::size_t>(to - lo));
-            for (index n = from; n < to; ++n) holds[n - lo] = 1;
+        point_set() = default;
+        point_set(index from, index to, char is_held = 1)
+            : lo(from), holds(static_cast<std::size_t>(max_of<index>(to - from, 0)), is_held) {}
+
+        bool empty() const { return holds.empty(); }
+
+        void add(index n) {
+            if (empty()) lo = n;
+            if (n < lo) holds.insert(holds.begin(), static_cast<std::size_t>(std::exchange(lo, n) - n), 0);
+            if (n - lo >= std::ssize(holds)) holds.resize(static_cast<std::size_t>(n - lo + 1));
+            holds[n - lo] = 1;
         }
 
-        void add(point_set const& other) {
-            other.for_each([&](index n) { add(n, n + 1); });
+        void extend(point_set const& other) {
+            other.for_each([&](index n) { add(n); });
         }
 
         void for_each(auto const& visit) const {
@@ -86,7 +92,7 @@ private:
 
     static point_set neighbours(point_set const& rows, neighbour_ranges const& table, std::uint64_t slots,
                                 std::vector<bool> const* marks, int input, call_site site) {
-        point_set found{table.targets.lo[0], std::vector<char>(static_cast<std::size_t>(table.targets.size(0)))};
+        point_set found(table.targets.lo[0], table.targets.hi[0], 0);
         rows.for_each([&](index row) {
             for (int slot = 0; slot < table.slots && table.rows.contains({{row}}); ++slot) {
                 if ((slots >> slot & 1) == 0) continue;

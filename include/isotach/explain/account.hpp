@@ -80,7 +80,7 @@ public:
             if (node < Graph::arguments) {
                 account_.inputs.push_back(
                     {names[node] != nullptr ? names[node] : "", listed(reach_.read[node]), request_.bytes[node] == 0});
-                if (reach_.read[node].any) account_.min_bytes += request_.bytes[node];
+                if (reach_.is_read(node)) account_.min_bytes += request_.bytes[node];
             }
             if (graph_.is_stage(node)) account_.stages.push_back(stage_at(node));
         }
@@ -118,11 +118,11 @@ public:
     /// For a backend that has no planner.
     void add_kernel_for_each_stage() const {
         for (int node = 0; node < Graph::size; ++node) {
-            if (!graph_.is_stage(node) || !reach_.computed[node].any) continue;
+            if (!graph_.is_stage(node) || !reach_.is_computed(node)) continue;
             auto const& body = graph_.body(node);
             double bytes = request_.stage_bytes(graph_, node);
             for (int n = 0; n < body.arity; ++n)
-                if (body.inputs[n].reach.any) bytes += request_.bytes[graph_.input(node, n)];
+                if (body.inputs[n].is_read()) bytes += request_.bytes[graph_.input(node, n)];
             add_launch({{graph_.stages_before(node), placement::stored}}, graph_.scan_order_of(node), bytes, body.cost);
         }
         double copied = 0;
@@ -133,7 +133,7 @@ public:
 private:
     static plan_account::offsets listed(extent<Graph::rank> const& box) {
         plan_account::offsets all;
-        for (int axis = 0; axis < Graph::rank && box.any; ++axis) all.push_back({box.lo[axis], box.hi[axis]});
+        for (int axis = 0; axis < Graph::rank && !box.empty(); ++axis) all.push_back({box.lo[axis], box.last(axis)});
         return all;
     }
 
@@ -158,8 +158,8 @@ private:
         for (int n = 0; n < body.arity; ++n) {
             if (graph_.nodes[graph_.input(node, n)].kind == node_kind::uniform) ++result.host_values;
             auto const [stage, input] = source_of(graph_.input(node, n));
-            if (body.inputs[n].reach.any && stage >= 0) result.stages.push_back(stage);
-            if (body.inputs[n].reach.any && input >= 0) result.inputs.push_back(input);
+            if (body.inputs[n].is_read() && stage >= 0) result.stages.push_back(stage);
+            if (body.inputs[n].is_read() && input >= 0) result.inputs.push_back(input);
         }
         return result;
     }

@@ -70,8 +70,8 @@ public:
                 box<rank> most = work.regions.needed(node);
                 for (int axis = 0; axis < rank; ++axis)
                     if (largest.size(axis) < work.bounds().size(axis))
-                        most.hi[axis] = min_of(
-                            most.hi[axis], most.lo[axis] + largest.size(axis) + reach.computed[node].size(axis) - 1);
+                        most.hi[axis] = min_of(most.hi[axis],
+                                               most.lo[axis] + largest.size(axis) + reach.computed[node].spread(axis));
                 if (program::is_weak[node]) most = {{}, point<rank>::all(1)};
                 padded_layout const layout(most, program::element_bytes[node], memory_space{});
                 // Another part may start later in a cache line.
@@ -152,7 +152,7 @@ private:
         box<rank> all = job_->bounds();
         bool is_needed = false;
         for (int node = 0; node < program::graph.size; ++node) {
-            if (!reach.read[node].any || !program::graph.nodes[node].is_array()) continue;
+            if (!reach.is_read(node) || !program::graph.nodes[node].is_array()) continue;
             box<rank> points = job_->regions.needed(node);
             is_needed |= points.empty();
             points.hi[mesh_axis_of<domain_type>] = points.lo[mesh_axis_of<domain_type>] + 1;

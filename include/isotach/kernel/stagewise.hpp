@@ -146,7 +146,7 @@ private:
     auto input(domain_type const& where, std::byte* scratch) const {
         constexpr int node = program::graph.input(Stage, N);
         using element = typename program::template element<node>;
-        if constexpr (program::graph.body(Stage).inputs[N].reach.any)
+        if constexpr (program::graph.body(Stage).inputs[N].is_read())
             return space_.template node<node>(where, work_->regions, scratch);
         else
             return detail::bind(where, scalar<element>{});
@@ -154,7 +154,7 @@ private:
 
     template <int Node, class Backend>
     void run_stage(Backend const& executor, std::byte* scratch) const {
-        if constexpr (program::graph.is_stage(Node) && reach.computed[Node].any) {
+        if constexpr (program::graph.is_stage(Node) && reach.is_computed(Node)) {
             box<Job::rank> const stored = work_->regions.needed(Node);
             if (stored.empty()) return;
             domain_type where(stored);

@@ -28,9 +28,9 @@ struct strip_guard {
         constexpr auto reach = M < Tiled::target_count ? extent<Rank>::of({})
                                                        : Tiled::order.offsets(Tiled::program::graph.nodes[node].stage);
         constexpr int first_row = reach.lo[axis];
-        constexpr int more_rows = reach.size(axis) - 1;
+        constexpr int more_rows = reach.spread(axis);
         constexpr int first_x = reach.lo[0];
-        constexpr int extra_width = reach.size(0) - 1;
+        constexpr int extra_width = reach.spread(0);
 
         lane_mask result = lane_mask::everywhere();
         if constexpr (Axes != 0) result = place.guards.of[M].template mask_at<Axes, LaneAxis>(place.corner, by);

@@ -53,18 +53,19 @@ private:
                                                  [[maybe_unused]] position_type const& place) {
         constexpr auto node = Tiled::program::graph.nodes[node_of(M)];
         constexpr auto touched = points<M>();
+        [[maybe_unused]] constexpr auto last = touched.last();
         constexpr bool is_target = M < Tiled::target_count;
         if constexpr ((is_target || node.is_array()) && number<element_at<Cursor>>) {
             constexpr axis_set guarded_axes = Tiled::guarded_axes.of[M];
             lane_mask const lowest = place.guards.of[M].template mask_at<guarded_axes, axis>(place.corner, touched.lo);
-            lane_mask const highest = place.guards.of[M].template mask_at<guarded_axes, axis>(place.corner, touched.hi);
+            lane_mask const highest = place.guards.of[M].template mask_at<guarded_axes, axis>(place.corner, last);
             interval<int>& span = has_load_steps<M> ? loads_ : rest_;
             span.lo = max_of(span.lo, lowest.first());
             span.hi = lowest.on_row && highest.on_row ? min_of(span.hi, highest.last()) : INT_MIN;
         } else if constexpr (!is_target && node.is_end_piece(axis) && node.lo.from == anchor::start) {
             rest_.lo = max_of(rest_.lo, static_cast<int>(cursor.size - cursor.at) - touched.lo[axis]);
         } else if constexpr (!is_target && node.is_end_piece(axis)) {
-            rest_.hi = min_of(rest_.hi, -static_cast<int>(cursor.at) - touched.hi[axis]);
+            rest_.hi = min_of(rest_.hi, -static_cast<int>(cursor.at) - last[axis]);
         }
     }
 

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <isotach/core/math.hpp>
-#include <isotach/plan/reach.hpp>
 #include <isotach/sid/composite.hpp>
 #include <isotach/sid/position.hpp>
+#include <isotach/transform/reach.hpp>
 #include <isotach/transform/typed_graph.hpp>
 
 #include <cstdint>
@@ -203,7 +203,7 @@ private:
             known_[Node] = known_[node.source];
         } else if constexpr (node.kind != node_kind::stage) {
             known_[Node] = known_values::of(literal<program_graph_type, Node>::number);
-        } else if constexpr (node.stage == Node && reaches_of<program_graph_type>.computed[Node].any) {
+        } else if constexpr (node.stage == Node && reaches_of<program_graph_type>.is_computed(Node)) {
             bool may_stray = false;
             auto const results = run_stage<Node>(regions, &may_stray, inputs_of<program_graph_type, Node>{});
             shaped_like<std::remove_const_t<decltype(results)>>([&]<int N>(std::integral_constant<int, N>) {

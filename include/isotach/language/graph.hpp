@@ -113,21 +113,6 @@ struct graph {
     constexpr body_trace<Rank> const& body(int stage) const { return *nodes[stage].trace; }
     constexpr int input(int stage, int n) const { return edges[nodes[stage].first_input + n]; }
 
-    /// Calls `visit(node, results)` for each set of a stage's results that are `alike(node, node)`, with its first
-    /// node. Results that read the same are not told apart: the node is then -1, which stands for the whole stage.
-    template <class Alike, class Visit>
-    constexpr void for_each_result_set(int stage, Alike const& alike, Visit const& visit) const {
-        int const count = body(stage).results;
-        if (!body(stage).is_uneven) return visit(-1, first_results(count));
-        for (int n = 0; n < count; ++n) {
-            result_set same = 0;
-            int other = 0;
-            for (; other < count && (other >= n || !alike(stage + n, stage + other)); ++other)
-                if (other >= n && alike(stage + n, stage + other)) same |= only_result(other);
-            if (other == count) visit(stage + n, same);
-        }
-    }
-
     /// The number of stages that the program applies before this one.
     constexpr int stages_before(int stage) const {
         int count = 0;

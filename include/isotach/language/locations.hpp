@@ -25,7 +25,7 @@ constexpr void locate_stage(Graph& graph, int stage) {
         has_slots |= source.has_slots && !read.names_slot;
         picks_slots |= source.picks_slots || (source.has_slots && read.names_slot);
         is_indirect |= read.chain.depth > 0;
-        if (source.picks_slots && (read.reach.lo[slot_axis] != 0 || read.reach.hi[slot_axis] != 0))
+        if (source.picks_slots && (read.reach.lo[slot_axis] != 0 || read.reach.last(slot_axis) != 0))
             note(mismatch::shifted_slots, read.input);
         if (0 > source.location) continue;  // `location <` would name the template in op.hpp.
         if (read.chain.depth > 0 && source.location != read.chain.location) note(mismatch::through_table, read.input);

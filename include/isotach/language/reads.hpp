@@ -24,6 +24,7 @@ struct input_trace {
     bool is_table = false;
     bool leaves_domain = false;  // Whether it is read at an offset along a dimension that the domain lacks.
 
+    constexpr bool is_read() const { return !reach.empty(); }
     constexpr bool is_complete() const { return count <= capacity && indirect_reads == 0; }
 
     constexpr void list(offset<Rank> const& at) {
@@ -46,7 +47,7 @@ constexpr extent<Rank> reach_of(input_trace<Rank> const& input, route<Rank> cons
 template <int Rank>
 constexpr bool is_within_reach(extent<Rank> const& reach) {
     for (int axis = 0; axis < Rank; ++axis)
-        if (reach.lo.along[axis] < -longest_reach || reach.hi.along[axis] > longest_reach) return false;
+        if (reach.lo.along[axis] < -longest_reach || reach.last(axis) > longest_reach) return false;
     return true;
 }
 

@@ -37,9 +37,9 @@ public:
         trees_.resize(static_cast<std::size_t>(2 * leaves * slots));
         ranges_.trees = trees_.data();
         for (int slot = 0; slot < slots; ++slot) {
-            index_hull* const tree = trees_.data() + 2 * leaves * slot;
+            box<1, int>* const tree = trees_.data() + 2 * leaves * slot;
             for (index row = 0; row < leaves * ranges_.leaf_rows; ++row)
-                tree[leaves + row / ranges_.leaf_rows].extend(ranges_.at(rows.lo[0] + row, slot));
+                tree[leaves + row / ranges_.leaf_rows].extend(box_of_neighbour(ranges_.at(rows.lo[0] + row, slot)));
             for (index n = 2 * leaves - 1; n > 1; --n) tree[n / 2].extend(tree[n]);
         }
     }
@@ -50,7 +50,7 @@ public:
 
 private:
     std::vector<int> entries_;
-    std::vector<index_hull> trees_;
+    std::vector<box<1, int>> trees_;
     neighbour_ranges ranges_;
 };
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <isotach/plan/diagnostic.hpp>
-#include <isotach/plan/reach.hpp>
 #include <isotach/plan/regions.hpp>
+#include <isotach/transform/reach.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -42,7 +42,8 @@ class argument_reach {
     }
 
 public:
-    static constexpr bool is_read() { return along<>().any; }
+    /// Any one dimension shows that.
+    static constexpr bool is_read() { return !along<std::remove_const_t<decltype(dims::i)>>().empty(); }
 
     template <class Dim>
     static constexpr int lo(Dim) {
@@ -50,7 +51,7 @@ public:
     }
     template <class Dim>
     static constexpr int hi(Dim) {
-        return along<Dim>().hi[0];
+        return along<Dim>().last(0);
     }
 
     template <class... Dims>
@@ -58,12 +59,12 @@ public:
         if (!is_read() || where.empty()) return {};
         using program = program_graph<Program, domain<Dims...>, Arguments>;
         if constexpr (!is_accepted<diagnostic<Dims...>>) {
-            return domain<Dims...>(where.box.around(along<Dims...>()));
+            return domain<Dims...>(where.box + along<Dims...>());
         } else if constexpr (reaches_of<program>.is_position_dependent) {
             frame<program> const known(where.whole().box, where.box, nullptr);
             return domain<Dims...>(position_dependent_regions<program>(known, where.box).needed(Argument));
         } else {
-            return domain<Dims...>(where.box.around(along<Dims...>()));
+            return domain<Dims...>(where.box + along<Dims...>());
         }
     }
 };

@@ -27,7 +27,7 @@ struct groups {
                 continue;
             }
             kernel_io const io(graph, reach, fusion, kernel);
-            read_offsets const offsets(graph, io);
+            auto const offsets = possible_offsets(graph, io);
             auto const group_of = [&](int node) {
                 int const stage = graph.nodes[graph.underlying(node)].stage;
                 return fusion.is_stored(stage) ? of[fusion.kernel_of[stage]] : -1;
@@ -40,7 +40,7 @@ struct groups {
             for (int n = 0; n < io.loaded.count && joins; ++n) {
                 int const node = io.loaded[n];
                 bool const in_column =
-                    pinned(offsets.possible[graph.nodes[node].stage], before.axis) == extent<Graph::rank>::of({});
+                    pinned(offsets.of_source[graph.nodes[node].stage], before.axis) == extent<Graph::rank>::of({});
                 bool const is_of_group = group_of(node) == count - 1;
                 joins = is_of_group ? in_column && graph.underlying(node) == node : in_column || !is_stencil;
                 reads_group |= is_of_group;
@@ -76,7 +76,7 @@ struct buffer_assignment {
 
     /// Every result of a stage that runs has a buffer of its own.
     constexpr buffer_assignment(Graph const&, reaches<Graph> const& reach) {
-        for (int node = 0; node < Graph::size; ++node) of[node] = reach.computed[node].any ? count++ : none;
+        for (int node = 0; node < Graph::size; ++node) of[node] = reach.is_computed(node) ? count++ : none;
     }
 
     /// What kernels store has a buffer, unless it is private. It is free again after the last group that reads it.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <isotach/language/hints.hpp>
-#include <isotach/plan/reach.hpp>
+#include <isotach/transform/reach.hpp>
 
 namespace isotach::detail {
 

@@ -4,8 +4,8 @@
 #pragma once
 
 #include <isotach/core/limits.hpp>
-#include <isotach/plan/reach.hpp>
 #include <isotach/transform/passes.hpp>
+#include <isotach/transform/reach.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -189,7 +189,7 @@ constexpr bad_read first_read_off_domain() {
     auto const& graph = ProgramGraph::graph;
     for (int stage = 0; stage < graph.size; ++stage)
         for (int n = 0;
-             graph.is_stage(stage) && reaches_of<ProgramGraph>.computed[stage].any && n < graph.body(stage).arity; ++n)
+             graph.is_stage(stage) && reaches_of<ProgramGraph>.is_computed(stage) && n < graph.body(stage).arity; ++n)
             if (graph.body(stage).inputs[n].leaves_domain)
                 return {mismatch::absent_dimension, graph.nodes[stage].site.line,
                         n - graph.body(stage).pieces.conditions() + 1};

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <isotach/plan/nodes.hpp>
-#include <isotach/plan/required_points.hpp>
+#include <isotach/plan/window.hpp>
 #include <isotach/plan/workload.hpp>
 
 namespace isotach::detail {
@@ -70,8 +70,8 @@ public:
         }
         work.slides = window_count > 0;
         work.scans = followed != scan_order{};
-        work.halo_width = halo_.size(0) - 1;
-        work.halo_rows = halo_.size(shape_.row_axis) - 1;
+        work.halo_width = halo_.spread(0);
+        work.halo_rows = halo_.spread(shape_.row_axis);
     }
 
     constexpr double time() const { return density_ * work.time(model_, problem_.request.real_size); }
@@ -233,35 +233,30 @@ private:
         return true;
     }
 
-    /// The points that a window gains with each row. In memory they are a row ahead of their readers.
-    constexpr extent<rank> newest_row(int stage) const {
-        extent<rank> row = needs_.bounds(stage);
-        row.lo[0] = 0;
-        row.hi[0] = shape_.width - 1;
-        row.lo[shape_.row_axis] = row.hi[shape_.row_axis] = row.hi[shape_.row_axis] + !model_.windows.in_lanes;
-        return row;
+    /// In memory, a window is a row ahead of its readers.
+    constexpr window<rank> window_of(int stage) const {
+        return {needs_.bounds(stage), shape_, model_.windows.in_lanes ? 0 : 1};
     }
 
     constexpr bool window_pays(int stage, point_set<rank> const& points) const {
         double each = cost_of(stage);
         for (int n = 0; n < graph_.body(stage).arity; ++n)
             if (bytes(graph_.input(stage, n)) > 0) each += model_.read_cost * graph_.body(stage).inputs[n].count;
-        double const made = newest_row(stage).volume();
+        double const made = window_of(stage).newest().volume();
         return each * (points.count - made) > model_.windows.cost * made * graph_.body(stage).results;
     }
 
     constexpr bool open_window(int stage) {
         window_model const& room = model_.windows;
-        extent<rank> const row = newest_row(stage);
-        extent<rank> held = row;
-        held.lo[0] = held.hi[0] = 0;
-        held.lo[shape_.row_axis] = needs_.bounds(stage).lo[shape_.row_axis];
-        double const taken = window_bytes_ + held.volume() * bytes(stage);
+        window<rank> const opened = window_of(stage);
+        extent<rank> const row = opened.newest();
+        double const held_bytes = opened.held.volume() * bytes(stage);
+        double const taken = window_bytes_ + held_bytes;
         extent<rank> halo = halo_;
         halo.extend(offsets_[stage]);
         if (followed != scan_order{} || graph_.scan_order_of(stage) != scan_order{} ||
             window_count == room.max_stages || taken > room.max_bytes || row.volume() > largest_box ||
-            halo.size(0) - 1 > room.max_halo || total_ + cost_of(stage) * row.volume() > limit())
+            halo.spread(0) > room.max_halo || total_ + cost_of(stage) * row.volume() > limit())
             return false;
 
         windows.insert(stage);
@@ -273,7 +268,7 @@ private:
         // In memory, a window of several levels also takes a loop over them, and outgrows the nearest cache.
         double const levels = row.volume() / shape_.width;
         work.windowed += levels * (room.in_lanes ? 1 : levels) * graph_.body(stage).results;
-        work.held_bytes += held.volume() * bytes(stage);
+        work.held_bytes += held_bytes;
         if (!room.in_lanes) work.reads += touches_[stage];
         return compute(stage, point_set<rank>::filled(row));
     }

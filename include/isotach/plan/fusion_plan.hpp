@@ -14,10 +14,10 @@ template <class Graph>
 constexpr int choose_row_axis(Graph const& graph, reaches<Graph> const& reach) {
     index spread[Graph::rank]{};
     for (int stage = 0; stage < Graph::size; ++stage) {
-        if (!graph.is_stage(stage) || !reach.computed[stage].any) continue;
+        if (!graph.is_stage(stage) || !reach.is_computed(stage)) continue;
         for (int n = 0; n < graph.body(stage).arity; ++n)
             for (int axis = 1; axis < Graph::rank; ++axis)
-                spread[axis] += graph.body(stage).inputs[n].reach.size(axis) - 1;
+                spread[axis] += graph.body(stage).inputs[n].reach.spread(axis);
     }
     // Rows along a mesh share nothing, while others share their neighbours. Its last axis is that of slots.
     int const axes = Graph::rank - (graph.mesh_axis >= 0 ? 1 : 0);

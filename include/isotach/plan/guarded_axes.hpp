@@ -1,82 +1,103 @@
-// Slack: where a kernel's reads can fall outside the region of what they read. A kernel computes every inlined stage at
-// every offset that any piece reads, so that it stays straight code. It tests only the loads and stores with slack.
+// Where a kernel's reads can fall outside the region of what they read. A kernel computes every inlined stage at every
+// offset that any piece reads, so that it stays straight code. It guards only the loads and stores that can.
 #pragma once
 
 #include <isotach/plan/kernel_io.hpp>
+#include <isotach/transform/bounds.hpp>
 
 namespace isotach::detail {
 
-/// The offsets at which each source may be read, and those at which it is read whichever pieces apply.
+/// Where offsets count from, and the nodes that they pass through.
 template <class Graph>
-struct read_offsets {
+struct scope {
+    node_list<Graph::size + Graph::result_count> targets;
+    node_set<Graph::size> inside;
+
+    constexpr explicit scope(Graph const& whole_program) {
+        for (int const result : whole_program.results) targets.add(result);
+        for (int n = 0; n < Graph::size; ++n) inside.insert(n);
+    }
+    constexpr explicit scope(kernel_io<Graph> const& kernel) : targets(kernel.targets) {
+        for (int n = 0; n < kernel.computed.count; ++n) inside.insert(kernel.computed[n]);
+    }
+
+    template <bool PerResult>
+    constexpr auto at_targets(Graph const& graph) const {
+        bounds<Graph, extent<Graph::rank>, PerResult> found;
+        for (int n = 0; n < targets.count; ++n) found.need(graph, targets[n], extent<Graph::rank>::of({}));
+        return found;
+    }
+};
+
+/// The offsets at which each source may be read.
+template <class Graph>
+constexpr auto possible_offsets(Graph const& graph, auto const& program_or_kernel) {
     using extent_type = extent<Graph::rank>;
-    extent_type possible[Graph::size], certain[Graph::size];
-    extent_type certain_result[Graph::size];  // The same for each result of a stage.
+    // Along the axis of a scan or a level, more is needed than any offsets say.
+    auto const widened = [](extent_type const& offsets, int axis) {
+        return axis >= 0 ? offsets.with(axis, offsets.lo[axis] - 1, offsets.hi[axis] + 1) : offsets;
+    };
+    scope<Graph> const within(program_or_kernel);
+    auto found = within.template at_targets<false>(graph);
+    auto const through_level = [&](int n, extent_type const& own) {
+        if (within.inside.has(n)) found.need(graph, graph.nodes[n].source, widened(own, graph.nodes[n].axis));
+    };
+    auto const through_stage = [&](int stage, extent_type const& own, result_set) {
+        extent_type const from = widened(own, graph.scan_order_of(stage).axis);
+        for (int n = 0; within.inside.has(stage) && n < graph.body(stage).arity; ++n)
+            found.need(graph, graph.input(stage, n), from + graph.body(stage).inputs[n].reach);
+    };
+    found.infer(graph, through_level, through_stage);
+    return found;
+}
 
-    /// From the program's results, through all of it.
-    constexpr explicit read_offsets(Graph const& graph) {
-        for (int const result : graph.results) start_at(graph, result);
-        for (int n = Graph::size - 1; n >= 0; --n) {
-            if (graph.nodes[n].kind == node_kind::level)
-                possible[graph.nodes[graph.nodes[n].source].stage].extend(widened(possible[n], graph.nodes[n].axis));
-            if (graph.is_stage(n)) pass_through(graph, n);
+/// Those at which it is read whichever pieces apply.
+template <class Graph>
+constexpr auto certain_offsets(Graph const& graph, auto const& program_or_kernel) {
+    using extent_type = extent<Graph::rank>;
+    scope<Graph> const within(program_or_kernel);
+    auto found = within.template at_targets<true>(graph);
+    auto const through_stage = [&](int stage, extent_type const& own, result_set results) {
+        auto const& body = graph.body(stage);
+        for (int n = 0; within.inside.has(stage) && n < body.arity; ++n) {
+            extent_type always = body.reach(n, results);
+            for (int piece = 0; piece < body.pieces.count && n >= body.pieces.conditions(); ++piece)
+                always = always.intersect(body.pieces.traces[piece]->reach(n - body.pieces.conditions(), results));
+            found.need(graph, graph.input(stage, n), own + always);
         }
-    }
+    };
+    found.infer(graph, [](int, extent_type const&) {}, through_stage);
+    return found;
+}
 
-    /// From a kernel's targets, through what it computes.
-    constexpr read_offsets(Graph const& graph, kernel_io<Graph> const& kernel) {
-        for (int n = 0; n < kernel.targets.count; ++n) start_at(graph, kernel.targets[n]);
-        for (int n = 0; n < kernel.computed.count; ++n)
-            if (graph.is_stage(kernel.computed[n])) pass_through(graph, kernel.computed[n]);
-    }
+template <class Graph>
+class uncertain_axes {
+public:
+    constexpr uncertain_axes(Graph const& graph, auto const& program_or_kernel)
+        : possible_(possible_offsets(graph, program_or_kernel)), certain_(certain_offsets(graph, program_or_kernel)) {}
 
-    /// All axes, for a source whose region can be empty.
-    constexpr axis_set slack(int source) const { return differing(certain[source], possible[source]); }
+    /// The axes along which more of a source may be read than is certain: all of them, if its region can be empty.
+    constexpr axis_set of(int source) const { return between(certain_.of_source[source], source); }
 
     /// The axes along which a stage may be computed where a result's reads do not exist.
-    constexpr axis_set slack_of_results(Graph const& graph, int stage) const {
+    constexpr axis_set of_results(Graph const& graph, int stage) const {
         axis_set axes = 0;
         for (int n = 0; graph.body(stage).is_uneven && n < graph.body(stage).results; ++n)
-            axes |= differing(certain_result[stage + n], possible[stage]);
+            axes |= between(certain_.of_result[stage + n], stage);
         return axes;
     }
 
 private:
-    static constexpr axis_set differing(extent_type const& inner, extent_type const& outer) {
+    constexpr axis_set between(extent<Graph::rank> const& certain, int source) const {
         axis_set axes = 0;
         for (int axis = 0; axis < Graph::rank; ++axis)
-            if (!inner.any || inner.size(axis) != outer.size(axis)) axes |= only_axis(axis);
+            if (certain.empty() || certain.size(axis) != possible_.of_source[source].size(axis))
+                axes |= only_axis(axis);
         return axes;
     }
 
-    /// Along the axis of a scan or a level, more is needed than any offsets say.
-    static constexpr extent_type widened(extent_type offsets, int axis) {
-        if (axis >= 0) --offsets.lo[axis], ++offsets.hi[axis];
-        return offsets;
-    }
-
-    constexpr void start_at(Graph const& graph, int node) {
-        int const source = graph.nodes[node].stage;
-        possible[source] = certain[source] = certain_result[node] = extent_type::of({});
-    }
-
-    constexpr void pass_through(Graph const& graph, int stage) {
-        auto const& body = graph.body(stage);
-        extent_type const from = widened(possible[stage], graph.scan_order_of(stage).axis);
-        for (int n = 0; n < body.arity; ++n)
-            possible[graph.nodes[graph.input(stage, n)].stage].extend(from + body.inputs[n].reach);
-        auto const pass = [&](int node, result_set results) {
-            for (int n = 0; n < body.arity; ++n) {
-                extent_type always = body.reach(n, results);
-                for (int piece = 0; piece < body.pieces.count && n >= body.pieces.conditions(); ++piece)
-                    always = always.intersect(body.pieces.traces[piece]->reach(n - body.pieces.conditions(), results));
-                always = always + (node < 0 ? certain[stage] : certain_result[node]);
-                certain_result[graph.input(stage, n)].extend(always);
-                certain[graph.nodes[graph.input(stage, n)].stage].extend(always);
-            }
-        };
-        graph.for_each_result_set(stage, [&](int a, int b) { return certain_result[a] == certain_result[b]; }, pass);
-    }
+    bounds<Graph, extent<Graph::rank>, false> possible_;
+    bounds<Graph, extent<Graph::rank>> certain_;
 };
 
 /// For each target of a kernel and then each node that it loads, the axes along which accesses are tested.
@@ -94,21 +115,21 @@ struct axes_to_guard {
         if (kernel.is_last) {
             everywhere |= per_output_axes;
         } else if (stage_of(0) != stage_of(kernel.targets.count - 1)) {
-            read_offsets const program(graph);
+            uncertain_axes<Graph> const program(graph, graph);
             everywhere |= per_output_axes | only_axis(graph.mesh_axis);
             for (int n = 0; n < kernel.targets.count; ++n)
-                everywhere |= program.slack(stage_of(n)) | program.slack_of_results(graph, stage_of(n));
+                everywhere |= program.of(stage_of(n)) | program.of_results(graph, stage_of(n));
         } else if (graph.body(stage_of(0)).is_uneven) {
-            everywhere |= per_output_axes | read_offsets(graph).slack_of_results(graph, stage_of(0));
+            everywhere |= per_output_axes | uncertain_axes<Graph>(graph, graph).of_results(graph, stage_of(0));
         }
-        read_offsets const local(graph, kernel);
+        uncertain_axes<Graph> const local(graph, kernel);
         for (int n = 0; n < kernel.targets.count; ++n) of[n] = everywhere;
         for (int n = 0; n < kernel.loaded.count; ++n) {
             int const source = graph.nodes[kernel.loaded[n]].stage;
             // The reads at neighbours may be certain, and hide that those at the point itself are not.
             bool const hides =
                 kernel.read_indirectly.has(source) && kernel.direct.has(source) && graph.has(node_kind::range);
-            of[kernel.targets.count + n] = everywhere | local.slack(source) | (hides ? only_axis(graph.mesh_axis) : 0);
+            of[kernel.targets.count + n] = everywhere | local.of(source) | (hides ? only_axis(graph.mesh_axis) : 0);
         }
         for (axis_set const axes : of) any |= axes != 0;
     }

@@ -25,7 +25,7 @@ struct kernel_io {
         if (is_last)
             for (int const result : graph.results) targets.add(result);
         for (int node = 0; node < Graph::size; ++node)
-            if (fusion.kernel_of[graph.nodes[node].stage] == kernel && reach.read[node].any) targets.add(node);
+            if (fusion.kernel_of[graph.nodes[node].stage] == kernel && reach.is_read(node)) targets.add(node);
         follow(graph, [&](int stage) { return !fusion.is_stored(stage) || fusion.kernel_of[stage] == kernel; });
         for (int n = 0; n < computed.count; ++n)
             if (fusion.is_windowed(computed[n], kernel)) windows.insert(computed[n]), slides = true;
@@ -46,7 +46,7 @@ private:
         for (int n = 0; n < graph.body(stage).arity; ++n) {
             auto const& read = graph.body(stage).inputs[n];
             int const source = graph.nodes[graph.input(stage, n)].stage;
-            if (read.indirect_reads > 0 || (read.reach.any && read_indirectly.has(stage)))
+            if (read.indirect_reads > 0 || (read.is_read() && read_indirectly.has(stage)))
                 read_indirectly.insert(source), is_indirect = true;
             if (read.count > 0 && direct.has(stage)) direct.insert(source);
         }
@@ -69,7 +69,7 @@ private:
             }
             auto const& body = graph.body(stage);
             for (int n = body.results - 1; n >= 0; --n) computed.add(stage + n);
-            for (int n = 0; n < body.arity; ++n) needed[graph.input(stage, n)] |= body.inputs[n].reach.any;
+            for (int n = 0; n < body.arity; ++n) needed[graph.input(stage, n)] |= body.inputs[n].is_read();
             if (graph.mesh_axis >= 0) note_indirect_reads(graph, stage);
             if (body.pieces.direction != 0) {
                 scans.add(stage);

@@ -32,7 +32,7 @@ constexpr int min_cut_of(planning_problem<Graph> const& problem, fusion_candidat
         if (read.has(stage)) passing -= problem.request.stage_bytes(graph, stage);
         for (int n = 0; n < body.arity; ++n) {
             int const source = graph.nodes[graph.input(stage, n)].stage;
-            if (!body.inputs[n].reach.any || !graph.is_stage(source) || read.has(source)) continue;
+            if (!body.inputs[n].is_read() || !graph.is_stage(source) || read.has(source)) continue;
             read.insert(source);
             passing += problem.request.stage_bytes(graph, source);
         }

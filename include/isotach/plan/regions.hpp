@@ -4,7 +4,7 @@
 #pragma once
 
 #include <isotach/core/neighbour_ranges.hpp>
-#include <isotach/plan/reach.hpp>
+#include <isotach/transform/reach.hpp>
 
 #include <type_traits>
 
@@ -23,7 +23,7 @@ struct uniform_regions {
     constexpr uniform_regions of_part(box<rank> const& part) const { return {part}; }
     constexpr box<rank> output(int) const { return bounds; }
 
-    constexpr box<rank> needed(int node) const { return bounds.around(reaches_of<ProgramGraph>.region(node)); }
+    constexpr box<rank> needed(int node) const { return bounds + reaches_of<ProgramGraph>.region(node); }
 };
 
 /// What a run fixes for a program whose regions depend on it.
@@ -100,14 +100,12 @@ public:
     /// For the points of the outputs that lie in `part`.
     constexpr position_dependent_regions(frame<ProgramGraph> const& given, box<rank> const& part)
         : frame_(&given), part_(part) {
-        for (region& each : of_source_) each.points = {part.lo, part.lo};
+        for (region& each : found_.of_source) each.points = {part.lo, part.lo};
         for (int n = 0; n < graph.result_count; ++n)
-            if (!output(n).empty()) need(graph.results[n], output(n), extent<rank>::of({}));
-        for (int n = graph.size - 1; n >= 0; --n) {
-            if (!of_source_[n].offsets.any) continue;
-            if (graph.is_stage(n)) pass_through_stage(n);
-            if (graph.nodes[n].kind == node_kind::level) pass_through_level(n);
-        }
+            if (!output(n).empty()) found_.need(graph, graph.results[n], {output(n), extent<rank>::of({})});
+        found_.infer(
+            graph, [this](int n, region const& own) { through_level(n, own); },
+            [this](int stage, region const& own, result_set results) { through_stage(stage, own, results); });
     }
 
     constexpr position_dependent_regions of_part(box<rank> const& part) const { return {*frame_, part}; }
@@ -116,10 +114,10 @@ public:
     constexpr box<rank> const& whole() const { return frame_->whole; }
     constexpr interval<index> whole_of(int node) const { return frame_->whole_of(node); }
     constexpr interval<index> span(int node) const { return frame_->spans[node]; }
-    constexpr box<rank> const& needed(int node) const { return of_source_[graph.nodes[node].stage].points; }
+    constexpr box<rank> const& needed(int node) const { return found_.of_source[graph.nodes[node].stage].points; }
 
     /// Whether a node is read at offset zero alone.
-    constexpr bool is_pointwise(int node) const { return of_source_[node].offsets == extent<rank>::of({}); }
+    constexpr bool is_pointwise(int node) const { return found_.of_source[node].offsets == extent<rank>::of({}); }
 
     /// `points` and the levels that a scan passes on its way to them.
     constexpr box<rank> from_start(box<rank> points, scan_order scanning) const {
@@ -145,19 +143,21 @@ private:
         box<rank> points;
         extent<rank> offsets;
 
-        constexpr void extend(box<rank> const& more, extent<rank> const& further) {
+        constexpr bool empty() const { return offsets.empty(); }
+
+        constexpr void extend(region const& more) {
             for (int axis = 0; axis < rank; ++axis) {
-                if (offsets.any && more.size(axis) == 0) continue;
-                bool const is_first = !offsets.any || points.size(axis) == 0;
-                points.lo[axis] = is_first ? more.lo[axis] : min_of(points.lo[axis], more.lo[axis]);
-                points.hi[axis] = is_first ? more.hi[axis] : max_of(points.hi[axis], more.hi[axis]);
+                if (empty() || (points.size(axis) == 0 && more.points.size(axis) > 0)) {
+                    points.lo[axis] = more.points.lo[axis], points.hi[axis] = more.points.hi[axis];
+                } else if (more.points.size(axis) > 0) {
+                    points.lo[axis] = min_of(points.lo[axis], more.points.lo[axis]);
+                    points.hi[axis] = max_of(points.hi[axis], more.points.hi[axis]);
+                }
             }
-            offsets.extend(further);
+            offsets.extend(more.offsets);
         }
 
-        constexpr bool operator==(region const& other) const {
-            return points.lo == other.points.lo && points.hi == other.points.hi && offsets == other.offsets;
-        }
+        constexpr bool operator==(region const&) const = default;
     };
 
     static constexpr bool has_uneven_stage = [] {
@@ -166,13 +166,6 @@ private:
         return found;
     }();
 
-    constexpr region const& of_result(int node) const { return of_result_[has_uneven_stage ? node : 0]; }
-
-    constexpr void need(int node, box<rank> const& points, extent<rank> const& offsets) {
-        of_source_[graph.nodes[node].stage].extend(points, offsets);
-        if constexpr (has_uneven_stage) of_result_[node].extend(points, offsets);
-    }
-
     /// Where no neighbour is present, a region has no points along the mesh. It still counts along the other axes,
     /// since a kernel reads something in the neighbours' stead.
     constexpr void pass_along_routes(int stage, body_trace<rank> const& body, result_set results,
@@ -180,43 +173,30 @@ private:
         int const first = graph.body(stage).arity - body.arity;
         for (route<rank> const& read : body.routes) {
             if (body.is_uneven && (read.users & results) == 0) continue;
-            box<rank> reached = points.around(read.reach);
+            box<rank> reached = points + read.reach;
             if constexpr (mesh >= 0) {
                 box<1> rows{{{points.lo[mesh]}}, {{points.hi[mesh]}}};
                 for (int link = 0; link < read.chain.depth; ++link)
                     rows = frame_->tables[graph.input(stage, first + read.chain.tables[link])]->reached(
                         rows, read.chain.slots[link]);
-                reached.lo[mesh] = rows.lo[0];
-                reached.hi[mesh] = rows.hi[0];
+                reached = reached.with(mesh, rows.lo[0], rows.hi[0]);
             }
-            need(graph.input(stage, first + read.input), reached, offsets + read.reach);
+            found_.need(graph, graph.input(stage, first + read.input), {reached, offsets + read.reach});
         }
     }
 
-    constexpr void pass_through_level(int n) {
+    constexpr void through_level(int n, region own) {
         int const axis = graph.nodes[n].axis;
-        box<rank> points = of_source_[n].points;
-        extent<rank> offsets = of_source_[n].offsets;
         if (axis >= 0) {
-            points.lo[axis] = span(n).lo;
-            points.hi[axis] = span(n).hi;
-            ++offsets.hi[axis];  // It is read from other levels than its own.
+            own.points = own.points.with(axis, span(n).lo, span(n).hi);
+            ++own.offsets.hi[axis];  // It is read from other levels than its own.
         }
-        if (axis < 0 || points.size(axis) > 0) need(graph.nodes[n].source, points, offsets);
+        if (axis < 0 || own.points.size(axis) > 0) found_.need(graph, graph.nodes[n].source, own);
     }
 
-    /// Along a mesh, a stage's results share their region.
-    constexpr void pass_through_stage(int stage) {
-        auto const pass = [&](int node, result_set results) {
-            region own = node < 0 ? of_source_[stage] : of_result(node);
-            if constexpr (mesh >= 0)
-                own.points.lo[mesh] = needed(stage).lo[mesh], own.points.hi[mesh] = needed(stage).hi[mesh];
-            if (own.offsets.any) pass_through_pieces(stage, own, results);
-        };
-        graph.for_each_result_set(stage, [&](int a, int b) { return of_result(a) == of_result(b); }, pass);
-    }
-
-    constexpr void pass_through_pieces(int stage, region const& own, result_set results) {
+    constexpr void through_stage(int stage, region own, result_set results) {
+        // Along a mesh, a stage's results share their region.
+        if constexpr (mesh >= 0) own.points = own.points.with(mesh, needed(stage));
         auto const& body = graph.body(stage);
         scan_order const scanning = graph.scan_order_of(stage);
         box<rank> const computed = scanning.axis >= 0 ? from_start(own.points, scanning) : own.points;
@@ -256,8 +236,7 @@ private:
 
     frame<ProgramGraph> const* frame_;
     box<rank> part_;
-    region of_source_[graph.size];                         // That of a stage is round those of its results,
-    region of_result_[has_uneven_stage ? graph.size : 1];  // which matter only if they read differently.
+    bounds<std::remove_cvref_t<decltype(graph)>, region, has_uneven_stage> found_;
 };
 
 }  // namespace isotach::detail

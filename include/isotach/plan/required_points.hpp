@@ -18,10 +18,7 @@ struct tile_shape {
 
     template <int Rank>
     constexpr extent<Rank> points() const {
-        auto result = extent<Rank>::of({});
-        result.hi[0] = width - 1;
-        result.hi[row_axis] = rows - 1;
-        return result;
+        return extent<Rank>::of({}).with(0, 0, width).with(row_axis, 0, rows);
     }
 };
 
@@ -75,7 +72,7 @@ struct point_set {
                 visit(at);
                 --left;
             }
-            for (int axis = 0; axis < Rank && ++at.along[axis] > bounds.hi.along[axis]; ++axis)
+            for (int axis = 0; axis < Rank && ++at.along[axis] >= bounds.hi.along[axis]; ++axis)
                 at.along[axis] = bounds.lo.along[axis];
         }
     }
@@ -94,7 +91,7 @@ public:
     constexpr void add_target(int node) { is_target_[graph_->nodes[node].stage] = true; }
     constexpr bool is_target(int source) const { return is_target_[source]; }
 
-    constexpr bool is_needed(int source) const { return is_target_[source] || read_[source].any; }
+    constexpr bool is_needed(int source) const { return is_target_[source] || !read_[source].empty(); }
 
     /// Says that the kernel computes `stage` at `points`.
     constexpr void compute(int stage, point_set<rank> const& points) {
@@ -136,7 +133,7 @@ public:
         for (int r = 0; r < count_; ++r) {
             auto const& body = graph_->body(stages_[r]);
             for (int n = 0; n < body.arity; ++n)
-                if (source_of(stages_[r], n) == source && body.inputs[n].reach.any)
+                if (source_of(stages_[r], n) == source && body.inputs[n].is_read())
                     visit(stages_[r], points_[r], body.inputs[n]);
         }
     }
@@ -176,7 +173,7 @@ private:
             int const count = read.count > read.capacity ? countless : read.count + read.indirect_reads;
             reads_[source] = min_of(reads_[source] + times * max_of(count - most[source], 0), countless);
             most[source] = max_of(most[source], count);
-            is_read_indirectly_[source] |= read.indirect_reads > 0 || (is_displaced && read.reach.any);
+            is_read_indirectly_[source] |= read.indirect_reads > 0 || (is_displaced && read.is_read());
         }
     }
 

@@ -4,6 +4,7 @@
 
 #include <isotach/plan/guarded_axes.hpp>
 #include <isotach/plan/kernel_io.hpp>
+#include <isotach/plan/window.hpp>
 
 namespace isotach::detail {
 
@@ -11,43 +12,48 @@ namespace isotach::detail {
 inline constexpr int targets_part = -1;
 
 template <class Graph>
-struct rings {
-    node_list<Graph::size> stages;  // The windowed ones, the last first.
-    read_offsets<Graph> offsets;
+class rings {
+    using extent_type = extent<Graph::rank>;
+
+public:
+    node_list<Graph::size> stages;    // The windowed ones, the last first.
     int first_reader[Graph::size]{};  // For each source that the kernel loads, the part that is farthest ahead in it.
     int warm_up = 0;                  // The rows before the targets' first at which a part starts.
 
-    constexpr rings(Graph const& graph, kernel_io<Graph> const& kernel, int row_axis) : offsets(graph, kernel) {
+    constexpr rings(Graph const& graph, kernel_io<Graph> const& kernel, int row_axis)
+        : row_axis_(row_axis), offsets_(possible_offsets(graph, kernel)) {
         for (int n = 0; n < kernel.computed.count; ++n)
             if (kernel.windows.has(kernel.computed[n])) stages.add(kernel.computed[n]);
         for (int n = -1; n < stages.count; ++n) {
             int const stage = n < 0 ? targets_part : stages[n];
             kernel_io const part(graph, kernel, stage);
-            read_offsets const reads(graph, part);
+            auto const reads = possible_offsets(graph, part);
+            extent_type const place = extent_type::of({}).with(row_axis, lead(stage), lead(stage) + 1);
             for (int m = 0; m < part.loaded.count; ++m) {
                 int const source = graph.nodes[part.loaded[m]].stage;
-                extent<Graph::rank> const& box = reads.possible[source];
-                extent<1> const rows{{{lead(stage) + box.lo[row_axis]}}, {{lead(stage) + box.hi[row_axis]}}, true};
-                if (!read_[source].any || rows.hi[0] > read_[source].hi[0]) first_reader[source] = stage;
+                extent_type const rows = place + reads.of_source[source];
+                if (read_[source].empty() || rows.hi[row_axis] > read_[source].hi[row_axis])
+                    first_reader[source] = stage;
                 read_[source].extend(rows);
             }
-            warm_up = max_of(warm_up, lead(stage) - region(stage).lo[row_axis]);
+            if (n >= 0) warm_up = max_of(warm_up, window_of(stage).warm_up(region(stage)));
         }
     }
 
-    /// The rows by which a part is ahead of the targets.
-    constexpr int lead(int part) const { return part == targets_part ? 0 : read_[part].hi[0] + 1; }
+    constexpr window<Graph::rank> window_of(int stage) const { return {read_[stage], {1, 1, row_axis_}, 1}; }
 
-    /// The rows in a stage's ring.
-    constexpr int depth(int stage) const { return read_[stage].size(0) + 1; }
+    /// The rows by which a part is ahead of the targets.
+    constexpr int lead(int part) const { return part == targets_part ? 0 : window_of(part).lead(); }
 
     /// The offsets from the targets at which a part works.
-    constexpr extent<Graph::rank> region(int part) const {
-        return part == targets_part ? extent<Graph::rank>::of({}) : offsets.possible[part];
+    constexpr extent_type region(int part) const {
+        return part == targets_part ? extent_type::of({}) : offsets_.of_source[part];
     }
 
 private:
-    extent<1> read_[Graph::size];  // The rows, from the targets', in which the parts read each source.
+    int row_axis_;
+    bounds<Graph, extent_type, false> offsets_;
+    extent_type read_[Graph::size];  // Where the parts read each source. Rows count from the targets'.
 };
 
 }  // namespace isotach::detail

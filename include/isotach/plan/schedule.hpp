@@ -6,7 +6,7 @@
 #include <isotach/plan/guarded_axes.hpp>
 #include <isotach/plan/kernel_io.hpp>
 #include <isotach/plan/required_points.hpp>
-#include <isotach/plan/window_rows.hpp>
+#include <isotach/plan/window.hpp>
 
 #include <cstdint>
 
@@ -82,7 +82,7 @@ struct schedule {
     /// The last row of `source` that the register tile's first row needs.
     constexpr int lead(int source) const {
         extent<rank> const& box = of(source).bounds;
-        return max_of(ordinal(box.lo), ordinal(box.hi)) - (shape.rows - 1);
+        return max_of(ordinal(box.lo), ordinal(box.last())) - (shape.rows - 1);
     }
 
     /// The place of a point's row in the order of computing.
@@ -127,9 +127,9 @@ private:
     }
 
     constexpr void note_offsets(Graph const& graph, kernel_io<Graph> const& kernel) {
-        read_offsets const all(graph, kernel);
+        auto const all = possible_offsets(graph, kernel);
         for (int source = 0; source < Graph::size; ++source)
-            if (all.possible[source].any) entry(source).offsets = all.possible[source];
+            if (!all.of_source[source].empty()) entry(source).offsets = all.of_source[source];
     }
 
     constexpr void add_stage(Graph const& graph, required_points<Graph, Capacity>& needs, int stage, bool is_windowed) {
@@ -146,8 +146,8 @@ private:
         if (is_windowed) {
             int bytes = 0;
             for (int n = 0; n < graph.body(stage).results; ++n) bytes += options.bytes[stage + n];
-            window_rows const rows(needed, shape, 0);
-            own.made = across_width(rows.made, shape.width);
+            register_window const rows(needed, shape, 0);
+            own.made = rows.made_points();
             warm_up = max_of(warm_up, rotate(own, needed, rows));
             rotated_bytes += rows.rotated.count * shape.width * bytes;
         } else if (options.share_cost > 0) {
@@ -181,20 +181,17 @@ private:
 
     /// The lanes that have the points of `box`.
     constexpr extent<1> lanes_across(extent<rank> const& box) const {
-        return {{{floor_divide(box.lo[0], shape.width)}}, {{floor_divide(box.hi[0], shape.width)}}, true};
+        return {{{floor_divide(box.lo[0], shape.width)}}, {{ceil_divide(box.hi[0], shape.width)}}};
     }
 
     /// Computes a stage only within the register tile's own width, if that saves work.
     constexpr void share(source_plan& stage, point_set<rank> const& needed) {
-        extent<rank> own = needed.bounds;
-        extent<1> const sources = stage.lanes + lanes_across(own);
+        extent<1> const sources = stage.lanes + lanes_across(needed.bounds);
         extent<1> all = lanes;
         all.extend(sources);
-        if (all.size(0) - 1 > max_halo_lanes) return;
+        if (all.spread(0) > max_halo_lanes) return;
 
-        own.lo[0] = 0;
-        own.hi[0] = shape.width - 1;
-        point_set<rank> points(own);
+        point_set<rank> points(needed.bounds.with(0, 0, shape.width));
         needed.for_each([&](offset<rank> at) {
             at[0] = floor_modulo(at[0], shape.width);
             points.insert(points.place(at));
@@ -208,8 +205,7 @@ private:
 
     constexpr void preload(source_plan& source, point_set<rank> const& points) {
         extent<1> const across = lanes_across(source.bounds);
-        source.bounds.lo[0] = across.lo[0] * shape.width;
-        source.bounds.hi[0] = (across.hi[0] + 1) * shape.width - 1;
+        source.bounds = source.bounds.with(0, across.lo[0] * shape.width, across.hi[0] * shape.width);
         source.made = point_set<rank>(source.bounds);
         points.for_each([&](offset<rank> at) {
             at[0] -= floor_modulo(at[0], shape.width);
@@ -219,19 +215,19 @@ private:
     }
 
     /// Gives a source its window, and returns the rows before a strip at which that starts to fill.
-    constexpr int rotate(source_plan& source, point_set<rank> const& needed, window_rows<rank> const& rows) {
+    constexpr int rotate(source_plan& source, point_set<rank> const& needed, register_window<rank> const& rows) {
         source.rotated = rows.rotated;
         source.exchanged = needed;
-        source.bounds.extend(rows.made.bounds + tile_shape{shape.width, 1, shape.row_axis}.points<rank>());
-        if (needed.bounds.lo[0] < 0 || needed.bounds.hi[0] >= shape.width)
+        source.bounds.extend(rows.held.with(0, 0, shape.width));
+        if (needed.bounds.lo[0] < 0 || needed.bounds.hi[0] > shape.width)
             lanes.extend(lanes_across(source.offsets + shape.points<rank>()));
-        return rows.made.bounds.hi[shape.row_axis] - (shape.rows - 1) - source.offsets.lo[shape.row_axis];
+        return rows.warm_up(source.offsets);
     }
 
     /// Loads the rows of the next register tile while this one computes, as long as there are registers for them.
     constexpr void load_ahead_of_window(source_plan& source, point_set<rank> const& points, int bytes) {
-        if (bytes == 0 || source.offsets.lo[0] < -max_halo_width || source.offsets.hi[0] > max_halo_width) return;
-        window_rows const rows(points, shape, shape.rows);
+        if (bytes == 0 || source.offsets.lo[0] < -max_halo_width || source.offsets.last(0) > max_halo_width) return;
+        register_window const rows(points, shape, shape.rows);
         int const taken = (rows.made.count + rows.rotated.count) * shape.width * bytes;
         if (!source.is_preloaded && rotated_bytes + taken > max_rotated_bytes) {
             carries_all = false;

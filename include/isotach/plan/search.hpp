@@ -96,7 +96,7 @@ class search {
         constexpr int stage = list_stages()[Number];
         constexpr auto const& offsets = reaches_of<typename TypedGraph::program_graph_type>.computed[stage];
         constexpr placement other = greedy().is_stored(stage) ? placement::inlined : placement::stored;
-        if constexpr (request_of<TypedGraph, Hints>.hints[stage] != placement::open || !offsets.any ||
+        if constexpr (request_of<TypedGraph, Hints>.hints[stage] != placement::open || offsets.empty() ||
                       offsets == extent<TypedGraph::rank>::of({}) ||
                       TypedGraph::graph.scan_order_of(stage) != scan_order{})
             return greedy();

@@ -3,7 +3,8 @@
 #pragma once
 
 #include <isotach/language/hints.hpp>
-#include <isotach/transform/prune.hpp>
+#include <isotach/transform/reach.hpp>
+#include <isotach/transform/rewriter.hpp>
 #include <isotach/transform/typed_graph.hpp>
 #include <isotach/transform/variation.hpp>
 
@@ -26,13 +27,12 @@ struct held_axes {
     axis_set of[Graph::size]{};  // For each stage.
     bool any = false;
 
-    constexpr held_axes(Graph const& graph, hoisting_terms<Graph> const& terms) {
+    constexpr held_axes(Graph const& graph, reaches<Graph> const& reach, hoisting_terms<Graph> const& terms) {
         variation const varies(graph, terms.of_arguments);
         axis_set of_readers[Graph::size]{};
-        liveness const live(graph);
         for (int n = 0; n < Graph::size; ++n)
-            for (int input = 0; graph.is_stage(n) && live.of[n] && input < graph.body(n).arity; ++input)
-                if (graph.body(n).inputs[input].reach.any)
+            for (int input = 0; graph.is_stage(n) && reach.is_read(n) && input < graph.body(n).arity; ++input)
+                if (graph.body(n).inputs[input].is_read())
                     of_readers[graph.nodes[graph.input(n, input)].stage] |= varies.of[n];
 
         // No level lies along a mesh, or along its slots.
@@ -49,7 +49,7 @@ struct held_axes {
             for (int input = 0; input < body.arity; ++input) {
                 int const read = graph.input(n, input);
                 auto const& source = graph.nodes[read];
-                if (!body.inputs[input].reach.any || !source.is_array() || terms.stays[source.stage]) continue;
+                if (!body.inputs[input].is_read() || !source.is_array() || terms.stays[source.stage]) continue;
                 cost[n] += source.kind == node_kind::stage
                                ? cost[source.stage] / graph.body(source.stage).results
                                : terms.read_cost * body.inputs[input].count + load_cost(read);
@@ -67,7 +67,7 @@ struct held_axes {
 template <class ProgramGraph, class Terms>
 struct hoisting {
     using before = ProgramGraph;
-    static constexpr held_axes held{before::graph, Terms::make()};
+    static constexpr held_axes held{before::graph, reaches_of<before>, Terms::make()};
 
     template <class Rewriter>
     static constexpr void rewrite(Rewriter& writer, int n) {

@@ -2,6 +2,7 @@
 // are its state, and stay.
 #pragma once
 
+#include <isotach/transform/reach.hpp>
 #include <isotach/transform/rewriter.hpp>
 
 #include <type_traits>
@@ -15,20 +16,11 @@ struct liveness {
     bool can_prune[Graph::size]{};  // Whether a stage has live results and others.
     bool any = false;
 
-    constexpr explicit liveness(Graph const& graph) {
-        for (int const result : graph.results) of[result] = true;
-        for (int n = Graph::size - 1; n >= 0; --n) {
-            if (graph.nodes[n].kind == node_kind::level) of[graph.nodes[n].source] |= of[n];
-            if (!graph.is_stage(n)) continue;
-            auto const& body = graph.body(n);
-            result_set live = 0;
-            int count = 0;
-            for (int result = 0; result < body.results; ++result)
-                if (of[n + result]) live |= only_result(result), ++count;
-            any |= can_prune[n] = count > 0 && count < body.results && body.pieces.direction == 0;
-            for (int input = 0; count > 0 && input < body.arity; ++input)
-                of[graph.input(n, input)] |= body.reach(input, live).any;
-        }
+    constexpr liveness(Graph const& graph, reaches<Graph> const& reach) {
+        for (int n = 0; n < Graph::size; ++n) of[n] = reach.is_read(n);
+        for (int n = 0; n < Graph::size; ++n)
+            if (graph.is_stage(n) && reach.is_computed(n) && graph.body(n).pieces.direction == 0)
+                any |= can_prune[n] = count(graph, n) < graph.body(n).results;
     }
 
     /// The place among its stage's results of the live one that has `before` others before it; or else -1.
@@ -46,7 +38,7 @@ struct liveness {
 };
 
 template <class ProgramGraph>
-inline constexpr liveness liveness_of{ProgramGraph::graph};
+inline constexpr liveness liveness_of{ProgramGraph::graph, reaches_of<ProgramGraph>};
 
 /// Makes the reads that `Reads::summary` has of input `N`, and gives 0 for others. Offsets are constants once a body is
 /// inlined, so the choice costs nothing.
@@ -60,7 +52,7 @@ struct kept_reader {
         constexpr input_trace<Domain::rank> input = Reads::summary.inputs[N];
         constexpr bool is_indirect = (is_neighbour<Shifts> || ...);
         constexpr bool is_by_data = (is_data_shift<Shifts> || ...);
-        if constexpr (!input.reach.any || (is_indirect && input.indirect_reads == 0) ||
+        if constexpr (!input.is_read() || (is_indirect && input.indirect_reads == 0) ||
                       (is_by_data && !input.is_moved_by_data)) {
             return result(0);
         } else {
@@ -80,10 +72,8 @@ private:
             return is_listed(moved<Domain>({}, shifts...), std::make_integer_sequence<int, input.count>{});
         } else {
             constexpr extent<Domain::rank> kept = input.reach;
-            extent<Domain::rank> all{moved<Domain>({}, at_end<false>(shifts)...),
-                                     moved<Domain>({}, at_end<true>(shifts)...), true};
-            all.extend(kept);
-            return all == kept;
+            return kept.contains(moved<Domain>({}, at_end<false>(shifts)...)) &&
+                   kept.contains(moved<Domain>({}, at_end<true>(shifts)...));
         }
     }
 

@@ -34,7 +34,7 @@ struct node_variability {
             bool reads_number = false;
             bool reads_table = false;
             for (int input = 0; input < body.arity; ++input) {
-                if (!body.inputs[input].reach.any) continue;
+                if (!body.inputs[input].is_read()) continue;
                 of[n] = max_of(of[n], of[graph.input(n, input)]);
                 reads_number |= of[graph.input(n, input)] == variability::per_run;
                 reads_table |= body.inputs[input].is_table;

@@ -19,7 +19,7 @@ struct variation {
                 of[n] = of[node.source] & ~only_axis(node.axis);
             } else if (node.kind == node_kind::stage) {
                 for (int input = 0; input < graph.body(n).arity; ++input)
-                    if (graph.body(n).inputs[input].reach.any) of[n] |= of[graph.input(n, input)];
+                    if (graph.body(n).inputs[input].is_read()) of[n] |= of[graph.input(n, input)];
             } else {
                 of[n] = only_axis(node.axis);
             }

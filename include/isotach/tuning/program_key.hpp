@@ -80,9 +80,9 @@ void add_trace(key_hash& hash, body_trace<Rank> const& body) {
             for (int const along : input.offsets[read].along) one.add(along);
             offsets += one.value;
         }
-        hash.add(input.reach.any, offsets);
+        hash.add(input.is_read(), offsets);
         if (input.indirect_reads > 0) hash.add(input.indirect_reads);
-        for (int axis = 0; axis < Rank; ++axis) hash.add(input.reach.lo[axis], input.reach.hi[axis]);
+        for (int axis = 0; axis < Rank; ++axis) hash.add(input.reach.lo[axis], input.reach.last(axis));
     }
     for (int piece = 0; piece < body.pieces.count; ++piece) add_trace(hash, *body.pieces.traces[piece]);
 }

@@ -75,8 +75,8 @@ public:
 private:
     /// Only the results of stages that run have taints.
     double points_of(int node) const {
-        return reaches_of<typename program::program_graph_type>.computed[node].any ? work_.regions.needed(node).volume()
-                                                                                   : 0;
+        return reaches_of<typename program::program_graph_type>.is_computed(node) ? work_.regions.needed(node).volume()
+                                                                                  : 0;
     }
 
     [[gnu::cold]] taints<rank> taints_of(int node) const {

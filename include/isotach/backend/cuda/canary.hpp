@@ -4,7 +4,7 @@
 #pragma once
 
 #include <isotach/kernel/reduction.hpp>
-#include <isotach/plan/reach.hpp>
+#include <isotach/transform/reach.hpp>
 #include <isotach/transform/typed_graph.hpp>
 
 #include <type_traits>
@@ -52,7 +52,7 @@ __device__ __forceinline__ void watch_body(double volatile* memory, std::integer
 template <class TypedGraph, int Node>
 __device__ __forceinline__ void watch_node([[maybe_unused]] double volatile* memory) {
     using program_graph_type = typename TypedGraph::program_graph_type;
-    if constexpr (TypedGraph::graph.is_stage(Node) && reaches_of<program_graph_type>.computed[Node].any)
+    if constexpr (TypedGraph::graph.is_stage(Node) && reaches_of<program_graph_type>.is_computed(Node))
         watch_body<TypedGraph, Node>(memory, inputs_of<program_graph_type, Node>{},
                                      results_of<program_graph_type, Node>{});
 }

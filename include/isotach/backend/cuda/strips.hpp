@@ -19,7 +19,7 @@ template <class Tiled, int Rank>
 struct strip_grid {
     static constexpr int axis = Tiled::row_axis;
     static constexpr int before = -Tiled::order.lanes.lo[0];
-    static constexpr int after = Tiled::order.lanes.hi[0];
+    static constexpr int after = Tiled::order.lanes.last(0);
     static constexpr int useful_lanes = warp_lanes - before - after;
     static constexpr int warm_up = Tiled::order.warm_up;
 

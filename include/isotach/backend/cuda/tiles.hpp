@@ -19,7 +19,7 @@ namespace isotach::detail {
 template <class Tiled, int Stack, int Rank>
 struct tile_grid {
     static constexpr int before = -Tiled::order.lanes.lo[0];
-    static constexpr int after = Tiled::order.lanes.hi[0];
+    static constexpr int after = Tiled::order.lanes.last(0);
     static constexpr int useful_lanes = warp_lanes - before - after;
 
     int skew;  // Points along x between the first work item and the domain.

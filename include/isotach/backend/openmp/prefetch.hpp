@@ -30,7 +30,7 @@ template <class Tiled, int Distance, int Loaded, class Arguments>
                   !Tiled::io.read_indirectly.has(node) && std::is_pointer_v<typename data::cursor_type> &&
                   std::is_same_v<typename data::first_stride, unit_stride>) {
         constexpr auto read = Tiled::order.bounds(node);
-        auto at = Distance > 0 ? read.hi : read.lo;
+        auto at = Distance > 0 ? read.last() : read.lo;
         at[0] = 0;
         at[Tiled::row_axis] += Distance > 0 ? Distance - Tiled::rows : Distance - 1;
         for (int row = 0; row < Tiled::rows; ++row) {

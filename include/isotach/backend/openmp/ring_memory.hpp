@@ -44,7 +44,7 @@ class ring_memory {
 
     /// The rows in the rings of one node along the axes before `end`.
     static constexpr index lines(int node, int end = rank) {
-        index count = plan.depth(stage_of(node));
+        index count = plan.window_of(stage_of(node)).depth();
         for (int axis = 1; axis < end; ++axis) count *= axis == row_axis ? 1 : region(node).size(axis);
         return count;
     }
@@ -75,8 +75,8 @@ public:
     template <int Node, int First, int Rows>
     auto member_for() {
         return [&]<int... Axis>(std::integer_sequence<int, Axis...>) {
-            return ring_member<element<Node>, row_axis, First, Rows, plan.depth(stage_of(Node)), pitch(Node),
-                               std::integral_constant<index, stride(Node, Axis)>...>{
+            return ring_member<element<Node>, row_axis, First, Rows, plan.window_of(stage_of(Node)).depth(),
+                               pitch(Node), std::integral_constant<index, stride(Node, Axis)>...>{
                 {first_line<Node>() - ((Axis == 0 ? 0 : stride(Node, Axis) * region(Node).lo[Axis]) + ...), {}}, {}};
         }(std::make_integer_sequence<int, rank>{});
     }
@@ -88,7 +88,7 @@ private:
     /// Loads reach up to two widths beyond the ends of a part's rows.
     static constexpr index margin(int length) { return (ceil_divide(max_of(length, 0), Width) + 2) * index{Width}; }
     static constexpr index pitch(int node) {
-        return margin(-region(node).lo[0]) + Width + max_length + margin(region(node).hi[0]);
+        return margin(-region(node).lo[0]) + Width + max_length + margin(region(node).last(0));
     }
     static constexpr index stride(int node, int axis) {
         return axis == 0 ? 1 : axis == row_axis ? 0 : lines(node, axis) * pitch(node);
@@ -110,7 +110,7 @@ private:
             constexpr index count = lines(Node);
             for (index line = 0; line < count; ++line) {
                 element<Node>* const row = first_line<Node>() + line * step;
-                for (int n = 0; n < Width; ++n) row[box.lo[0] - Width + n] = row[length + box.hi[0] + n] = {};
+                for (int n = 0; n < Width; ++n) row[box.lo[0] - Width + n] = row[length + box.last(0) + n] = {};
             }
         }
     }

@@ -55,7 +55,7 @@ template <class TypedGraph>
 inline constexpr double point_cost = [] {
     double total = 4 * (TypedGraph::graph.result_count + TypedGraph::graph.arguments);
     for (int n = 0; n < TypedGraph::graph.size; ++n)
-        if (TypedGraph::graph.is_stage(n) && reaches_of<typename TypedGraph::program_graph_type>.computed[n].any)
+        if (TypedGraph::graph.is_stage(n) && reaches_of<typename TypedGraph::program_graph_type>.is_computed(n))
             total += TypedGraph::graph.body(n).cost;
     return total;
 }();
@@ -109,7 +109,7 @@ private:
         for (int n = 0; n < program::graph.size; ++n)
             for (int axis = 0; axis < rank; ++axis)
                 if (plan::buffers.of[n] != plan::buffers.none)
-                    widest[axis] = max_of<index>(widest[axis], reach.computed[n].size(axis) - 1);
+                    widest[axis] = max_of<index>(widest[axis], reach.computed[n].spread(axis));
         return widest;
     }();
 

@@ -82,7 +82,7 @@ public:
     /// `whole` is one point thick, but along x and across its rows.
     part_sweep(whole_pass const& whole, memory_type& memory)
         : arguments_{whole.arguments.where, {bound<M>(whole, memory)...}},
-          length_(whole.bounds().size(0) + region.size(0) - 1) {
+          length_(whole.bounds().size(0) + region.spread(0)) {
         if constexpr (part::guard_count > 0) guards_ = {{whole.guards.of[max_of(part::place_of(M), 0)]...}};
     }
 
@@ -90,7 +90,7 @@ public:
     /// span.
     [[gnu::always_inline]] index start_row(index row) {
         row += lead;
-        if (row < region.lo[row_axis] || row >= arguments_.where.box.size(row_axis) + region.hi[row_axis])
+        if (row < region.lo[row_axis] || row >= arguments_.where.box.size(row_axis) + region.last(row_axis))
             return end_ = 0;
         (turn<M>(row), ...);
         for (int axis = 0; axis < rank; ++axis) first_[axis] = axis == row_axis ? row : region.lo[axis];
