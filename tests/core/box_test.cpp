@@ -35,7 +35,8 @@ TEST(box, counts_and_holds_its_points) {
         ASSERT_EQ(box.empty(), points.empty());
         for (auto const [x, y] : points_of({{{-3, -1}}, {{4, 5}}}))
             EXPECT_EQ(box.contains({{x, y}}), points.contains({x, y}));
-        if (!points.empty()) EXPECT_EQ((std::array{box.last(0), box.last(1)}), *points.rbegin());
+        if (points.empty()) continue;
+        EXPECT_EQ((std::array{box.last(0), box.last(1)}), *points.rbegin());
     }
 }
 

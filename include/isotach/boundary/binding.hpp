@@ -76,11 +76,12 @@ auto bind_side(fill_context<Loop::rank> const& call, halo_region<Loop::rank> con
                                            N + 1, call.site)),
          ...);
     }
-    side_type const side{strip.box.hi - strip.box.lo, {detail::bind(strip, field), detail::bind(strip, inputs)...}};
+    side_type const side{compose<any_memory>(strip, detail::bind(strip, field), detail::bind(strip, inputs)...)};
     if constexpr (ProgramGraph::graph.result_count == 1)
         if (width > 0)
             check_integers<typename side_type::program, element_at<cursor_of<Field>>>(
-                side.members, uniform_regions<ProgramGraph>{strip.box}, [&](int) { return region.called; }, call.site);
+                side.arguments.members, uniform_regions<ProgramGraph>{strip.box}, [&](int) { return region.called; },
+                call.site);
     return side;
 }
 

@@ -4,21 +4,20 @@
 
 #include <isotach/boundary/region.hpp>
 #include <isotach/core/arithmetic.hpp>
+#include <isotach/dispatch/checks.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/sid/concept.hpp>
 
+#include <bit>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
 
 namespace isotach::detail {
 
-template <int Rank>
-struct erased_field {
-    void* start = nullptr;  // At the interior's lower corner.
-    point<Rank> strides;
+/// The type of a field's elements.
+struct element_kind {
     int type = 0;  // Its place in the list of the call's element types.
-    int element_bytes = 0;
     bool is_real = false;
 };
 
@@ -111,25 +110,27 @@ auto numbered_domain(std::integer_sequence<int, Axis...>) -> domain<loop_counter
 /// Writes a strip for each field that has points to fill along `axis`. Returns the largest sizes and their number.
 template <int Rank>
 [[gnu::noinline]] point<Rank + 1> make_strips(fill_frame<Rank> const& frame, int axis, halo_region<Rank> const* regions,
-                                              erased_field<Rank> const* fields, int count, halo_strip<Rank>* strips) {
+                                              checked_argument<Rank> const* fields, element_kind const* kinds,
+                                              int count, halo_strip<Rank>* strips) {
     point<Rank + 1> sizes;
     for (int n = 0; n < count; ++n) {
         halo_region<Rank> const& region = regions[n];
-        erased_field<Rank> const& field = fields[n];
+        erased_array<Rank> const& field = fields[n].array;
         index const below = region.built_in_count(axis, 0);
         index const above = region.built_in_count(axis, 1);
         if (below + above == 0) continue;
 
         box<Rank> const known = region.known_before(axis, frame);
-        index distance = 0;
-        for (int other = 0; other < Rank; ++other)
-            distance += (known.lo[other] - region.interior.lo[other]) * field.strides[other];
-        void* const start = static_cast<char*>(field.start) + distance * field.element_bytes;
         halo_strip<Rank>& strip = strips[sizes[Rank]++];
-        strip = {start, known.hi - known.lo, field.strides, below, region.along[axis].line, {}, field.type};
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        void* const start = reinterpret_cast<void*>(field.address_of(known.lo));
+        strip = {start, known.hi - known.lo, {}, below, region.along[axis].line, {}, kinds[n].type};
+        int const shift = std::countr_zero(static_cast<unsigned>(field.element_bytes));
+        for (int other = 0; other < Rank; ++other)
+            strip.strides[other] = static_cast<index>(field.strides[other]) >> shift;
         strip.sizes[axis] = below + above;
         for (int side = 0; side < 2; ++side) {
-            if (field.is_real)
+            if (kinds[n].is_real)
                 strip.constants[side].real_value = region.along[axis].reals[side];
             else
                 strip.constants[side].integer_value = region.along[axis].integers[side];
@@ -141,13 +142,13 @@ template <int Rank>
 
 template <class Backend, int Rank, int Count, class... Types>
 [[gnu::noinline]] void fill_built_in(Backend const& executor, fill_frame<Rank> const& frame, int axis,
-                                     halo_region<Rank> const (&regions)[Count],
-                                     erased_field<Rank> const (&fields)[Count], mp::mp_list<Types...>, call_site site) {
+                                     halo_region<Rank> const (&regions)[Count], checked_argument<Rank> const* fields,
+                                     element_kind const* kinds, mp::mp_list<Types...>, call_site site) {
     // A CPU works a point's source out once for a run of lines. On a GPU, neighbouring threads take those lines.
     constexpr int run = std::is_same_v<typename Backend::memory_space, host_memory> ? 32 : 1;
     strip_visitor<Rank, Count, run, Types...> visitor{{}, axis};
     decltype(numbered_domain(std::make_integer_sequence<int, Rank + 1>{})) pass;
-    pass.box.hi = make_strips(frame, axis, regions, fields, Count, visitor.strips);
+    pass.box.hi = make_strips(frame, axis, regions, fields, kinds, Count, visitor.strips);
     pass.box.hi[run_axis(axis)] = ceil_divide<index>(pass.box.hi[run_axis(axis)], run);
     if (!pass.empty()) for_each_on(executor, pass, visitor, site);
 }

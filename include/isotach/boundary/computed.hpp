@@ -11,14 +11,14 @@
 
 namespace isotach::detail {
 
-/// One side of one field. The members' cursors are at the lower corner of its halo.
+/// One side of one field.
 template <class ProgramGraph, class Loop, int Axis, int Side, class Field, class... Inputs>
 struct computed_side {
     using program =
         typed_graph<ProgramGraph, mp::mp_list<typename Field::element_type, typename Inputs::element_type...>>;
     static constexpr bool is_idle = false;
-    point<Loop::rank> sizes;
-    tuple<Field, Inputs...> members;
+    using arguments_type = composite<any_memory, Loop, Field, Inputs...>;
+    arguments_type arguments;  // On its halo.
 
     template <class Backend>
     static void check_device_code() {
@@ -27,11 +27,13 @@ struct computed_side {
 
     /// Widens a launch to the lines of this side.
     constexpr void enter(box<Loop::rank>& lines) const {
+        point<Loop::rank> const sizes = arguments.where.box.hi - arguments.where.box.lo;
         for (int axis = 0; axis < Loop::rank && sizes[Axis] > 0; ++axis)
             lines.hi[axis] = axis == Axis ? 1 : max_of(lines.hi[axis], sizes[axis]);
     }
 
     constexpr void fill(point<Loop::rank> at) const {
+        point<Loop::rank> const sizes = arguments.where.box.hi - arguments.where.box.lo;
         for (int axis = 0; axis < Loop::rank; ++axis)
             if (at[axis] >= sizes[axis]) return;
         for (index n = 0; n < sizes[Axis]; ++n) {
@@ -43,13 +45,15 @@ struct computed_side {
 private:
     template <std::size_t... M>
     constexpr void store(point<Loop::rank> const& at, std::index_sequence<M...>) const {
-        auto const result = body_of<ProgramGraph, sizeof...(M)>{}(
-            point_reader<Loop, mp::mp_at_c<mp::mp_list<Field, Inputs...>, M>>{item<M>(members).moved_by(at), at}...);
+        auto const cursor = arguments.at(at);
+        auto const result =
+            body_of<ProgramGraph, sizeof...(M)>{}(point_reader<Loop, typename arguments_type::template member_type<M>>{
+                {item<M>(cursor.each), item<M>(arguments.members).strides}, at}...);
         using result_type = std::remove_const_t<decltype(result)>;
         static_assert(!is_tuple<result_type>, "isotach: the stencil of a condition returns one value, not a tuple");
         if constexpr (!is_tuple<result_type>)
             if constexpr (require_storable<typename Field::element_type, real<element_of<result_type>>>())
-                write_element(item<0>(members).moved_by(at).cursor, result);
+                write_element(item<0>(cursor.each), result);
     }
 };
 

@@ -30,21 +30,11 @@ fill_frame<sizeof...(Axes)> frame_of(domain<Axes...>, domain<Dims...> const& int
 template <class Sid>
 using element_in = element_at<cursor_of<Sid>>;
 
-/// Compiled once for each type of field, whatever the calls that it is in.
-template <class Loop, class Field>
-[[gnu::noinline]] void check_field(Field& field, halo_region<Loop::rank> const& region, call_site site,
-                                   checked_argument<Loop::rank>& checked, erased_field<Loop::rank>& erased) {
-    checked =
-        check_argument(field, Loop(region.filled), extent<Loop::rank>::of({}), "field", region.called.number, site);
-    auto const start = detail::bind(Loop(region.interior), field);
-    erased = {start.cursor, start.stride_values(), 0, sizeof(element_in<Field>), real<element_in<Field>>};
-}
-
 template <int Rank>
 [[gnu::cold, gnu::noinline]] index filled_bytes(fill_frame<Rank> const& frame, halo_region<Rank> const* regions,
-                                                erased_field<Rank> const* fields, int count) {
+                                                checked_argument<Rank> const* fields, int count) {
     index total = 0;
-    for (int n = 0; n < count; ++n) total += regions[n].elements_moved(frame) * fields[n].element_bytes;
+    for (int n = 0; n < count; ++n) total += regions[n].elements_moved(frame) * fields[n].array.element_bytes;
     return total;
 }
 
@@ -66,11 +56,12 @@ void fill_groups(Backend const& executor, domain<Dims...> const& interior, axis_
     if (!has_work) return;
 
     checked_argument<rank> checked[count];
-    erased_field<rank> fields[count];
+    element_kind kinds[count];
     int group = 0;
     auto const check = [&]<class Field>(int n, Field& field) {
-        check_field<loop>(field, regions[n], sites[group], checked[n], fields[n]);
-        fields[n].type = mp::mp_find<types, element_in<Field>>::value;
+        checked[n] = check_argument(field, loop(regions[n].filled), extent<rank>::of({}), "field",
+                                    regions[n].called.number, sites[group]);
+        kinds[n] = {mp::mp_find<types, element_in<Field>>::value, real<element_in<Field>>};
     };
     ((groups.for_each(check), ++group), ...);
     int const device = device_to_check(executor, sites[0]);
@@ -82,8 +73,8 @@ void fill_groups(Backend const& executor, domain<Dims...> const& interior, axis_
         observation seen;
         if (is_observed())
             seen.begin(executor,
-                       {call_kind::fill_halo, nullptr, call.site, filled_bytes(frame, regions, fields, count)});
-        ((fill_built_in(executor, frame, loop::template axis<Dims>, regions, fields, types{}, call.site),
+                       {call_kind::fill_halo, nullptr, call.site, filled_bytes(frame, regions, checked, count)});
+        ((fill_built_in(executor, frame, loop::template axis<Dims>, regions, checked, kinds, types{}, call.site),
           fill_computed<loop>(executor, stencils, call.site)),
          ...);
     }(bind_dimension<Backend, loop, Dims>(call, regions, groups...)...);

@@ -1,11 +1,10 @@
 // The checks that every operation makes before it writes, in every build type: bounds, pointers and overlap.
 #pragma once
 
-#include <isotach/core/arithmetic.hpp>
 #include <isotach/core/message.hpp>
 #include <isotach/dispatch/overlap.hpp>
 #include <isotach/kernel/backend.hpp>
-#include <isotach/sid/composite.hpp>
+#include <isotach/sid/erased.hpp>
 #include <isotach/storage/host_memory.hpp>
 
 #include <cstdint>
@@ -22,15 +21,14 @@ struct checked_argument {
     bool pointwise = false;  // Whether it is touched only at offset zero.
     bool distinct = false;   // Whether its points are known to have elements of their own.
     box<Rank> touched{};
-    point<Rank> strides{};  // In bytes, also along axes on which one point is touched.
+    erased_array<Rank> array{};
 
-    /// The elements that it would have on a box round `touched`.
+    /// The elements that it has, or would have, on any box.
     constexpr footprint<Rank> elements_on(box<Rank> const& points) const {
-        footprint<Rank> result{elements.address, elements.element_bytes, points.hi - points.lo, strides};
-        for (int axis = 0; axis < Rank; ++axis) {
-            result.address += (points.lo[axis] - touched.lo[axis]) * strides[axis];
-            if (points.size(axis) == 1) result.strides[axis] = 0;
-        }
+        footprint<Rank> result{
+            static_cast<index>(array.address_of(points.lo)), array.element_bytes, points.hi - points.lo, {}};
+        for (int axis = 0; axis < Rank; ++axis)
+            if (points.size(axis) != 1) result.strides[axis] = static_cast<index>(array.strides[axis]);
         return result;
     }
 };
@@ -80,6 +78,18 @@ void require_on_device([[maybe_unused]] int device, [[maybe_unused]] checked_arg
 #endif
 }
 
+/// What follows from an argument's array and its box. `strides` count elements, and have not wrapped.
+template <int Rank>
+[[gnu::noinline]] void describe_elements(checked_argument<Rank>& argument, point<Rank> const& strides,
+                                         extent<Rank> const& reach, call_site site) {
+    double const span = footprint<Rank>{0, 1, argument.touched.hi - argument.touched.lo, strides}.span();
+    if (span * argument.array.element_bytes > 0x1p60)
+        refuse(site, "the strides of %s span %.3g elements; the limit is 2^60 bytes", argument.called.spelled().text,
+               span);
+    argument.elements = argument.elements_on(argument.touched);
+    argument.pointwise = reach == extent<Rank>::of({});
+}
+
 /// Checks one argument that is touched around `where`, and describes it.
 template <class Sid, class... Dims>
 [[gnu::noinline]] checked_argument<sizeof...(Dims)> check_argument(Sid& data, domain<Dims...> const& where,
@@ -93,27 +103,15 @@ template <class Sid, class... Dims>
         using element = element_at<cursor_of<Sid>>;
         using space = std::conditional_t<std::is_same_v<memory_of<Sid>, any_memory>, host_memory, memory_of<Sid>>;
         constexpr bool owned = is_padded<std::remove_const_t<Sid>>;
-        constexpr bool has[] = {bounds_of<Sid>::template has<Dims>...};
         require_pointer<space>(data.origin(), alignof(element), owned, result.called, site);
 
         domain<Dims...> const touched(where.box + reach);
         auto const corner = detail::bind(touched, data);
         result.on_device = std::is_same_v<space, device_memory>;
-        result.elements = {static_cast<index>(reinterpret_cast<std::uintptr_t>(corner.cursor)), sizeof(element),
-                           touched.box.hi - touched.box.lo, corner.stride_values()};
-        if (result.elements.span() * sizeof(element) > 0x1p60)
-            refuse(site, "the strides of %s span %.3g elements; the limit is 2^60 bytes", result.called.spelled().text,
-                   result.elements.span());
-        result.pointwise = reach == reach.of({});
-        result.distinct = owned;
+        result.distinct = owned && (bounds_of<Sid>::template has<Dims> && ...);
         result.touched = touched.box;
-        for (int axis = 0; axis < int{sizeof...(Dims)}; ++axis) {
-            index& stride = result.elements.strides[axis];
-            // A stride that is never taken may be anything.
-            result.strides[axis] = operations::multiply::on(stride, index{sizeof(element)});
-            stride = result.elements.sizes[axis] == 1 ? 0 : result.strides[axis];
-            result.distinct &= has[axis];
-        }
+        result.array = {corner, touched.box.lo};
+        describe_elements(result, corner.stride_values(), reach, site);
     }
     return result;
 }

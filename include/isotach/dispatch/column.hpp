@@ -69,26 +69,29 @@ static void prepare_columns(Backend const& executor, Domain const& where, call_s
                                                                     site);
     using body = typename column_traits_of<Kernel>::body_type;
     using check = index_check_of<Kernel>;
-    constexpr bool callable =
-        std::is_invocable_v<body, index_range,
-                            typename decltype(binder.template take<N>(arguments))::template accessor_type<check>...>;
+    constexpr bool callable = std::is_invocable_v<
+        body, index_range,
+        typename decltype(binder.template take<N>(arguments).within)::template accessor_type<check>...>;
     static_assert(callable,
                   "isotach: a column kernel's body takes the levels, then one `auto` parameter for each output, then "
                   "one for each input");
     if constexpr (callable) {
-        static_assert(std::is_void_v<std::invoke_result_t<body, index_range,
-                                                          typename decltype(binder.template take<N>(
-                                                              arguments))::template accessor_type<check>...>>,
-                      "isotach: a column kernel's body returns nothing; it assigns to its outputs");
+        static_assert(
+            std::is_void_v<std::invoke_result_t<
+                body, index_range,
+                typename decltype(binder.template take<N>(arguments).within)::template accessor_type<check>...>>,
+            "isotach: a column kernel's body returns nothing; it assigns to its outputs");
         auto const whole = where.whole();
         if (whole.size(along{}) != where.size(along{}))
             refuse(site, "a column kernel needs whole columns, [%lld, %lld) along %s, but the part has [%lld, %lld)",
                    static_cast<long long>(whole.lo(along{})), static_cast<long long>(whole.hi(along{})), along::name,
                    static_cast<long long>(where.lo(along{})), static_cast<long long>(where.hi(along{})));
         auto const levels = indices_along<along>(where.lo(along{}), where.hi(along{}), {"the domain", 0, ""}, site);
-        column_job<Kernel, check, space, across::rank, decltype(binder.template take<N>(arguments))...> work{
-            columns.box, levels.lo, levels.hi, 0, {binder.template take<N>(arguments)...}};
-        work.scratch_bytes = binder.scratch_bytes();
+        // Braces take the arguments in order.
+        tuple<decltype(binder.template take<N>(arguments))...> const taken{binder.template take<N>(arguments)...};
+        auto const bound = compose<space>(columns, item<N>(taken).across...);
+        column_job<Kernel, check, std::remove_const_t<decltype(bound)>, decltype(item<N>(taken).within)...> const work{
+            bound, levels.lo, levels.hi, binder.scratch_bytes(), {item<N>(taken).within...}};
         require_on_device(device_to_check(executor, site), binder.checked(), sizeof...(N), site);
         binder.check_overlaps();
         label const labels[] = {binder.template called<N>(

@@ -24,6 +24,12 @@ interval<int> indices_along(index lo, index hi, label const& called, call_site s
     return {static_cast<int>(lo), static_cast<int>(hi)};
 }
 
+template <class Member, class Argument>
+struct bound_column {
+    Member across;
+    Argument within;
+};
+
 /// Takes the arguments in order, and then checks them against each other. `Across` has the dimensions across the
 /// columns, and `All` has those and every other dimension of an argument.
 template <class Dim, class Across, class All, int Outputs, int Count>
@@ -109,7 +115,9 @@ private:
         column_scratch<T, open_axis<Dims, index, OnLevels>...> const result{
             scratch_bytes_, elements, open_along<N, OnLevels>(bounds, called<N>(nullptr), strides)};
         scratch_bytes_ += ceil_divide(elements * index{sizeof(T)}, scratch_alignment) * scratch_alignment;
-        return result;
+        auto const nowhere = detail::bind(columns_, scalar<int>{});  // A column's place does not move its scratch.
+        return bound_column<std::remove_const_t<decltype(nowhere)>, std::remove_const_t<decltype(result)>>{nowhere,
+                                                                                                           result};
     }
 
     template <int N, class Sid, class... Open>
@@ -118,7 +126,7 @@ private:
         label const name = called<N>(name_of(data));
         auto const bounds = data.bounds();
         if constexpr (bounds_of<Sid>::template has<Dim>)
-            require_cover(as_loop<domain<Dim>>(bounds), levels_, {}, name, site_);
+            require_cover(as_loop<domain<Dim>>(bounds), levels_, extent<1>::of({}), name, site_);
 
         open = as_loop<domain<Open...>>(bounds);
         // Computed values, such as positions, may have no natural bounds.
@@ -135,9 +143,10 @@ private:
         auto const across = detail::bind(columns_, data);
         index const skipped = (index{0} + ... + ((open.lo(Open{}) - bounds.lo(Open{})) * stride_along<Open>(data)));
         using seen = std::conditional_t<(N >= Outputs && std::is_pointer_v<cursor>), element_at<cursor> const*, cursor>;
-        return column_field<seen, std::remove_const_t<decltype(across)>,
-                            open_axis<Open, decltype(stride_along<Open>(data)), std::is_same_v<Open, Dim>>...>{
-            {across.cursor + skipped, across.strides}, axes};
+        using within =
+            column_field<seen, open_axis<Open, decltype(stride_along<Open>(data)), std::is_same_v<Open, Dim>>...>;
+        return bound_column<std::remove_const_t<decltype(across)>, within>{{across.cursor + skipped, across.strides},
+                                                                           {axes}};
     }
 
     Across columns_;

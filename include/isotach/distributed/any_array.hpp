@@ -1,11 +1,10 @@
-// An array without its type. Exchanges only move bytes, so their code is compiled once.
+// An array of any rank and type, as exchanges take it. They only move bytes.
 #pragma once
 
 #include <isotach/core/limits.hpp>
 #include <isotach/core/message.hpp>
 #include <isotach/dispatch/checks.hpp>
 
-#include <cstdint>
 #include <cstring>
 #include <span>
 #include <type_traits>
@@ -24,12 +23,7 @@ constexpr any_box as_any_box(box<Rank> const& given) {
     return result;
 }
 
-/// All in bytes. The arithmetic wraps, as index 0 may lie far from the array.
-struct array_place {
-    std::uintptr_t zero = 0;
-    coordinates<std::uintptr_t, max_dimensions> strides;
-    int element_bytes = 0;
-};
+using array_place = erased_array<max_dimensions>;
 
 struct any_array {
     array_place place;
@@ -59,18 +53,12 @@ concept array = sid<Sid> && std::is_pointer_v<cursor_of<Sid>> && bounds_of<Sid>:
 
 template <class Sid, class... Dims>
 any_array erase(Sid& data, domain<Dims...> const& bounds, char const* role, int number) {
-    constexpr int bytes = sizeof(element_at<cursor_of<Sid>>);
-    any_array result{{reinterpret_cast<std::uintptr_t>(data.origin()),
-                      {{static_cast<std::uintptr_t>(index{data.stride(Dims{})}) * bytes...}},
-                      bytes},
-                     as_any_box(bounds.box),
-                     sizeof...(Dims),
-                     dimension_names<domain<Dims...>>,
-                     {role, number, name_of(data)},
-                     std::is_same_v<memory_of<Sid>, device_memory>};
-    for (int axis = 0; axis < result.rank; ++axis)
-        result.place.zero -= result.place.strides[axis] * static_cast<std::uintptr_t>(bounds.box.lo[axis]);
-    return result;
+    return {{detail::bind(bounds, data), bounds.box.lo},
+            as_any_box(bounds.box),
+            sizeof...(Dims),
+            dimension_names<domain<Dims...>>,
+            {role, number, name_of(data)},
+            std::is_same_v<memory_of<Sid>, device_memory>};
 }
 
 template <array Sid>

@@ -37,19 +37,18 @@ struct open_axes {
     }
 };
 
-/// A field, a position or a number. `Member` moves from column to column, and `Axes` are its other dimensions.
-template <class Cursor, class Member, class... Axes>
+/// A field, a position or a number, apart from its member of the composite that moves from column to column. `Axes`
+/// are its other dimensions.
+template <class Cursor, class... Axes>
 struct column_field {
     template <class Check>
     using accessor_type = column_accessor<Cursor, Check, Axes...>;
-    Member across;
     open_axes<Axes...> axes;
 
     template <class Check>
-    [[gnu::always_inline]] constexpr accessor_type<Check> accessor(point<Member::rank> const& by, scratch_view const&,
+    [[gnu::always_inline]] constexpr accessor_type<Check> accessor(Cursor column, scratch_view const&,
                                                                    Check const& check) const {
-        return axes.unpack(
-            [&](Axes... each) { return accessor_type<Check>(across.cursor + across.distance(by), check, each...); });
+        return axes.unpack([&](Axes... each) { return accessor_type<Check>(column, check, each...); });
     }
 };
 
@@ -62,9 +61,8 @@ struct column_scratch {
     index elements;
     open_axes<Axes...> axes;
 
-    template <int Rank, class Check>
-    [[gnu::always_inline]] ISOTACH_HOST_DEVICE accessor_type<Check> accessor(point<Rank> const&,
-                                                                             scratch_view const& place,
+    template <class Cursor, class Check>
+    [[gnu::always_inline]] ISOTACH_HOST_DEVICE accessor_type<Check> accessor(Cursor const&, scratch_view const& place,
                                                                              Check const& check) const {
         T* const corner = reinterpret_cast<T*>(place.memory + start * place.lanes) + place.lane;
         if constexpr (real<T> && !std::is_empty_v<Check>)
@@ -89,29 +87,31 @@ __device__ void body_needs_ISOTACH_HOST_DEVICE(index_range levels, Accessors... 
 }
 #endif
 
-/// `Rank` counts the axes across the columns, of which there is at least one. `Arguments` are in the body's order.
-template <auto const& Kernel, class Check, class Memory, int Rank, class... Arguments>
+/// `Across` is a composite on the columns, with at least one axis. Its members and `Arguments` are in the body's order.
+template <auto const& Kernel, class Check, class Across, class... Arguments>
 struct column_job {
-    using memory_space = Memory;
-    static constexpr int rank = Rank;
+    using memory_space = typename Across::memory_space;
+    static constexpr int rank = Across::rank;
 
-    box<Rank> columns;
+    Across across;
     int lo, hi;           // The levels.
     index scratch_bytes;  // Of one column; a multiple of `scratch_alignment`.
     tuple<Arguments...> arguments;
 
+    constexpr box<rank> const& columns() const { return across.where.box; }
+
     /// Runs the column at a displacement from the lower corner.
     /// Only with the body inlined does the compiler see that its loops keep to the levels that the check has.
-    [[gnu::flatten]] ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_view const& place,
+    [[gnu::flatten]] ISOTACH_HOST_DEVICE void run(point<rank> const& by, scratch_view const& place,
                                                   column_exit way_out) const {
-        run(by, place, Check(lo, hi, way_out), std::index_sequence_for<Arguments...>{});
+        run(across.at(by), place, Check(lo, hi, way_out), std::index_sequence_for<Arguments...>{});
     }
 
 protected:
     template <class... Accessors>
     ISOTACH_HOST_DEVICE void call([[maybe_unused]] Accessors const&... accessors) const {
 #ifdef __CUDA_ARCH__
-        if constexpr (std::is_same_v<Memory, device_memory>)
+        if constexpr (std::is_same_v<memory_space, device_memory>)
             body_needs_ISOTACH_HOST_DEVICE<Kernel>(index_range(lo, hi), accessors...);
 #else
         typename column_traits_of<Kernel>::body_type{}(index_range(lo, hi), Accessors(accessors)...);
@@ -120,9 +120,9 @@ protected:
 
 private:
     template <std::size_t... N>
-    ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_view const& place, Check const& check,
-                                 std::index_sequence<N...>) const {
-        call(item<N>(arguments).accessor(by, place, check)...);
+    ISOTACH_HOST_DEVICE void run(typename Across::cursor_type const& column, scratch_view const& place,
+                                 Check const& check, std::index_sequence<N...>) const {
+        call(item<N>(arguments).accessor(item<N>(column.each), place, check)...);
     }
 };
 
@@ -145,8 +145,8 @@ struct column_batch {
         index const lane = number - start;
         point<Job::rank> by;
         for (int axis = 0; axis != Job::rank - 1; ++axis) {
-            by[axis] = number % work.columns.size(axis);
-            number /= work.columns.size(axis);
+            by[axis] = number % work.columns().size(axis);
+            number /= work.columns().size(axis);
         }
         by[Job::rank - 1] = number;
         // A warp's accesses to one level coalesce, and a CPU's threads share no cache line.
@@ -167,7 +167,7 @@ class column_batches {
 
 public:
     explicit column_batches(Job const& work) : work_(&work) {
-        for (int axis = 0; axis < Job::rank; ++axis) count_ *= work.columns.size(axis);
+        for (int axis = 0; axis < Job::rank; ++axis) count_ *= work.columns().size(axis);
         index const most = work.scratch_bytes == 0 ? count_ : max_of<index>(budget / work.scratch_bytes, 1);
         lanes_ = ceil_divide(count_, ceil_divide(count_, most));
         if (on_device && lanes_ > warp) lanes_ = ceil_divide(lanes_, warp) * warp;

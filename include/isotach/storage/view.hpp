@@ -99,7 +99,9 @@ auto view(Data&& data, domain<Dims...> const& part, detail::call_site site = det
     static_assert(detail::has_dimensions_within<detail::bounds_of<Data>, domain<Dims...>> &&
                       detail::bounds_of<Data>::rank == sizeof...(Dims),
                   "isotach: a part has the same dimensions as its field");
-    if (!part.empty()) detail::require_cover(data.bounds(), part, {}, {"the field", 0, detail::name_of(data)}, site);
+    if (!part.empty())
+        detail::require_cover(data.bounds(), part, detail::extent<sizeof...(Dims)>::of({}),
+                              {"the field", 0, detail::name_of(data)}, site);
     return detail::view_of(data, data.bounds(), part);
 }
 

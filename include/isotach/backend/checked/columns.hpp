@@ -34,22 +34,23 @@ template <class Job, class Numbers = std::make_index_sequence<component_count<de
 struct watched_columns;
 
 /// A job with the members that backends use of `column_job`.
-template <auto const& Kernel, class Check, class Memory, int Rank, class... Arguments, std::size_t... N>
-struct watched_columns<column_job<Kernel, Check, Memory, Rank, Arguments...>, std::index_sequence<N...>>
-    : column_job<Kernel, Check, Memory, Rank, Arguments...> {
+template <auto const& Kernel, class Check, class Across, class... Arguments, std::size_t... N>
+struct watched_columns<column_job<Kernel, Check, Across, Arguments...>, std::index_sequence<N...>>
+    : column_job<Kernel, Check, Across, Arguments...> {
     using record_type = columns_record<sizeof...(N)>;
 
     record_type* record;
     bool stops_at_nan;
 
-    ISOTACH_HOST_DEVICE void run(point<Rank> const& by, scratch_view const& place, column_exit) const {
+    ISOTACH_HOST_DEVICE void run(point<Across::rank> const& by, scratch_view const& place, column_exit) const {
         index number = 0;
-        for (int axis = Rank - 1; axis >= 0; --axis) number = number * this->columns.size(axis) + by[axis];
-        column_watch column{record, static_cast<fault_rank>(number), as_any_point(this->columns.lo + by)};
+        for (int axis = Across::rank - 1; axis >= 0; --axis) number = number * this->columns().size(axis) + by[axis];
+        column_watch column{record, static_cast<fault_rank>(number), as_any_point(this->columns().lo + by)};
         tuple<argument_watch<element_type<Arguments>>...> watches({&column, int{N}}...);
-        run(watches,
-            watched_accessor<unchecked_accessor<Arguments>>(
-                item<N>(this->arguments).accessor(by, place, no_index_check<this_source>{}), &item<N>(watches))...);
+        auto const cursor = this->across.at(by);
+        run(watches, watched_accessor<unchecked_accessor<Arguments>>(
+                         item<N>(this->arguments).accessor(item<N>(cursor.each), place, no_index_check<this_source>{}),
+                         &item<N>(watches))...);
     }
 
 private:
@@ -142,25 +143,26 @@ inline constexpr char const* dropped_code_hint =
 }
 
 /// Calls `run` with the watched job, and refuses if that has found a fault.
-template <class Backend, auto const& Kernel, class Check, class Memory, int Rank, class... Arguments, class Run>
+template <class Backend, auto const& Kernel, class Check, class Across, class... Arguments, class Run>
 [[gnu::noinline]] void watch_columns(Backend const& executor,
-                                     column_job<Kernel, Check, Memory, Rank, Arguments...> const& work,
+                                     column_job<Kernel, Check, Across, Arguments...> const& work,
                                      column_names const& names, bool stops_at_nan, call_site site, Run const& run) {
-    using watched = watched_columns<column_job<Kernel, Check, Memory, Rank, Arguments...>>;
+    using watched = watched_columns<column_job<Kernel, Check, Across, Arguments...>>;
+    char const* const hint = dropped_code_hint<typename Across::memory_space>;
     shared_record<typename watched::record_type, Backend> const record(executor, site);
     run(watched{work, record.get(), stops_at_nan});
     auto const outcome = record.read();
 
     char const* const* const open[] = {open_dimensions<unchecked_accessor<Arguments>>...};
     if (int const n = outcome.found.source; outcome.least != no_fault)
-        refuse_column(outcome.found, names.arguments[n], open[n], names.across, dropped_code_hint<Memory>, site);
-    if (static_cast<double>(outcome.finished) != work.columns.volume())
+        refuse_column(outcome.found, names.arguments[n], open[n], names.across, hint, site);
+    if (static_cast<double>(outcome.finished) != work.columns().volume())
         refuse(site, "the column kernel left its outputs unwritten: only %llu of %.0f columns came to their end%s",
-               outcome.finished, work.columns.volume(), dropped_code_hint<Memory>);
+               outcome.finished, work.columns().volume(), hint);
     for (std::size_t n = 0; n < sizeof...(Arguments); ++n)
         if (outcome.outputs[n].is_blank != 0 && outcome.outputs[n].is_empty == 0)
             refuse(site, "the column kernel left %s unwritten: no column touched it, and it had no values before%s",
-                   names.arguments[n].spelled().text, dropped_code_hint<Memory>);
+                   names.arguments[n].spelled().text, hint);
 }
 
 }  // namespace isotach::detail

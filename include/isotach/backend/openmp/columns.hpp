@@ -31,9 +31,9 @@ constexpr tiling<Rank> column_tiles(box<Rank> const& columns, int threads) {
 template <class Job>
 void run_columns_on_threads(Job const& work, thread_team const& all, call_site site) {
     // A body's cost is unknown, so even two columns may be worth a team.
-    thread_team const team = work.columns.volume() > 1 ? all : all.alone();
+    thread_team const team = work.columns().volume() > 1 ? all : all.alone();
     int const threads = team.size;
-    box<Job::rank> const columns{{}, work.columns.hi - work.columns.lo};
+    box<Job::rank> const columns{{}, work.columns().hi - work.columns().lo};
     auto const tiles = column_tiles(columns, threads);
     memory<host_memory>::scratch const scratch(work.scratch_bytes * threads, site);
     alignas(64) index taken = 0;
