@@ -25,6 +25,7 @@ isotach_add_suite(unit HOST
 target_include_directories(unit_host SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 
 isotach_add_suite(language EVERYWHERE
+    language/arithmetic_test.cpp
     language/integer_test.cpp
     language/maths_test.cpp
     language/narrowing_test.cpp
@@ -33,6 +34,8 @@ isotach_add_suite(language EVERYWHERE
 
 isotach_add_suite(vertical EVERYWHERE
     language/piecewise_test.cpp
+    language/region_test.cpp
+    language/staggered_test.cpp
     language/scan_test.cpp
     language/bounded_test.cpp
     dispatch/own_domain_test.cpp

@@ -53,4 +53,36 @@ TEST(distributed_limits, change_on_one_rank_without_a_meeting) {
     });
 }
 
+/// On the faces along i, with a corner whose height the program computes.
+inline constexpr auto through_walls = [](auto u, auto top) {
+    auto const flux = iso::piecewise(
+        iso::staggered(i), iso::first(i), [](auto) { return 0; },                    //
+        iso::last(i) && iso::from(k, top - 1), [](auto q) { return 5 * q(i - 1); },  //
+        iso::last(i), [](auto) { return 0; },                                        //
+        iso::elsewhere, [](auto q) { return q(i - 1) + 2 * q(); });
+    return u - iso::stencil([](auto f) { return f(i + 1) - f(); })(flux(u));
+};
+
+TEST(distributed_limits, put_faces_and_corners_at_the_ends_of_the_whole) {
+    on_ranks(3, [](MPI_Comm comm) {
+        box const whole{0, 7, 0, 2, 0, 4};
+        auto const cells = iso::decompose(comm, domain_of(whole), iso::split(i));
+        box const part = box_of(cells.part());
+        formula const value = [](int x, int y, int z) { return x * x + 7 * y + 20 * z; };
+        for (int const top : {1, 3}) {
+            auto u = make(backend, box_of(cells.grown(1, i)), only_in(part, value));
+            auto out = make(backend, part);
+            iso::run<through_walls>(backend, cells, iso::into(out), u, top);
+            backend.wait();
+            formula const flux = [&](int x, int y, int z) -> number {
+                if (x == whole.x1) return z >= top - 1 ? 5 * value(x - 1, y, z) : 0;
+                return x == 0 ? 0 : value(x - 1, y, z) + 2 * value(x, y, z);
+            };
+            EXPECT_TRUE(holds(out, part,
+                              [&](int x, int y, int z) { return value(x, y, z) - flux(x + 1, y, z) + flux(x, y, z); }));
+            EXPECT_EQ(iso::reduce(backend, cells, iso::op::max, u), value(6, 1, 3));
+        }
+    });
+}
+
 }  // namespace tests::ranks::limited

@@ -15,7 +15,7 @@ constexpr iso::stencil ahead = [](auto u) { return u(d + 1) - u(); };
 
 constexpr iso::stencil divergence = [](auto fx, auto fy) { return fx() - fx(i - 1) + fy() - fy(j - 1); };
 
-// A program is a function that applies stencils, or other programs, to whole fields. It does no arithmetic itself.
+// A program is a function that applies stencils, arithmetic or other programs to whole fields.
 // You declare no temporaries: the library decides whether each result is stored or computed again.
 constexpr auto laplacian = [](auto u) { return divergence(ahead<i>(u), ahead<j>(u)); };
 constexpr auto biharmonic = [](auto u) { return laplacian(laplacian(u)); };
@@ -25,7 +25,7 @@ constexpr auto reach_of_u = iso::reach<biharmonic, 0>;
 static_assert(reach_of_u.lo(i) == -2 && reach_of_u.hi(i) == 2);
 
 // The biharmonic operator turns this into 120 x + 8, on the grid as in calculus.
-constexpr iso::stencil polynomial = [](auto x, auto y) { return x() * x() * (x() * x() * x() + y() * y()); };
+constexpr auto polynomial = [](auto x, auto y) { return x * x * (x * x * x + y * y); };
 
 int main() {
     constexpr int nx = 10, ny = 7;

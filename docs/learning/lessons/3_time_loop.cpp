@@ -17,7 +17,6 @@ constexpr iso::stencil wave = [](auto x, auto y, auto kx, auto ky) {
 constexpr iso::stencil diffuse = [](auto t, auto nu) {
     return t() + nu() * (t(i + 1) + t(i - 1) + t(j + 1) + t(j - 1) - 4 * t());
 };
-constexpr iso::stencil itself = [](auto t) { return t(); };
 
 int main() {
     constexpr int nx = 25, ny = 12, steps = 50;
@@ -39,7 +38,7 @@ int main() {
 
     // A reduction combines a program's results, and waits for the answer. A tuple of operations takes one pass.
     auto const [heat, warmest, place] =
-        iso::reduce<itself>(backend, cells, iso::tuple(iso::op::exact_sum, iso::op::max, iso::op::argmax), t);
+        iso::reduce(backend, cells, iso::tuple(iso::op::exact_sum, iso::op::max, iso::op::argmax), t);
     std::printf("The warmest cell has %g K, at i = %d, j = %d\n", warmest, int(place[i]), int(place[j]));
 
     // The walls keep the heat in. The wave keeps its shape, and shrinks by a known factor in each step.

@@ -21,7 +21,6 @@ constexpr iso::stencil wave = [](auto x, auto y, auto kx, auto ky) {
 constexpr iso::stencil diffuse = [](auto t, auto nu) {
     return t() + nu() * (t(i + 1) + t(i - 1) + t(j + 1) + t(j - 1) - 4 * t());
 };
-constexpr iso::stencil itself = [](auto t) { return t(); };
 
 void simulate() {
     constexpr int nx = 25, ny = 12, steps = 50;
@@ -46,7 +45,7 @@ void simulate() {
     }
 
     // Every rank gets the total. An exact sum does not depend on how the points are shared out.
-    double const heat = iso::reduce<itself>(backend, cells, iso::op::exact_sum, t);
+    double const heat = iso::reduce(backend, cells, iso::op::exact_sum, t);
     check_close("the heat", heat, 280.0 * nx * ny);
 
     // For output, rank 0 gathers the whole field. The other ranks' destinations are ignored.

@@ -4,6 +4,7 @@
 #include <isotach/boundary/region.hpp>
 #include <isotach/core/tuple.hpp>
 #include <isotach/dispatch/into.hpp>
+#include <isotach/language/staggered.hpp>
 #include <isotach/plan/diagnostic.hpp>
 #include <isotach/sid/scalar.hpp>
 
@@ -38,6 +39,16 @@ template <class T>
 inline constexpr bool is_condition = false;
 template <class Sides, edge_rule Rule, class Data>
 inline constexpr bool is_condition<condition<Sides, Rule, Data>> = true;
+
+template <class Condition>
+constexpr Condition as_condition(Condition const& given) {
+    return given;
+}
+
+template <class Dim>
+constexpr condition<sides<Dim, staggering_claim>, edge_rule::none> as_condition(staggering<Dim> const&) {
+    return {};
+}
 
 /// A named field is referred to. A number or a temporary view is kept.
 template <class Input, bool Referred = std::is_lvalue_reference_v<Input> && !number<std::remove_cvref_t<Input>>>
@@ -129,16 +140,11 @@ static constexpr auto computed(Sides, Inputs&&... inputs) {
     }
 }
 
-/// Says that the fields lie on the faces between the cells along a dimension, and so have one more point.
-template <class Dim>
-constexpr detail::condition<detail::sides<Dim, detail::staggering_claim>, detail::edge_rule::none> staggered(Dim) {
-    return {};
-}
-
 /// Fields with their conditions, for a `fill_halo` whose fields do not all have the same.
 template <class... Fields, class... Conditions>
-detail::halo_group<into<Fields...>, Conditions...> halo(into<Fields...> fields, Conditions... conditions) {
-    return {std::move(fields), tuple<Conditions...>(conditions...)};
+auto halo(into<Fields...> fields, Conditions... conditions) {
+    return detail::halo_group<into<Fields...>, decltype(detail::as_condition(conditions))...>{
+        std::move(fields), {detail::as_condition(conditions)...}};
 }
 
 }  // namespace isotach

@@ -125,6 +125,9 @@ struct convert : operation<opcode::cast> {
     }
 };
 
+/// `zero_like`, in a program.
+struct zero {};
+
 }  // namespace operations
 
 template <class A, class B>
@@ -231,7 +234,9 @@ template <class T, detail::operand A>
 /// Zero, in the type of a sum of such values. Given an accessor, as in `zero_like(u)`, it reads nothing.
 template <class A>
 [[gnu::always_inline]] constexpr auto zero_like(A const& like) {
-    if constexpr (detail::operand<A> && !detail::is_probe<A>)
+    if constexpr (detail::program_field<A>)
+        return detail::operate<detail::operations::zero>(like);
+    else if constexpr (detail::operand<A> && !detail::is_probe<A>)
         return decltype(like + 0)(0);
     else
         return decltype(like() + 0)(0);

@@ -10,6 +10,9 @@ inline constexpr int max_arguments = 128;
 
 inline constexpr int max_stages = 256;
 
+/// The operators and functions that a program itself applies. They are no stages, and reach nowhere.
+inline constexpr int max_operations = 1024;
+
 /// Along each dimension, through all stages.
 inline constexpr int longest_reach = 1 << 20;
 

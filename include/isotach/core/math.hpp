@@ -120,7 +120,7 @@ template <class Real>
 template <operand X, operand Y>
 [[gnu::always_inline]] constexpr auto pow(X x, Y y) {
     using result = decltype(operate<operations::power>(x, y));
-    if constexpr (number<Y> && (integer<Y> || !number<X>) && !is_probe<X>) {
+    if constexpr (number<Y> && (integer<Y> || !number<X>) && !is_probe<X> && !program_field<X>) {
         auto const exponent = static_cast<double>(y);
         if (exponent >= -8 && exponent <= 8) {
             int const whole = static_cast<int>(exponent);

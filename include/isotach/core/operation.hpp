@@ -1,4 +1,5 @@
-// The one path that every operator and function takes: append it to a trace, or promote its operands and compute it.
+// The one path that every operator and function takes: add it to a program or a trace, or promote its operands and
+// compute it.
 #pragma once
 
 #include <isotach/core/traced.hpp>
@@ -94,7 +95,12 @@ using plain_operand = std::conditional_t<std::is_same_v<A, float> && !MeetsDoubl
 /// Operands come by value: nvcc turns a reference to a namespace-scope constant into a trap.
 template <class Operation, class... A>
 [[gnu::always_inline]] constexpr auto operate([[maybe_unused]] A... operands) {
-    if constexpr ((is_probe<A> || ...)) {
+    if constexpr ((program_field<A> || ...) && is_traced<A...>) {
+        if (!std::is_constant_evaluated()) return symbol{};
+        throw error("isotach: a position is a field; pass it to the stencil as an input, and read it with ()");
+    } else if constexpr ((program_field<A> || ...)) {
+        return operate_in_program(Operation{}, operands...);  // In language/formula.hpp.
+    } else if constexpr ((is_probe<A> || ...)) {
         if (!std::is_constant_evaluated()) return symbol{};
         throw error("isotach: an input is used as a value; read it with u(), not u");
     } else if constexpr (is_traced<A...>) {

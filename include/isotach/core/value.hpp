@@ -132,8 +132,12 @@ using lanes_of = typename operand_traits<A>::lanes;
 template <class A>
 concept computable = requires { typename operand_traits<A>::lanes; };
 
+/// A field as a program names it: an argument, a stage's result, a level or a position.
 template <class A>
-concept operand = computable<A> || std::is_same_v<A, symbol> || is_probe<A>;
+concept program_field = requires { typename A::is_program_field; };
+
+template <class A>
+concept operand = computable<A> || std::is_same_v<A, symbol> || is_probe<A> || program_field<A>;
 
 /// Whether an operand comes from a field, and so has a precision of its own.
 template <class A>

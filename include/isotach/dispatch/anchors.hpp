@@ -4,6 +4,7 @@
 
 #include <isotach/core/internals.hpp>
 #include <isotach/dispatch/checks.hpp>
+#include <isotach/dispatch/limits.hpp>
 #include <isotach/dispatch/loop.hpp>
 #include <isotach/kernel/guard.hpp>
 #include <isotach/plan/regions.hpp>
@@ -14,18 +15,6 @@
 
 namespace isotach::detail {
 
-/// The value of an argument that is a plain integer.
-template <class Sid>
-constexpr index integer_in(Sid const&) {
-    return 0;
-}
-
-template <integer T>
-constexpr index integer_in(scalar<value<T, weak>> const& given) {
-    auto const number = given.held.data;
-    return number > 0 && static_cast<index>(number) < 0 ? INT64_MAX : static_cast<index>(number);
-}
-
 template <class Sid>
 constexpr neighbour_ranges const* ranges_in([[maybe_unused]] Sid const& given) {
     if constexpr (table<Sid>)
@@ -34,23 +23,29 @@ constexpr neighbour_ranges const* ranges_in([[maybe_unused]] Sid const& given) {
         return nullptr;
 }
 
+/// Along the dimension of the stage's condition `first`.
 template <class Graph, class Regions>
-void check_pieces(Graph const& graph, Regions const& regions, int stage, char const* dimension, call_site site) {
+void check_pieces(Graph const& graph, Regions const& regions, int stage, int first, char const* dimension,
+                  call_site site) {
     auto const& pieces = graph.body(stage).pieces;
-    int const axis = graph.axis_of(stage);
+    auto const& own = graph.nodes[graph.input(stage, first)];
     auto const& needed = regions.needed(stage);
-    long long const lo = regions.whole_of(graph.input(stage, 0)).lo;
-    long long const hi = regions.whole_of(graph.input(stage, 0)).hi;
-    if (needed.lo[axis] < lo || needed.hi[axis] > hi)
-        refuse(site, "a %s along %s exists only on the whole domain, [%lld, %lld), but is read on [%lld, %lld)",
-               pieces.direction != 0 ? "scan" : "piecewise stencil", dimension, lo, hi,
-               static_cast<long long>(needed.lo[axis]), static_cast<long long>(needed.hi[axis]));
+    long long const lo = regions.whole_of(graph.input(stage, first)).lo;
+    long long const hi = regions.whole_of(graph.input(stage, first)).hi;
+    if (needed.lo[own.axis] < lo || needed.hi[own.axis] > hi)
+        refuse(site, "a %s along %s exists only on %s, [%lld, %lld), but is read on [%lld, %lld)%s",
+               pieces.direction != 0 ? "scan" : "piecewise stencil", dimension,
+               own.is_staggered ? "the whole domain's faces" : "the whole domain", lo, hi,
+               static_cast<long long>(needed.lo[own.axis]), static_cast<long long>(needed.hi[own.axis]),
+               !own.is_staggered && needed.lo[own.axis] >= lo && needed.hi[own.axis] == hi + 1
+                   ? "; if it lies on the faces, say so with isotach::staggered"
+                   : "");
 
     long long counts[2]{};  // Of the points in the longest `first` piece, and in the longest `last` one.
-    for (int n = 0; n < pieces.conditions(); ++n) {
+    for (int n = first; n < pieces.conditions(); ++n) {
         int const range = graph.input(stage, n);
         long long& count = counts[graph.nodes[range].lo.from == anchor::end ? 1 : 0];
-        if (graph.nodes[range].is_end_piece(axis))
+        if (graph.nodes[range].is_end_piece(own.axis))
             count = max_of<long long>(count, regions.span(range).hi - regions.span(range).lo);
     }
     if (counts[0] + counts[1] > hi - lo)
@@ -65,9 +60,13 @@ void check_anchors(Regions const& regions, domain<Dims...> const&, call_site sit
     for (int n = 0; n < graph.size; ++n) {
         if (regions.needed(n).empty()) continue;
         all.extend(regions.needed(n));
-        if (graph.is_stage(n) && graph.body(n).pieces.count > 0)
-            check_pieces(graph, regions, n, name_of_axis<domain<Dims...>>(graph.axis_of(n), graph.nodes[n].location),
-                         site);
+        axis_set checked = 0;
+        for (int m = 0; graph.is_stage(n) && m < graph.body(n).pieces.conditions(); ++m) {
+            int const axis = graph.nodes[graph.input(n, m)].axis;
+            if (!has_axis(checked, axis))
+                check_pieces(graph, regions, n, m, name_of_axis<domain<Dims...>>(axis, graph.nodes[n].location), site);
+            checked |= only_axis(axis);
+        }
     }
     for (int axis = 0; axis < ProgramGraph::rank; ++axis)
         if (all.size(axis) > max_guarded_points)
@@ -111,9 +110,9 @@ void with_regions(Loop const& where, box<Loop::rank> const& whole, box<Loop::ran
         check_positions<ProgramGraph>(regions, where, site);
         action(regions);
     } else {
-        index const numbers[] = {integer_in(inputs)..., 0};
+        auto const limits = limits_in<ProgramGraph>(inputs...);
         neighbour_ranges const* const tables[] = {ranges_in(inputs)..., nullptr};
-        frame<ProgramGraph> given(whole, where.box, numbers, tables);
+        frame<ProgramGraph> given(whole, where.box, limits.along, tables);
         for (int n = 0; n < ProgramGraph::graph.result_count && PerOutputAxes != 0; ++n) given.outputs[n] = outputs[n];
         position_dependent_regions<ProgramGraph, PerOutputAxes> const regions(given, where.box);
         check_anchors<ProgramGraph>(regions, where, site);

@@ -15,6 +15,18 @@ namespace detail {
 template <class Ops>
 concept op_list = is_op_list<Ops>;
 
+/// The program of a reduction that names none: its inputs are its results.
+struct inputs_as_results {
+    template <class Field, class... More>
+    constexpr auto operator()(Field field, More... more) const {
+        if constexpr (sizeof...(More) == 0)
+            return field;
+        else
+            return tuple<Field, More...>(field, more...);
+    }
+};
+inline constexpr inputs_as_results fields;
+
 /// A reducer's result as the host gets it, from the parts that start at `First`.
 template <int First, class T, bool Greatest, class... Dims, class Parts>
 auto assemble(position_reducer<T, Greatest, domain<Dims...>> const& reducer, Parts const& parts) {
@@ -143,9 +155,9 @@ static void reduce_given_into(Backend const& executor, Domain const& where, into
 
 /// Combines `Program`'s results over all of `where`, waits, and returns the result: a tuple for a tuple of operations.
 /// The inputs are listed one by one because no parameter can follow a pack, and the last notes the caller's line.
-template <auto const& Program, backend Backend, class... Dims, detail::op_list Ops, class A = detail::absent,
-          class B = detail::absent, class C = detail::absent, class D = detail::absent, class E = detail::absent,
-          class F = detail::absent, class G = detail::absent, class H = detail::absent>
+template <auto const& Program = detail::fields, backend Backend, class... Dims, detail::op_list Ops,
+          class A = detail::absent, class B = detail::absent, class C = detail::absent, class D = detail::absent,
+          class E = detail::absent, class F = detail::absent, class G = detail::absent, class H = detail::absent>
 static auto reduce(Backend const& executor, domain<Dims...> const& where, Ops const& ops, A const& a = {},
                    B const& b = {}, C const& c = {}, D const& d = {}, E const& e = {}, F const& f = {}, G const& g = {},
                    H const& h = {}, detail::call_site site = detail::call_site::here()) {
@@ -154,7 +166,7 @@ static auto reduce(Backend const& executor, domain<Dims...> const& where, Ops co
     return detail::reduce_given<Program>(executor, where, site, ops, inputs{}, a, b, c, d, e, f, g, h);
 }
 
-template <auto const& Program, backend Backend, class... Dims, detail::op_list Ops, class... Inputs>
+template <auto const& Program = detail::fields, backend Backend, class... Dims, detail::op_list Ops, class... Inputs>
     requires(sizeof...(Inputs) > 8)
 static auto reduce(Backend const& executor, domain<Dims...> const& where, Ops const& ops, Inputs const&... inputs) {
     return detail::reduce_given<Program>(executor, where, detail::call_site::here(), ops,
@@ -162,23 +174,24 @@ static auto reduce(Backend const& executor, domain<Dims...> const& where, Ops co
 }
 
 /// Combines `Program`'s results over the dimensions of `where` that the outputs lack. It does not wait.
-template <auto const& Program, backend Backend, class... Dims, class... Outputs, detail::op_list Ops, class... Inputs>
+template <auto const& Program = detail::fields, backend Backend, class... Dims, class... Outputs, detail::op_list Ops,
+          class... Inputs>
 static void reduce(Backend const& executor, domain<Dims...> const& where, into<Outputs...> outputs, Ops const& ops,
                    Inputs const&... inputs) {
     detail::reduce_given_into<Program, detail::yield::total, void>(executor, where, outputs, ops, inputs...);
 }
 
 /// Writes at each point the reduction of the points before it along `Along`, and of itself.
-template <auto const& Program, backend Backend, class... Dims, class Along, class... Outputs, detail::op_list Ops,
-          class... Inputs>
+template <auto const& Program = detail::fields, backend Backend, class... Dims, class Along, class... Outputs,
+          detail::op_list Ops, class... Inputs>
 static void inclusive_prefix(Backend const& executor, domain<Dims...> const& where, Along, into<Outputs...> outputs,
                              Ops const& ops, Inputs const&... inputs) {
     detail::reduce_given_into<Program, detail::yield::inclusive, Along>(executor, where, outputs, ops, inputs...);
 }
 
 /// Writes at each point the reduction of the points before it along `Along`.
-template <auto const& Program, backend Backend, class... Dims, class Along, class... Outputs, detail::op_list Ops,
-          class... Inputs>
+template <auto const& Program = detail::fields, backend Backend, class... Dims, class Along, class... Outputs,
+          detail::op_list Ops, class... Inputs>
 static void exclusive_prefix(Backend const& executor, domain<Dims...> const& where, Along, into<Outputs...> outputs,
                              Ops const& ops, Inputs const&... inputs) {
     detail::reduce_given_into<Program, detail::yield::exclusive, Along>(executor, where, outputs, ops, inputs...);

@@ -56,8 +56,8 @@ template <class Graph>
 constexpr axis_set axes_with_passed_limits(Graph const& graph, node_kind kind) {
     axis_set axes = 0;
     for (auto const& each : graph.nodes)
-        if (each.kind == kind &&
-            (each.lo.distance < graph.arguments || (kind == node_kind::range && each.hi.distance < graph.arguments)))
+        if (each.kind == kind && (!graph.nodes[each.lo.distance].is_number() ||
+                                  (kind == node_kind::range && !graph.nodes[each.hi.distance].is_number())))
             axes |= only_axis(each.axis);
     return axes;
 }

@@ -124,7 +124,7 @@ static auto reduce_given_across(Backend const& executor, Where const& where, cal
 }  // namespace detail
 
 /// As on one rank, and with the same result on all. The inputs are listed for the same reason.
-template <auto const& Program, backend Backend, detail::distributed_domain Where, detail::op_list Ops,
+template <auto const& Program = detail::fields, backend Backend, detail::distributed_domain Where, detail::op_list Ops,
           class A = detail::absent, class B = detail::absent, class C = detail::absent, class D = detail::absent,
           class E = detail::absent, class F = detail::absent, class G = detail::absent, class H = detail::absent>
 static auto reduce(Backend const& executor, Where const& where, Ops const& ops, A&& a = {}, B&& b = {}, C&& c = {},
@@ -135,24 +135,26 @@ static auto reduce(Backend const& executor, Where const& where, Ops const& ops, 
     return detail::reduce_given_across<Program>(executor, where, site, ops, inputs{}, a, b, c, d, e, f, g, h);
 }
 
-template <auto const& Program, backend Backend, detail::distributed_domain Where, detail::op_list Ops, class... Inputs>
+template <auto const& Program = detail::fields, backend Backend, detail::distributed_domain Where, detail::op_list Ops,
+          class... Inputs>
     requires(sizeof...(Inputs) > 8)
 static auto reduce(Backend const& executor, Where const& where, Ops const& ops, Inputs&&... inputs) {
     return detail::reduce_given_across<Program>(executor, where, detail::call_site::here(), ops,
                                                 detail::mp::mp_list<std::remove_cvref_t<Inputs>...>{}, inputs...);
 }
 
-template <auto const& Program, backend Backend, detail::distributed_domain Where, class... Outputs, class... Rest>
+template <auto const& Program = detail::fields, backend Backend, detail::distributed_domain Where, class... Outputs,
+          class... Rest>
 static void reduce(Backend const&, Where const&, into<Outputs...>, Rest const&...) {
     static_assert(detail::never<Where>, "isotach: a reduction into fields stays on one rank; give it cells.part()");
 }
 
-template <auto const& Program, backend Backend, detail::distributed_domain Where, class... Rest>
+template <auto const& Program = detail::fields, backend Backend, detail::distributed_domain Where, class... Rest>
 static void inclusive_prefix(Backend const&, Where const&, Rest const&...) {
     static_assert(detail::never<Where>, "isotach: a prefix stays on one rank; give it cells.part()");
 }
 
-template <auto const& Program, backend Backend, detail::distributed_domain Where, class... Rest>
+template <auto const& Program = detail::fields, backend Backend, detail::distributed_domain Where, class... Rest>
 static void exclusive_prefix(Backend const& executor, Where const& where, Rest const&...) {
     isotach::inclusive_prefix<Program>(executor, where);
 }

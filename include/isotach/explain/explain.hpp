@@ -86,8 +86,11 @@ struct listing_passes {
     void operator()(Backend const&, Job const& work) const {
         using pruned_program = typename Job::program;
         using captured = typed_graph<typename pruned_program::captured, typename pruned_program::argument_elements>;
+        using merged =
+            typed_graph<after_merge<typename pruned_program::captured>, typename captured::argument_elements>;
         write<void, captured>("captured", work.names);
-        write<captured, pruned_program>("after prune", work.names);
+        write<captured, merged>("after merge", work.names);
+        write<merged, pruned_program>("after prune", work.names);
         if constexpr (has_planner<Backend>) {
             using passes = typename passes_for<Backend, Job>::all;
             write<pruned_program, typename passes::uniforms>("after uniforms", work.names);

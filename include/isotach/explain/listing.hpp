@@ -107,28 +107,32 @@ private:
             default:
                 out_ << node.integer_value;
         }
-        out_ << '\n';
+        out_ << (node.is_staggered ? ", staggered\n" : "\n");
+    }
+
+    void write_conditions(int stage, int piece) const {
+        auto const [lo, hi] = graph.body(stage).pieces.conditions_of(piece);
+        for (int n = lo; n < hi; ++n) out_ << (n == lo ? "   where " : " and ") << name(graph.input(stage, n));
+        out_ << (lo == hi ? "   elsewhere\n" : "\n");
     }
 
     template <int Node, class Body>
     void write_bodies(Body const*) const {
         constexpr int conditions = graph.body(Node).pieces.conditions();
         int piece = 0;
-        mp::mp_for_each<mp::mp_transform<mp::mp_identity, typename leaves_of<Body>::list>>([&]<class Leaf>(
-                                                                                               mp::mp_identity<Leaf>) {
-            if (conditions > 0)
-                out_ << (piece < conditions ? "   where " + name(graph.input(Node, piece)) : "   elsewhere") << '\n';
-            ++piece;
-            write_body<Leaf, Node>({}, mp::mp_list<>{},
-                                   std::make_integer_sequence<int, graph.body(Node).arity - conditions>{});
-        });
+        mp::mp_for_each<mp::mp_transform<mp::mp_identity, typename leaves_of<Body>::list>>(
+            [&]<class Leaf>(mp::mp_identity<Leaf>) {
+                if (conditions > 0) write_conditions(Node, piece++);
+                write_body<Leaf, Node>({}, mp::mp_list<>{},
+                                       std::make_integer_sequence<int, graph.body(Node).arity - conditions>{});
+            });
     }
 
     template <int Node, int Direction, class First, class Next>
     void write_bodies(scan_body<Direction, First, Next> const*) const {
         using state = typename TypedGraph::template result<Node, one_lane>;
         using inputs = std::make_integer_sequence<int, graph.body(Node).arity - 1>;
-        out_ << "   where " << name(graph.input(Node, 0)) << '\n';
+        write_conditions(Node, 0);
         write_body<First, Node>({}, mp::mp_list<>{}, inputs{});
         out_ << "   on the levels " << (Direction > 0 ? "above" : "below") << '\n';
         [&]<int... N>(std::integer_sequence<int, N...>) {

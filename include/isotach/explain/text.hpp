@@ -22,6 +22,7 @@ struct plan_words {
     }
 
     static std::string place(call_site site) {
+        if (site.line == 0) return unplaced_stage;
         return std::filesystem::path(site.file).filename().string() + ':' + std::to_string(site.line);
     }
 

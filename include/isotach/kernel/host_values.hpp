@@ -17,6 +17,9 @@ struct given_accessor {
     }
 };
 
+template <class Value>
+given_accessor(Value) -> given_accessor<Value>;
+
 template <class TypedGraph, bool = TypedGraph::graph.has(node_kind::uniform)>
 struct host_values {
     constexpr explicit host_values(auto const&) {}

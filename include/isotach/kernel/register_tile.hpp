@@ -132,7 +132,7 @@ private:
             return local_reader<domain_type, value_of<Node>>{item<n>(held).values, held.template place<Node>(at),
                                                              strides};
         } else if constexpr (constexpr int m = Tiled::io.loaded.find(Node); m >= 0 && Tiled::is_indirect) {
-            // Only an array uses its guard. The ranges of a piecewise stage need accessors of one type.
+            // Only an array uses its guard.
             constexpr bool is_array = program::graph.nodes[Node].is_array();
             return indirect_reader<domain_type, decltype(loader<Node>(at)), position_type, is_array ? targets + m : 0,
                                    is_array, Tiled::is_exact, Site>{loader<Node>(at), place};

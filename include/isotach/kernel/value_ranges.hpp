@@ -240,9 +240,9 @@ private:
             });
         };
         state_type const any = each([](auto n) { return range_of_type<element_of<component_type<state_type, n>>>(); });
-        index const levels = regions.whole().size(graph.axis_of(Stage));
+        auto const [lo, hi] = regions.whole_of(graph.input(Stage, 0));
         state_type all = step(any, true);
-        for (index level = 1; level < min_of<index>(levels, 1001); ++level) {
+        for (index level = 1; level < min_of<index>(hi - lo, 1001); ++level) {
             state_type const next = step(level == 1000 ? any : all, false);
             all = each([&](auto n) { return hull(component<n>(all).data, component<n>(next).data); });
         }

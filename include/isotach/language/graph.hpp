@@ -36,6 +36,7 @@ struct limit {
 /// The axis of a scan, and its direction: 1, -1, or 0 for no scan.
 struct scan_order {
     int axis = -1, direction = 0;
+    bool starts_at_top_face = false;
 
     friend constexpr bool operator==(scan_order const&, scan_order const&) = default;
 };
@@ -53,17 +54,20 @@ struct node {
     int axis = -1;  // Below 0 if the domain lacks the node's dimension.
     limit lo{}, hi{};
     int source = 0;
-    call_site site{};        // Where a stage's stencil is defined.
-    char const* name = "";   // That the user gave a stage.
-    int location = -1;       // Of a mesh.
-    axis_set held_axes = 0;  // Along which a stage is computed once, and read through a level.
+    call_site site{};           // Where a stage's stencil is defined, or its arithmetic named.
+    char const* name = "";      // That the user gave a stage.
+    int location = -1;          // Of a mesh.
+    axis_set held_axes = 0;     // Along which a stage is computed once, and read through a level.
+    bool is_staggered = false;  // Whether a range or a level counts the face above the whole.
     bool has_slots = false;
-    bool picks_slots = false;  // Whether it depends on particular slots, which a read at a slot would shift.
+    bool picks_slots = false;   // Whether it depends on particular slots, which a read at a slot would shift.
+    int earlier_in_bucket = 0;  // While it is recorded.
 
     /// For nodes that are neither arguments nor stages.
     constexpr bool is_same_field(node const& other) const {
         return kind == other.kind && integer_value == other.integer_value && axis == other.axis &&
                location == other.location && source == other.source && lo == other.lo && hi == other.hi &&
+               is_staggered == other.is_staggered &&
                __builtin_bit_cast(std::uint64_t, real_value) == __builtin_bit_cast(std::uint64_t, other.real_value);
     }
 
@@ -71,6 +75,9 @@ struct node {
     constexpr bool is_end_piece(int along) const {
         return kind == node_kind::range && axis == along && lo.from != anchor::zero && lo.from == hi.from;
     }
+
+    /// Whether it is a number that is written in the program.
+    constexpr bool is_number() const { return kind >= node_kind::real_number && kind <= node_kind::truth; }
 
     /// Whether reading it can touch memory.
     constexpr bool is_array() const {
@@ -110,6 +117,7 @@ struct graph {
 
     /// Whether node `n` stands for a stage.
     constexpr bool is_stage(int n) const { return nodes[n].kind == node_kind::stage && nodes[n].stage == n; }
+    constexpr bool is_arithmetic(int n) const { return is_stage(n) && body(n).is_arithmetic; }
     constexpr body_trace<Rank> const& body(int stage) const { return *nodes[stage].trace; }
     constexpr int input(int stage, int n) const { return edges[nodes[stage].first_input + n]; }
 
@@ -120,12 +128,11 @@ struct graph {
         return count;
     }
 
-    /// The axis of a stage that has pieces.
-    constexpr int axis_of(int stage) const { return nodes[input(stage, 0)].axis; }
-
     constexpr scan_order scan_order_of(int stage) const {
         int const direction = body(stage).pieces.direction;
-        return direction != 0 ? scan_order{axis_of(stage), direction} : scan_order{};
+        if (direction == 0) return {};
+        node<Rank> const& start = nodes[input(stage, 0)];
+        return {start.axis, direction, start.is_staggered && direction < 0};
     }
 
     /// The node whose memory a level shares, or else `n` itself.
@@ -138,6 +145,12 @@ struct graph {
         return mesh_axis >= 0 || has(node_kind::range) || has(node_kind::level);
     }
 
+    constexpr bool has_arithmetic() const {
+        for (int n = 0; n < Nodes; ++n)
+            if (is_arithmetic(n)) return true;
+        return false;
+    }
+
     constexpr bool has(node_kind kind) const {
         for (node<Rank> const& each : nodes)
             if (each.kind == kind) return true;
@@ -145,13 +158,17 @@ struct graph {
     }
 };
 
+/// An operator cannot know its line, so an expression has one only once it is named.
+inline constexpr char const* unplaced_stage = "arithmetic in the program";
+
 /// What a message calls a stage. They count from 0, as in hints.
 template <class Graph>
 [[gnu::cold]] std::string spell_stage(Graph const& graph, int stage) {
     auto const& node = graph.nodes[stage];
     std::string const name = *node.name == '\0' ? "" : " \"" + std::string(node.name) + '"';
-    return "stage " + std::to_string(graph.stages_before(stage)) + name + " (" + node.site.file + ":" +
-           std::to_string(node.site.line) + ")";
+    std::string const place =
+        node.site.line == 0 ? unplaced_stage : std::string(node.site.file) + ":" + std::to_string(node.site.line);
+    return "stage " + std::to_string(graph.stages_before(stage)) + name + " (" + place + ")";
 }
 
 /// Under its sanitizers, g++ does not take the comparison of two different addresses as a constant.
@@ -167,24 +184,26 @@ struct recorder {
     bool counting = true;
     node<Rank>* nodes = nullptr;
     int* edges = nullptr;
-    int node_count = 0, edge_count = 0, stage_count = 0;
+    int node_count = 0, edge_count = 0, stage_count = 0, operation_count = 0;
     fault mistake = fault::none;               // The first among the stages,
     body_trace<Rank> const* faulty = nullptr;  // and its body.
+    static constexpr int bucket_count = 251;
+    int buckets[bucket_count]{};  // The last node in each, plus 1.
 
-    constexpr bool is_endless() const { return stage_count > 4 * max_stages; }
+    constexpr bool is_endless() const { return stage_count > 4 * max_stages || operation_count > 2 * max_operations; }
 
     constexpr int add(node<Rank> added) {
         added.stage = node_count;
         append(added);
-        if (!counting && added.kind != node_kind::argument)
-            for (int n = 0; n < added.stage; ++n)
-                if (nodes[n].kind == added.kind && nodes[n].is_same_field(added)) return n;
-        return added.stage;
+        if (counting || added.kind == node_kind::argument) return added.stage;
+        std::uint64_t const bits = __builtin_bit_cast(std::uint64_t, added.real_value);
+        return first_alike(added.stage, (bits ^ bits >> 32) + added.integer_value + added.source,
+                           [&](node<Rank> const& other) { return other.is_same_field(added); });
     }
 
     constexpr int add_stage(body_trace<Rank> const* trace, int const* inputs, call_site site) {
         int const stage = node_count;
-        ++stage_count;
+        ++(trace->is_arithmetic ? operation_count : stage_count);
         if (trace->mistake != fault::none && (mistake == fault::none || trace->mistake == fault::reported))
             mistake = trace->mistake, faulty = trace;
         for (int n = 0; n < trace->results; ++n)
@@ -194,19 +213,21 @@ struct recorder {
                     .component = n,
                     .trace = trace,
                     .site = site});
-        int latest = 0;
+        std::uint64_t key = 0;
         for (int n = 0; n < trace->arity; ++n) {
             append_edge(inputs[n]);
-            latest = max_of(latest, inputs[n]);
+            key = 3 * key + inputs[n];
         }
-        for (int n = latest; n < stage && !counting; ++n)
-            if (nodes[n].kind == node_kind::stage && applies(nodes[n], trace, inputs)) return n;
-        return stage;
+        if (counting) return stage;
+        return first_alike(stage, key, [&](node<Rank> const& other) { return applies(other, trace, inputs); });
     }
 
     /// Names the stage that `result` belongs to.
-    constexpr void name_stage(int result, char const* name) const {
-        if (!counting) nodes[nodes[result].stage].name = name;
+    constexpr void name_stage(int result, char const* name, call_site site) const {
+        if (counting) return;
+        node<Rank>& stage = nodes[nodes[result].stage];
+        stage.name = name;
+        if (stage.site.line == 0) stage.site = site;
     }
 
     constexpr int append(node<Rank> const& added) {
@@ -220,6 +241,17 @@ struct recorder {
     }
 
 private:
+    /// Compilers limit the steps of an evaluation, so only nodes whose `key` falls in one bucket are compared.
+    template <class Test>
+    constexpr int first_alike(int added, std::uint64_t key, Test const& is_same) {
+        int& last = buckets[key % bucket_count];
+        for (int n = last - 1; n >= 0; n = nodes[n].earlier_in_bucket - 1)
+            if (nodes[n].kind == nodes[added].kind && is_same(nodes[n])) return n;
+        nodes[added].earlier_in_bucket = last;
+        last = added + 1;
+        return added;
+    }
+
     constexpr bool applies(node<Rank> const& stage, body_trace<Rank> const* trace, int const* inputs) const {
         if (!is_same_address(stage.trace, trace)) return false;
         for (int n = 0; n < trace->arity; ++n)

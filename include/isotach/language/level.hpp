@@ -1,15 +1,18 @@
 // One level of a field, which is constant along that dimension: a column total, or a value at the surface.
 #pragma once
 
+#include <isotach/language/staggered.hpp>
 #include <isotach/language/wire.hpp>
 
 namespace isotach {
 namespace detail {
 
 /// It joins the graph where it is used, unless one of its parts is a wire.
-template <class Dim, class Distance, class Source>
+template <class Along, class Distance, class Source>
 struct level_of {
-    static_assert(is_dimension<Dim>, "isotach: a level takes a dimension first, as in last_level(k, total)");
+    using dimension = typename unstaggered<Along>::type;
+    static_assert(is_dimension<dimension>, "isotach: a level takes a dimension first, as in last_level(k, total)");
+    using is_program_field = void;
     anchor from;
     Distance distance;
     Source source;
@@ -17,9 +20,10 @@ struct level_of {
     template <class Domain>
     constexpr int add_to(recorder<Domain::rank>& owner) const {
         return owner.add({.kind = node_kind::level,
-                          .axis = Domain::template axis<Dim>,
+                          .axis = Domain::template axis<dimension>,
                           .lo = {from, attach<Domain>(owner, distance)},
-                          .source = attach<Domain>(owner, source)});
+                          .source = attach<Domain>(owner, source),
+                          .is_staggered = is_staggering<Along>});
     }
 };
 
@@ -49,7 +53,7 @@ constexpr auto last_level(Dim, Source source) {
     return detail::take_level<Dim>(detail::anchor::end, 1, source);
 }
 
-/// `n` is an integer that is written in the program or passed to the run.
+/// `n` is a plain integer: written in the program, passed to the run, or computed from such.
 template <class Dim, class Index, class Source>
 constexpr auto at_level(Dim, Index n, Source source) {
     return detail::take_level<Dim>(detail::anchor::zero, n, source);

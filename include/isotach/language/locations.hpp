@@ -53,6 +53,7 @@ constexpr void locate(Graph& graph, int axis, mp::mp_list<Roles...>) {
         auto& own = graph.nodes[n];
         if (graph.is_stage(n)) locate_stage(graph, n);
         if (own.kind == node_kind::position) own.has_slots = own.axis == slot_axis;
+        if (own.is_staggered && own.axis == axis) graph.first_bad_read.kind = mismatch::along_mesh;
         if (own.kind != node_kind::level) continue;
         if (own.axis == axis || own.axis == slot_axis) graph.first_bad_read.kind = mismatch::along_mesh;
         own.location = graph.nodes[own.source].location;

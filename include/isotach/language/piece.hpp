@@ -1,9 +1,11 @@
-// Where a piece applies: a range along one dimension, whose limits are fixed, run-time numbers or the whole's ends.
+// Where a piece applies: in one or more ranges, whose limits are fixed, run-time numbers or the whole's ends.
 #pragma once
 
+#include <isotach/language/staggered.hpp>
 #include <isotach/language/wire.hpp>
 
 #include <cstddef>
+#include <type_traits>
 
 namespace isotach {
 namespace detail {
@@ -12,7 +14,7 @@ template <int N>
 struct input_number {};
 
 template <class T>
-inline constexpr bool is_limit = integer<T>;
+inline constexpr bool is_limit = integer<T> || program_field<T>;
 template <int N>
 inline constexpr bool is_limit<input_number<N>> = N >= 0;
 
@@ -31,20 +33,26 @@ constexpr auto resolve(input_number<N>, Inputs const&... inputs) {
 }
 
 template <class Dim, class Lo, class Hi>
-struct piece {
+struct anchored_range {
     static_assert(is_dimension<Dim>, "isotach: a piece takes a dimension first, as in first(k, 1)");
     using dimension_type = Dim;
     anchor lo_from;
     Lo lo;
     anchor hi_from;
     Hi hi;
-    call_site site;
+    bool is_staggered = false;
 
-    /// The same piece, with each `input<N>` replaced by that input.
+    /// The same range, with each `input<N>` replaced by that input.
     template <class... Inputs>
     constexpr auto given(Inputs const&... inputs) const {
-        return piece<Dim, decltype(resolve(lo, inputs...)), decltype(resolve(hi, inputs...))>{
-            lo_from, resolve(lo, inputs...), hi_from, resolve(hi, inputs...), site};
+        return anchored_range<Dim, decltype(resolve(lo, inputs...)), decltype(resolve(hi, inputs...))>{
+            lo_from, resolve(lo, inputs...), hi_from, resolve(hi, inputs...), is_staggered};
+    }
+
+    /// The same range, on the faces if it lies along one of `Staggered`.
+    template <class... Staggered>
+    constexpr anchored_range on(mp::mp_list<Staggered...>) const {
+        return {lo_from, lo, hi_from, hi, (std::is_same_v<Staggered, staggering<Dim>> || ...)};
     }
 
     template <class Domain>
@@ -53,14 +61,38 @@ struct piece {
                           .axis = Domain::template axis<Dim>,
                           .lo = {lo_from, attach<Domain>(owner, lo)},
                           .hi = {hi_from, attach<Domain>(owner, hi)},
-                          .location = location_in<Domain, Dim>});
+                          .location = location_in<Domain, Dim>,
+                          .is_staggered = is_staggered});
     }
 };
 
+/// The points that lie in all of `Ranges`.
+template <class... Ranges>
+struct piece {
+    static constexpr int size = sizeof...(Ranges);
+    tuple<Ranges...> ranges;
+    call_site site;
+
+    template <class... Others>
+    constexpr piece<Ranges..., Others...> operator&&(piece<Others...> const& other) const {
+        return ranges.unpack([&](Ranges const&... own) {
+            return other.ranges.unpack([&](Others const&... more) {
+                return piece<Ranges..., Others...>{tuple<Ranges..., Others...>(own..., more...), site};
+            });
+        });
+    }
+};
+
+template <class T>
+inline constexpr bool is_piece = false;
+template <class... Ranges>
+inline constexpr bool is_piece<piece<Ranges...>> = true;
+
 template <class Dim, class Lo, class Hi>
-constexpr piece<Dim, Lo, Hi> make_piece(anchor lo_from, Lo lo, anchor hi_from, Hi hi, call_site site) {
+constexpr auto make_piece(anchor lo_from, Lo lo, anchor hi_from, Hi hi, call_site site) {
     static_assert(is_limit<Lo> && is_limit<Hi>, "isotach: a piece's limit is an integer or isotach::input<N>");
-    return {lo_from, lo, hi_from, hi, site};
+    using range = anchored_range<Dim, Lo, Hi>;
+    return piece<range>{tuple<range>(range{lo_from, lo, hi_from, hi}), site};
 }
 
 struct other_points {};

@@ -60,10 +60,13 @@ constexpr bool require_same_shape() {
     return valid;
 }
 
+template <class Applies>
+concept is_same_in_all_lanes = requires(Applies const& applies) { applies.holds_in_all_lanes(); };
+
 /// `a()` where the accessor `applies` holds and `b()` elsewhere. Only lanes that disagree compute both.
 template <class Applies, class A, class B>
 [[gnu::always_inline]] constexpr auto either_piece(Applies const& applies, A const& a, B const& b) {
-    if constexpr (requires { applies.holds_in_all_lanes(); }) {
+    if constexpr (is_same_in_all_lanes<Applies>) {
         return applies.holds_in_all_lanes() ? a() : b();
     } else if constexpr (std::is_same_v<decltype(applies()), value<bool, one_lane>>) {
         return applies().data ? a() : b();
@@ -77,35 +80,72 @@ template <class Applies, class A, class B>
     }
 }
 
+/// The accessors of a piece's ranges, as one.
+template <class... Ranges>
+struct all_ranges {
+    tuple<Ranges const*...> each;
+
+    [[gnu::always_inline]] constexpr auto operator()() const {
+        return each.unpack([](Ranges const*... range) { return (... && (*range)()); });
+    }
+
+    [[gnu::always_inline]] constexpr bool holds_in_all_lanes() const
+        requires(is_same_in_all_lanes<Ranges> && ...)
+    {
+        return each.unpack([](Ranges const*... range) { return (... & range->holds_in_all_lanes()); });
+    }
+};
+
+/// How many ranges each piece has, but the last.
+template <int... Sizes>
+struct range_counts {
+    static constexpr int size() { return (Sizes + ...); }
+    static constexpr offset<sizeof...(Sizes) + 1> starts = [] {
+        offset<sizeof...(Sizes) + 1> all{{0, Sizes...}};
+        for (std::size_t n = 0; n < sizeof...(Sizes); ++n) all.along[n + 1] += all.along[n];
+        return all;
+    }();
+};
+
 /// The body of a piecewise stage.
 template <class Conditions, class... Bodies>
-struct choice;
-
-template <std::size_t... Condition, class... Bodies>
-struct choice<std::index_sequence<0, Condition...>, Bodies...> {
-    template <class Applies, class... Inputs>
-    [[gnu::always_inline]] constexpr auto operator()(Applies const& first,
-                                                     std::type_identity_t<repeated<Applies, Condition>> const&... later,
-                                                     Inputs const&... inputs) const {
-        if constexpr (require_same_shape<decltype(Bodies{}(inputs...))...>()) {
-            using result = merged<decltype(first()), decltype(Bodies{}(inputs...))...>;
-            Applies const* const applies[] = {&first, &later...};
-            return pick<result, 0>(applies, inputs...);
-        } else {
-            return first();
-        }
+struct choice {
+    template <class... Accessors>
+    [[gnu::always_inline]] constexpr auto operator()(Accessors const&... all) const {
+        return mp::mp_rename<mp::mp_take_c<mp::mp_list<Accessors...>, Conditions::size()>, given>::call(all...);
     }
 
 private:
-    template <class Result, std::size_t N, class Applies, class... Inputs>
-    [[gnu::always_inline]] static constexpr Result pick(Applies const* const* applies, Inputs const&... inputs) {
+    template <class... Ranges>
+    struct given {
+        template <class... Inputs>
+        [[gnu::always_inline]] static constexpr auto call(Ranges const&... ranges, Inputs const&... inputs) {
+            tuple<Ranges const*...> const all(&ranges...);
+            if constexpr (require_same_shape<decltype(Bodies{}(inputs...))...>())
+                return pick<merged<decltype((*item<0>(all))()), decltype(Bodies{}(inputs...))...>, 0>(all, inputs...);
+            else
+                return (*item<0>(all))();
+        }
+    };
+
+    template <int First, class Ranges, int... N>
+    [[gnu::always_inline]] static constexpr auto ranges_from(Ranges const& all, std::integer_sequence<int, N...>) {
+        return all_ranges<std::remove_cvref_t<decltype(*item<First + N>(all))>...>{{item<First + N>(all)...}};
+    }
+
+    template <class Result, int N, class Ranges, class... Inputs>
+    [[gnu::always_inline]] static constexpr Result pick(Ranges const& all, Inputs const&... inputs) {
         auto const own = [&] {
             return converted<Result>(inlined(mp::mp_at_c<mp::mp_list<Bodies...>, N>{}, inputs...));
         };
-        if constexpr (N + 1 == sizeof...(Bodies))
+        if constexpr (N + 1 == sizeof...(Bodies)) {
             return own();
-        else
-            return either_piece(*applies[N], own, [&] { return pick<Result, N + 1>(applies, inputs...); });
+        } else {
+            constexpr int first = Conditions::starts[N];
+            return either_piece(
+                ranges_from<first>(all, std::make_integer_sequence<int, Conditions::starts[N + 1] - first>{}), own,
+                [&] { return pick<Result, N + 1>(all, inputs...); });
+        }
     }
 };
 
@@ -115,7 +155,8 @@ inline constexpr body_trace<Domain::rank> const* piece_traces[sizeof...(Bodies)]
 
 template <class Conditions, class... Bodies, class Domain, int Arity>
 inline constexpr piece_list<Domain::rank> pieces_of<choice<Conditions, Bodies...>, Domain, Arity>{
-    sizeof...(Bodies), piece_traces<this_source, Domain, Arity - int{Conditions::size()}, Bodies...>};
+    sizeof...(Bodies), piece_traces<this_source, Domain, Arity - Conditions::size(), Bodies...>,
+    Conditions::starts.along};
 
 template <class Conditions, class... Bodies, class Domain, std::size_t... N>
 inline constexpr bool takes_probes<choice<Conditions, Bodies...>, Domain, std::index_sequence<N...>> =
@@ -127,7 +168,7 @@ inline constexpr bool has_parameters<choice<Conditions, Bodies...>, Domain, std:
 
 template <class Conditions, class... Bodies, class Domain, int Arity>
 struct written<choice<Conditions, Bodies...>, Domain, Arity> {
-    using tracers = mp::mp_list<tracer_for<Bodies, Domain, Arity - int{Conditions::size()}>...>;
+    using tracers = mp::mp_list<tracer_for<Bodies, Domain, Arity - Conditions::size()>...>;
 };
 
 template <class Conditions, class... Bodies>
@@ -142,48 +183,59 @@ struct reading_tables<choice<Conditions, Bodies...>, Roles> {
     using type = choice<Conditions, typename reading_tables<Bodies, mp::mp_drop_c<Roles, Conditions::size()>>::type...>;
 };
 
-/// A stencil whose body first takes an accessor for each of `Pieces`.
-template <class Body, class... Pieces>
-struct stencil_with_pieces {
-    tuple<Pieces...> pieces;
+/// A stencil whose body first takes an accessor for each of `Ranges`.
+template <class Body, class... Ranges>
+struct stencil_with_ranges {
+    tuple<Ranges...> ranges;
     call_site site;
 
     using has_takes = void;
     template <class... Inputs>
     static constexpr bool takes() {
-        return detail::takes<stencil<Body>, Pieces..., Inputs...>();
+        return detail::takes<stencil<Body>, Ranges..., Inputs...>();
     }
 
     template <class... Inputs>
     constexpr auto operator()(Inputs... inputs) const {
-        return pieces.unpack(
-            [&](Pieces const&... each) { return stencil<Body>(Body{}, site)(each.given(inputs...)..., inputs...); });
+        return ranges.unpack(
+            [&](Ranges const&... each) { return stencil<Body>(Body{}, site)(each.given(inputs...)..., inputs...); });
     }
 };
 
-template <class Piece, class Other>
-concept same_dimension = std::is_same_v<typename Piece::dimension_type, typename Other::dimension_type>;
+/// `all` has the ranges of every piece, in order.
+template <class Body, class Staggered, class... Ranges>
+constexpr stencil_with_ranges<Body, Ranges...> anchored_to(piece<Ranges...> const& all, call_site site) {
+    return {all.ranges.unpack([](Ranges const&... each) { return tuple<Ranges...>(each.on(Staggered{})...); }), site};
+}
 
-template <std::size_t... N, class... Parts>
-constexpr auto make_piecewise(std::index_sequence<N...> numbers, tuple<Parts...> const& parts) {
-    using list = mp::mp_list<Parts...>;
-    constexpr bool valid = (same_dimension<mp::mp_at_c<list, 2 * N>, mp::mp_first<list>> && ...) &&
+/// The pairs start at `First`.
+template <std::size_t First, std::size_t... N, class... Parts>
+constexpr auto make_piecewise(std::index_sequence<N...>, tuple<Parts...> const& parts) {
+    using list = mp::mp_drop_c<mp::mp_list<Parts...>, First>;
+    constexpr bool valid = (is_piece<mp::mp_at_c<list, 2 * N>> && ...) &&
                            std::is_same_v<mp::mp_at_c<list, 2 * sizeof...(N)>, other_points>;
-    static_assert(valid, "isotach: the pieces lie along one dimension, and the last is isotach::elsewhere");
-    using body = choice<decltype(numbers), typename unwrapped<mp::mp_at_c<list, 2 * N + 1>>::type...,
-                        typename unwrapped<mp::mp_back<list>>::type>;
-    return stencil_with_pieces<body, mp::mp_at_c<list, 2 * N>...>{{item<2 * N>(parts)...}, item<0>(parts).site};
+    static_assert(valid,
+                  "isotach: each body follows a piece, such as first(k), and the last follows isotach::elsewhere");
+    if constexpr (valid) {
+        using body = choice<range_counts<mp::mp_at_c<list, 2 * N>::size...>,
+                            typename unwrapped<mp::mp_at_c<list, 2 * N + 1>>::type...,
+                            typename unwrapped<mp::mp_back<list>>::type>;
+        return anchored_to<body, mp::mp_take_c<mp::mp_list<Parts...>, First>>((... && item<First + 2 * N>(parts)),
+                                                                              item<First>(parts).site);
+    }
 }
 
 }  // namespace detail
 
-/// Takes pairs of a piece and its body. Where pieces meet, the one that is listed first applies.
+/// Takes `staggered(d)` for each dimension along which it lies on the faces, and then pairs of a piece and its body.
+/// Where pieces meet, the one that is listed first applies.
 template <class... Parts>
 constexpr auto piecewise(Parts... parts) {
-    constexpr bool paired = sizeof...(Parts) % 2 == 0 && sizeof...(Parts) >= 4;
-    static_assert(paired, "isotach: write piecewise(piece, body, ..., isotach::elsewhere, body)");
-    if constexpr (paired)
-        return detail::make_piecewise(std::make_index_sequence<sizeof...(Parts) / 2 - 1>{}, tuple<Parts...>(parts...));
+    constexpr std::size_t first = (0 + ... + std::size_t{detail::is_staggering<Parts>});
+    constexpr std::size_t count = sizeof...(Parts) - first;
+    static_assert(count % 2 == 0 && count >= 4, "isotach: write piecewise(piece, body, ..., isotach::elsewhere, body)");
+    if constexpr (count % 2 == 0 && count >= 4)
+        return detail::make_piecewise<first>(std::make_index_sequence<count / 2 - 1>{}, tuple<Parts...>(parts...));
 }
 
 }  // namespace isotach

@@ -10,9 +10,10 @@
 namespace isotach {
 namespace detail {
 
-template <class Dim, int Direction>
+template <class Along, int Direction>
 struct direction_along {
-    static_assert(is_dimension<Dim>, "isotach: a scan runs along a dimension, as in forward(k)");
+    static_assert(is_dimension<typename unstaggered<Along>::type>,
+                  "isotach: a scan runs along a dimension, as in forward(k) or forward(staggered(k))");
 };
 
 /// The second body, for its trace.
@@ -65,7 +66,8 @@ struct scan_body {
 
 template <int Direction, class First, class Next, class Domain, int Arity>
 inline constexpr piece_list<Domain::rank> pieces_of<scan_body<Direction, First, Next>, Domain, Arity>{
-    2, piece_traces<this_source, Domain, Arity - 1, First, later_levels<First, Next>>, Direction};
+    2, piece_traces<this_source, Domain, Arity - 1, First, later_levels<First, Next>>, range_counts<1>::starts.along,
+    Direction};
 
 template <class First, class Domain, int Arity>
 using traced_state = merged<symbol, typename tracer_for<First, Domain, Arity>::result>;
@@ -107,13 +109,13 @@ constexpr detail::direction_along<Dim, -1> backward(Dim) {
 }
 
 /// `First` gives the state on the level where the scan starts, and `Next` on each later one, from the state before.
-template <class Dim, int Direction, class First, class Next>
-constexpr auto scan(detail::direction_along<Dim, Direction>, First, Next,
+template <class Along, int Direction, class First, class Next>
+constexpr auto scan(detail::direction_along<Along, Direction>, First, Next,
                     detail::call_site site = detail::call_site::here()) {
     using body =
         detail::scan_body<Direction, typename detail::unwrapped<First>::type, typename detail::unwrapped<Next>::type>;
-    auto const start = Direction > 0 ? first(Dim{}) : last(Dim{});
-    return detail::stencil_with_pieces<body, std::remove_const_t<decltype(start)>>{{start}, site};
+    typename detail::unstaggered<Along>::type const along{};
+    return detail::anchored_to<body, detail::mp::mp_list<Along>>(Direction > 0 ? first(along) : last(along), site);
 }
 
 }  // namespace isotach

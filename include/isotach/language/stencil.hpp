@@ -93,7 +93,7 @@ public:
                                           detail::has_parameters<Body, along, std::index_sequence_for<Inputs...>>>();
         if constexpr ((detail::is_wire<Inputs> || ...)) {
             auto* const owner = detail::first_wire(inputs...).owner;
-            if (owner->is_endless()) throw error("isotach: a program has at most 256 stages");
+            if (owner->is_endless()) throw error("isotach: a program has at most 256 stages and 1024 operations");
             int const stage = detail::add_stage<detail::applied<Body, Inputs...>, along>(*owner, site_, inputs...);
             return detail::shaped_like<typename tracer::result>(
                 [&](int component) { return detail::wire<along>{owner, stage + component}; });
@@ -119,15 +119,16 @@ private:
 
 /// In a program: gives a name, for hints and for `explain`, to the stage that made `result`, and returns `result`.
 template <class Result>
-constexpr Result stage(char const* name, Result result) {
+constexpr Result stage(char const* name, Result result, detail::call_site site = detail::call_site::here()) {
     if constexpr (detail::is_tuple<Result>)
-        return result.unpack([name](auto... each) { return Result(isotach::stage(name, each)...); });
+        return result.unpack([&](auto... each) { return Result(isotach::stage(name, each, site)...); });
     else if constexpr (detail::is_wire<Result>)
-        result.owner->name_stage(result.node, name);
+        result.owner->name_stage(result.node, name, site);
     else if constexpr (requires { typename Result::body; })
-        result.name = name;
+        result.name = name, result.site = result.site.line == 0 ? site : result.site;
     else
-        static_assert(detail::never<Result>, "isotach: stage(name, result) takes the result of a stencil or a scan");
+        static_assert(detail::never<Result>,
+                      "isotach: stage(name, result) takes the result of a stencil, a scan or arithmetic");
     return result;
 }
 

@@ -15,15 +15,19 @@ namespace isotach::detail {
 template <int Rank>
 struct body_trace;
 
-/// The bodies of a piecewise stage or a scan. The stage's first inputs say where each but the last applies, and the
-/// pieces get the others.
+/// The bodies of a piecewise stage or a scan. The stage's first inputs are its conditions: the ranges in which
+/// each piece but the last applies. The pieces get the other inputs.
 template <int Rank>
 struct piece_list {
     int count = 0;
     body_trace<Rank> const* const* traces = nullptr;
-    int direction = 0;  // Of a scan: 1 or -1.
+    int const* starts = nullptr;  // The first condition of each.
+    int direction = 0;            // Of a scan: 1 or -1.
 
-    constexpr int conditions() const { return count > 0 ? count - 1 : 0; }
+    constexpr int conditions() const { return count > 0 ? starts[count - 1] : 0; }
+    constexpr interval<int> conditions_of(int piece) const {
+        return {starts[piece], starts[min_of(piece + 1, count - 1)]};
+    }
 };
 
 /// What is wrong with a body.
@@ -41,8 +45,9 @@ struct body_trace {
     piece_list<Rank> pieces;
     fault mistake = fault::none;  // With one, only the arity and the results mean anything.
     route_list<Rank> routes{};
-    bool is_uneven =
-        false;  // Whether its results differ in what they read. Those of a scan are one state, and never do.
+    /// Whether its results differ in what they read. Those of a scan are one state, and never do.
+    bool is_uneven = false;
+    bool is_arithmetic = false;  // Whether it is written in a program, and not in a stencil.
 
     /// The box around the offsets at which the results `some` read an input.
     constexpr extent<Rank> reach(int input, result_set some) const {
@@ -61,9 +66,10 @@ template <class T, std::size_t>
 using repeated = T;
 
 template <class Result>
-inline constexpr bool is_stencil_result = operand<Result> && !is_probe<Result>;
+inline constexpr bool is_stencil_result = operand<Result> && !is_probe<Result> && !program_field<Result>;
 template <class... T>
-inline constexpr bool is_stencil_result<tuple<T...>> = sizeof...(T) > 0 && ((operand<T> && !is_probe<T>) && ...);
+inline constexpr bool is_stencil_result<tuple<T...>> = sizeof...(T) > 0 &&
+                                                       ((operand<T> && !is_probe<T> && !program_field<T>) && ...);
 
 template <class Body, class Domain, class Inputs>
 inline constexpr bool takes_probes = false;
@@ -106,6 +112,9 @@ inline constexpr read_summary<Domain::rank, Arity, counts_in<typename untyped_ir
 template <class Body, class Domain, int Arity>
 inline constexpr piece_list<Domain::rank> pieces_of{};
 
+template <class Body>
+inline constexpr bool is_formula = false;
+
 template <class Body, class Domain, int Arity>
 constexpr body_trace<Domain::rank> make_trace() {
     using type = tracer_for<Body, Domain, Arity>;
@@ -124,7 +133,8 @@ constexpr body_trace<Domain::rank> make_trace() {
                 pieces,
                 done.is_too_far ? fault::too_far : fault::none,
                 {done.routes, done.route_count},
-                (done.is_uneven || has_uneven_piece(pieces)) && pieces.direction == 0};
+                (done.is_uneven || has_uneven_piece(pieces)) && pieces.direction == 0,
+                is_formula<Body>};
     }
 }
 

@@ -11,19 +11,22 @@
 
 namespace isotach::detail {
 
-/// Here, a wire's operators are candidates only for a wire, and cost other expressions no compile time.
-namespace wiring {
+/// An error. It is defined in plan/diagnostic.hpp.
+template <class Domain>
+constexpr void report_branch();
 
 /// A program's variable: a node of the graph that is being recorded. Only a connectivity has a `Role`.
 template <class Domain, class Role = void>
 struct wire {
+    using is_program_field = void;
     recorder<Domain::rank>* owner = nullptr;
     int node = 0;
+
+    constexpr explicit operator bool() const {
+        report_branch<Domain>();
+        return false;
+    }
 };
-
-}  // namespace wiring
-
-using wiring::wire;
 
 template <class T>
 inline constexpr bool is_wire = false;
@@ -52,35 +55,10 @@ constexpr auto first_wire(First const& first, Rest const&... rest) {
         return first_wire(rest...);
 }
 
-/// An error. It is defined in plan/diagnostic.hpp.
-template <class A>
-constexpr void report_arithmetic();
-
-namespace wiring {
-
-#define ISOTACH_DETAIL_NO_ARITHMETIC(sign, result)                             \
-    template <class A, class B>                                                \
-        requires(is_wire<A> || is_wire<B>)                                     \
-    constexpr auto operator sign([[maybe_unused]] A a, [[maybe_unused]] B b) { \
-        report_arithmetic<A>();                                                \
-        return result;                                                         \
-    }
-ISOTACH_DETAIL_NO_ARITHMETIC(+, first_wire(a, b))
-ISOTACH_DETAIL_NO_ARITHMETIC(-, first_wire(a, b))
-ISOTACH_DETAIL_NO_ARITHMETIC(*, first_wire(a, b))
-ISOTACH_DETAIL_NO_ARITHMETIC(/, first_wire(a, b))
-ISOTACH_DETAIL_NO_ARITHMETIC(<, false)
-ISOTACH_DETAIL_NO_ARITHMETIC(>, false)
-ISOTACH_DETAIL_NO_ARITHMETIC(<=, false)
-ISOTACH_DETAIL_NO_ARITHMETIC(>=, false)
-ISOTACH_DETAIL_NO_ARITHMETIC(==, false)
-#undef ISOTACH_DETAIL_NO_ARITHMETIC
-
-}  // namespace wiring
-
 /// A result of a stage without a wire among its inputs. It joins the graph where it is used.
 template <class Body, int Component, class... Inputs>
 struct detached {
+    using is_program_field = void;
     using body = Body;
     static constexpr int component = Component;
     tuple<Inputs...> inputs;
@@ -99,7 +77,7 @@ constexpr int attach(recorder<Domain::rank>& owner, T const& input) {
     } else if constexpr (requires { typename T::body; }) {
         int const stage = input.inputs.unpack(
             [&](auto const&... each) { return add_stage<typename T::body, Domain>(owner, input.site, each...); });
-        if (*input.name != 0) owner.name_stage(stage, input.name);
+        if (*input.name != 0) owner.name_stage(stage, input.name, input.site);
         return stage + T::component;
     } else if constexpr (requires { typename T::position_dimension; }) {
         return owner.add({.kind = node_kind::position,

@@ -36,11 +36,14 @@ constexpr void report_stencil_inputs() {
                       "isotach: the stencil does not take this number of inputs; it needs an auto parameter for each");
 }
 
-template <class A>
-constexpr void report_arithmetic() {
-    static_assert(never<A>,
-                  "isotach: a program only applies stencils; do arithmetic and comparisons in an isotach::stencil, on "
-                  "u() and not u, and choose with isotach::where");
+template <class Domain>
+constexpr void report_branch() {
+    static_assert(never<Domain>, "isotach: a field cannot steer a program's control flow; choose with isotach::where");
+}
+
+template <class Operation>
+constexpr void report_table_operand() {
+    static_assert(never<Operation>, "isotach: a connectivity takes no arithmetic; pass it to a stencil");
 }
 
 template <std::size_t Outputs, std::size_t Inputs>
@@ -50,7 +53,7 @@ constexpr bool require_count() {
     return within;
 }
 
-enum class error_kind : std::uint8_t { inputs, results, stages, reach };
+enum class error_kind : std::uint8_t { inputs, results, stages, operations, reach };
 
 template <auto const& Program, error_kind Kind>
 struct program_error {
@@ -64,6 +67,9 @@ struct program_error {
         else if constexpr (Kind == error_kind::stages)
             static_assert(never<program_error>,
                           "isotach: a program has at most 256 stages; split it into several runs");
+        else if constexpr (Kind == error_kind::operations)
+            static_assert(never<program_error>,
+                          "isotach: a program applies at most 1024 operators and functions; move some into stencils");
         else
             static_assert(never<program_error>,
                           "isotach: a program reads at most 2^20 points away, through all its stages; for a larger "
@@ -97,7 +103,8 @@ struct read_error {
                       "isotach: a stage that depends on neighbours or on particular slots is read at a slot, or given "
                       "to sum_over as the weights; read it without one, as a factor of the term");
         static_assert(Kind != mismatch::along_mesh,
-                      "isotach: in a run with connectivities, no scan or level lies along a dimension of the mesh, or "
+                      "isotach: in a run with connectivities, no scan, level or staggering lies along a dimension of "
+                      "the mesh, or "
                       "along slot");
     }
 };
@@ -138,7 +145,8 @@ struct program_not_constant {
 
     static void report() {
         static_assert(sizeof(Domain) == 0,
-                      "isotach: a program has at most 256 stages and must run at compile time, and the other error "
+                      "isotach: a program has at most 256 stages and 1024 operations, and must run at compile time, "
+                      "and the other error "
                       "shows where it cannot. Split a long program into several runs, make helpers constexpr, and "
                       "pass variables as arguments");
         [[maybe_unused]] constexpr int shown = capture();
@@ -172,14 +180,15 @@ constexpr auto diagnose_reads() {
 template <auto const& Program, class Domain, int Arguments>
 constexpr auto diagnose_graph() {
     constexpr auto const& found = graph_counts_of<Program, Domain, Arguments>.counted;
-    if constexpr (found.mistake == fault::none && found.stage_count <= max_stages)
+    if constexpr (found.mistake == fault::none && found.stage_count <= max_stages &&
+                  found.operation_count <= max_operations)
         return diagnose_reads<Program, Domain, Arguments>();
     else if constexpr (found.mistake == fault::not_constant)
         return body_not_constant<failing_body<found.faulty, Domain>>{};
     else if constexpr (found.mistake == fault::too_far)
         return program_error<Program, error_kind::reach>{};
     else if constexpr (found.mistake == fault::none)
-        return program_error<Program, error_kind::stages>{};
+        return program_error<Program, (found.stage_count > max_stages ? error_kind::stages : error_kind::operations)>{};
     else
         return reported{};
 }

@@ -3,7 +3,7 @@
 // A scan joins the kernel if that reads only the point itself, follows no other scan order and has no windows.
 #pragma once
 
-#include <isotach/plan/nodes.hpp>
+#include <isotach/language/nodes.hpp>
 #include <isotach/plan/window.hpp>
 #include <isotach/plan/workload.hpp>
 

@@ -1,8 +1,8 @@
 // What one kernel of a fusion plan writes, computes and loads.
 #pragma once
 
+#include <isotach/language/nodes.hpp>
 #include <isotach/plan/fusion_plan.hpp>
-#include <isotach/plan/nodes.hpp>
 
 namespace isotach::detail {
 

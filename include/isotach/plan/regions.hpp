@@ -4,6 +4,7 @@
 #pragma once
 
 #include <isotach/core/neighbour_ranges.hpp>
+#include <isotach/language/nodes.hpp>
 #include <isotach/transform/reach.hpp>
 
 #include <type_traits>
@@ -26,6 +27,19 @@ struct uniform_regions {
     constexpr box<rank> needed(int node) const { return bounds + reaches_of<ProgramGraph>.region(node); }
 };
 
+/// The nodes of the limits that are not written in the program, in the order of their ranges and levels.
+template <class ProgramGraph>
+inline constexpr auto passed_limits = [] {
+    constexpr auto const& graph = ProgramGraph::graph;
+    node_list<2 * graph.size> found;
+    for (auto const& node : graph.nodes) {
+        if (node.kind != node_kind::range && node.kind != node_kind::level) continue;
+        if (!graph.nodes[node.lo.distance].is_number()) found.add(node.lo.distance);
+        if (node.kind == node_kind::range && !graph.nodes[node.hi.distance].is_number()) found.add(node.hi.distance);
+    }
+    return found;
+}();
+
 /// What a run fixes for a program whose regions depend on it.
 template <class ProgramGraph>
 struct frame {
@@ -35,23 +49,24 @@ struct frame {
     box<rank> whole;
     box<rank> outputs[graph.result_count];
     interval<index> spans[graph.size]{};    // The indices of each range, and those that each level may stand for.
-    bool is_known[graph.size]{};            // False if a limit is an argument whose value is not given.
+    bool is_known[graph.size]{};            // False if it has a passed limit whose value is not given.
     neighbour_ranges const* const* tables;  // For each argument that is a connectivity.
-    index const* numbers;  // The value of each that is a plain integer. Without them, limits may lie anywhere.
+    index const* numbers;  // The value of each of the `passed_limits`. Without them, those may lie anywhere.
 
     constexpr frame(box<rank> const& whole_box, box<rank> const& where, index const* integers,
                     neighbour_ranges const* const* ranges = nullptr)
         : whole(whole_box), tables(ranges), numbers(integers) {
         for (box<rank>& output : outputs) output = where;
+        index const* next = numbers;
         for (int n = 0; n < graph.size; ++n) {
             auto const& node = graph.nodes[n];
             if ((node.kind != node_kind::range && node.kind != node_kind::level) || node.axis < 0) continue;
             interval<index> const all = whole_of(n);
             is_known[n] = true;
             auto const place = [&](limit const& at, index otherwise) {
-                bool const passed = graph.nodes[at.distance].kind == node_kind::argument;
+                bool const passed = !graph.nodes[at.distance].is_number();
                 if (passed && numbers == nullptr) return is_known[n] = false, otherwise;
-                index distance = passed ? numbers[at.distance] : graph.nodes[at.distance].integer_value;
+                index distance = passed ? *next++ : graph.nodes[at.distance].integer_value;
                 distance = min_of(max_of(distance, -2 * largest_index), 2 * largest_index);
                 return at.from == anchor::zero    ? distance
                        : at.from == anchor::start ? all.lo + distance
@@ -82,7 +97,7 @@ struct frame {
                     return {tables[t]->rows.lo[0], tables[t]->rows.hi[0]};
             }
         }
-        return {whole.lo[node.axis], whole.hi[node.axis]};
+        return {whole.lo[node.axis], whole.hi[node.axis] + index{node.is_staggered}};
     }
 };
 
@@ -122,7 +137,8 @@ public:
     /// `points` and the levels that a scan passes on its way to them.
     constexpr box<rank> from_start(box<rank> points, scan_order scanning) const {
         if (scanning.direction > 0) points.lo[scanning.axis] = whole().lo[scanning.axis];
-        if (scanning.direction < 0) points.hi[scanning.axis] = whole().hi[scanning.axis];
+        if (scanning.direction < 0)
+            points.hi[scanning.axis] = whole().hi[scanning.axis] + index{scanning.starts_at_top_face};
         return points;
     }
 
@@ -201,36 +217,56 @@ private:
         scan_order const scanning = graph.scan_order_of(stage);
         box<rank> const computed = scanning.axis >= 0 ? from_start(own.points, scanning) : own.points;
         for (int piece = 0; piece < max_of(body.pieces.count, 1); ++piece) {
-            box<rank> const points = body.pieces.count > 0 ? where_applied(stage, piece, computed) : computed;
-            if (body.pieces.count > 0 && is_left_out(graph.axis_of(stage), points, computed)) continue;
+            box<rank> points = computed;
+            if (body.pieces.count > 0 && !narrow_to_piece(stage, piece, points)) continue;
             pass_along_routes(stage, body.pieces.count > 0 ? *body.pieces.traces[piece] : body, results, points,
                               pinned(own.offsets, scanning.axis));
         }
     }
 
-    /// Whether a piece along `axis` has none of the points that its stage has there.
-    static constexpr bool is_left_out(int axis, box<rank> const& points, box<rank> const& computed) {
-        return axis >= 0 && points.size(axis) == 0 && computed.size(axis) > 0;
+    /// Narrows `points` to the box around those that lie in a piece and in no earlier one, and returns whether there
+    /// are any. An axis without points is left as it is.
+    constexpr bool narrow_to_piece(int stage, int piece, box<rank>& points) const {
+        box<rank> found = points;
+        axis_set open = 0;
+        for (int axis = 0; axis < rank; ++axis)
+            points.size(axis) > 0 ? void(open |= only_axis(axis)) : void(found = found.with(axis, 0, 1));
+        auto const [first, end] = graph.body(stage).pieces.conditions_of(piece);
+        for (int n = first; n < end; ++n) {
+            int const range = graph.input(stage, n);
+            if (int const axis = graph.nodes[range].axis; has_axis(open, axis))
+                found = found.intersect(found.with(axis, span(range).lo, span(range).hi));
+        }
+        found = outside_pieces(stage, piece, found, open);
+        for (int axis = 0; axis < rank; ++axis)
+            if (has_axis(open, axis)) points = points.with(axis, found);
+        return !found.empty();
     }
 
-    /// The box around those of `points` that lie in a piece and in no earlier one.
-    constexpr box<rank> where_applied(int stage, int piece, box<rank> points) const {
-        int const axis = graph.axis_of(stage);
-        if (axis < 0) return points;
-        index& lo = points.lo[axis];
-        index& hi = points.hi[axis];
-        if (piece < graph.body(stage).pieces.conditions()) {
-            lo = max_of(lo, span(graph.input(stage, piece)).lo);
-            hi = min_of(hi, span(graph.input(stage, piece)).hi);
-        }
-        // Each round that changes anything uses up an earlier piece.
-        for (int round = 0; round < piece; ++round)
-            for (int earlier = 0; earlier < piece; ++earlier) {
-                if (!frame_->is_known[graph.input(stage, earlier)]) continue;
-                interval<index> const taken = span(graph.input(stage, earlier));
-                if (taken.lo <= lo && lo < taken.hi) lo = taken.hi;
-                if (taken.lo < hi && hi <= taken.hi) hi = taken.lo;
+    /// The box around those of `points` that lie in none of the first `count` pieces, as far as that is known.
+    constexpr box<rank> outside_pieces(int stage, int count, box<rank> points, axis_set open) const {
+        box<rank> hull;
+        for (; count > 0 && !points.empty(); --count) {
+            auto const [first, end] = graph.body(stage).pieces.conditions_of(count - 1);
+            box<rank> inside = points;
+            bool is_known = true;
+            for (int n = first; n < end; ++n) {
+                int const range = graph.input(stage, n);
+                int const axis = graph.nodes[range].axis;
+                is_known &= frame_->is_known[range] && has_axis(open, axis);
+                if (is_known) inside = inside.intersect(inside.with(axis, span(range).lo, span(range).hi));
             }
+            if (!is_known || inside.empty()) continue;
+            // What is left of a box without another is a box below and a box above it along each axis.
+            for (int axis = 0; axis < rank; ++axis) {
+                hull.extend(
+                    outside_pieces(stage, count - 1, points.with(axis, points.lo[axis], inside.lo[axis]), open));
+                hull.extend(
+                    outside_pieces(stage, count - 1, points.with(axis, inside.hi[axis], points.hi[axis]), open));
+                points = points.with(axis, inside);
+            }
+            return hull;
+        }
         return points;
     }
 

@@ -20,6 +20,7 @@ template <class Dim>
 struct position_along {
     using memory_space = any_memory;
     using position_dimension = Dim;
+    using is_program_field = void;
 
     constexpr domain<Dim> bounds() const { return range<Dim>{INT_MIN, index{INT_MAX} + 1}; }
     constexpr counter origin() const { return {INT_MIN}; }

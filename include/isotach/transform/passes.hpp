@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/transform/hoist.hpp>
+#include <isotach/transform/merge.hpp>
 #include <isotach/transform/prune.hpp>
 #include <isotach/transform/uniforms.hpp>
 
@@ -9,7 +10,7 @@ namespace isotach::detail {
 
 /// What every backend runs, and what the arguments are checked against.
 template <auto const& Program, class Domain, int Arguments>
-using program_graph = after_prune<captured_graph<Program, Domain, Arguments>>;
+using program_graph = after_prune<after_merge<captured_graph<Program, Domain, Arguments>>>;
 
 /// What a backend that plans runs. These passes know the types, and read no more of any argument. `HoistingTerms` makes
 /// the terms for a typed graph.

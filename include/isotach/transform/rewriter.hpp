@@ -1,5 +1,6 @@
-// What the passes on a program's graph share. A pass copies the graph node by node, and changes some on the way. Stages
-// keep their order and arguments their places, so hints and messages count the same before and after.
+// What the passes on a program's graph share. A pass copies the graph node by node, and changes some on the way.
+// Arguments keep their places and stages their order. Only `merge` changes the number of stages, and hints and messages
+// count after it.
 #pragma once
 
 #include <isotach/language/capture.hpp>

@@ -65,19 +65,17 @@ struct node_element<ProgramGraph, Arguments, Node, node_kind::position> {
     using type = int;
 };
 
-/// The host works out where pieces and levels lie, so their limits cannot be computed by stages.
+template <class Element>
+inline constexpr bool is_plain_integer = !number<Element> && integer<element_of<Element>>;
+
+/// The host works out where pieces and levels lie, so their limits cannot depend on fields.
 template <class ProgramGraph, class Arguments, int Node, int... Limits>
 constexpr bool require_limits() {
     static_assert(ProgramGraph::graph.nodes[Node].axis >= 0,
                   "isotach: the program has a scan, a piece or a level along a dimension that the run's domain lacks");
-    constexpr auto is_plain = []<class Element>(node_kind kind, std::type_identity<Element>) {
-        return !number<Element> && integer<element_of<Element>> && kind != node_kind::stage && kind != node_kind::level;
-    };
-    static_assert((is_plain(ProgramGraph::graph.nodes[Limits].kind,
-                            std::type_identity<typename node_element<ProgramGraph, Arguments, Limits>::type>{}) &&
-                   ...),
-                  "isotach: the limit of a piece or a level is a plain integer, written in the program or passed to "
-                  "the run; for a field, use isotach::where and isotach::position");
+    static_assert((is_plain_integer<typename node_element<ProgramGraph, Arguments, Limits>::type> && ...),
+                  "isotach: the limit of a piece or a level is a plain integer: written in the program, passed to the "
+                  "run, or computed from such; for a field, use isotach::where and isotach::position");
     return true;
 }
 

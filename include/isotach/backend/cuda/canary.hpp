@@ -38,12 +38,13 @@ __device__ __forceinline__ void watch_body(double volatile* memory, std::integer
     constexpr int conditions = TypedGraph::graph.body(Stage).pieces.conditions();
     constexpr int line = TypedGraph::graph.nodes[Stage].site.line;
     asm volatile(ISOTACH_DETAIL_NEEDS(ISOTACH_DETAIL_TABLE)::"n"(line), "n"(Stage) : "memory");
+    // With the conditions holding from each one on in turn, every piece is once the first that applies.
 #pragma unroll
-    for (int piece = 0; piece <= conditions; ++piece) {
+    for (int first = 0; first <= conditions; ++first) {
         auto const result = body_of<typename TypedGraph::program_graph_type, Stage>{}(
             opaque_accessor<
                 value_for<typename TypedGraph::template element<TypedGraph::graph.input(Stage, In)>, one_lane>,
-                (In < conditions)>{memory, In == piece}...);
+                (In < conditions)>{memory, In >= first}...);
         ((*memory = stored_as<double, one_lane>(component<Out>(result))), ...);
     }
     asm volatile(ISOTACH_DETAIL_TABLE ":" ::"n"(line), "n"(Stage) : "memory");
