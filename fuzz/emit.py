@@ -6,6 +6,7 @@ from itertools import count
 
 from programs import (
     AXES,
+    MESH,
     Apply,
     Body,
     Element,
@@ -17,6 +18,7 @@ from programs import (
     Literal,
     Neighbour,
     Node,
+    Number,
     Position,
     Program,
     Read,
@@ -150,23 +152,53 @@ def body_source(stage: Stage, body: Body, takes_state: bool = False) -> str:
 def stage_source(stage: Stage) -> str:
     if stage.axis is None:
         return f"iso::stencil({body_source(stage, stage.bodies[0])})"
-    dimension = stage.location or AXES[stage.axis]
+
+    def dimension(axis: int) -> str:
+        return stage.location if stage.location and axis == MESH else AXES[axis]
+
+    faces = [f"iso::staggered({dimension(axis)})" for axis in stage.staggered]
     if stage.direction:
+        along = faces[0] if faces else dimension(stage.axis)
         first, later = body_source(stage, stage.bodies[0]), body_source(stage, stage.bodies[1], takes_state=True)
-        return f"iso::scan(iso::{'forward' if stage.direction > 0 else 'backward'}({dimension}), {first}, {later})"
+        return f"iso::scan(iso::{'forward' if stage.direction > 0 else 'backward'}({along}), {first}, {later})"
 
     def limit(given: Limit) -> str:
         return f"iso::input<{stage.inputs.index(given)}>" if isinstance(given, Wire) else str(given)
 
-    places = [f"iso::{piece.kind}({dimension}, {listed(map(limit, piece.limits))})" for piece in stage.pieces]
+    places = [
+        " && ".join(f"iso::{each.kind}({dimension(each.axis)}, {listed(map(limit, each.limits))})" for each in piece)
+        for piece in stage.pieces
+    ]
     pairs = zip([*places, "iso::elsewhere"], stage.bodies, strict=True)
-    return f"iso::piecewise({listed(f'{place}, {body_source(stage, body)}' for place, body in pairs)})"
+    return f"iso::piecewise({listed([*faces, *(f'{place}, {body_source(stage, body)}' for place, body in pairs)])})"
 
 
 def variable(wire: Limit) -> str:
     if isinstance(wire, int):
         return str(wire)
     return f"v{wire.node}_{wire.component}" if wire.component else f"v{wire.node}"
+
+
+class ProgramSpelling(Spelling):
+    """Of a stage as arithmetic in the program. Each read at an offset is a stencil of its own."""
+
+    def __init__(self, n: int, stage: Stage) -> None:
+        super().__init__(count(1000 * n))
+        self.n, self.stage = n, stage
+        self.shifts = list(dict.fromkeys(x for x in walk(*stage.bodies[0]) if isinstance(x, Read) and any(x.offset)))
+
+    def stencils(self) -> Iterator[str]:
+        for number, read in enumerate(self.shifts):
+            body = Spelling(count()).function("", [f"a{read.slot}"], (read,))
+            yield f"inline constexpr iso::stencil shift{self.n}_{number} = {body};"
+
+    def read(self, read: Read) -> str:
+        source = variable(self.stage.inputs[read.slot])
+        return f"shift{self.n}_{self.shifts.index(read)}({source})" if read in self.shifts else source
+
+    def lines(self) -> list[str]:
+        result = self.stage.bodies[0][0]
+        return [*self.declarations(result), f"auto v{self.n} = {self.of(result)};"]
 
 
 def leaf_source(n: int, node: Node) -> str:
@@ -183,7 +215,9 @@ def leaf_source(n: int, node: Node) -> str:
 
 def program_lines(program: Graph) -> Iterable[str]:
     for n, node in enumerate(program.nodes):
-        if isinstance(node, Stage):
+        if isinstance(node, Stage) and node.is_arithmetic:
+            yield from ProgramSpelling(n, node).stencils()
+        elif isinstance(node, Stage):
             yield f"inline constexpr auto stage{n} = {stage_source(node)};"
     yield f"inline constexpr auto program = []({listed(f'auto v{n}' for n in program.arguments())}) {{"
     for n, node in enumerate(program.nodes):
@@ -193,6 +227,10 @@ def program_lines(program: Graph) -> Iterable[str]:
             case Level(kind, axis, source, at):
                 wires = [at, source] if kind == "at_level" else [source]
                 yield f"    auto v{n} = iso::{kind}({AXES[axis]}, {listed(map(variable, wires))});"
+            case Number(is_computed=True):
+                yield f"    v{n} = iso::max(v{n} + 3, v{n}) - 3;"
+            case Stage(is_arithmetic=True):
+                yield from indented(ProgramSpelling(n, node).lines())
             case Stage(inputs, _, types):
                 results = binding([variable(Wire(n, component)) for component in range(len(types))])
                 yield f"    auto {results} = stage{n}({listed(map(variable, inputs))});"

@@ -33,7 +33,13 @@ def stage_features(stage: Stage) -> Iterator[str]:
     if len(stage.types) > 1:
         yield "scan: tuple state" if stage.direction else "stage: tuple"
     yield "stage: scan" if stage.direction else "stage: piecewise" if stage.pieces else "stage: stencil"
-    for piece in stage.pieces:
+    if stage.is_arithmetic:
+        yield "stage: arithmetic in the program"
+    if stage.staggered:
+        yield "scan: staggered" if stage.direction else "piece: staggered"
+    if stage.pieces and len(stage.anchors()) > 1:
+        yield "piece: several dimensions"
+    for piece in (each for piece in stage.pieces for each in piece):
         yield f"piece: {piece.kind}"
         if any(isinstance(limit, Wire) for limit in piece.limits):
             yield "piece: run-time limit"
@@ -62,6 +68,7 @@ def graph_features(program: Graph, cases: list[Case]) -> set[str]:
         "input: fewer dimensions": any(isinstance(node, Field) and len(node.axes) < rank for node in nodes),
         "input: plain number": any(isinstance(node, Number) for node in nodes),
         "input: position": any(isinstance(node, Position) for node in nodes),
+        "piece: computed limit": any(isinstance(node, Number) and node.is_computed for node in program.nodes),
         "graph: level": any(isinstance(node, Level) for node in nodes),
         "graph: dead stage": len(stages) < sum(isinstance(node, Stage) for node in program.nodes),
         "graph: stage with several readers": any(read.count(n) > 1 for n in live if program.nodes[n] in stages),

@@ -10,6 +10,7 @@ from programs import (
     Body,
     Expression,
     Field,
+    Gather,
     Jump,
     Level,
     Limit,
@@ -18,9 +19,9 @@ from programs import (
     Node,
     Number,
     Output,
-    Piece,
     Position,
     Program,
+    Range,
     Read,
     Stage,
     Type,
@@ -45,12 +46,14 @@ class Value:
     anchored: Axes = frozenset()  # Along these it exists only on the whole.
     still: Axes = frozenset()  # An offset along these would reach an input that is updated in place.
     location: str | None = None  # On a mesh.
+    staggered: tuple[int, ...] = ()  # Along these it also exists on the face above the whole.
 
 
 class Generator:
     def __init__(self, seed: int, random: Random) -> None:
         self.seed = seed
         self.random = random
+        self.spelling = Random(seed)  # Its choices leave the wiring of a program as it is.
         self.rank = random.choices([1, 2, 3, 4], [1, 3, 15, 1])[0]
         self.reals = random.choice([REALS[:1], REALS[1:], REALS])
         self.bodies = Bodies(random, self.reals)
@@ -130,7 +133,8 @@ class Generator:
         if axis in value.still:
             return 0, 0
         if axis in value.anchored:
-            return room.get(axis, (-1, 1) if self.loose else (0, 0))
+            lo, hi = room.get(axis, (-1, 1) if self.loose else (0, 0))
+            return lo, hi + (axis in value.staggered)
         return -9, 9
 
     def read(self, inputs: list[Value], slot: int, room: Room, may_jump: bool = True) -> Expression:
@@ -182,7 +186,7 @@ class Generator:
 
     def limit(self, axis: int, is_count: bool = False) -> Limit:
         if self.chance(0.25 if is_count else 0.55):
-            return self.add(Number("int32", axis, is_count))
+            return self.add(Number("int32", axis, is_count, self.spelling.random() < 0.3))
         return self.random.choice([1, 1, 1, 2, 3]) if is_count else self.random.randint(-3, 6)
 
     def stencil(self, inputs: list[Value], kinds: list[str]) -> Stage:
@@ -197,7 +201,7 @@ class Generator:
         for kind in names[:2] if ends else self.random.choices(names, k=self.random.choice([1, 1, 2, 3])):
             own = tuple(self.limit(axis, kind in names[:2]) for _ in range(1 + (kind == "between")))
             room = {"first": (-below, 2), "last": (-2, above)}.get(kind, (-below, above))
-            pieces.append(Piece(kind, own))
+            pieces.append((Range(kind, axis, own),))
             bodies.append(self.body(inputs, kinds, {axis: room}, 0.6))
             limits += [limit for limit in own if isinstance(limit, Wire)]
             if isinstance(own[0], int):
@@ -222,6 +226,33 @@ class Generator:
         )
         return Stage(tuple(value.wire for value in inputs), (first, later), types, axis, direction=direction)
 
+    def respelled(self, stage: Stage) -> Stage:
+        """At times, a stencil becomes arithmetic, pieces get further ranges, and they or a scan move to the faces."""
+        random = self.spelling
+        axes = [axis for axis in range(self.rank) if axis != MESH or self.home is None]
+        if stage.axis is None:
+            parts = list(walk(*stage.bodies[0]))
+            is_plain = not any(
+                isinstance(x, Gather) or (isinstance(x, Read) and (x.jump or x.at or x.pick is not None)) for x in parts
+            )
+            reads_literal = any(isinstance(self.nodes[wire.node], Literal) for wire in stage.inputs)
+            fits = is_plain and not reads_literal and len(stage.types) == 1 and any(isinstance(x, Read) for x in parts)
+            return replace(stage, is_arithmetic=fits and random.random() < 0.4)
+
+        def further() -> Range:
+            kind = random.choice(["first", "last", "from", "before"])
+            return Range(
+                kind,
+                random.choice(axes),
+                (random.randint(1, 2) if kind in ("first", "last") else random.randint(-3, 6),),
+            )
+
+        if axes and random.random() < 0.5:
+            stage = replace(
+                stage, pieces=tuple((*x, *(further() for _ in range(random.randint(0, 2)))) for x in stage.pieces)
+            )
+        return replace(stage, staggered=tuple(x for x in stage.anchors() if x in axes and random.random() < 0.25))
+
     def add_stage(self) -> None:
         inputs = self.choose_inputs()
         count = self.random.choices([1, 2, 3], [15, 4, 1])[0]
@@ -231,15 +262,16 @@ class Generator:
             stage = make(inputs, kinds, self.random.choice(self.anchors))
         else:
             stage = self.stencil(inputs, kinds)
+        stage = self.respelled(stage)
         read = [inputs[each.slot] for body in stage.bodies for each in walk(*body) if isinstance(each, Read)]
-        own = frozenset([] if stage.axis is None else [stage.axis])
+        own = frozenset(stage.anchors())
         varies = own.union(*(value.varies for value in read))
         anchored = own.union(*(value.anchored for value in read))
         still = frozenset[int]().union(*(value.still for value in read)) - (own if stage.direction else frozenset())
         node = self.add(stage).node
         location = self.here if MESH in varies else None
         for component, result in enumerate(stage.types):
-            self.offer(Value(Wire(node, component), result, varies, anchored, still, location))
+            self.offer(Value(Wire(node, component), result, varies, anchored, still, location, stage.staggered))
 
     def add_level(self) -> None:
         source = self.values[-1] if self.chance(0.7) else self.random.choice(self.values)

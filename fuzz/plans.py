@@ -18,7 +18,7 @@ ROWS = (0, 1, 2, 3, 5, 7, 13, 33, 1001)
 def hints(program: Call) -> list[list[str]]:
     """For each plan. The first has none, so only its tile is forced. A mix leaves some stages to the planner."""
     random = Random(program.seed)
-    stages = sum(isinstance(node, Stage) for node in program.nodes)
+    stages = sum(isinstance(node, Stage) and not node.is_arithmetic for node in program.nodes)
     mixes = [random.choices([*PLACEMENTS, None], [2, 3, 2, 1], k=stages) for _ in range(MIXES)]
     return [
         [],

@@ -189,6 +189,7 @@ class Number:
     element: str
     index_along: int | None = None  # If it is a limit, to be drawn near the domain's indices along this axis.
     is_count: bool = False  # Of the points in a `first` or `last` piece.
+    is_computed: bool = False  # Whether the program passes it through arithmetic that leaves it as it is.
 
 
 @dataclass(frozen=True)
@@ -206,9 +207,13 @@ class Level:
 
 
 @dataclass(frozen=True)
-class Piece:
+class Range:
     kind: str  # first, last, from, before or between.
+    axis: int
     limits: tuple[Limit, ...]
+
+
+Piece = tuple[Range, ...]  # It applies in all of them.
 
 
 @dataclass(frozen=True)
@@ -218,10 +223,21 @@ class Stage:
     inputs: tuple[Wire, ...]
     bodies: tuple[Body, ...]
     types: tuple[Type, ...]
-    axis: int | None = None
+    axis: int | None = None  # Of a scan, or of each piece's first range.
     pieces: tuple[Piece, ...] = ()
     direction: int = 0  # Of a scan: 1 or -1.
     location: str | None = None  # Of pieces along MESH.
+    staggered: tuple[int, ...] = ()  # The axes along which it lies on the faces.
+    is_arithmetic: bool = False  # Whether its body is written in the program, round stencils that only shift.
+
+    def all_pieces(self) -> tuple[Piece, ...]:
+        """With that of a scan's first body."""
+        if self.direction and self.axis is not None:
+            return ((Range("first" if self.direction > 0 else "last", self.axis, (1,)),),)
+        return self.pieces
+
+    def anchors(self) -> list[int]:
+        return sorted({each.axis for piece in self.all_pieces() for each in piece})
 
 
 Node = Field | Number | Literal | Position | Level | Stage

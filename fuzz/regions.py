@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from programs import MESH, Body, Graph, Level, Limit, Piece, Read, Stage, Wire, walk
+from programs import MESH, Body, Graph, Level, Limit, Range, Read, Stage, Wire, walk
 
 Array = NDArray[Any]
 Box = tuple[range, ...]  # One range for each axis.
@@ -60,10 +60,10 @@ class Frame:
     tables: dict[int, Connectivity] = field(default_factory=dict)
     location: str | None = None  # Of `whole`.
 
-    def whole_of(self, stage: Stage) -> range:
-        assert stage.axis is not None
-        elsewhere = stage.location and stage.location != self.location
-        return self.locations[str(stage.location)] if elsewhere else self.whole[stage.axis]
+    def whole_of(self, stage: Stage, axis: int) -> range:
+        if axis == MESH and stage.location and stage.location != self.location:
+            return self.locations[stage.location]
+        return range(self.whole[axis].start, self.whole[axis].stop + (axis in stage.staggered))
 
     def limit(self, limit: Limit) -> int:
         return int(self.numbers[limit.node]) if isinstance(limit, Wire) else limit
@@ -72,39 +72,44 @@ class Frame:
         whole = self.whole[level.axis]
         return {"first_level": whole[0], "last_level": whole[-1], "at_level": self.limit(level.at)}[level.kind]
 
-    def span(self, piece: Piece, whole: range) -> range:
+    def span(self, stage: Stage, piece: Range) -> range:
+        whole = self.whole_of(stage, piece.axis)
         lo, hi = whole.start, whole.stop
         a, b = self.limit(piece.limits[0]), self.limit(piece.limits[-1])
         spans = {"first": (lo, lo + a), "last": (hi - a, hi), "from": (a, hi), "before": (lo, a), "between": (a, b)}
         return range(*spans[piece.kind])
 
     def runs(self, stage: Stage, box: Box) -> Iterator[tuple[Body, Box]]:
-        """Cuts `box` into parts on which one body applies."""
-        if stage.axis is None or not box[stage.axis]:
-            yield from ((body, box) for body in stage.bodies)
-            return
-        pieces = stage.pieces or (Piece("first" if stage.direction > 0 else "last", (1,)),)
-        indices = box[stage.axis]
-        spans = [*(self.span(piece, self.whole_of(stage)) for piece in pieces), indices]
-        cuts = sorted({end for span in spans for end in (span.start, span.stop) if end in indices} | {indices.stop})
-        for lo, hi in pairwise(cuts):
-            body = next(body for body, span in zip(stage.bodies, spans, strict=True) if lo in span)
-            yield body, along(box, stage.axis, range(lo, hi))
+        """Cuts `box` into parts on which one body applies. Along an axis without points, any body may."""
+        pieces = [[(each.axis, self.span(stage, each)) for each in piece] for piece in stage.all_pieces()]
+
+        def cut(axis: int, indices: range) -> list[range]:
+            ends = {end for piece in pieces for own, span in piece if own == axis for end in (span.start, span.stop)}
+            cuts = sorted({end for end in ends if end in indices} | {indices.start, indices.stop})
+            return [range(lo, hi) for lo, hi in pairwise(cuts)] if indices else [indices]
+
+        for part in product(*(cut(axis, indices) for axis, indices in enumerate(box))):
+            for body, piece in zip(stage.bodies, [*pieces, []], strict=True):
+                if all(not part[axis] or part[axis].start in span for axis, span in piece):
+                    yield body, part
+                    if all(part[axis] for axis, _ in piece):
+                        break
 
     def computed(self, stage: Stage, box: Box) -> Box:
         """Where a stage runs if it is read on `box`."""
-        if stage.axis is None or not box[stage.axis]:
-            return box
-        whole, indices = self.whole_of(stage), box[stage.axis]
-        first, last = (
-            max((self.limit(piece.limits[0]) for piece in stage.pieces if piece.kind == kind), default=0)
-            for kind in ("first", "last")
-        )
-        if indices[0] not in whole or indices[-1] not in whole or (first and last and first + last > len(whole)):
-            raise RefusedError
-        lo = whole.start if stage.direction > 0 else indices.start
-        hi = whole.stop if stage.direction < 0 else indices.stop
-        return along(box, stage.axis, range(lo, hi))
+        for axis in (axis for axis in stage.anchors() if box[axis]):
+            whole, indices = self.whole_of(stage, axis), box[axis]
+            ranges = [each for piece in stage.pieces for each in piece if each.axis == axis]
+            first, last = (
+                max((self.limit(each.limits[0]) for each in ranges if each.kind == kind), default=0)
+                for kind in ("first", "last")
+            )
+            if indices[0] not in whole or indices[-1] not in whole or (first and last and first + last > len(whole)):
+                raise RefusedError
+            lo = whole.start if stage.direction > 0 else indices.start
+            hi = whole.stop if stage.direction < 0 else indices.stop
+            box = along(box, axis, range(lo, hi))
+        return box
 
     def reads(self, stage: Stage, part: Body, box: Box, body: Body = ()) -> Iterator[tuple[Wire, Box]]:
         """Those of a `part` of a body. Through one chain of tables they go link by link, through every slot that any
