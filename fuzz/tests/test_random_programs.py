@@ -52,7 +52,7 @@ def test_openmp_and_naive_agree_with_numpy(finished):
 
 
 def test_a_planted_fault_of_each_kind_is_caught(tmp_path, monkeypatch):
-    """The source that passes above, with one slip in each call, on the real library."""
+    """Sources with one slip in each call, on the real library."""
     faults = {
         "mesh": (r"slot \+ n\d+\.slot", "slot + 0"),
         "reduction": ("inclusive_prefix", "exclusive_prefix"),
@@ -68,7 +68,7 @@ def test_a_planted_fault_of_each_kind_is_caught(tmp_path, monkeypatch):
 
     monkeypatch.setattr(sources, "call_lines", faulty)
     compilers = choose_tools(make_parser().parse_args(["--cxx-flags=-O0"])).compilers
-    seeds = [SEEDS[name] for name in faults]
+    seeds = [(SEEDS | {"mesh": 5344})[name] for name in faults]  # In that one, no `max` hides the slip.
     outcome = run_batch(seeds, Tools((), compilers, []), tmp_path / "batch")
     assert [seed for seed, _ in outcome.failures] == seeds
     assert all("naive against NumPy" in message for _, message in outcome.failures)
