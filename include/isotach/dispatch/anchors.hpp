@@ -33,10 +33,9 @@ void check_pieces(Graph const& graph, Regions const& regions, int stage, int fir
     long long const lo = regions.whole_of(graph.input(stage, first)).lo;
     long long const hi = regions.whole_of(graph.input(stage, first)).hi;
     if (needed.lo[own.axis] < lo || needed.hi[own.axis] > hi)
-        refuse(site, "a %s along %s exists only on %s, [%lld, %lld), but is read on [%lld, %lld)%s",
-               pieces.direction != 0 ? "scan" : "piecewise stencil", dimension,
-               own.is_staggered ? "the whole domain's faces" : "the whole domain", lo, hi,
-               static_cast<long long>(needed.lo[own.axis]), static_cast<long long>(needed.hi[own.axis]),
+        refuse(site, "a %s along %s exists only on the whole domain%s, [%lld, %lld), but is read on [%lld, %lld)%s",
+               pieces.direction != 0 ? "scan" : "piecewise stencil", dimension, own.is_staggered ? "'s faces" : "", lo,
+               hi, static_cast<long long>(needed.lo[own.axis]), static_cast<long long>(needed.hi[own.axis]),
                !own.is_staggered && needed.lo[own.axis] >= lo && needed.hi[own.axis] == hi + 1
                    ? "; if it lies on the faces, say so with isotach::staggered"
                    : "");

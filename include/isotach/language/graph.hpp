@@ -63,12 +63,16 @@ struct node {
     bool picks_slots = false;   // Whether it depends on particular slots, which a read at a slot would shift.
     int earlier_in_bucket = 0;  // While it is recorded.
 
+    /// nvcc 13.0 can crash on the bits of a member that has only its default value.
+    constexpr std::uint64_t real_bits() const {
+        return kind == node_kind::real_number ? __builtin_bit_cast(std::uint64_t, real_value) : 0;
+    }
+
     /// For nodes that are neither arguments nor stages.
     constexpr bool is_same_field(node const& other) const {
         return kind == other.kind && integer_value == other.integer_value && axis == other.axis &&
                location == other.location && source == other.source && lo == other.lo && hi == other.hi &&
-               is_staggered == other.is_staggered &&
-               __builtin_bit_cast(std::uint64_t, real_value) == __builtin_bit_cast(std::uint64_t, other.real_value);
+               is_staggered == other.is_staggered && real_bits() == other.real_bits();
     }
 
     /// Whether it is the range of a `first` or a `last` piece.
@@ -196,7 +200,7 @@ struct recorder {
         added.stage = node_count;
         append(added);
         if (counting || added.kind == node_kind::argument) return added.stage;
-        std::uint64_t const bits = __builtin_bit_cast(std::uint64_t, added.real_value);
+        std::uint64_t const bits = added.real_bits();
         return first_alike(added.stage, (bits ^ bits >> 32) + added.integer_value + added.source,
                            [&](node<Rank> const& other) { return other.is_same_field(added); });
     }
