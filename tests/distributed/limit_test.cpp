@@ -53,6 +53,8 @@ TEST(distributed_limits, change_on_one_rank_without_a_meeting) {
     });
 }
 
+inline constexpr iso::stencil outflow = [](auto f) { return f(i + 1) - f(); };
+
 /// On the faces along i, with a corner whose height the program computes.
 inline constexpr auto through_walls = [](auto u, auto top) {
     auto const flux = iso::piecewise(
@@ -60,7 +62,7 @@ inline constexpr auto through_walls = [](auto u, auto top) {
         iso::last(i) && iso::from(k, top - 1), [](auto q) { return 5 * q(i - 1); },  //
         iso::last(i), [](auto) { return 0; },                                        //
         iso::elsewhere, [](auto q) { return q(i - 1) + 2 * q(); });
-    return u - iso::stencil([](auto f) { return f(i + 1) - f(); })(flux(u));
+    return u - outflow(flux(u));
 };
 
 TEST(distributed_limits, put_faces_and_corners_at_the_ends_of_the_whole) {
