@@ -11,10 +11,13 @@
 namespace isotach {
 namespace detail {
 
+/// For the questions that name no dimension. A box without one could not be empty.
+using any_dimension = std::remove_const_t<decltype(dims::i)>;
+
 /// The number of arguments that a program takes, given that it takes at least `Least`.
 template <auto const& Program, int Least>
 constexpr int arity_from() {
-    if constexpr (Least > max_arguments || takes_arguments<Program, domain<>, Least>)
+    if constexpr (Least > max_arguments || takes_arguments<Program, domain<any_dimension>, Least>)
         return Least;
     else
         return arity_from<Program, Least + 1>();
@@ -24,7 +27,7 @@ constexpr int arity_from() {
 template <auto const& Program, int Argument, int Arguments, class = this_source>
 class argument_reach {
     static_assert(
-        Argument >= 0 && Argument < Arguments && takes_arguments<Program, domain<>, Arguments>,
+        Argument >= 0 && Argument < Arguments && takes_arguments<Program, domain<any_dimension>, Arguments>,
         "isotach: reach<Program, N> needs a program that has an argument N, counted from 0, and takes no connectivity");
 
     template <class... Dims>
@@ -42,8 +45,7 @@ class argument_reach {
     }
 
 public:
-    /// Any one dimension shows that.
-    static constexpr bool is_read() { return !along<std::remove_const_t<decltype(dims::i)>>().empty(); }
+    static constexpr bool is_read() { return !along<any_dimension>().empty(); }
 
     template <class Dim>
     static constexpr int lo(Dim) {

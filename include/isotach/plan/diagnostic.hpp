@@ -3,6 +3,7 @@
 // function that the user called: `if constexpr (is_accepted<diagnostic>) ... else diagnostic::report();`.
 #pragma once
 
+#include <isotach/core/error.hpp>
 #include <isotach/core/limits.hpp>
 #include <isotach/transform/passes.hpp>
 #include <isotach/transform/reach.hpp>
