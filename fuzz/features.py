@@ -39,7 +39,7 @@ def stage_features(stage: Stage) -> Iterator[str]:
         yield "scan: staggered" if stage.direction else "piece: staggered"
     if stage.pieces and len(stage.anchors()) > 1:
         yield "piece: several dimensions"
-    for piece in (each for piece in stage.pieces for each in piece):
+    for piece in (each for ranges in stage.pieces for each in ranges):
         yield f"piece: {piece.kind}"
         if any(isinstance(limit, Wire) for limit in piece.limits):
             yield "piece: run-time limit"

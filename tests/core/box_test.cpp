@@ -16,7 +16,8 @@ using point_set = std::set<std::array<int, 2>>;
 /// Every box within a small range, with empty and reversed ones.
 std::vector<extent> all_boxes() {
     std::vector<extent> all;
-    for (int code = 0; code < 4 * 4 * 3 * 3; ++code)
+    all.reserve(144);
+    for (int code = 0; code < 144; ++code)
         all.push_back({{{code % 4 - 2, code / 4 % 3}}, {{code / 12 % 4 - 1, code / 48 + 1}}});
     return all;
 }
