@@ -229,7 +229,7 @@ class Generator:
     def respelled(self, stage: Stage) -> Stage:
         """At times, a stencil becomes arithmetic, pieces get further ranges, and they or a scan move to the faces."""
         random = self.spelling
-        axes = [axis for axis in range(self.rank) if axis != MESH or self.home is None]
+        axes = [axis for axis in range(self.rank) if axis != MESH or self.here is None]
         if stage.axis is None:
             parts = list(walk(*stage.bodies[0]))
             is_plain = not any(
