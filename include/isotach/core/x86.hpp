@@ -17,6 +17,8 @@ namespace isotach::detail::x86 {
 
 // NOLINTBEGIN(modernize-use-using): g++ drops the attribute from an alias.
 typedef int ints16 __attribute__((vector_size(64)));
+typedef long long longs2 __attribute__((vector_size(16)));
+typedef long long longs4 __attribute__((vector_size(32)));
 typedef long long longs8 __attribute__((vector_size(64)));
 // NOLINTEND(modernize-use-using)
 
@@ -70,10 +72,21 @@ template <int Mode, class V>
 
 // NOLINTEND(bugprone-branch-clone)
 
-/// Stores past the cache. `to` is aligned as a `V` is.
+/// Stores past the cache. `to` is aligned as a `V` is. As assembly, this slows advection by a quarter on an AMD EPYC.
 template <class T, class V>
 [[gnu::always_inline]] inline void stream(T* to, V from) {
-    asm(ISOTACH_DETAIL_VEX "movntps {%1, %0|%0, %1}" : "=m"(*reinterpret_cast<V*>(to)) : "v"(from));
+    static_assert(sizeof(V) >= 16);
+#ifdef __clang__
+    __builtin_nontemporal_store(from, reinterpret_cast<V*>(to));
+#else
+    if constexpr (sizeof(V) == 16) __builtin_ia32_movntdq(reinterpret_cast<longs2*>(to), longs2(from));
+#ifdef __AVX__
+    if constexpr (sizeof(V) == 32) __builtin_ia32_movntdq256(reinterpret_cast<longs4*>(to), longs4(from));
+#endif
+#ifdef __AVX512F__
+    if constexpr (sizeof(V) == 64) __builtin_ia32_movntdq512(reinterpret_cast<longs8*>(to), longs8(from));
+#endif
+#endif
 }
 
 [[gnu::always_inline]] inline void fence_stores() { __builtin_ia32_sfence(); }
