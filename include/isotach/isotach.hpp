@@ -8,6 +8,7 @@
 #include <isotach/backend/naive/naive.hpp>
 #include <isotach/backend/openmp/openmp.hpp>
 #include <isotach/boundary/fill_halo.hpp>
+#include <isotach/core/bundle.hpp>
 #include <isotach/core/math.hpp>
 #include <isotach/core/version.hpp>
 #include <isotach/dispatch/copy.hpp>

@@ -72,35 +72,6 @@ inline constexpr bool is_tuple = false;
 template <class... T>
 inline constexpr bool is_tuple<tuple<T...>> = true;
 
-/// A result that is no tuple counts as a tuple of one in these two.
-template <class T>
-inline constexpr int component_count = 1;
-template <class... T>
-inline constexpr int component_count<tuple<T...>> = sizeof...(T);
-
-template <std::size_t N, class T>
-[[gnu::always_inline]] constexpr auto component(T const& result) {
-    if constexpr (is_tuple<T>)
-        return item<N>(result);
-    else
-        return result;
-}
-
-/// Calls `make` with each component's number, and gives the results the shape of `Result`.
-template <class Result, class Make>
-[[gnu::always_inline]] constexpr auto shaped_like(Make const& make) {
-    if constexpr (is_tuple<Result>)
-        return [&]<int... N>(std::integer_sequence<int, N...>) {
-            return tuple<decltype(make(std::integral_constant<int, N>{}))...>(
-                make(std::integral_constant<int, N>{})...);
-        }(std::make_integer_sequence<int, component_count<Result>>{});
-    else
-        return make(std::integral_constant<int, 0>{});
-}
-
-template <class Result, std::size_t N>
-using component_type = decltype(component<N>(std::declval<Result>()));
-
 }  // namespace detail
 }  // namespace isotach
 

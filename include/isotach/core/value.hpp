@@ -6,7 +6,7 @@
 #include <isotach/core/instruction.hpp>
 #include <isotach/core/number.hpp>
 #include <isotach/core/source.hpp>
-#include <isotach/core/tuple.hpp>
+#include <isotach/core/structure.hpp>
 
 #include <cstdint>
 #include <type_traits>

@@ -3,7 +3,7 @@
 
 #include <isotach/core/domain.hpp>
 #include <isotach/core/number.hpp>
-#include <isotach/core/tuple.hpp>
+#include <isotach/core/structure.hpp>
 
 #include <cstdint>
 #include <type_traits>
