@@ -15,6 +15,7 @@
 #include <isotach/dispatch/make_field.hpp>
 #include <isotach/dispatch/reduce.hpp>
 #include <isotach/dispatch/run.hpp>
+#include <isotach/io/print.hpp>
 #include <isotach/kernel/hinted.hpp>
 #include <isotach/language/level.hpp>
 #include <isotach/language/repeat.hpp>

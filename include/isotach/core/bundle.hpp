@@ -5,6 +5,7 @@
 #include <isotach/core/member_names.hpp>
 #include <isotach/core/value.hpp>
 
+#include <iosfwd>
 #include <type_traits>
 #include <utility>
 
@@ -32,6 +33,15 @@ constexpr T omitted_member() {
     static_assert(number<T> || !operand<T>, "isotach: a bundle in a stencil or a program needs all of its members");
     return T{};
 }
+
+/// It is defined in io/print.hpp.
+template <class Bundle>
+struct bundle_printer;
+
+/// The result of the `<<` that is a friend of the bundle whose `isotach_with<>` is `Own`.
+template <class Traits, class Bundle, class Own>
+using stream_for =
+    std::enable_if_t<std::is_same_v<typename Bundle::template isotach_with<>, Own>, std::basic_ostream<char, Traits>&>;
 
 }  // namespace detail
 
@@ -86,6 +96,11 @@ template <class Function, class... Given>
     static constexpr char const* isotach_names() { return #first __VA_OPT__("," #__VA_ARGS__); }              \
     template <class... IsotachTypes>                                                                          \
     struct isotach_with : ::std::type_identity<rebuilt<IsotachTypes...>> {};                                  \
+    template <class IsotachTraits, class IsotachSelf>                                                         \
+    friend ::isotach::detail::stream_for<IsotachTraits, IsotachSelf, isotach_with<>> operator<<(              \
+        ::std::basic_ostream<char, IsotachTraits>& isotach_out, IsotachSelf const& isotach_self) {            \
+        return ::isotach::detail::bundle_printer<IsotachSelf>::print(isotach_out, isotach_self);              \
+    }                                                                                                         \
     template <class IsotachSelf>                                                                              \
     static constexpr auto isotach_members() {                                                                 \
         auto const isotach_all = [](IsotachSelf const& isotach_lists_every_member_of_the_struct) {            \

@@ -131,6 +131,11 @@ public:
     constexpr interval<index> span(int node) const { return frame_->spans[node]; }
     constexpr box<rank> const& needed(int node) const { return found_.of_source[graph.nodes[node].stage].points; }
 
+    /// Where one of a stage's results has values. On the rest of the stage's points, its reads may have been guarded.
+    constexpr box<rank> const& valid(int node) const {
+        return graph.body(graph.nodes[node].stage).is_uneven ? found_.of_result[node].points : needed(node);
+    }
+
     /// Whether a node is read at offset zero alone.
     constexpr bool is_pointwise(int node) const { return found_.of_source[node].offsets == extent<rank>::of({}); }
 

@@ -44,6 +44,7 @@ private:
 ///   strays(record, site)         a record that column kernels can write and the host can read
 ///   holds(pointer)               false if the pointer is known to belong to another space
 ///   mailbox(object, site)        a place for such an object, which kernels can write and the host can read
+///   fetch(to, from, bytes, label, site)  on a device only: copies to the host, after all work on any stream
 ///   scratch(bytes, site)         a class that borrows pooled memory for its lifetime, and has `data()`
 template <class Memory>
 struct memory;

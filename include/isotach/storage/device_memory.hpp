@@ -52,6 +52,21 @@ struct memory<device_memory> {
         return found.type == cudaMemoryTypeDevice || found.devicePointer == pointer;
     }
 
+    /// A field does not know the streams that write it, so this waits for all of its device's.
+    [[gnu::noinline]] static void fetch(void* to, void const* from, std::size_t bytes, label const& called,
+                                        call_site site) {
+        detail::require_uncaptured(cudaStreamPerThread, "a look at a field's elements", "look between the replays",
+                                   site);
+        cudaPointerAttributes found{};
+        check_cuda(cudaPointerGetAttributes(&found, from), "look up a field", site);
+        if (found.type == cudaMemoryTypeUnregistered && found.devicePointer != from)
+            refuse(site, "%s must be in device memory, but %p is a host address", called.spelled().text, from);
+        device_scope const scope(found.type == cudaMemoryTypeDevice ? found.device : -1, site);
+        check_cuda(cudaDeviceSynchronize(), "finish the queued work", site);
+        refuse_device_strays();
+        check_cuda(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "read an element", site);
+    }
+
     static bool has_several_devices() {
         static bool const found = [] {
             int count = 0;

@@ -6,6 +6,7 @@
 #include <isotach/core/number.hpp>
 #include <isotach/sid/padded.hpp>
 #include <isotach/storage/buffer.hpp>
+#include <isotach/storage/element_access.hpp>
 
 #include <string>
 #include <type_traits>
@@ -20,7 +21,7 @@ struct allocating {};
 }  // namespace detail
 
 template <class T, class Memory, class Domain>
-class field {
+class field : public detail::element_access<field<T, Memory, Domain>, T, std::remove_cvref_t<Domain>> {
     using domain_type = std::remove_cvref_t<Domain>;
     static_assert(detail::element<T> && !std::is_const_v<T>,
                   "isotach: a field holds float, double, bool or an integer type");

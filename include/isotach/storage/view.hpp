@@ -4,6 +4,7 @@
 #include <isotach/core/message.hpp>
 #include <isotach/core/number.hpp>
 #include <isotach/sid/concept.hpp>
+#include <isotach/storage/element_access.hpp>
 
 #include <array>
 #include <string_view>
@@ -28,7 +29,7 @@ struct stride_list : point<Rank> {
 
 /// `Padded` says that the elements belong to an owning field.
 template <class T, class Memory, class Domain, bool Padded>
-class strided {
+class strided : public element_access<strided<T, Memory, Domain, Padded>, std::remove_cv_t<T>, Domain> {
     static_assert(element<T>, "isotach: a view's elements are float, double, bool or an integer type");
 
 public:

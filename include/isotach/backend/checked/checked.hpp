@@ -6,11 +6,26 @@
 #include <isotach/backend/checked/inspection.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/storage/allocator.hpp>
+#include <isotach/storage/view.hpp>
+
+#include <type_traits>
 
 namespace isotach {
 namespace detail {
 template <class Inner>
 struct checked_traits;
+
+template <class Memory, class Field>
+constexpr bool require_probe() {
+    constexpr bool fits = requires {
+        requires viewable<Field> && std::is_same_v<memory_of<Field>, Memory>;
+        requires !std::is_const_v<std::remove_pointer_t<cursor_of<Field>>>;
+    };
+    static_assert(fits,
+                  "isotach: a probe needs a writable field or view in the backend's memory, which outlives the call");
+    return fits;
+}
+
 }  // namespace detail
 
 template <backend Inner>
@@ -28,6 +43,16 @@ public:
         return result;
     }
 
+    /// The same backend, which also writes the values of the stage of that name into `seen`. It keeps a view of that.
+    template <class Field>
+    [[nodiscard]] checked probing(char const* stage, Field&& seen, int result = detail::stage_probe::only_stage,
+                                  detail::call_site site = detail::call_site::here()) const {
+        checked probed = *this;
+        if constexpr (detail::require_probe<memory_space, Field>())
+            probed.probes_.add(stage, result, detail::raw_array_of(seen), detail::name_of(seen), site);
+        return probed;
+    }
+
     Inner const& inner() const { return inner_; }
 
     template <class... Dims, class Visit>
@@ -43,6 +68,7 @@ private:
 
     Inner inner_{};
     bool stops_at_nan_ = false;
+    detail::probe_list probes_;
 };
 
 template <class Inner>
@@ -85,13 +111,16 @@ struct checked_traits : passed_transfers<Inner> {
     template <class Job>
     static void inspect(checked<Inner> const& executor, Job const& work) {
         require_direct(executor.inner(), work.site);
-        inspection<Job, Inner>(executor.inner(), work).run(executor.stops_at_nan_);
+        inspection<Job, Inner>(executor.inner(), work, executor.probes_).run(executor.stops_at_nan_);
     }
 
     template <class Job, class Run>
     static void wrap_columns(checked<Inner> const& executor, Job const& work, column_names const& names, call_site site,
                              Run const& run) {
         require_direct(executor.inner(), site);
+        if (executor.probes_.count > 0)
+            refuse(site, "a column kernel has no stage \"%s\" to probe; only programs have stages",
+                   executor.probes_.each[0].stage);
         watch_columns(executor.inner(), work, names, executor.stops_at_nan_, site, run);
     }
 

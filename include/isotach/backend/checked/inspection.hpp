@@ -2,6 +2,7 @@
 // fault has reached a result, it computes them again to describe that one, and refuses.
 #pragma once
 
+#include <isotach/backend/checked/probing.hpp>
 #include <isotach/backend/checked/stage_watch.hpp>
 #include <isotach/core/message.hpp>
 
@@ -42,7 +43,8 @@ class inspection {
     static constexpr auto const& graph = program::graph;
 
 public:
-    inspection(Backend const& executor, Job const& work) : executor_(executor), work_(work) {}
+    inspection(Backend const& executor, Job const& work, probe_list const& probes)
+        : executor_(executor), work_(work), probes_(work, probes) {}
 
     [[gnu::cold]] void run(bool stops_at_nan) {
         stagewise const stages(work_);
@@ -70,6 +72,8 @@ public:
         for (int n = 0; n < graph.body(Stage).results; ++n) visitor.own[n] = taints_of(Stage + n);
         for (int n = 0; n < graph.body(Stage).arity; ++n) visitor.all.of_inputs[n] = taints_of(graph.input(Stage, n));
         for_each_on(executor_, where, visitor, work_.site);
+        if constexpr (*graph.nodes[Stage].name != '\0')
+            probes_.template fill<Stage>(executor_, plain.arguments, visitor.own);
     }
 
 private:
@@ -157,6 +161,7 @@ private:
 
     Backend const& executor_;
     Job const& work_;
+    job_probes<Job> probes_;
     watch_settings settings_{};
     fault_rank* first_taint_ = nullptr;
 };
