@@ -20,6 +20,11 @@ if(ISOTACH_MPI)
     include(cmake/package/isotach-mpi.cmake)
 endif()
 
+option(ISOTACH_NETCDF "Define isotach::netcdf, if there is a NetCDF library" ${PROJECT_IS_TOP_LEVEL})
+if(ISOTACH_NETCDF)
+    include(cmake/package/isotach-netcdf.cmake)
+endif()
+
 option(ISOTACH_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 if(ISOTACH_INSTALL)
     include(cmake/install.cmake)

@@ -13,6 +13,7 @@ install = "$(ROOT)/scripts/install.sh"
 # $(call find,WORD): a build folder that is older than the installation of something lacks its word, and has to look again.
 find = cd "$(ROOT)" && { grep -qs $(1) build/default/build.ninja || cmake --preset default >&2; }
 find_mpi = $(call find,EXAMPLES_HAVE_METIS)
+find_netcdf = $(call find,netcdf_host.dir)
 find_nanobind = $(call find,nanobind-static)
 find_fortran = $(call find,dynamics_generator)
 ON_RANKS := shallow_water density_current mesh_shallow_water
@@ -59,8 +60,9 @@ check_ranks = \
         { echo 'RANKS needs a whole number from 1 to 999999, not "$(RANKS)"' >&2; exit 2; }
 
 build-tests:
-	$(install) build mpi fortran kokkos browser examples mesh-formats dev
+	$(install) build mpi netcdf fortran kokkos browser examples mesh-formats dev
 	$(find_mpi)
+	$(find_netcdf)
 	$(find_nanobind)
 	$(find_fortran)
 	$(call build,default)
@@ -95,7 +97,7 @@ tables:
 	    PYTHONPATH="$(ROOT)/src" xargs -0 python3 -m isotach.perf tables $(ARGS) --layout "$(ROOT)/perftests/tables" --update
 
 lint format:
-	$(install) build clang mpi fortran kokkos examples mesh-formats dev
+	$(install) build clang mpi netcdf fortran kokkos examples mesh-formats dev
 	"$(ROOT)/scripts/$@.sh"
 
 clean:

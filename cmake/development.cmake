@@ -43,6 +43,10 @@ else()
     message(STATUS "Isotach: building without MPI")
 endif()
 
+if(NOT TARGET isotach::netcdf)
+    message(STATUS "Isotach: building without NetCDF")
+endif()
+
 set(ISOTACH_HAS_METIS FALSE)
 find_path(ISOTACH_METIS_INCLUDE_DIR metis.h)
 find_library(ISOTACH_METIS_LIBRARY metis)

@@ -11,6 +11,7 @@ LAYERS = {
     "core": ["boost/mp11", "boost/version.hpp"],
     "sid": ["core"],
     "storage": ["sid"],
+    "io": ["storage"],
     "ir": ["core"],
     "language": ["ir"],
     "transform": ["language"],
@@ -24,12 +25,13 @@ LAYERS = {
     "boundary": ["dispatch"],
     "mesh": ["dispatch"],
     "distributed": ["boundary", "mesh", "mpi.h", "metis.h"],
+    "netcdf": ["io", "distributed", "netcdf.h", "dlfcn.h", "fcntl.h"],
     "interop": ["distributed", "select", "nanobind", "dlfcn.h", "link.h"],
     "explain": ["dispatch", "backend/cuda"],
     "profile": ["dispatch", "backend/openmp", "nlohmann/json.hpp", "nvtx3"],
     "select": ["dispatch", "backend/naive", "backend/openmp", "backend/cuda", "backend/checked"],
     "tuning": ["select", "nlohmann/json.hpp", "fcntl.h"],
-    "isotach.hpp": ["boundary", "select"],
+    "isotach.hpp": ["boundary", "select", "io"],
 }
 
 # What single headers may include besides. Unlike the above, it does not pass on to higher layers.

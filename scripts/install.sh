@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs whatever is missing from the named groups, and prints only to standard error.
-#   build, mpi, fortran, kokkos, browser, clang, sanitizers    Debian packages
+#   build, mpi, netcdf, fortran, kokkos, browser, clang,       Debian packages
+#   sanitizers
 #   aarch64, flang                                             the same, for scripts/portability.sh
 #   newest, g++-13, nvcc-12.6, mpich                           conda-forge's packages, each group into .cache/conda/GROUP
 #   examples, mesh-formats, dev, peers                         the dependency groups of pyproject.toml, into .venv
@@ -81,6 +82,7 @@ for group in "$@"; do
         need_header mpi.h libopenmpi-dev mpicxx
         need_header metis.h libmetis-dev
         ;;
+    netcdf) need_header netcdf.h libnetcdf-dev ;;
     fortran) need_command gfortran gfortran ;;
     kokkos) need_header trilinos/Kokkos_Core.hpp libtrilinos-kokkos-dev ;;
     browser)

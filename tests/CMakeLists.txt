@@ -50,11 +50,13 @@ isotach_add_suite(plan EVERYWHERE
 isotach_add_suite(reduction EVERYWHERE
     dispatch/reduce_test.cpp
     dispatch/exact_sum_test.cpp
-    dispatch/prefix_test.cpp)
+    dispatch/prefix_test.cpp
+    io/looking_test.cpp)
 
 isotach_add_suite(checked EVERYWHERE
     backend/checked_test.cpp
     backend/checked_column_test.cpp
+    backend/probe_test.cpp
     select/with_backend_test.cpp)
 
 isotach_add_suite(mesh
@@ -111,6 +113,7 @@ if(ISOTACH_HAS_CUDA)
 endif()
 
 add_subdirectory(distributed)
+add_subdirectory(netcdf)
 add_subdirectory(profile)
 add_subdirectory(graph)
 add_subdirectory(reproducible)

@@ -5,9 +5,13 @@ if(NOT ISOTACH_HAS_MPI OR NOT ISOTACH_HAS_METIS)
 endif()
 
 set(test_launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 9)
+if(TARGET isotach::netcdf)
+    set(with_netcdf restart_test.cpp)
+endif()
 isotach_add_suite(ranks
     EVERYWHERE exchange_test.cpp run_test.cpp reduce_test.cpp mesh_test.cpp fill_test.cpp limit_test.cpp
-    HOST decomposition_test.cpp lockstep_test.cpp progress_test.cpp)
+    HOST decomposition_test.cpp lockstep_test.cpp progress_test.cpp ${with_netcdf})
+target_link_libraries(ranks_host PRIVATE $<TARGET_NAME_IF_EXISTS:isotach::netcdf>)
 foreach(name IN ITEMS ranks_host ranks_cuda)
     if(TARGET ${name})
         target_sources(${name} PRIVATE counts.cpp)

@@ -72,6 +72,13 @@ def test_with_other_libraries(work):
     succeed("mpicxx", *FLAGS, "-fsyntax-only", *(f"-I{folder}" for folder in folders), work / "libraries.cpp")
 
 
+def test_with_netcdf(work):
+    require("mpicxx")
+    if not folder_with("netcdf.h", "/usr/include"):
+        pytest.skip("there is no NetCDF")
+    succeed("mpicxx", *FLAGS, "-fsyntax-only", work / "files.cpp")
+
+
 def test_the_gpu(work):
     require("nvcc")
     flags = *compiler_flags(cuda=True), f"-I{ROOT / 'include'}"

@@ -92,14 +92,28 @@ def test_a_staged_installation_works_in_place(configured, project, tmp_path):
     ("components", "cause"),
     [
         ("no_such_thing", "no component 'no_such_thing'"),
-        ("MPI", "its only one is mpi"),
+        ("MPI", "it has mpi and netcdf"),
         ("mpi", "isotach::mpi needs MPI"),
+        ("netcdf", "isotach::netcdf needs the NetCDF C library"),
     ],
 )
 def test_a_required_component_that_is_absent_fails_with_its_cause(prefix, project, components, cause):
     arguments = project(f"find_package(isotach REQUIRED COMPONENTS {components})")
-    status, output = cmake(*arguments, f"-DCMAKE_PREFIX_PATH={prefix}", NO_MPI)
+    status, output = cmake(
+        *arguments, f"-DCMAKE_PREFIX_PATH={prefix}", NO_MPI, "-DCMAKE_DISABLE_FIND_PACKAGE_netCDF=ON"
+    )
     assert status != 0 and cause in output
+
+
+def test_the_netcdf_component_takes_the_library_under_its_root(prefix, project, tmp_path):
+    for file in tmp_path / "netcdf/include/netcdf.h", tmp_path / "netcdf/lib/libnetcdf.so":
+        file.parent.mkdir(parents=True)
+        file.touch()
+    ask = """find_package(isotach REQUIRED COMPONENTS netcdf)
+        get_target_property(linked isotach::netcdf INTERFACE_LINK_LIBRARIES)
+        message(STATUS "<${linked}>")"""
+    output = succeed(*project(ask), f"-DCMAKE_PREFIX_PATH={prefix}", f"-DnetCDF_ROOT={tmp_path / 'netcdf'}")
+    assert f"<isotach::isotach;{tmp_path}/netcdf/lib/libnetcdf.so" in output
 
 
 def test_a_search_that_may_fail_reports_each_component(prefix, project):

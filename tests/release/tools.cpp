@@ -66,6 +66,13 @@ TEST(release, checking) {
 
 inline constexpr auto twice = [](auto u) { return difference(iso::stage("inner", difference(u))); };
 
+TEST(release, looking) {
+    numbers in{0, 0, 1, 2, 4, 8, 0, 0}, out(4), seen(4);
+    iso::run<twice>(iso::checked(serial).probing("inner", line(seen)), four, iso::into(line(out)), line(in, -2));
+    EXPECT_EQ(line(seen).at(2), 6);
+    EXPECT_NE((testing::Message() << line(seen) << four).GetString().find("-4"), std::string::npos);
+}
+
 TEST(release, hints) {
     numbers in(8), out(4);
     auto const backend = iso::hinted(iso::openmp{}, iso::inlined<>, iso::windowed<0>, iso::stored<"inner">,
