@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "netcdf/files.hpp"
+#include "support/programs.hpp"
 #include "teams.hpp"
 
 namespace tests::ranks::restarts {
@@ -103,6 +104,30 @@ TEST_F(restart, a_grid_loads_on_any_ranks_with_its_halos) {
                 next.expect_filled(box_of(parts.part()));
             });
     }
+}
+
+TEST_F(restart, a_run_goes_on_with_the_same_bits) {
+    formula expected = noise(5);
+    for (int step = 0; step < 6; ++step)
+        expected = table(whole, [u = repeated(whole, expected)](int x, int y, int z) {
+            return (double(u(x - 1, y, z)) + double(u(x + 1, y, z)) + double(u(x, y - 1, z)) + double(u(x, y + 1, z))) /
+                   4;
+        });
+    for (int const count : {4, 9})
+        in_turn(count, [&](MPI_Comm comm) {
+            auto const parts = iso::decompose(comm, domain_of(whole), iso::split(i), iso::split(j), iso::periodic(i),
+                                              iso::periodic(j));
+            box const part = box_of(parts.part());
+            cube u = make(backend, part.grown(1, 1), count == 4 ? only_in(part, noise(5)) : sentinel, "u");
+            cube next = make(backend, part.grown(1, 1), sentinel, "next");
+            if (count == 9) iso::load(backend, parts, file, iso::into(u));
+            for (int step = 0; step < 3; ++step) {
+                iso::run<average>(backend, parts, iso::into(next), u);
+                swap(u, next);
+            }
+            if (count == 4) return iso::save(backend, parts, file, u);
+            EXPECT_TRUE(holds(iso::view(u, domain_of(part)), part, expected));
+        });
 }
 
 TEST_F(restart, a_fault_on_one_rank_is_refused_on_all) {

@@ -106,7 +106,7 @@ j = 79:  7900  7901  7902  ...  7987  7988  7989)"));
 
 TEST(print, a_long_row_continues_below) {
     std::istringstream lines(printed(make(backend, {0, 100, 0, 1, 0, 1}, [](int x, int, int) { return 1000 + x; })));
-    std::string line, label;
+    std::string line;
     std::vector<int> values;
     while (std::getline(lines, line)) {
         EXPECT_LE(line.size(), 120U);
