@@ -20,7 +20,7 @@ LAYERS = {
     "backend/openmp": ["kernel", "storage", "omp.h", "pthread.h", "semaphore.h"],
     "backend/cuda": ["kernel", "storage", "cuda_runtime.h", "cuda_runtime_api.h", "cuda"],
     "backend/checked": ["kernel", "storage"],
-    "dispatch": ["kernel", "storage", "boost/hana"],
+    "dispatch": ["kernel", "storage"],
     "boundary": ["dispatch"],
     "mesh": ["dispatch"],
     "distributed": ["boundary", "mesh", "mpi.h", "metis.h"],

@@ -41,6 +41,14 @@ isotach_add_suite(vertical EVERYWHERE
     dispatch/own_domain_test.cpp
     dispatch/named_test.cpp)
 
+isotach_add_suite(models EVERYWHERE
+    language/bundle_test.cpp
+    language/blocks_test.cpp
+    language/recurrence_test.cpp
+    language/lookup_test.cpp)
+
+isotach_add_suite(large_bundle EVERYWHERE language/large_bundle_test.cpp)
+
 isotach_add_suite(plan EVERYWHERE
     plan/window_test.cpp
     plan/hints_test.cpp
@@ -50,6 +58,7 @@ isotach_add_suite(plan EVERYWHERE
 isotach_add_suite(reduction EVERYWHERE
     dispatch/reduce_test.cpp
     dispatch/exact_sum_test.cpp
+    dispatch/write_and_reduce_test.cpp
     dispatch/prefix_test.cpp)
 
 isotach_add_suite(checked EVERYWHERE
@@ -63,6 +72,7 @@ isotach_add_suite(mesh
     mesh/ranges_test.cpp
     mesh/vertical_test.cpp
     mesh/table_test.cpp
+    mesh/slots_test.cpp
     HOST mesh/renumber_test.cpp)
 
 isotach_add_suite(runtime

@@ -16,7 +16,10 @@
 #include <isotach/dispatch/reduce.hpp>
 #include <isotach/dispatch/run.hpp>
 #include <isotach/kernel/hinted.hpp>
+#include <isotach/language/blocks.hpp>
+#include <isotach/language/choose.hpp>
 #include <isotach/language/level.hpp>
+#include <isotach/language/recurrence.hpp>
 #include <isotach/language/repeat.hpp>
 #include <isotach/language/scan.hpp>
 #include <isotach/language/stencil.hpp>
@@ -24,6 +27,7 @@
 #include <isotach/select/with_backend.hpp>
 #include <isotach/storage/adaptors.hpp>
 #include <isotach/storage/fresh.hpp>
+#include <isotach/storage/lookup.hpp>
 #include <isotach/storage/view.hpp>
 
 #ifdef __NVCC__

@@ -6,7 +6,7 @@ endif()
 
 set(test_launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 9)
 isotach_add_suite(ranks
-    EVERYWHERE exchange_test.cpp run_test.cpp reduce_test.cpp mesh_test.cpp fill_test.cpp limit_test.cpp
+    EVERYWHERE exchange_test.cpp run_test.cpp reduce_test.cpp mesh_test.cpp fill_test.cpp limit_test.cpp bundle_test.cpp
     HOST decomposition_test.cpp lockstep_test.cpp progress_test.cpp)
 foreach(name IN ITEMS ranks_host ranks_cuda)
     if(TARGET ${name})

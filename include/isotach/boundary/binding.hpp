@@ -73,7 +73,7 @@ auto bind_side(fill_context<Loop::rank> const& call, halo_region<Loop::rank> con
                    region.called.spelled().text, depth, call.frame.names[Axis],
                    static_cast<long long>(region.interior.size(Axis)));
         (call.require_apart(check_argument(inputs, strip, reaches_of<ProgramGraph>.read[N + 1], "the condition's input",
-                                           N + 1, call.site)),
+                                           N + 1, {call.site.file, call.site.line})),
          ...);
     }
     side_type const side{compose<any_memory>(strip, detail::bind(strip, field), detail::bind(strip, inputs)...)};
@@ -110,7 +110,8 @@ auto bind_call(fill_context<Loop::rank> const& call, halo_region<Loop::rank> con
                stencil_call<this_source, Stencil, Held...> const& given, Field& field) {
     if constexpr (!require_inputs<std::remove_cvref_t<decltype(std::declval<Held>().get())>...>())
         return computed_sides<>{};
-    else if constexpr (!require_memory<Backend, decltype(std::declval<Held>().get())...>())
+    else if constexpr (!require_memory<Backend, decltype(std::declval<Held>().get())...>() ||
+                       !require_no_lookup<std::remove_cvref_t<decltype(std::declval<Held>().get())>...>())
         return computed_sides<>{};
     else
         return given.inputs.unpack([&](Held const&... inputs) {

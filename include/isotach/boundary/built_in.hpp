@@ -140,17 +140,21 @@ template <int Rank>
     return sizes;
 }
 
-template <class Backend, int Rank, int Count, class... Types>
+/// A launch takes up to `Count` fields.
+template <int Count, class Backend, int Rank, class... Types>
 [[gnu::noinline]] void fill_built_in(Backend const& executor, fill_frame<Rank> const& frame, int axis,
-                                     halo_region<Rank> const (&regions)[Count], checked_argument<Rank> const* fields,
-                                     element_kind const* kinds, mp::mp_list<Types...>, call_site site) {
+                                     halo_region<Rank> const* regions, checked_argument<Rank> const* fields,
+                                     element_kind const* kinds, int count, mp::mp_list<Types...>, call_site site) {
     // A CPU works a point's source out once for a run of lines. On a GPU, neighbouring threads take those lines.
     constexpr int run = std::is_same_v<typename Backend::memory_space, host_memory> ? 32 : 1;
     strip_visitor<Rank, Count, run, Types...> visitor{{}, axis};
-    decltype(numbered_domain(std::make_integer_sequence<int, Rank + 1>{})) pass;
-    pass.box.hi = make_strips(frame, axis, regions, fields, kinds, Count, visitor.strips);
-    pass.box.hi[run_axis(axis)] = ceil_divide<index>(pass.box.hi[run_axis(axis)], run);
-    if (!pass.empty()) for_each_on(executor, pass, visitor, site);
+    for (int n = 0; n < count; n += Count) {
+        decltype(numbered_domain(std::make_integer_sequence<int, Rank + 1>{})) pass;
+        pass.box.hi =
+            make_strips(frame, axis, regions + n, fields + n, kinds + n, min_of(Count, count - n), visitor.strips);
+        pass.box.hi[run_axis(axis)] = ceil_divide<index>(pass.box.hi[run_axis(axis)], run);
+        if (!pass.empty()) for_each_on(executor, pass, visitor, site);
+    }
 }
 
 }  // namespace isotach::detail

@@ -50,8 +50,8 @@ private:
             body_of<ProgramGraph, sizeof...(M)>{}(point_reader<Loop, typename arguments_type::template member_type<M>>{
                 {item<M>(cursor.each), item<M>(arguments.members).strides}, at}...);
         using result_type = std::remove_const_t<decltype(result)>;
-        static_assert(!is_tuple<result_type>, "isotach: the stencil of a condition returns one value, not a tuple");
-        if constexpr (!is_tuple<result_type>)
+        static_assert(!structured<result_type>, "isotach: the stencil of a condition returns one value, not a tuple");
+        if constexpr (!structured<result_type>)
             if constexpr (require_storable<typename Field::element_type, real<element_of<result_type>>>())
                 write_element(item<0>(cursor.each), result);
     }

@@ -4,6 +4,7 @@
 #include <isotach/boundary/region.hpp>
 #include <isotach/core/tuple.hpp>
 #include <isotach/dispatch/into.hpp>
+#include <isotach/dispatch/members.hpp>
 #include <isotach/language/staggered.hpp>
 #include <isotach/plan/diagnostic.hpp>
 #include <isotach/sid/scalar.hpp>
@@ -80,6 +81,13 @@ inline constexpr bool is_halo_group = false;
 template <class Into, class... Conditions>
 inline constexpr bool is_halo_group<halo_group<Into, Conditions...>> = true;
 
+/// A stencil of the field and of the components of its other inputs.
+template <auto const& Stencil, class... Roles>
+struct condition_by_members {
+    using body = body_for<typename stencil_traits<std::remove_cvref_t<decltype(Stencil)>>::body, void, Roles...>;
+    static constexpr stencil<body> program{body{}};
+};
+
 }  // namespace detail
 
 /// One side of a dimension. Where a condition takes sides, the dimension itself stands for both.
@@ -138,6 +146,26 @@ static constexpr auto computed(Sides, Inputs&&... inputs) {
                                  detail::stencil_call<detail::this_source, Stencil, detail::held_input<Inputs>...>>{
             {tuple<detail::held_input<Inputs>...>(detail::held_input<Inputs>{inputs}...)}};
     }
+}
+
+/// The same with bundles or arrays among the inputs. It refers to the members of those that have a name.
+template <auto const& Stencil, class Sides, class... Inputs>
+    requires(detail::compound<Inputs> || ...)
+static constexpr auto computed(Sides sides, Inputs&&... inputs) {
+    using flat =
+        detail::condition_by_members<Stencil, typename detail::role_of_input<std::remove_cvref_t<Inputs>>::type...>;
+    using is_named =
+        detail::mp::mp_append<detail::mp::mp_repeat_c<detail::mp::mp_list<std::is_lvalue_reference<Inputs>>,
+                                                      detail::component_count<Inputs>>...>;
+    tuple const all{&inputs...};
+    return [&]<int... N>(std::integer_sequence<int, N...>) {
+        return isotach::computed<flat::program>(
+            sides,
+            static_cast<
+                std::conditional_t<detail::mp::mp_at_c<is_named, N>::value, decltype(detail::component_among<N>(all)),
+                                   std::remove_reference_t<decltype(detail::component_among<N>(all))>&&>>(
+                detail::component_among<N>(all))...);
+    }(detail::each_component<tuple<std::remove_cvref_t<Inputs>...>>{});
 }
 
 /// Fields with their conditions, for a `fill_halo` whose fields do not all have the same.

@@ -18,6 +18,14 @@ auto bind_dimension(fill_context<Loop::rank> const& call, halo_region<Loop::rank
     return joined_sides(groups.template bind_along<Backend, Loop, Dim>(call, regions)...);
 }
 
+template <class Loop, class Dim, class Backend, class... Groups>
+void fill_members(Backend const& executor, fill_context<Loop::rank> const& call, halo_region<Loop::rank> const* regions,
+                  Groups const&... groups) {
+    (groups.template bind_members<Backend, Loop, Dim>(
+         call, regions, [&](auto const& sides) { fill_computed<Loop>(executor, sides, call.site); }),
+     ...);
+}
+
 template <class... Axes, class... Dims>
 fill_frame<sizeof...(Axes)> frame_of(domain<Axes...>, domain<Dims...> const& interior, axis_set wrapped) {
     return {as_loop<domain<Axes...>>(interior).box,
@@ -39,24 +47,28 @@ template <int Rank>
 }
 
 template <class Backend, class... Dims, class... Groups>
-void fill_groups(Backend const& executor, domain<Dims...> const& interior, axis_set wrapped, Groups const&... groups) {
-    using field_types = mp::mp_append<typename Groups::field_types...>;
+void fill_groups(Backend const& executor, domain<Dims...> const& interior, axis_set wrapped, int count,
+                 Groups const&... groups) {
+    using all = mp::mp_apply<fields_among, mp::mp_append<typename Groups::given_types...>>;
+    using field_types = typename all::types;
     using types = mp::mp_unique<mp::mp_transform<element_in, field_types>>;
     using loop = loop_domain<domain<Dims...>, mp::mp_first<field_types>>;
     constexpr int rank = loop::rank;
-    constexpr int count = mp::mp_size<field_types>::value;
+    constexpr int in_one_launch = all::count == uncounted ? 24 : all::count;
     call_site const sites[] = {groups.site...};
     default_float_modes const modes;
 
     fill_frame<rank> const frame = frame_of(loop{}, interior, wrapped);
-    halo_region<rank> regions[count];
+    auto all_regions = one_for_each<halo_region<rank>, all::count>(count);
+    halo_region<rank>* const regions = all_regions.data();
     (groups.describe(loop{}, frame, regions), ...);
     bool has_work = false;
-    for (auto const& region : regions) has_work |= region.has_work();
+    for (auto const& region : all_regions) has_work |= region.has_work();
     if (!has_work) return;
 
-    checked_argument<rank> checked[count];
-    element_kind kinds[count];
+    auto all_checked = one_for_each<checked_argument<rank>, all::count>(count);
+    checked_argument<rank>* const checked = all_checked.data();
+    auto kinds = one_for_each<element_kind, all::count>(count);
     int group = 0;
     auto const check = [&]<class Field>(int n, Field& field) {
         checked[n] = check_argument(field, loop(regions[n].filled), extent<rank>::of({}), "field",
@@ -74,8 +86,10 @@ void fill_groups(Backend const& executor, domain<Dims...> const& interior, axis_
         if (is_observed())
             seen.begin(executor,
                        {call_kind::fill_halo, nullptr, call.site, filled_bytes(frame, regions, checked, count)});
-        ((fill_built_in(executor, frame, loop::template axis<Dims>, regions, checked, kinds, types{}, call.site),
-          fill_computed<loop>(executor, stencils, call.site)),
+        ((fill_built_in<in_one_launch>(executor, frame, loop::template axis<Dims>, regions, checked, kinds.data(),
+                                       count, types{}, call.site),
+          fill_computed<loop>(executor, stencils, call.site),
+          fill_members<loop, Dims>(executor, call, regions, groups...)),
          ...);
     }(bind_dimension<Backend, loop, Dims>(call, regions, groups...)...);
 }
@@ -93,7 +107,7 @@ void fill_interior(Backend const& executor, domain<Dims...> const& interior, axi
             int count = 0;
             // Braces number the fields in order.
             tuple<opened_group<Groups>...> const opened{opened_group<Groups>(groups, count)...};
-            opened.unpack([&](auto const&... each) { fill_groups(executor, interior, wrapped, each...); });
+            opened.unpack([&](auto const&... each) { fill_groups(executor, interior, wrapped, count, each...); });
         }
     }
 }

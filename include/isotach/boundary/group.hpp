@@ -4,6 +4,7 @@
 #include <isotach/boundary/binding.hpp>
 #include <isotach/boundary/conditions.hpp>
 #include <isotach/dispatch/arguments.hpp>
+#include <isotach/dispatch/field_walk.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -48,7 +49,7 @@ template <class... Dims, class Field>
                                  halo_region<sizeof...(Dims)> const& shared, Field& field, int number, call_site site,
                                  halo_region<sizeof...(Dims)>& region) {
     region = shared;
-    region.called = {"field", number, name_of(field)};
+    region.called = {"field", number, name_of(field), site.members};
     region.fit(frame, as_loop<domain<Dims...>>(field.bounds()).box, {{bounds_of<Field>::template has<Dims>...}}, site);
     using element = element_at<cursor_of<Field>>;
     if constexpr (!real<element>)
@@ -59,43 +60,56 @@ template <class... Dims, class Field>
                                  site);
 }
 
+template <class Backend, class Domain, class... Conditions, class... Fields>
+constexpr bool require_filled(mp::mp_list<Fields...> fields) {
+    constexpr bool plain = sizeof...(Fields) > 0 && (sid<Fields> && ...);
+    static_assert(plain,
+                  "isotach: fill_halo takes plain fields, or bundles, arrays or lists of them; say staggered(i) for "
+                  "those on faces");
+    if constexpr (plain)
+        if constexpr (require_conditions<Domain, Conditions...>())
+            return require_memory<Backend, Fields...>() && require_dimensions<Domain, Fields...>() &&
+                   (require_fitting<element_at<cursor_of<Fields>>, Conditions...>() && ...) && require_outputs(fields);
+    return false;
+}
+
 /// A group's fields, and their place among those of the call.
 template <class Group>
 struct opened_group;
 
 template <class... Fields, class... Conditions>
 struct opened_group<halo_group<into<Fields...>, Conditions...>> {
-    using field_types = mp::mp_list<std::remove_reference_t<Fields>...>;
+    using given_types = mp::mp_list<std::remove_reference_t<Fields>...>;
+    static constexpr bool has_members = ((structured<Fields> || field_list<std::remove_reference_t<Fields>>) || ...);
     tuple<std::remove_reference_t<Fields>*...> fields;
     tuple<Conditions...> const& conditions;
     int first;
-    call_site site{};
+    call_site site;
 
     template <class Backend, class Domain>
     static constexpr bool is_valid() {
-        constexpr bool plain = (sid<std::remove_reference_t<Fields>> && ...);
-        static_assert(plain, "isotach: fill_halo takes plain fields; say staggered(i) for those on faces");
-        if constexpr (plain)
-            if constexpr (require_conditions<Domain, Conditions...>())
-                return require_memory<Backend, Fields...>() && require_dimensions<Domain, Fields...>() &&
-                       (require_fitting<element_at<cursor_of<Fields>>, Conditions...>() && ...);
-        return false;
+        return require_filled<Backend, Domain, Conditions...>(
+            mp::mp_unique<typename mp::mp_apply<fields_among, given_types>::types>{});
     }
 
     opened_group(halo_group<into<Fields...>, Conditions...>& group, int& count)
-        : conditions(group.conditions), first(std::exchange(count, count + int{sizeof...(Fields)})) {
-        internals_of(group.fields).unpack([&](call_site given, auto&... each) {
-            site = given;
-            fields = {&each...};
-        });
+        : fields(internals_of(group.fields).pointers()),
+          conditions(group.conditions),
+          first(count),
+          site(naming_fields<std::remove_reference_t<Fields>...>(internals_of(group.fields).site)) {
+        for_each([&](int, auto&) { ++count; });
     }
 
-    /// Calls `visit(number, field)`, with the numbers of the call.
+    /// Calls `visit(place, field)`, with the places in the call.
     template <class Visit>
     void for_each(Visit const& visit) const {
-        int number = first;
-        fields.unpack([&](auto*... each) { (visit(number++, *each), ...); });
+        int place = first;
+        fields.unpack(
+            [&](auto*... each) { (for_each_field(*each, [&](auto& field) { visit(place++, field); }), ...); });
     }
+
+    /// For messages, which name a member by its place in this group.
+    int number_of(int place) const { return place + 1 - (site.members != nullptr ? first : 0); }
 
     template <class... Dims>
     void describe(domain<Dims...>, fill_frame<sizeof...(Dims)> const& frame,
@@ -106,19 +120,32 @@ struct opened_group<halo_group<into<Fields...>, Conditions...>> {
                                                                             each.data),
              ...);
         });
-        for_each(
-            [&](int n, auto& field) { fit_field(domain<Dims...>{}, frame, shared, field, n + 1, site, regions[n]); });
+        for_each([&](int n, auto& field) {
+            fit_field(domain<Dims...>{}, frame, shared, field, number_of(n), site, regions[n]);
+        });
     }
 
     /// The stencil conditions along `Dim`, checked and bound to each field.
     template <class Backend, class Loop, class Dim>
     auto bind_along([[maybe_unused]] fill_context<Loop::rank> const& call,
                     [[maybe_unused]] halo_region<Loop::rank> const* regions) const {
-        if constexpr ((is_computed_along<Conditions, Dim> || ...))
+        bind_members<Backend, Loop, Dim>(call, regions, [](auto const&) {});
+        if constexpr (!has_members && (is_computed_along<Conditions, Dim> || ...))
             return bind_fields<Backend, Loop, Dim>({call.frame, call.fields, call.count, site, call.device},
                                                    regions + first, std::index_sequence_for<Fields...>{});
         else
             return computed_sides<>{};
+    }
+
+    /// The members of bundles and lists are too many for one launch. So this gives `use` the sides of each in turn.
+    template <class Backend, class Loop, class Dim, class Use>
+    void bind_members([[maybe_unused]] fill_context<Loop::rank> const& call,
+                      [[maybe_unused]] halo_region<Loop::rank> const* regions, [[maybe_unused]] Use const& use) const {
+        if constexpr (has_members && (is_computed_along<Conditions, Dim> || ...))
+            for_each([&](int n, auto& field) {
+                use(bind_field<Backend, Loop, Dim>({call.frame, call.fields, call.count, site, call.device}, regions[n],
+                                                   field, std::index_sequence_for<Conditions...>{}));
+            });
     }
 
 private:

@@ -236,6 +236,8 @@ template <class A>
 [[gnu::always_inline]] constexpr auto zero_like(A const& like) {
     if constexpr (detail::program_field<A>)
         return detail::operate<detail::operations::zero>(like);
+    else if constexpr (detail::is_traced<A> && requires { like.owner; })
+        return detail::symbol(like.owner, detail::no_value);
     else if constexpr (detail::operand<A> && !detail::is_probe<A>)
         return decltype(like + 0)(0);
     else

@@ -2,8 +2,8 @@
 // fields as a struct of accessors with the same names, and only a macro can write that struct.
 #pragma once
 
+#include <isotach/core/arithmetic.hpp>
 #include <isotach/core/member_names.hpp>
-#include <isotach/core/value.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -29,7 +29,9 @@ template <class To, class From>
 /// The value of a member that is left out.
 template <class T>
 constexpr T omitted_member() {
-    static_assert(number<T> || !operand<T>, "isotach: a bundle in a stencil or a program needs all of its members");
+    if constexpr (std::is_same_v<T, symbol>)
+        if (std::is_constant_evaluated())
+            throw error("isotach: a bundle that a stencil makes needs all of its members");
     return T{};
 }
 
@@ -58,6 +60,47 @@ template <class Function, class... Given>
             return detail::shaped_like<shape>(at);
     }
 }
+
+namespace detail {
+
+template <class T>
+using is_operand = std::bool_constant<operand<T>>;
+
+/// At least one is a structure, and all of their components are operands.
+template <class... A>
+concept member_operands = (structured<A> || ...) && mp::mp_all_of<components_of<tuple<A...>>, is_operand>::value;
+
+#define ISOTACH_DETAIL_MEMBERWISE(sign)                                      \
+    template <class A, class B>                                              \
+        requires member_operands<A, B>                                       \
+    [[gnu::always_inline]] constexpr auto operator sign(A a, B b) {          \
+        return isotach::map([](auto x, auto y) { return x sign y; }, a, b);  \
+    }                                                                        \
+    template <structured A, class B>                                         \
+        requires member_operands<A, B>                                       \
+    [[gnu::always_inline]] constexpr A& operator sign##=(A & a, B b) {       \
+        return isotach::map([](auto& x, auto y) { x sign## = y; }, a, b), a; \
+    }
+ISOTACH_DETAIL_MEMBERWISE(+)
+ISOTACH_DETAIL_MEMBERWISE(-)
+ISOTACH_DETAIL_MEMBERWISE(*)
+ISOTACH_DETAIL_MEMBERWISE(/)
+#undef ISOTACH_DETAIL_MEMBERWISE
+
+template <member_operands A>
+[[gnu::always_inline]] constexpr auto operator-(A const& a) {
+    return isotach::map([](auto x) { return -x; }, a);
+}
+
+template <class Condition, class A, class B>
+    requires member_operands<Condition, A, B>
+[[gnu::always_inline]] constexpr auto where(Condition condition, A a, B b) {
+    return isotach::map([](auto... each) { return operate<operations::choose>(each...); }, condition, a, b);
+}
+
+}  // namespace detail
+
+using detail::where;
 
 }  // namespace isotach
 
@@ -92,7 +135,7 @@ template <class Function, class... Given>
             [[maybe_unused]] auto const& [first __VA_OPT__(, __VA_ARGS__)] = isotach_lists_every_member_of_the_struct; \
         };                                                                                                    \
         static_cast<void>(isotach_all);                                                                       \
-        return ::isotach::tuple{&IsotachSelf::first ISOTACH_DETAIL_EACH(ISOTACH_DETAIL_POINTER, first, __VA_ARGS__)}; \
+        return ::isotach::detail::member_list<&IsotachSelf::first ISOTACH_DETAIL_EACH(ISOTACH_DETAIL_POINTER, first, __VA_ARGS__)>{}; \
     }
 
 #define ISOTACH_DETAIL_ASSIGNMENT(self)                                                                       \

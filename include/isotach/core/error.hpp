@@ -6,6 +6,7 @@
 #include <cstdarg>
 #include <cstdio>
 #include <stdexcept>
+#include <string>
 
 namespace isotach {
 
@@ -21,10 +22,18 @@ public:
 
 namespace detail {
 
+/// Each takes a number among the components of a call's arguments, and gives the member's name and the number of its
+/// argument. All count from 1.
+struct member_spellers {
+    int (*of_output)(int component, std::string& name);
+    int (*of_input)(int component, std::string& name);
+};
+
 /// As a default argument, `call_site::here()` is the caller's file and line.
 struct call_site {
     char const* file;
     int line;
+    member_spellers const* members = nullptr;  // Of a call with bundles.
 
     static constexpr call_site here(char const* file = __builtin_FILE(), int line = __builtin_LINE()) {
         return {file, line};

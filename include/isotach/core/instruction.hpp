@@ -4,6 +4,7 @@
 
 #include <isotach/core/number.hpp>
 #include <isotach/core/opcode.hpp>
+#include <isotach/core/rehearsal.hpp>
 
 #include <boost/mp11/algorithm.hpp>
 
@@ -68,11 +69,21 @@ inline constexpr int no_value = -1;
 ///   cast        its operand as the element type of `constant`
 ///   assign      its operand as a variable of its own `type` takes it
 ///   read        the input `number`, under the index map that is its operand
-///   entry       the same of a connectivity, whose slot `constant` leads to the location `lo`; `hi` is 1 if it is
-///   complete missing     whether an entry has no neighbour
+///   entry       the same of a connectivity, whose slot `constant` leads to the location `lo`; `hi` is 1 if that
+///               is complete
+///   missing     whether an entry has no neighbour
+/// A block runs up to its `end`:
+///   when        opens one that is needed only where its operand holds; a `choose` after it merges each variable
+///   loop        opens one that runs at most `constant` times
+///   carried     a variable at the start of a pass; its operand is that of the first
+///   until       the loop stops where its operand holds
+///   next        what a `carried` is in the next pass. These are chained from `until` to `end` by a last operand
+///   exit        a `carried` after the loop, whose `end` is its second operand
+///   converged   whether the loop with that `end` has stopped by `until`
 /// An index map is a list of terms, each of which has the one before it as its first operand:
 ///   shift       by `constant` along the axis `number`, which is below 0 if the domain lacks that dimension
 ///   bounded     the same, and further by its second operand, from `lo` to `hi`
+///   lookup      to the index that is its second operand, along a dimension of a look-up table
 ///   neighbour   to the entry that is its second operand
 struct instruction {
     opcode op = opcode::literal;
@@ -84,6 +95,7 @@ struct instruction {
     bool is_optional = false;  // Of a read: whether it only repeats another, unless a result uses it.
 
     constexpr bool is_read() const { return op == opcode::read || op == opcode::entry; }
+    constexpr bool is_mark() const { return op >= opcode::when && op <= opcode::end; }  // It makes no value.
     constexpr bool is_term() const { return op >= opcode::shift; }
     constexpr int cost() const { return opcode_table[static_cast<int>(op)].cost; }
 
@@ -94,10 +106,20 @@ struct instruction {
 struct builder {
     instruction* code = nullptr;
     int room = 0;
-    int size = 0, reads = 0;
+    rehearsal* rehearsing = nullptr;
+    int size = 0, reads = 0, blocks = 0, lookups = 0;
+
+    constexpr void note(std::int64_t word) const {
+        if (rehearsing != nullptr) rehearsing->note(static_cast<std::uint64_t>(word));
+    }
 
     constexpr int add(instruction const& added) {
         if (size < room) code[size] = added;
+        if (rehearsing != nullptr) {
+            note(((static_cast<std::int64_t>(added.op) * 1021 + added.number) * 65521 + added.operands[0]) * 65521 +
+                 added.operands[1]);
+            note(added.constant.bits * 65521 + added.operands[2]);
+        }
         return size++;
     }
 

@@ -5,8 +5,10 @@ namespace isotach::detail {
 
 inline constexpr int max_dimensions = 8;
 
-/// Inputs and outputs have this many each.
-inline constexpr int max_arguments = 128;
+/// Of an operation. Each member of a bundle counts.
+inline constexpr int max_inputs = 512, max_outputs = 128;
+
+inline constexpr int max_iterations = 100000;
 
 inline constexpr int max_stages = 256;
 

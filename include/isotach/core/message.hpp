@@ -7,6 +7,7 @@
 
 #include <cstdio>
 #include <cstring>
+#include <string>
 
 namespace isotach::detail {
 
@@ -15,16 +16,23 @@ struct label {
     char const* role;
     int number;
     char const* name;
+    member_spellers const* members = nullptr;  // With these, `number` counts the components of all arguments.
 
     struct spelling {
-        char text[256];
+        char text[512];
     };
 
     [[gnu::cold]] spelling spelled() const {
         spelling result;
-        int length = std::snprintf(result.text, sizeof result.text, "%s", role);
-        if (number > 0) length += std::snprintf(result.text + length, sizeof result.text - length, " %d", number);
-        if (name != nullptr && *name != '\0')
+        std::string member;
+        int place = number;
+        if (members != nullptr && number > 0)
+            place = (std::strcmp(role, "input") == 0 ? members->of_input : members->of_output)(number, member);
+        int length =
+            member.empty() ? 0 : std::snprintf(result.text, sizeof result.text, "member %.200s of ", member.c_str());
+        length += std::snprintf(result.text + length, sizeof result.text - length, "%s", role);
+        if (place > 0) length += std::snprintf(result.text + length, sizeof result.text - length, " %d", place);
+        if (name != nullptr && *name != '\0' && member != name)
             std::snprintf(result.text + length, sizeof result.text - length, " \"%.200s\"", name);
         return result;
     }

@@ -57,11 +57,20 @@
     row(cast, 1, 1, )                 \
     row(missing, 1, 1, )              \
     row(assign, 1, 0, )               \
+    row(carried, 1, 0, )              \
+    row(exit, 1, 0, )                 \
+    row(converged, 0, 0, )            \
+    row(when, 1, 1, )                 \
+    row(loop, 0, 40, )                \
+    row(until, 1, 1, )                \
+    row(next, 2, 1, )                 \
+    row(end, 0, 0, )                  \
     row(literal, 0, 0, )              \
     row(read, 1, 0, )                 \
     row(entry, 1, 0, )                \
     row(shift, 1, 0, )                \
     row(bounded, 2, 0, )              \
+    row(lookup, 2, 4, )               \
     row(neighbour, 2, 0, )
 
 // clang-format on

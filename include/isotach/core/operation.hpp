@@ -69,7 +69,13 @@ template <class Result, class Operation, class... A>
 constexpr Result append(A const&... operands) {
     builder* owner = nullptr;
     ((owner = owner != nullptr ? owner : builder_behind(operands)), ...);
-    if (owner == nullptr) return {};
+    if constexpr (std::is_same_v<Result, symbol>) {
+        if (owner == nullptr) {
+            int made = static_cast<int>(Operation::code);
+            ((made = literal_id(std::int64_t{made} * 65521 + symbol(operands).id)), ...);
+            return {nullptr, made};
+        }
+    }
     instruction added{.op = Operation::code, .constant = {Operation::element}};
     int n = 0;
     ((added.operands[n++] = id_in<is_typed_trace<Result>>(*owner, operands)), ...);

@@ -131,6 +131,8 @@ struct packed {
         }
     }
 
+    static bool any(mask const& condition) { return !simd::all(~condition); }
+
 private:
     template <class Operation, class T, class... Arrays>
     static auto by_lane(Arrays const&... operands) {

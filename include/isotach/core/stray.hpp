@@ -3,8 +3,8 @@
 #pragma once
 
 #include <isotach/core/dimension.hpp>
-#include <isotach/core/error.hpp>
 #include <isotach/core/host_device.hpp>
+#include <isotach/core/message.hpp>
 
 #include <csetjmp>
 
@@ -55,11 +55,12 @@ private:
             return;
         stray_access const found = found_;
         __atomic_store_n(&state_, empty, __ATOMIC_RELEASE);
+        label const called{found.argument < 0 ? "output" : "input",
+                           found.argument < 0 ? -found.argument : found.argument, nullptr, found.site.members};
         refuse(found.site,
-               "the column kernel touches %s %d at %s = %lld, outside its [%d, %d), so its outputs are incomplete; the "
+               "the column kernel touches %s at %s = %lld, outside its [%d, %d), so its outputs are incomplete; the "
                "checked backend names the column",
-               found.argument < 0 ? "output" : "input", found.argument < 0 ? -found.argument : found.argument,
-               found.dimension, static_cast<long long>(found.at), found.lo, found.hi);
+               called.spelled().text, found.dimension, static_cast<long long>(found.at), found.lo, found.hi);
     }
 
     int state_ = empty;

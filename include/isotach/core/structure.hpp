@@ -68,22 +68,31 @@ struct structure<mixed_array<T...>> : structure<tuple<T...>> {
     using with = typename array_of<Other...>::type;
 };
 
-template <class... T, class... Owners>
-mp::mp_list<T...> types_behind(tuple<T Owners::*...> const&);
+template <auto... Members>
+struct member_list {};
 
-template <bundle T>
-struct structure<T> {
-    static constexpr auto members = T::template isotach_members<T>();
-    using parts = decltype(types_behind(members));
+template <class T, class Owner>
+std::type_identity<T> type_behind(T Owner::*);
+
+template <bundle T, class Members = decltype(T::template isotach_members<T>())>
+struct bundle_structure;
+
+template <class T, auto... Members>
+struct bundle_structure<T, member_list<Members...>> {
+    using pointers = mp::mp_list<std::integral_constant<decltype(Members), Members>...>;
+    using parts = mp::mp_list<typename decltype(type_behind(Members))::type...>;
     template <class... Other>
     using with = typename T::template isotach_with<Other...>::type;
 
     template <int N, class Whole>
     [[gnu::always_inline]] static constexpr auto& part(Whole& whole) {
-        constexpr auto member = item<N>(members);
+        constexpr auto member = mp::mp_at_c<pointers, N>::value;
         return whole.*member;
     }
 };
+
+template <bundle T>
+struct structure<T> : bundle_structure<T> {};
 
 template <class T>
 using structure_of = structure<std::remove_cvref_t<T>>;
@@ -183,6 +192,36 @@ template <class Shape, int First, class Make>
     else
         return make(std::integral_constant<int, First>{});
 }
+
+/// A bundle or an array: what can be one argument.
+template <class T>
+concept compound = structured<T> && !is_tuple<std::remove_cvref_t<T>>;
+
+template <int N, class... T>
+[[gnu::always_inline]] constexpr auto& component_among(tuple<T*...> const& wholes) {
+    constexpr int part = starts_of<mp::mp_list<T...>>.part_holding(N);
+    constexpr int within = N - starts_of<mp::mp_list<T...>>.of[part];
+    return component_in<within>(*item<part>(wholes));
+}
+
+template <class... T, int... N>
+[[gnu::always_inline]] constexpr auto component_pointers([[maybe_unused]] tuple<T*...> const& wholes,
+                                                         std::integer_sequence<int, N...>) {
+    return tuple<decltype(&component_among<N>(wholes))...>(&component_among<N>(wholes)...);
+}
+
+/// Pointers to the components of several objects.
+template <class... T>
+[[gnu::always_inline]] constexpr auto component_pointers(tuple<T*...> const& wholes) {
+    return component_pointers(wholes, std::make_integer_sequence<int, starts_of<mp::mp_list<T...>>.total()>{});
+}
+
+/// Whether all hold. Unlike a fold, it takes any number of them under clang.
+template <bool... Holds>
+inline constexpr bool all_hold =
+    std::is_same_v<std::integer_sequence<bool, true, Holds...>, std::integer_sequence<bool, Holds..., true>>;
+template <bool... Holds>
+inline constexpr bool any_holds = !all_hold<!Holds...>;
 
 template <class Visit, int... N>
 [[gnu::always_inline]] constexpr void for_each_number(std::integer_sequence<int, N...>, Visit const& visit) {

@@ -69,14 +69,19 @@ constexpr builder* builder_behind([[maybe_unused]] A const& operand) {
 /// The instruction of an operand. A literal gets one only in a trace that `IsTyped`.
 template <bool IsTyped, class A>
 constexpr int id_in([[maybe_unused]] builder& owner, [[maybe_unused]] A const& operand) {
-    if constexpr (std::is_same_v<A, symbol>)
-        return operand.id;
-    else if constexpr (is_typed_trace<A>)
+    if constexpr (is_typed_trace<A>) {
         return operand.data.owner != nullptr ? operand.data.id : owner.add_literal(type_of<A>, operand.data.constant);
-    else if constexpr (IsTyped)
+    } else if constexpr (IsTyped) {
         return owner.add_literal(type_of<A>, constant_number::of(static_cast<widened<A>>(operand)));
-    else
+    } else if constexpr (std::is_same_v<A, symbol>) {
+        if (operand.id >= 0) return operand.id;
+        owner.note(operand.id);
         return no_value;
+    } else {
+        if constexpr (number<A>)
+            if (owner.rehearsing != nullptr) owner.note(constant_number::of(operand).bits);
+        return no_value;
+    }
 }
 
 /// The value of a new instruction.

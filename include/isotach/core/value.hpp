@@ -45,6 +45,7 @@ struct one_lane {
     static constexpr T select(bool condition, T a, T b) {
         return condition ? a : b;
     }
+    static constexpr bool any(bool condition) { return condition; }
 };
 
 /// The same at every point, and without a precision of its own.
@@ -75,14 +76,19 @@ struct value;
 template <class A>
 inline constexpr bool is_probe = false;
 
-/// Stands for any value in an untyped trace. One without an owner is a literal.
+constexpr int literal_id(std::int64_t bits) {
+    return no_value - static_cast<int>(static_cast<std::uint64_t>(bits) % 1000000007);
+}
+
+/// Stands for any value in an untyped trace. A literal may lack an owner, and has an `id` below 0, which only
+/// tells it from others in a rehearsal.
 struct symbol {
     builder* owner = nullptr;
     int id = no_value;
 
     constexpr symbol() = default;
     constexpr symbol(builder* made_by, int number) : owner(made_by), id(number) {}
-    constexpr symbol(number auto) {}
+    constexpr symbol(number auto plain) : id(literal_id(constant_number::of(plain).bits)) {}
 
     /// Always a mistake. It compiles and then stops the trace, which gives the shorter error: see plan/diagnostic.hpp.
     /// <cmath> takes a `long double`; were `double` implicit too, `flag ? u() : 0.0` would be ambiguous.

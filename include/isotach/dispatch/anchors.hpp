@@ -47,7 +47,7 @@ void check_pieces(Graph const& graph, Regions const& regions, int stage, int fir
         if (graph.nodes[range].is_end_piece(own.axis))
             count = max_of<long long>(count, regions.span(range).hi - regions.span(range).lo);
     }
-    if (counts[0] + counts[1] > hi - lo)
+    if (counts[0] + counts[1] > hi - lo && pieces.direction == 0)
         refuse(site, "the first %lld and the last %lld points along %s overlap, since the whole domain is [%lld, %lld)",
                counts[0], counts[1], dimension, lo, hi);
 }
@@ -62,7 +62,7 @@ void check_anchors(Regions const& regions, domain<Dims...> const&, call_site sit
         axis_set checked = 0;
         for (int m = 0; graph.is_stage(n) && m < graph.body(n).pieces.conditions(); ++m) {
             int const axis = graph.nodes[graph.input(n, m)].axis;
-            if (!has_axis(checked, axis))
+            if (axis >= 0 && !has_axis(checked, axis))
                 check_pieces(graph, regions, n, m, name_of_axis<domain<Dims...>>(axis, graph.nodes[n].location), site);
             checked |= only_axis(axis);
         }
@@ -133,7 +133,7 @@ auto check_input(Sid& data, Regions const& regions, int n, call_site site) {
     using loop = typename ProgramGraph::domain_type;
     if constexpr (Regions::is_position_dependent) {
         auto checked = check_on<loop>(data, regions.needed(n), "input", n + 1, site);
-        checked.pointwise = regions.is_pointwise(n);
+        checked.pointwise &= regions.is_pointwise(n);
         return checked;
     } else {
         return check_argument(data, loop(regions.bounds), reaches_of<ProgramGraph>.read[n], "input", n + 1, site);

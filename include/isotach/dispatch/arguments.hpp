@@ -3,8 +3,10 @@
 
 #include <isotach/core/domain.hpp>
 #include <isotach/core/number.hpp>
+#include <isotach/core/structure.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/sid/concept.hpp>
+#include <isotach/sid/lookup_cursor.hpp>
 
 #include <boost/mp11/algorithm.hpp>
 #include <boost/mp11/set.hpp>
@@ -20,16 +22,16 @@ inline constexpr bool is_readable_in =
 
 template <class Domain, class... Sids>
 constexpr bool require_dimensions() {
-    constexpr bool within = (has_dimensions_within<bounds_of<Sids>, Domain> && ...);
+    constexpr bool within = all_hold<has_dimensions_within<bounds_of<Sids>, Domain>...>;
     static_assert(within,
-                  "isotach: an argument has a dimension that the domain lacks; give the domain a range along it, or on "
-                  "a mesh, pass a connectivity that leads to it");
+                  "isotach: an argument has a dimension that the domain lacks; give the domain a range along it, pass "
+                  "isotach::slices or isotach::lookup of it, or on a mesh, pass a connectivity that leads to it");
     return within;
 }
 
 template <class Backend, class... Sids>
 constexpr bool require_memory() {
-    constexpr bool readable = (is_readable_in<Sids, typename Backend::memory_space> && ...);
+    constexpr bool readable = all_hold<is_readable_in<Sids, typename Backend::memory_space>...>;
     static_assert(readable,
                   "isotach: an argument is not in the backend's memory space; make the field with this backend and "
                   "isotach::copy into it");
@@ -38,8 +40,17 @@ constexpr bool require_memory() {
 
 template <class... Inputs>
 constexpr bool require_inputs() {
-    constexpr bool valid = ((number<Inputs> || sid<Inputs const>) && ...);
-    static_assert(valid, "isotach: an input is a field, a view, a number, a position or a SID");
+    constexpr bool valid = all_hold<(number<Inputs> || sid<Inputs const>)...>;
+    static_assert(valid,
+                  "isotach: an input is a field, a view, a number, a position, a SID, or a bundle or an array of such; "
+                  "only fills, exchanges and copies take a list");
+    return valid;
+}
+
+template <class... Inputs>
+constexpr bool require_no_lookup() {
+    constexpr bool valid = !any_holds<is_lookup_input<Inputs>...>;
+    static_assert(valid, "isotach: only a program takes isotach::lookup; pass the field itself");
     return valid;
 }
 

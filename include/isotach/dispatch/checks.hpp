@@ -5,6 +5,7 @@
 #include <isotach/dispatch/overlap.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/sid/erased.hpp>
+#include <isotach/sid/lookup_cursor.hpp>
 #include <isotach/storage/host_memory.hpp>
 
 #include <cstdint>
@@ -90,12 +91,29 @@ template <int Rank>
     argument.pointwise = reach == extent<Rank>::of({});
 }
 
+/// Any entry of a look-up table may be read, so it counts as all elements from its lowest to its highest.
+template <class Member, int Rank>
+footprint<Rank> span_of_table(Member const& corner, box<Rank> const& touched) {
+    constexpr index bytes = sizeof(typename Member::element_type);
+    footprint<Rank> all{reinterpret_cast<index>(corner.cursor.first), bytes, point<Rank>::all(1), {{bytes}}};
+    auto const widen = [&]<int Axes>(box<Axes> const& indices, point<Axes> const& strides) {
+        for (int axis = 0; axis < Axes; ++axis) {
+            index const length = strides[axis] * max_of<index>(indices.size(axis) - 1, 0);
+            all.address += min_of<index>(length, 0) * bytes;
+            all.sizes[0] += max_of(length, -length);
+        }
+    };
+    widen(touched, corner.stride_values());
+    widen(corner.cursor.indices, corner.cursor.strides);
+    return all;
+}
+
 /// Checks one argument that is touched around `where`, and describes it.
 template <class Sid, class... Dims>
 [[gnu::noinline]] checked_argument<sizeof...(Dims)> check_argument(Sid& data, domain<Dims...> const& where,
                                                                    extent<sizeof...(Dims)> const& reach,
                                                                    char const* role, int number, call_site site) {
-    checked_argument<sizeof...(Dims)> result{{role, number, name_of(data)}};
+    checked_argument<sizeof...(Dims)> result{{role, number, name_of(data), site.members}};
     if (reach.empty()) return result;
     require_cover(data.bounds(), where, reach, result.called, site);
 
@@ -112,6 +130,12 @@ template <class Sid, class... Dims>
         result.touched = touched.box;
         result.array = {corner, touched.box.lo};
         describe_elements(result, corner.stride_values(), reach, site);
+    } else if constexpr (is_lookup_cursor<cursor_of<Sid>>) {
+        require_pointer<memory_of<Sid>>(data.origin().first, alignof(element_at<cursor_of<Sid>>), false, result.called,
+                                        site);
+        domain<Dims...> const touched(where.box + reach);
+        result.on_device = std::is_same_v<memory_of<Sid>, device_memory>;
+        result.elements = span_of_table(detail::bind(touched, data), touched.box);
     }
     return result;
 }

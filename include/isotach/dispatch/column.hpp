@@ -5,6 +5,7 @@
 #include <isotach/dispatch/arguments.hpp>
 #include <isotach/dispatch/column_arguments.hpp>
 #include <isotach/dispatch/into.hpp>
+#include <isotach/dispatch/members.hpp>
 #include <isotach/dispatch/traffic.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/column.hpp>
@@ -36,17 +37,18 @@ constexpr bool require_column_arguments(mp::mp_list<Outputs...>, mp::mp_list<Inp
         return false;
     else if constexpr (!Domain::template has<Dim>)
         static_assert(never<Dim>, "isotach: the domain lacks the column kernel's dimension; give it a range along it");
-    else if constexpr (!((number<Inputs> || sid<Inputs const> || is_scratch_request<Inputs>) && ...))
+    else if constexpr (!all_hold<(number<Inputs> || sid<Inputs const> || is_scratch_request<Inputs>)...>)
         static_assert(never<Dim>,
-                      "isotach: a column kernel's input is a field, a view, a number, a position, a SID or scratch");
+                      "isotach: a column kernel's input is a field, a view, a number, a position, a SID, scratch, or a "
+                      "bundle or an array of such");
     else if constexpr (!(has_dimensions_within<across, bounds_of<Outputs>> && ...))
         static_assert(never<Dim>,
                       "isotach: each column needs elements of its own, so an output of a column kernel must have "
                       "every dimension of the domain but the kernel's");
-    else if constexpr ((is_scratch_across<across, Inputs> || ...))
+    else if constexpr (any_holds<is_scratch_across<across, Inputs>...>)
         static_assert(never<Dim>, "isotach: scratch belongs to one column, so it takes no range across the columns");
     else
-        return true;
+        return require_no_lookup<Inputs...>();
     return false;
 }
 
@@ -106,7 +108,7 @@ static void prepare_columns(Backend const& executor, Domain const& where, call_s
 }
 
 template <auto const& Program, class Backend, class... Dims, class... Outputs, class Action, class... Inputs>
-    requires column_kernel<decltype(Program)>
+    requires(column_kernel<decltype(Program)> && !has_members<Program, Outputs..., Inputs...>)
 static void prepare(Backend const& executor, domain<Dims...> const& where, into<Outputs...>& outputs,
                     Action const& action, Inputs const&... inputs) {
     if (where.empty()) return;

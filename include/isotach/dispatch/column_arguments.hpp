@@ -79,8 +79,8 @@ public:
     }
 
     template <int N>
-    static label called(char const* name) {
-        return N < Outputs ? label{"output", N + 1, name} : label{"input", N + 1 - Outputs, name};
+    label called(char const* name) const {
+        return {N < Outputs ? "output" : "input", N < Outputs ? N + 1 : N + 1 - Outputs, name, site_.members};
     }
 
 private:

@@ -56,7 +56,7 @@ constexpr auto role_of() {
 }
 
 template <class Domain, class... Inputs>
-    requires(table<Inputs> || ...)
+    requires any_holds<table<Inputs>...>
 struct loops<Domain, Inputs...> {
 private:
     using joined = mp::mp_set_union<domain<>, typename ends_of<Inputs>::type...>;
@@ -85,7 +85,7 @@ public:
             static_assert(never<Domain>,
                           "isotach: the domain of a run with connectivities has exactly one of their dimensions, and "
                           "not slot; give an output on another as on(domain, field)");
-        else if constexpr (((mp::mp_set_intersection<bounds_of<Sids>, locations>::rank > 1) || ...))
+        else if constexpr (any_holds<(mp::mp_set_intersection<bounds_of<Sids>, locations>::rank > 1)...>)
             static_assert(never<Domain>, "isotach: an argument has at most one of the mesh's dimensions");
         else
             return require_dimensions<in_order<Domain>, Sids...>();

@@ -8,7 +8,6 @@
 #include <isotach/kernel/backend.hpp>
 #include <isotach/language/stencil.hpp>
 
-#include <boost/hana/basic_tuple.hpp>
 #include <boost/mp11/algorithm.hpp>
 #include <boost/mp11/set.hpp>
 
@@ -138,7 +137,7 @@ concept is_order = !std::is_same_v<T const, no_order const>;
 template <class... Given, bool AreOutputs, class... Keys>
 constexpr auto order_of(name_list<AreOutputs, Keys...>) {
     using given = mp::mp_list<key_of<Given>...>;
-    if constexpr ((std::is_void_v<key_of<Given>> && ...))
+    if constexpr (mp::mp_same<void, key_of<Given>...>::value)
         return std::index_sequence_for<Given...>{};
     else if constexpr (require_names(mp::mp_list<Keys...>{}, given{}))
         return std::index_sequence<mp::mp_find<given, Keys>::value...>{};
@@ -154,6 +153,14 @@ constexpr auto input_names() {
         return name_list<false>{};
 }
 
+template <auto const& Program>
+constexpr auto output_names() {
+    if constexpr (has_names<decltype(Program)>)
+        return typename std::remove_cvref_t<decltype(Program)>::output_names{};
+    else
+        return name_list<true>{};
+}
+
 template <class Argument>
 constexpr auto& without_name(Argument& argument) {
     if constexpr (std::is_void_v<key_of<Argument>>)
@@ -162,10 +169,13 @@ constexpr auto& without_name(Argument& argument) {
         return argument.data;
 }
 
+template <class Argument>
+using unnamed_type = std::remove_reference_t<decltype(without_name(std::declval<Argument&>()))>;
+
 /// The argument at a place that `order_of` gives.
 template <std::size_t N, class... Arguments>
-constexpr auto const& argument_at(Arguments const&... arguments) {
-    return without_name(*hana::at_c<N>(hana::basic_tuple<Arguments const*...>(&arguments...)));
+constexpr auto& argument_at(Arguments&... arguments) {
+    return without_name(*item<N>(tuple<Arguments*...>(&arguments...)));
 }
 
 template <auto const& Program, class Backend, class Domain, class Into, class Action, std::size_t... Out,
@@ -174,14 +184,14 @@ static void prepare_in_order(Backend const& executor, Domain const& where, Into&
                              std::index_sequence<Out...>, std::index_sequence<In...>, Inputs const&... inputs) {
     into<decltype(without_name(internals_of(outputs).template output<Out>()))...> ordered(
         without_name(internals_of(outputs).template output<Out>())..., internals_of(outputs).site);
-    prepare<Program>(executor, where, ordered, action, argument_at<In>(inputs...)...);
+    prepare<Program>(executor, where, ordered, action, std::as_const(argument_at<In>(inputs...))...);
 }
 
 template <auto const& Program, class Backend, class... Dims, class... Outputs, class Action, class... Inputs>
     requires has_names<decltype(Program)>
 static void prepare(Backend const& executor, domain<Dims...> const& where, into<Outputs...>& outputs,
                     Action const& action, Inputs const&... inputs) {
-    auto const written = order_of<Outputs...>(typename std::remove_cvref_t<decltype(Program)>::output_names{});
+    auto const written = order_of<Outputs...>(output_names<Program>());
     auto const read = order_of<Inputs...>(input_names<Program>());
     if constexpr (is_order<decltype(written)> && is_order<decltype(read)>)
         prepare_in_order<unnamed<Program>>(executor, where, outputs, action, written, read, inputs...);

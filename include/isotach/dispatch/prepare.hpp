@@ -8,6 +8,7 @@
 #include <isotach/dispatch/checks.hpp>
 #include <isotach/dispatch/integers.hpp>
 #include <isotach/dispatch/into.hpp>
+#include <isotach/dispatch/members.hpp>
 #include <isotach/dispatch/traffic.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/kernel/job.hpp>

@@ -32,6 +32,7 @@ struct any_array {
     char const* const* names = nullptr;
     label called{};
     bool on_device = false;
+    axis_set looked_up = 0;  // Along which a program may read all of it.
 
     /// Refuses unless it has all of `points`.
     void require(any_box const& points, call_site site) const {
@@ -52,18 +53,19 @@ template <class Sid>
 concept array = sid<Sid> && std::is_pointer_v<cursor_of<Sid>> && bounds_of<Sid>::rank > 0;
 
 template <class Sid, class... Dims>
-any_array erase(Sid& data, domain<Dims...> const& bounds, char const* role, int number) {
+any_array erase(Sid& data, domain<Dims...> const& bounds, char const* role, int number,
+                member_spellers const* members) {
     return {{detail::bind(bounds, data), bounds.box.lo},
             as_any_box(bounds.box),
             sizeof...(Dims),
             dimension_names<domain<Dims...>>,
-            {role, number, name_of(data)},
+            {role, number, name_of(data), members},
             std::is_same_v<memory_of<Sid>, device_memory>};
 }
 
 template <array Sid>
-any_array erase(Sid& data, char const* role, int number) {
-    return erase(data, data.bounds(), role, number);
+any_array erase(Sid& data, char const* role, int number, member_spellers const* members = nullptr) {
+    return erase(data, data.bounds(), role, number, members);
 }
 
 /// Checks an array's pointer and, if it is written, that its points have elements of their own.

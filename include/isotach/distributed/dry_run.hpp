@@ -29,8 +29,9 @@ struct input_need {
 private:
     any_box on_axes(any_array const& data, any_box const& given) const {
         if (given.empty()) return {};
-        any_box result{{}, any_index::all(1)};
+        any_box result = data.bounds;
         for (int n = 0; n < data.rank; ++n) {
+            if (has_axis(data.looked_up, n)) continue;
             int const axis = axis_named(names, data.names[n]);
             result.lo[n] = given.lo[axis];
             result.hi[n] = given.hi[axis];
@@ -51,20 +52,14 @@ struct job_needs {
     int links = 0;                      // Of the longest chain on a mesh.
 };
 
-/// The axes of the nodes of a `kind`, ranges or levels, whose limits are inputs.
+/// The axes of the levels whose indices are inputs.
 template <class Graph>
-constexpr axis_set axes_with_passed_limits(Graph const& graph, node_kind kind) {
+constexpr axis_set axes_of_passed_levels(Graph const& graph) {
     axis_set axes = 0;
     for (auto const& each : graph.nodes)
-        if (each.kind == kind && (!graph.nodes[each.lo.distance].is_number() ||
-                                  (kind == node_kind::range && !graph.nodes[each.hi.distance].is_number())))
-            axes |= only_axis(each.axis);
+        if (each.kind == node_kind::level && !graph.nodes[each.lo.distance].is_number()) axes |= only_axis(each.axis);
     return axes;
 }
-
-template <class ProgramGraph>
-inline constexpr bool has_passed_limits = (axes_with_passed_limits(ProgramGraph::graph, node_kind::range) |
-                                           axes_with_passed_limits(ProgramGraph::graph, node_kind::level)) != 0;
 
 /// The action of `prepare` in a dry run.
 struct noting_needs {
@@ -94,7 +89,7 @@ struct noting_needs {
                 need.above[axis] = reach.read[n].last(axis);
             }
         }
-        if constexpr (has_passed_limits<typename Job::program::program_graph_type>)
+        if constexpr (passed_limits<typename Job::program::program_graph_type>.count > 0)
             if (found.asks_possible) note_possible<typename Job::program::program_graph_type>(found, work);
         if constexpr (on_mesh<loop>) {
             found.links = count_links(reach, graph.mesh_axis, typename mesh_in<loop>::roles{});
@@ -108,7 +103,7 @@ struct noting_needs {
 private:
     template <class ProgramGraph, class Job>
     static void note_possible(job_needs const& found, Job const& work) {
-        constexpr axis_set levelled = axes_with_passed_limits(ProgramGraph::graph, node_kind::level);
+        constexpr axis_set levelled = axes_of_passed_levels(ProgramGraph::graph);
         auto const& whole = work.regions.whole();
         frame<ProgramGraph> open(whole, work.bounds(), nullptr, found.tables);
         for (int n = 0; n < ProgramGraph::graph.result_count; ++n) open.outputs[n] = work.regions.output(n);
@@ -126,7 +121,8 @@ private:
     static constexpr int count_links(auto const& reach, int axis, mp::mp_list<Roles...>) {
         int links = 0;
         int n = 0;
-        ((links = max_of(links, reach.is_read(n) ? reach.read[n].last(axis) + int{Roles::is_table} : 0), ++n), ...);
+        for (bool const is_table : {Roles::is_table...})
+            links = max_of(links, reach.is_read(n) ? reach.read[n].last(axis) + int{is_table} : 0), ++n;
         return links;
     }
 };

@@ -83,7 +83,8 @@ void require_own_reads(grid const& owners, Domain const& part, halo_group<Into, 
                     if constexpr (bounds_of<Field>::template has<along>)
                         if (index const width = part.lo(along{}) - field.bounds().lo(along{}); width > 0)
                             require_own_depth(owners, axis, 0, is_mirror(Condition::rule) ? width + 1 : depth,
-                                              {"field", n + 1, name_of(field)}, fields.site);
+                                              {"field", fields.number_of(n), name_of(field), fields.site.members},
+                                              fields.site);
                 });
         };
         group.conditions.unpack([&](Conditions const&... each) { (check(each), ...); });

@@ -15,11 +15,13 @@ namespace isotach {
 namespace detail {
 
 template <class Group>
-inline constexpr std::size_t fields_in = 0;
+struct given_in : std::type_identity<mp::mp_list<>> {};
 template <class... Fields, class... Conditions>
-inline constexpr std::size_t fields_in<halo_group<into<Fields...>, Conditions...>> = sizeof...(Fields);
+struct given_in<halo_group<into<Fields...>, Conditions...>>
+    : std::type_identity<mp::mp_list<std::remove_reference_t<Fields>...>> {};
 
-/// Visits a group's fields if it has a condition along a dimension that is split or periodic. `count` numbers all.
+/// Calls `visit(field, number, site)` for a group's fields if it has a condition along a dimension that is split or
+/// periodic. `count` numbers all.
 template <class Backend, class Domain, class Into, class... Conditions, class Visit>
 void for_each_exchanged(grid const& owners, halo_group<Into, Conditions...>& group, int& count, Visit const& visit) {
     using opened = opened_group<halo_group<Into, Conditions...>>;
@@ -27,7 +29,7 @@ void for_each_exchanged(grid const& owners, halo_group<Into, Conditions...>& gro
         opened const fields(group, count);
         if (((Conditions::rule != edge_rule::none && owners.has_copies_along(Conditions::along::name)) || ...))
             fields.for_each([&]<class Field>(int n, Field& field) {
-                if constexpr (array<Field>) visit(field, n + 1);
+                if constexpr (array<Field>) visit(field, fields.number_of(n), fields.site);
             });
     }
 }
@@ -69,19 +71,28 @@ void fill_halo(Backend const& executor, decomposition<Domain> const& where, Firs
     if constexpr (detail::is_halo_group<First>) {
         using domain_type = decltype(where.part());
         detail::grid& owners = *detail::internals_of(where);
-        detail::array_list<(detail::fields_in<First> + ... + detail::fields_in<Rest>)> exchanged;
         auto const for_each_exchanged = [&](auto const& visit) {
             int count = 0;
             detail::for_each_exchanged<Backend, domain_type>(owners, first, count, visit);
             (detail::for_each_exchanged<Backend, domain_type>(owners, rest, count, visit), ...);
         };
-        for_each_exchanged(
-            [&](auto& field, int n) { exchanged.all[exchanged.count++] = detail::erase(field, "field", n); });
+        std::size_t count = 0;
+        for_each_exchanged([&](auto&, int, detail::call_site) { ++count; });
+        using all =
+            detail::mp::mp_append<typename detail::given_in<First>::type, typename detail::given_in<Rest>::type...>;
+        auto exchanged =
+            detail::one_for_each<detail::any_array, detail::mp::mp_apply<detail::fields_among, all>::count>(
+                static_cast<int>(std::exchange(count, 0)));
+        for_each_exchanged([&](auto& field, int n, detail::call_site site) {
+            exchanged[count++] = detail::erase(field, "field", n, site.members);
+        });
         detail::call_key const key{&detail::call_kind_tag<detail::identity, Backend, First, Rest...>,
                                    detail::code_of_call<detail::identity, detail::grid>(),
                                    detail::internals_of(first.fields).site};
-        detail::fill_and_exchange(executor, owners, key, exchanged.arrays(), [&] {
-            for_each_exchanged([&](auto& field, int n) { detail::check_array(field, true, "field", n, key.site); });
+        detail::fill_and_exchange(executor, owners, key, {exchanged.data(), count}, [&] {
+            for_each_exchanged([&](auto& field, int n, detail::call_site site) {
+                detail::check_array(field, true, "field", n, site);
+            });
             detail::require_own_reads<Backend>(owners, where.part(), first);
             (detail::require_own_reads<Backend>(owners, where.part(), rest), ...);
             detail::fill_interior(executor, where.part(), owners.periodic, first, rest...);

@@ -6,6 +6,7 @@
 #include <isotach/distributed/decomposition.hpp>
 #include <isotach/distributed/dry_run.hpp>
 #include <isotach/storage/fresh.hpp>
+#include <isotach/storage/lookup.hpp>
 
 #include <array>
 #include <chrono>
@@ -31,6 +32,17 @@ inline any_box indexed_by_columns(grid const& owners, any_array const& data, cha
     int const axis = axis_named(owners.names, along);
     if (!has_axis(owners.periodic, axis) || axis_named(data.names, along) < 0) return {};
     return owners.cut(data.bounds, data.names, owners.own(), ~only_axis(axis));
+}
+
+/// What a rank holds of a look-up table must not depend on the decomposition.
+template <class Input>
+void require_whole_table([[maybe_unused]] ownership const& owners, [[maybe_unused]] call_site site) {
+    if constexpr (is_lookup_input<Input>)
+        for (char const* const* name = dimension_names<typename cursor_of<Input const>::dimensions>; *name != nullptr;
+             ++name)
+            if (owners.has_copies_along(*name))
+                refuse(site, "a look-up along %s needs all of it on one rank, but the decomposition splits or wraps it",
+                       *name);
 }
 
 /// Whether a program can read copies of points, whatever its limits and whichever the rank.
@@ -81,7 +93,8 @@ public:
                 Inputs&... inputs)
         : executor_(executor), owners_(owners), site_(key.site), tables_{ranges_in(inputs)...} {
         int number = 0;
-        if (traits.reads_copies) (add(inputs, ++number), ...);
+        if (traits.reads_copies) [[maybe_unused]]
+            int const in_order[] = {0, (add(inputs, ++number), 0)...};
         // A call without halos has nothing to set up, whatever its domain.
         if (moved_.count == 0) key.numbers = empty_hash;
         if constexpr (wrapper<Backend>) key.code = ~key.code;
@@ -93,6 +106,7 @@ public:
         };
         auto const start = [&] {
             owners.steps.require_thread_level(executor, site_);
+            [[maybe_unused]] int const in_order[] = {0, (require_whole_table<Inputs>(owners, site_), 0)...};
             dry_run(is_open_ && always_meets);
             require_runnable(owners, found_, site_);
             return always_meets ? code_of_points() : 0;
@@ -141,12 +155,21 @@ public:
 
 private:
     template <class Input>
+        requires(!is_lookup_input<Input> || is_fresh<std::remove_const_t<Input>>)
     void add([[maybe_unused]] Input& given, [[maybe_unused]] int number) {
         // Only the checked backend looks at the halos of fresh inputs.
         if constexpr (array<Input> && !table<Input> && (wrapper<Backend> || !is_fresh<std::remove_const_t<Input>>)) {
             auto& list = is_fresh<std::remove_const_t<Input>> ? fresh_ : moved_;
             list.is_writable[list.count] = !std::is_const_v<std::remove_pointer_t<cursor_of<Input>>>;
-            list.all[list.count++] = erase(given, "input", number);
+            list.all[list.count++] = erase(given, "input", number, site_.members);
+        }
+    }
+
+    template <class View, class... Dims>
+    void add(lookup_view<View, Dims...> const& given, int number) {
+        if constexpr (sizeof...(Dims) < bounds_of<View>::rank) {
+            add(given.array, number);
+            moved_.all[moved_.count - 1].looked_up = axes_in<bounds_of<View>, domain<Dims...>>;
         }
     }
 

@@ -31,8 +31,9 @@ void make_global(Where const& where, position_reducer<T, Greatest, Domain> const
 }
 
 /// This rank's state, with the operation's checks and exchange.
-template <auto const& Program, class Chosen, class Backend, class Where, class Reducers, class... Inputs, int... N>
-static auto reduce_part(Backend const& executor, Where const& where, call_site site, Reducers all,
+template <auto const& Program, class Chosen, class Backend, class Where, class Reducers, class Fields, class... Inputs,
+          int... N>
+static auto reduce_part(Backend const& executor, Where const& where, call_site site, Reducers all, Fields const& fields,
                         std::integer_sequence<int, N...>, Inputs&... inputs) {
     using space = typename Backend::memory_space;
     using parts_type = mp::mp_rename<typename Reducers::part_types, tuple>;
@@ -49,15 +50,15 @@ static auto reduce_part(Backend const& executor, Where const& where, call_site s
         all.kept = &kept->total;
         tuple<decltype(view<space>(&item<N>(kept->parts), domain<>{}, {}))...> views(
             view<space>(&item<N>(kept->parts), domain<>{}, {})...);
-        Chosen::template prepare<yield::total>(executor, part, site, action, all,
+        Chosen::template prepare<yield::total>(executor, part, site, action, all, fields,
                                                tuple<component_type<decltype(views), N>*...>(&item<N>(views)...),
                                                std::is_same_v<space, device_memory>, as_sid(std::as_const(inputs))...);
     };
     using program = program_graph<Program, typename Chosen::loop, sizeof...(Inputs)>;
-    call_key const key{&call_kind_tag<Program, Backend, Where, Reducers, Inputs...>, code_of_call<Program, Reducers>(),
-                       site};
+    call_key const key{&call_kind_tag<Program, Backend, Where, Reducers, Fields, Inputs...>,
+                       code_of_call<Program, Reducers>(), site};
     // Without a meeting, a rank in another reduction would take this one's states for its own.
-    call_traits const traits{reads_copies<program>(owners), has_passed_limits<program>, true};
+    call_traits const traits{reads_copies<program>(owners), passed_limits<program>.count > 0, true};
     input_halos<Backend, sizeof...(Inputs)> const halos(executor, owners, key, traits, run_on, inputs...);
     halos.start();
     halos.finish();
@@ -72,11 +73,10 @@ static auto reduce_across(Backend const& executor, Where const& where, call_site
     static_assert(!keeps_order<Ops>,
                   "isotach: a fold takes its points in order, which ranks do not keep; reduce over the part");
     using domain_type = decltype(where.part());
-    using chosen = reducer_dispatch<this_source, Program, domain_type, domain_type, decltype(as_op_list(ops)),
-                                    input_sid<Inputs>...>;
+    using chosen = reducer_dispatch<this_source, Program, domain_type, domain_type, Ops, input_sid<Inputs>...>;
     default_float_modes const modes;
-    auto const local = chosen::reducers(as_op_list(ops), where.part());
-    auto const global = chosen::reducers(as_op_list(ops), where.whole());
+    auto const local = chosen::reducers(ops, where.part());
+    auto const global = chosen::reducers(ops, where.whole());
     using reducers = std::remove_const_t<decltype(local)>;
     double points = where.whole().box.volume();
     if (reducers::needs_ordinal && points > 0x1p62)
@@ -88,7 +88,7 @@ static auto reduce_across(Backend const& executor, Where const& where, call_site
         where.require_global_order(site);
 
     auto own = reduce_part<Program, chosen>(
-        executor, where, site, local,
+        executor, where, site, local, ops.fields,
         std::make_integer_sequence<int, mp::mp_size<typename reducers::part_types>::value>{}, inputs...);
     reducers::for_each({{own.words, false}}, [&]<int R>(std::integral_constant<int, R>, reducer_context const&) {
         using one = typename component_type<decltype(local.each), R>::reducer_type;
@@ -100,26 +100,19 @@ static auto reduce_across(Backend const& executor, Where const& where, call_site
                   site);
     auto total = reducers::start();
     for (auto const& each : ranks.gathered(&own.total, 1, site)) reducers::merge(total, each, {{own.words, false}});
-    return results_of_reduction<Ops>(global, parts_from(global, total, own.words));
+    return results_of_reduction<typename Ops::shape>(global, parts_from(global, total, own.words));
 }
 
-template <auto const& Program, class Backend, class Where, class Ops, class... Inputs, class... Given>
-static auto reduce_given_across(Backend const& executor, Where const& where, call_site site, Ops const& ops,
-                                mp::mp_list<Inputs...> listed, Given&... given) {
-    using domain_type = decltype(where.part());
-    using order = decltype(order_of<Inputs...>(input_names<Program>()));
-    using diagnostic =
-        decltype(diagnose_reduction<unnamed<Program>, Backend, domain_type, domain_type, decltype(as_op_list(ops))>(
-            in_order(listed, order{})));
-    if constexpr (is_accepted<diagnostic>) {
-        return [&]<std::size_t... N>(std::index_sequence<N...>) {
-            return reduce_across<unnamed<Program>>(executor, where, site, ops, given_at<N>(given...)...);
-        }(order{});
-    } else {
-        diagnostic::report();
-        return shaped_like<Ops>([](int) { return 0; });
+template <class = this_source>
+struct across_ranks {
+    template <class Where>
+    using part = decltype(std::declval<Where const&>().part());
+
+    template <auto const& Program>
+    static auto reduce(auto const& executor, auto const& where, call_site site, auto const& ops, auto&... inputs) {
+        return reduce_across<Program>(executor, where, site, ops, inputs...);
     }
-}
+};
 
 }  // namespace detail
 
@@ -132,15 +125,23 @@ static auto reduce(Backend const& executor, Where const& where, Ops const& ops, 
                    detail::call_site site = detail::call_site::here()) {
     using all = detail::mp::mp_transform<std::remove_cvref_t, detail::mp::mp_list<A, B, C, D, E, F, G, H>>;
     using inputs = detail::mp::mp_take<all, detail::mp::mp_find<all, detail::absent>>;
-    return detail::reduce_given_across<Program>(executor, where, site, ops, inputs{}, a, b, c, d, e, f, g, h);
+    return detail::reduce_given<Program, detail::across_ranks<>>(executor, where, site, detail::reducing_ops<Ops>{ops},
+                                                                 inputs{}, a, b, c, d, e, f, g, h);
 }
 
 template <auto const& Program = detail::fields, backend Backend, detail::distributed_domain Where, detail::op_list Ops,
           class... Inputs>
     requires(sizeof...(Inputs) > 8)
 static auto reduce(Backend const& executor, Where const& where, Ops const& ops, Inputs&&... inputs) {
-    return detail::reduce_given_across<Program>(executor, where, detail::call_site::here(), ops,
-                                                detail::mp::mp_list<std::remove_cvref_t<Inputs>...>{}, inputs...);
+    return detail::reduce_given<Program, detail::across_ranks<>>(
+        executor, where, detail::call_site::here(), detail::reducing_ops<Ops>{ops},
+        detail::mp::mp_list<std::remove_cvref_t<Inputs>...>{}, inputs...);
+}
+
+template <auto const& Program, backend Backend, detail::distributed_domain Where, class... Outputs, class... Inputs>
+    requires detail::has_op<Outputs...>
+static auto run(Backend const& executor, Where const& where, into<Outputs...> outputs, Inputs&&... inputs) {
+    return detail::run_and_reduce<Program, detail::across_ranks<>>(executor, where, outputs, inputs...);
 }
 
 template <auto const& Program = detail::fields, backend Backend, detail::distributed_domain Where, class... Outputs,

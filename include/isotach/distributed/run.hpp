@@ -99,7 +99,8 @@ static void run_distributed(Backend const& executor, Where const& where, call_si
             run_on(noting, part);
             using along = typename column_traits_of<Program>::dimension_type;
             input_need* need = noting.found.inputs;
-            (note_indexed(owners, inputs, along::name, dimension_names<domain_type>, *need++), ...);
+            [[maybe_unused]] int const in_order[] = {
+                0, (note_indexed(owners, inputs, along::name, dimension_names<domain_type>, *need++), 0)...};
             (note_indexed(owners, *item<Out>(outputs), along::name, dimension_names<domain_type>, *need++), ...);
         };
         input_halos<Backend, sizeof...(Inputs) + sizeof...(Out)> const halos(executor, owners, key, {}, rehearse,
@@ -117,7 +118,7 @@ static void run_distributed(Backend const& executor, Where const& where, call_si
             using owners_type = std::remove_reference_t<decltype(owners)>;
             call_traits const traits{reads_copies<program>(owners) ||
                                          (writes_copies<owners_type, std::remove_const_t<Outputs>>(owners) || ...),
-                                     has_passed_limits<program>};
+                                     passed_limits<program>.count > 0};
             key.numbers = with_bounds(key.numbers, owners, where.whole());
             ((key.numbers = with_place(key.numbers, owners, *item<Out>(outputs))), ...);
             input_halos<Backend, sizeof...(Inputs)> const halos(
@@ -151,28 +152,28 @@ static void run_distributed(Backend const& executor, Where const& where, call_si
     }
 }
 
-/// As `argument_at`, but it keeps an argument mutable.
-template <std::size_t N, class... Arguments>
-constexpr auto& given_at(Arguments&... arguments) {
-    return without_name(*hana::at_c<N>(hana::basic_tuple<Arguments*...>(&arguments...)));
-}
-
 template <auto const& Program, class Backend, class Where, class Into, std::size_t... Out, std::size_t... In,
           class... Inputs>
 static void run_distributed_in_order(Backend const& executor, Where const& where, Into& outputs,
                                      std::index_sequence<Out...>, std::index_sequence<In...>, Inputs&... inputs) {
     tuple<std::remove_reference_t<decltype(without_name(internals_of(outputs).template output<Out>()))>*...> const
     written(&without_name(internals_of(outputs).template output<Out>())...);
-    run_distributed<Program>(executor, where, internals_of(outputs).site, written,
-                             std::make_index_sequence<sizeof...(Out)>{}, given_at<In>(inputs...)...);
-}
-
-template <auto const& Program>
-constexpr auto output_names() {
-    if constexpr (has_names<decltype(Program)>)
-        return typename std::remove_cvref_t<decltype(Program)>::output_names{};
-    else
-        return name_list<true>{};
+    call_site const site = internals_of(outputs).site;
+    if constexpr (has_members<Program, decltype(*item<Out>(written))..., unnamed_type<Inputs>...>) {
+        using flat =
+            by_members<Program, roles_of<decltype(without_name(internals_of(outputs).template output<Out>()))...>,
+                       roles_of<decltype(argument_at<In>(inputs...))...>>;
+        auto const each_written = component_pointers(written);
+        component_pointers(tuple<decltype(&argument_at<In>(inputs...))...>(&argument_at<In>(inputs...)...))
+            .unpack([&](auto*... each) {
+                run_distributed<flat::program>(executor, where, flat::naming_members(site), each_written,
+                                               std::make_index_sequence<component_count<decltype(each_written)>>{},
+                                               *each...);
+            });
+    } else {
+        run_distributed<Program>(executor, where, site, written, std::make_index_sequence<sizeof...(Out)>{},
+                                 argument_at<In>(inputs...)...);
+    }
 }
 
 }  // namespace detail

@@ -88,21 +88,21 @@ struct listing_passes {
         using captured = typed_graph<typename pruned_program::captured, typename pruned_program::argument_elements>;
         using merged =
             typed_graph<after_merge<typename pruned_program::captured>, typename captured::argument_elements>;
-        write<void, captured>("captured", work.names);
-        write<captured, merged>("after merge", work.names);
-        write<merged, pruned_program>("after prune", work.names);
+        write<void, captured>("captured", work);
+        write<captured, merged>("after merge", work);
+        write<merged, pruned_program>("after prune", work);
         if constexpr (has_planner<Backend>) {
             using passes = typename passes_for<Backend, Job>::all;
-            write<pruned_program, typename passes::uniforms>("after uniforms", work.names);
-            write<typename passes::uniforms, typename passes::hoist>("after hoist", work.names);
+            write<pruned_program, typename passes::uniforms>("after uniforms", work);
+            write<typename passes::uniforms, typename passes::hoist>("after hoist", work);
         }
     }
 
 private:
     template <class Before, class After>
-    void write(char const* title, [[maybe_unused]] char const* const* names) const {
+    void write(char const* title, [[maybe_unused]] auto const& work) const {
         out << title << (std::is_same_v<Before, After> ? ": the same\n" : ":\n");
-        if constexpr (!std::is_same_v<Before, After>) listing<After>(out, names).write();
+        if constexpr (!std::is_same_v<Before, After>) listing<After>(out, work.names, work.site.members).write();
     }
 };
 

@@ -3,7 +3,7 @@
 
 #include <isotach/core/message.hpp>
 #include <isotach/ir/print.hpp>
-#include <isotach/language/scan.hpp>
+#include <isotach/language/recurrence.hpp>
 #include <isotach/transform/typed_graph.hpp>
 
 #include <ostream>
@@ -43,7 +43,8 @@ class listing {
     using traced_node = traced_value<value_for<typename TypedGraph::template element<Node>, one_lane>>;
 
 public:
-    listing(std::ostream& out, char const* const* arguments) : out_(out), arguments_(arguments) {
+    listing(std::ostream& out, char const* const* arguments, member_spellers const* members)
+        : out_(out), arguments_(arguments), members_(members) {
         for (int axis = 0; axis < program::rank; ++axis) axes_.emplace_back(dimension_names<domain_type>[axis]);
     }
 
@@ -84,16 +85,20 @@ private:
         auto const& node = graph.nodes[n];
         switch (node.kind) {
             case node_kind::argument:
-                out_ << label{"input", n + 1, arguments_[n]}.spelled().text;
+                out_ << label{"input", n + 1, arguments_[n], members_}.spelled().text;
                 break;
             case node_kind::position:
                 out_ << "position along " << axes_[node.axis];
                 break;
             case node_kind::range:
-                out_ << axes_[node.axis] << " in [" << spell(node.lo) << ", " << spell(node.hi) << ')';
+                if (node.is_switch())
+                    out_ << "everywhere if " << name(node.lo.distance);
+                else
+                    out_ << axes_[node.axis] << " in [" << spell(node.lo) << ", " << spell(node.hi) << ')';
                 break;
             case node_kind::level:
-                out_ << name(node.source) << " at " << axes_[node.axis] << " = " << spell(node.lo);
+                out_ << name(node.source) << " at " << axes_[node.axis] << " = "
+                     << (node.is_lookup() ? "any" : spell(node.lo));
                 break;
             case node_kind::unused:
                 out_ << "unused";
@@ -141,11 +146,27 @@ private:
         }(results_of<program, Node>{});
     }
 
-    /// The body takes `Leading`, and then the stage's last inputs. If a typed trace fails, the untyped one stands in.
+    template <int Node, int Direction, int Ranges, class Shape, class Body>
+    void write_bodies(recurrence<Direction, Ranges, Shape, Body> const*) const {
+        using inputs =
+            typename recurrence<Direction, Ranges, Shape, Body>::template inputs_among<graph.body(Node).arity>;
+        out_ << "   from";
+        for (int n = graph.body(Node).arity - component_count<Shape>; n < graph.body(Node).arity; ++n)
+            out_ << ' ' << name(graph.input(Node, n));
+        out_ << (Direction > 0 ? ", upwards\n" : ", downwards\n");
+        if (Ranges > 0) write_conditions(Node, 2);
+        [&]<int... N>(std::integer_sequence<int, N...>) {
+            write_body<with_state<Body, Shape>, Node>({"previous " + name(Node + N)...},
+                                                      mp::mp_list<traced_node<Node + N>...>{}, inputs{});
+        }(each_component<Shape>{});
+    }
+
+    /// The body takes `Leading`, and then the stage's inputs after its conditions. If a typed trace fails, the untyped
+    /// one stands in.
     template <class Body, int Node, class... Leading, int... N>
     void write_body(names inputs, mp::mp_list<Leading...>, std::integer_sequence<int, N...>) const {
         constexpr int first = graph.body(Node).pieces.conditions();
-        (inputs.push_back(name(graph.input(Node, first + N))), ...);
+        for (int n = 0; n < int{sizeof...(N)}; ++n) inputs.push_back(name(graph.input(Node, first + n)));
         using typed = ir_of<Body, domain_type, mp::mp_list<Leading..., traced_node<graph.input(Node, first + N)>...>>;
         using untyped = untyped_ir<Body, domain_type, sizeof...(Leading) + sizeof...(N)>;
         ir_printer(ir_code<std::conditional_t<is_constant<typename typed::trial>, typed, untyped>>, axes_, inputs)
@@ -154,6 +175,7 @@ private:
 
     std::ostream& out_;
     char const* const* arguments_;
+    member_spellers const* members_;
     names axes_;
 };
 

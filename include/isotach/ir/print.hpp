@@ -18,13 +18,17 @@ public:
     ir_printer(Function const& body, std::span<std::string const> axes, std::span<std::string const> inputs)
         : code_(body.code, body.size), results_(body.results, Function::result_count), axes_(axes), inputs_(inputs) {}
 
-    void write(std::ostream& out, char const* indent) const {
+    void write(std::ostream& out, std::string indent) const {
         for (int n = 0; n < static_cast<int>(code_.size()); ++n) {
             instruction const& each = code_[n];
             if (each.is_term() || each.op == opcode::literal) continue;
-            out << indent << '%' << number_of(n) << ": " << spell(each.type) << " = ";
+            if (each.op == opcode::end) indent.resize(indent.size() - 2);
+            out << indent;
+            if (each.op == opcode::when || each.op == opcode::loop) indent += "  ";
+            if (!each.is_mark()) out << '%' << number_of(n) << ": " << spell(each.type) << " = ";
             out << (each.is_read() ? inputs_[each.number] : opcode_table[static_cast<int>(each.op)].name);
             if (each.op == opcode::cast) out << '<' << element_names[each.constant.element] << '>';
+            if (each.op == opcode::loop) out << '<' << each.constant.bits << '>';
             out << '(';
             if (each.is_read())
                 write_map(out, each.operands[0]);
@@ -53,7 +57,7 @@ private:
     int number_of(int value) const {
         int count = 0;
         for (instruction const& each : code_.first(value))
-            count += each.is_term() || each.op == opcode::literal ? 0 : 1;
+            count += each.is_term() || each.is_mark() || each.op == opcode::literal ? 0 : 1;
         return count;
     }
 
@@ -79,6 +83,7 @@ private:
         write_map(out, each.operands[0]);
         if (each.operands[0] != no_value) out << ", ";
         if (each.op == opcode::neighbour) return write_value(out, each.operands[1]);
+        if (each.op == opcode::lookup) return write_value(out << "at ", each.operands[1]);
         out << (each.number < 0 ? "absent" : axes_[each.number]);
         if (auto const by = each.constant.bits; by != 0) out << (by < 0 ? " - " : " + ") << (by < 0 ? -by : by);
         if (each.op != opcode::bounded) return;

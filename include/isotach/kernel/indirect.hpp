@@ -14,8 +14,8 @@
 
 #include <isotach/kernel/reader.hpp>
 #include <isotach/language/capture.hpp>
+#include <isotach/language/roles.hpp>
 #include <isotach/language/route.hpp>
-#include <isotach/language/tables.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -168,7 +168,7 @@ private:
                 return widened<element>{};
             index const distance =
                 stride() * clamped(place_in(lane)) + index{item<0>(direct.data.strides)} * by.along[0];
-            return unless_past_bounds<lanes>(read_padded(first_on(by) + distance), lane, shifts...);
+            return read_in_lane<lanes>(first_on(by) + distance, lane, shifts...);
         });
     }
 };

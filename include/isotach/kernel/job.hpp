@@ -6,6 +6,7 @@
 #include <isotach/plan/program_plan.hpp>
 #include <isotach/plan/regions.hpp>
 #include <isotach/sid/composite.hpp>
+#include <isotach/sid/lookup_cursor.hpp>
 #include <isotach/sid/padded.hpp>
 #include <isotach/sid/position.hpp>
 #include <isotach/sid/range_mask.hpp>
@@ -120,12 +121,21 @@ public:
             return output<Job::outputs + Node>(where);
         } else if constexpr (described.kind == node_kind::position) {
             return detail::bind(where, position_along<dimension>{});
+        } else if constexpr (described.is_switch()) {
+            return detail::bind(where, switch_mask{part.span(Node).hi != 0});
         } else if constexpr (described.kind == node_kind::range) {
             return detail::bind(where, range_mask_along<dimension>{{part.span(Node).lo, part.span(Node).hi}});
         } else if constexpr (described.kind == node_kind::level) {
             domain_type level = where;
             level.box.lo[described.axis] = part.span(Node).lo;
-            return held_along<described.axis>(node<described.source>(level, part, scratch));
+            auto const source = node<described.source>(level, part, scratch);
+            if constexpr (described.is_lookup())
+                return held_along<described.axis>(source).with(
+                    lookup_cursor<decltype(source.cursor), dimension>{source.cursor,
+                                                                      {{{part.span(Node).lo}}, {{part.span(Node).hi}}},
+                                                                      {{item<described.axis>(source.strides)}}});
+            else
+                return held_along<described.axis>(source);
         } else if constexpr (described.kind == node_kind::stage) {
             using element = typename program::template element<Node>;
             std::byte* const memory = scratch + starts_[Placement::buffers.of[Node]];
@@ -162,8 +172,9 @@ private:
         for (int axis = 0; axis < rank; ++axis)
             if (axis != mesh_axis_of<domain_type>) longest = max_of(longest, all.size(axis) + padding_bytes);
         index step = 1;
-        job_->arguments.members.unpack(
-            [&](auto const&... each) { return ((step = max_of(step, blank_step(each))), ...); });
+        job_->arguments.members.unpack([&](auto const&... each) {
+            for (index const own : {blank_step(each)...}) step = max_of(step, own);
+        });
         return is_needed ? 2 * padding_bytes * ceil_divide<index>(step * longest * sizeof(double), padding_bytes) : 0;
     }
 

@@ -3,6 +3,7 @@
 
 #include <isotach/core/domain.hpp>
 #include <isotach/core/value.hpp>
+#include <isotach/kernel/data_read.hpp>
 #include <isotach/kernel/guard.hpp>
 #include <isotach/kernel/points.hpp>
 #include <isotach/language/bounded.hpp>
@@ -70,24 +71,36 @@ struct member_reader {
     [[gnu::always_inline]] constexpr auto operator()(Shifts... shifts) const {
         if constexpr (!number<element>) {
             return *corner;
+        } else if constexpr ((is_data_shift<Shifts> || ...) && (is_common_place<Shifts> && ...)) {
+            auto const by = moved<Domain>(at, in_lane<one_lane>(shifts, 0)...);
+            auto const entry = entry_in<one_lane>(row_of(by), 0, shifts...);
+            return entry.outside < 0 ? load(data.with(entry.cursor), entry.cursor, by)
+                                     : value_for<element, lanes>(*corner);
         } else if constexpr ((is_data_shift<Shifts> || ...)) {
-            return value_for<element, lanes>(
-                std::in_place, lanes::template generate<widened<element>>([&](int lane) {
-                    auto by = moved<Domain>(at, in_lane<lanes>(shifts, lane)...);
-                    by.along[lane_axis] += access.lane_to_read(lane);
-                    if constexpr (is_guard<Guard>)
-                        if (!limits.template mask_at<lane_axis>(by).admits(0)) return widened<element>{};
-                    return unless_past_bounds<lanes>(
-                        read_padded(row_of(by) + index{item<0>(data.strides)} * by.along[0]), lane, shifts...);
-                }));
+            return value_for<element, lanes>(std::in_place, lanes::template generate<widened<element>>([&](int lane) {
+                                                 auto by = moved<Domain>(at, in_lane<lanes>(shifts, lane)...);
+                                                 by.along[lane_axis] += access.lane_to_read(lane);
+                                                 if constexpr (is_guard<Guard>)
+                                                     if (!limits.template mask_at<lane_axis>(by).admits(0))
+                                                         return widened<element>{};
+                                                 return read_in_lane<lanes>(
+                                                     row_of(by) + index{item<0>(data.strides)} * by.along[0], lane,
+                                                     shifts...);
+                                             }));
         } else {
             auto const by = moved<Domain>(at, shifts...);
-            if constexpr (is_guard<Guard>)
-                return value_for<element, lanes>(
-                    std::in_place, access.load(data, row_of(by), by.along[0], limits.template mask_at<lane_axis>(by)));
-            else
-                return value_for<element, lanes>(std::in_place, access.load(data, row_of(by), by.along[0]));
+            return load(data, row_of(by), by);
         }
+    }
+
+    template <class Array, class Cursor>
+    [[gnu::always_inline]] constexpr auto load(Array const& array, Cursor const& row,
+                                               offset<Domain::rank> const& by) const {
+        if constexpr (is_guard<Guard>)
+            return value_for<element, lanes>(
+                std::in_place, access.load(array, row, by.along[0], limits.template mask_at<lane_axis>(by)));
+        else
+            return value_for<element, lanes>(std::in_place, access.load(array, row, by.along[0]));
     }
 
     /// Lets a piecewise stage branch, where its pieces lie across the lanes.

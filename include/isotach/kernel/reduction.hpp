@@ -90,8 +90,13 @@ private:
 /// What is written: a total for each bin, or for each point the total up to it, with it or without.
 enum class yield : std::uint8_t { total, inclusive, exclusive };
 
-/// `Outputs` is a composite on the job's box.
-template <class Reducers, class Outputs, axis_set Kept, yield Yield>
+struct nothing_stored {
+    static constexpr int size = 0;
+};
+
+/// `Outputs` is a composite on the job's box. So is `Stored`, whose fields take the program's first results as they
+/// are.
+template <class Reducers, class Outputs, axis_set Kept, yield Yield, class Stored = nothing_stored>
 struct reduction {
     using reducers = Reducers;
     using state = typename Reducers::state;
@@ -102,6 +107,7 @@ struct reduction {
     Reducers all;
     Outputs outputs;
     point<rank> weights;  // Of each axis in a point's ordinal.
+    Stored stored;
 
     constexpr box<rank> const& bounds() const { return outputs.where.box; }
 
@@ -131,6 +137,21 @@ struct reduction {
             }
         }
         all.write(total, {spill}, outputs.at(at - bounds().lo).each);
+    }
+
+    using each_stored = std::make_integer_sequence<int, Stored::size>;
+
+    /// The address of the point `at` in the field that result `N` is stored in.
+    template <int N>
+    [[gnu::always_inline]] constexpr auto* stored_at(point<rank> const& at) const {
+        return item<N>(stored.members).moved_by(at - bounds().lo).cursor;
+    }
+
+    template <class Values, int... N>
+    [[gnu::always_inline]] constexpr void store([[maybe_unused]] point<rank> const& at,
+                                                [[maybe_unused]] Values const& values,
+                                                std::integer_sequence<int, N...>) const {
+        (write_element(stored_at<N>(at), item<N>(values)), ...);
     }
 
     /// Takes in the point `at`, and writes its prefix if that is wanted.
@@ -177,6 +198,7 @@ struct bin_visitor {
                     return tuple(read_element(cursors).data...);
                 });
                 task.add(at, total, spill, values);
+                task.store(at, values, typename Reduction::each_stored{});
             } while (advance_in(points, at, 0));
         }
         if constexpr (!Reduction::is_prefix) task.write(bin, total, spill);

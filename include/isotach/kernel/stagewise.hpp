@@ -3,6 +3,7 @@
 #pragma once
 
 #include <isotach/kernel/backend.hpp>
+#include <isotach/kernel/data_read.hpp>
 #include <isotach/kernel/job.hpp>
 #include <isotach/kernel/points.hpp>
 #include <isotach/kernel/read_limits.hpp>
@@ -20,10 +21,11 @@ struct point_reader {
 
     template <class... Shifts>
     constexpr auto operator()(Shifts... shifts) const {
-        auto result = read_element(here.cursor + here.distance(offset_from<Domain, one_lane>(at, shifts...)));
-        if constexpr ((is_data_shift<Shifts> || ...) && is_strong<decltype(result)>)
-            result.data = unless_past_bounds<one_lane>(result.data, 0, shifts...);
-        return result;
+        auto const cursor = here.cursor + here.distance(offset_from<Domain, one_lane>(at, shifts...));
+        if constexpr ((is_data_shift<Shifts> || ...) && number<typename Member::element_type>)
+            return decltype(read_element(cursor))(read_in_lane<one_lane>(cursor, 0, shifts...));
+        else
+            return read_element(cursor);
     }
 
     /// As a uniform value, on which a missing neighbour's term is not even computed.

@@ -58,6 +58,8 @@ struct range_lane {
         return hull(a, b);
     }
 
+    static constexpr bool any(value_range) { return true; }
+
     template <class Operation, class T>
     static constexpr value_range compute(value_range a, [[maybe_unused]] value_range b = {}) {
         using namespace operations;  // NOLINT(google-build-using-namespace)

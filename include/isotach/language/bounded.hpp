@@ -5,7 +5,6 @@
 #include <isotach/core/value.hpp>
 
 #include <cstdint>
-#include <limits>
 #include <type_traits>
 
 namespace isotach {
@@ -45,6 +44,15 @@ inline constexpr bool is_data_shift = false;
 template <class Dim, int Lo, int Hi, class Operand>
 inline constexpr bool is_data_shift<data_shift<Dim, Lo, Hi, Operand>> = true;
 
+template <class Operand>
+[[gnu::always_inline]] constexpr auto as_data_index(Operand n) {
+    static_assert(!is_probe<Operand>, "isotach: an input is used as an offset or an index; read it with n(), not n");
+    if constexpr (computable<Operand>)
+        static_assert(!real<element_of<Operand>>,
+                      "isotach: an offset or an index is an integer; write isotach::cast<int>(isotach::floor(x))");
+    return n;
+}
+
 /// The least or the greatest shift that an accessor's argument can stand for.
 template <bool Greatest, class Shift>
 constexpr auto at_end(Shift const& given) {
@@ -73,33 +81,13 @@ template <class Lanes, class Shift>
     }
 }
 
-/// What a lane has `read`, or NaN if an offset has passed its bounds. For integers, dispatch has ruled that out.
-template <class Lanes, class T, class... Shifts>
-[[gnu::always_inline]] constexpr T unless_past_bounds(T read, [[maybe_unused]] int lane, Shifts const&... shifts) {
-    [[maybe_unused]] auto const is_past = [&]<class Shift>([[maybe_unused]] Shift const& given) {
-        if constexpr (is_data_shift<Shift>) {
-            auto const amount = amount_in_lane<Lanes>(given.amount, lane);
-            return amount < Shift::lo || amount > Shift::hi;
-        } else {
-            return false;
-        }
-    };
-    if constexpr (real<T>)
-        if ((is_past(shifts) || ...)) return std::numeric_limits<T>::quiet_NaN();
-    return read;
-}
-
 }  // namespace detail
 
 /// An offset from `Lo` to `Hi`, as in `q(i + bounded<-2, 2>(n))`. With an `n` beyond them, the read gives NaN.
 template <int Lo, int Hi, detail::operand Operand>
 constexpr detail::bounded_offset<Lo, Hi, Operand> bounded(Operand n) {
     static_assert(Lo <= Hi, "isotach: bounded<Lo, Hi> needs Lo <= Hi");
-    static_assert(!detail::is_probe<Operand>, "isotach: an input is used as an offset; read it with n(), not n");
-    if constexpr (detail::computable<Operand>)
-        static_assert(!detail::real<detail::element_of<Operand>>,
-                      "isotach: an offset is an integer; write isotach::cast<int>(isotach::floor(x))");
-    return {n};
+    return {detail::as_data_index(n)};
 }
 
 }  // namespace isotach

@@ -24,6 +24,8 @@ inline constexpr bool takes_arguments = takes_wires<Program, Domain, std::make_i
 
 template <class Domain, class Result, std::size_t... N>
 constexpr auto attach_results(recorder<Domain::rank>& owner, Result const& result, std::index_sequence<N...>) {
+    static_assert(!any_holds<is_looked_up<typename domain_behind<component_type<Result, N>>::role>...>,
+                  "isotach: a look-up table is no result; read it in a stencil, as in table[n]");
     return coordinates<int, sizeof...(N)>{{attach<Domain>(owner, component<N>(result))...}};
 }
 

@@ -89,7 +89,7 @@ constexpr void report_table_operand();
 /// What `operate` does with a program's fields.
 template <class Operation, class... A>
 constexpr auto operate_in_program(Operation, [[maybe_unused]] A... operands) {
-    if constexpr (!(std::is_void_v<typename domain_behind<A>::role> && ...)) {
+    if constexpr (!(is_plain_role<typename domain_behind<A>::role> && ...)) {
         report_table_operand<Operation>();
         auto* const owner = first_wire(operands...).owner;  // A number adds no further error.
         return wire<decltype(domain_among<A...>())>{owner, owner->add({.kind = node_kind::integer_number})};

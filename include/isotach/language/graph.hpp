@@ -23,8 +23,9 @@ enum class node_kind : std::uint8_t {
     uniform,  // The host computes it.
 };
 
-/// What a limit counts from: index 0, up from the whole's lower bound, or down from its upper bound.
-enum class anchor : std::uint8_t { zero, start, end };
+/// What a limit counts from: index 0, up from the whole's lower bound, or down from its upper bound. The last two
+/// are no places: a range has all points if its `flag` holds and else none, and a level stands for `every` index.
+enum class anchor : std::uint8_t { zero, start, end, flag, every };
 
 struct limit {
     anchor from = anchor::zero;
@@ -79,6 +80,9 @@ struct node {
     constexpr bool is_end_piece(int along) const {
         return kind == node_kind::range && axis == along && lo.from != anchor::zero && lo.from == hi.from;
     }
+
+    constexpr bool is_switch() const { return lo.from == anchor::flag; }
+    constexpr bool is_lookup() const { return lo.from == anchor::every; }
 
     /// Whether it is a number that is written in the program.
     constexpr bool is_number() const { return kind >= node_kind::real_number && kind <= node_kind::truth; }

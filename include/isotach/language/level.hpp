@@ -59,4 +59,11 @@ constexpr auto at_level(Dim, Index n, Source source) {
     return detail::take_level<Dim>(detail::anchor::zero, n, source);
 }
 
+/// In a program: all of the whole's levels of `source`, as a look-up table.
+template <class Domain, class Along>
+constexpr auto lookup(detail::wire<Domain> source, Along) {
+    using role = detail::looked_up<typename detail::unstaggered<Along>::type>;
+    return detail::wire<Domain, role>{source.owner, detail::take_level<Along>(detail::anchor::every, 0, source).node};
+}
+
 }  // namespace isotach

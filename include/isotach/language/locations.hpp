@@ -48,7 +48,8 @@ constexpr void locate(Graph& graph, int axis, mp::mp_list<Roles...>) {
     constexpr int slot_axis = Graph::rank - 1;
     graph.mesh_axis = axis;
     int argument = 0;
-    ((graph.nodes[argument].location = Roles::location, graph.nodes[argument++].has_slots = Roles::has_slots), ...);
+    [[maybe_unused]] bool const in_order[] = {
+        (graph.nodes[argument].location = Roles::location, graph.nodes[argument++].has_slots = Roles::has_slots)...};
     for (int n = argument; n < Graph::size; ++n) {
         auto& own = graph.nodes[n];
         if (graph.is_stage(n)) locate_stage(graph, n);

@@ -3,14 +3,24 @@
 #pragma once
 
 #include <isotach/language/piecewise.hpp>
+#include <isotach/language/roles.hpp>
 #include <isotach/language/route.hpp>
-#include <isotach/language/tables.hpp>
 
+#include <array>
 #include <type_traits>
 #include <utility>
 
 namespace isotach {
 namespace detail {
+
+template <class Neighbours, class Slot>
+struct chosen_neighbour {
+    Neighbours all;
+    Slot slot;
+};
+
+template <class Neighbours, class Slot>
+inline constexpr bool is_chosen_neighbour<chosen_neighbour<Neighbours, Slot>> = true;
 
 /// Those of the stage's own point, or of the one neighbour `Origin`.
 template <class Role, class Accessor, class... Origin>
@@ -20,13 +30,22 @@ struct neighbours {
     Accessor const& table;
     tuple<Origin...> origin;
 
-    [[gnu::always_inline]] constexpr auto operator[](offset_like auto number) const {
-        int const slot = as_offset(number);
+    template <offset_like Slot>
+        requires(!operand<Slot> || number<Slot>)
+    [[gnu::always_inline]] constexpr auto operator[](Slot given) const {
+        int const slot = as_offset(given);
         return origin.unpack([&](Origin const&... from) {
             auto const place = entry(slot, from...);
             return neighbour<std::remove_const_t<decltype(place)>, decltype(table() == 0), Role::is_complete>{place,
                                                                                                               slot};
         });
+    }
+
+    /// The neighbour in a slot that data decides. A slot that the connectivity lacks counts as missing.
+    template <class Slot>
+        requires(operand<Slot> && !number<Slot>)
+    [[gnu::always_inline]] constexpr auto operator[](Slot slot) const {
+        return chosen_neighbour<neighbours, Slot>{*this, as_data_index(slot)};
     }
 
     template <class... Shifts>
@@ -44,9 +63,13 @@ struct neighbours {
     /// The factor of a slot in this row.
     template <int Slot, class Weights>
     [[gnu::always_inline]] constexpr auto weight(Weights const& weights) const {
-        if constexpr (is_tuple<Weights>) {
+        if constexpr (structured<Weights>) {
             static_assert(component_count<Weights> == slots, "isotach: give one weight for each slot");
-            return item<min_of(Slot, component_count<Weights> - 1)>(weights);
+            auto const& own = component_in<min_of(Slot, component_count<Weights> - 1)>(weights);
+            if constexpr (is_stencil_result<std::remove_cvref_t<decltype(own)>>)
+                return own;
+            else
+                return origin.unpack([&](Origin const&... from) { return own(from...); });
         } else {
             return origin.unpack([&](Origin const&... from) { return weights(from..., dims::slot + Slot); });
         }
@@ -138,7 +161,24 @@ template <class Neighbours, class Term>
     });
 }
 
+template <class Neighbours, class Term, int... Slot>
+[[gnu::always_inline]] constexpr auto term_in_each(Neighbours const& all, Term const& term,
+                                                   std::integer_sequence<int, Slot...>) {
+    auto const at = [&](auto const& one) { return term_at(term, one); };
+    using result = merged<typename decltype(all[0])::condition_type, decltype(at(all[0].as_present()))>;
+    return std::array<result, sizeof...(Slot)>{converted<result>(where_present(all[Slot], at, zeros<result>()))...};
+}
+
 }  // namespace detail
+
+/// An array with `term(neighbour)` for each slot, and 0 for one that is missing.
+template <class Neighbours, class Term>
+[[gnu::always_inline]] constexpr auto for_slots(Neighbours const& all, Term const& term) {
+    if constexpr (detail::require_neighbours<Neighbours>())
+        return detail::term_in_each(all, term, std::make_integer_sequence<int, Neighbours::slots>{});
+    else
+        return 0;
+}
 
 /// The sum of `term(neighbour)` over those that are present, in the order of their slots.
 template <class Neighbours, class Term>
@@ -149,7 +189,7 @@ template <class Neighbours, class Term>
         return 0;
 }
 
-/// `weights` is the accessor of a field with `slot`, or a tuple with a value for each.
+/// `weights` is the accessor of a field with `slot`, or a tuple or an array with a value or an accessor for each.
 template <class Neighbours, class Weights, class Term>
 [[gnu::always_inline]] constexpr auto sum_over(Neighbours const& all, Weights const& weights, Term const& term) {
     if constexpr (detail::require_neighbours<Neighbours>())
@@ -178,6 +218,15 @@ template <class Neighbour, class Term, class Other = int>
     requires(detail::is_neighbour<Neighbour> && !detail::is_neighbour<Term>)
 [[gnu::always_inline]] constexpr auto if_present(Neighbour const& one, Term const& term, Other otherwise = 0) {
     return detail::where_present(one, term, otherwise);
+}
+
+/// It reads at every slot, and keeps the chosen one's term.
+template <class Neighbours, class Slot, class Term, class Other = int>
+[[gnu::always_inline]] constexpr auto if_present(detail::chosen_neighbour<Neighbours, Slot> const& one,
+                                                 Term const& term, Other otherwise = 0) {
+    return detail::fold_from<0>(one.all, otherwise, [&](auto const& so_far, auto const& each, int slot) {
+        return where(one.slot == slot, detail::term_at(term, each), so_far);
+    });
 }
 
 template <class First, class Second, class Term, class Other = int>

@@ -23,12 +23,29 @@ struct unwrapped {
 template <class Body>
 struct unwrapped<stencil<Body>> : unwrapped<Body> {};
 
+template <class To, class From>
+struct converting {
+    From const& result;
+
+    template <int N>
+    [[gnu::always_inline]] constexpr auto operator()(std::integral_constant<int, N>) const {
+        return static_cast<component_type<To, N>>(component_in<N>(result));
+    }
+};
+
 /// A result in the types of `To`, component by component.
 template <class To, class From>
 [[gnu::always_inline]] constexpr To converted(From const& result) {
-    return shaped_like<To>([&]<int N>(std::integral_constant<int, N>) {
-        return static_cast<component_type<To, N>>(component<N>(result));
-    });
+    return shaped_like<To>(converting<To, From>{result});
+}
+
+struct zero_component {
+    constexpr int operator()(int) const { return 0; }
+};
+
+template <class Result>
+[[gnu::always_inline]] constexpr Result zeros() {
+    return converted<Result>(shaped_like<Result>(zero_component{}));
 }
 
 template <class Condition, class... A>
@@ -54,9 +71,11 @@ using merged = decltype(shaped_like<mp::mp_first<mp::mp_list<Results...>>>(merge
 
 template <class First, class... Rest>
 constexpr bool require_same_shape() {
-    constexpr bool valid = is_stencil_result<First> &&
-                           ((is_stencil_result<Rest> && component_count<Rest> == component_count<First>) && ...);
-    static_assert(valid, "isotach: every body of a piecewise stencil or a scan returns the same number of values");
+    constexpr bool valid =
+        is_stencil_result<First> && ((is_stencil_result<Rest> && have_same_members<Rest, First>) && ...);
+    static_assert(valid,
+                  "isotach: every body of a piecewise stencil or a scan returns the same number of values, and bundles "
+                  "with the same members");
     return valid;
 }
 
@@ -179,8 +198,8 @@ struct leaves_of<choice<Conditions, Bodies...>> {
 };
 
 template <class Conditions, class... Bodies, class Roles>
-struct reading_tables<choice<Conditions, Bodies...>, Roles> {
-    using type = choice<Conditions, typename reading_tables<Bodies, mp::mp_drop_c<Roles, Conditions::size()>>::type...>;
+struct given_roles<choice<Conditions, Bodies...>, Roles> {
+    using type = choice<Conditions, typename given_roles<Bodies, mp::mp_drop_c<Roles, Conditions::size()>>::type...>;
 };
 
 /// A stencil whose body first takes an accessor for each of `Ranges`.

@@ -4,8 +4,9 @@
 
 #include <isotach/core/arithmetic.hpp>
 #include <isotach/core/limits.hpp>
-#include <isotach/core/tuple.hpp>
+#include <isotach/core/structure.hpp>
 #include <isotach/ir/function.hpp>
+#include <isotach/language/lookup_accessor.hpp>
 #include <isotach/language/route.hpp>
 
 #include <cstddef>
@@ -33,7 +34,9 @@ struct probe {
 
     template <class... Shifts>
     constexpr Value operator()(Shifts... shifts) const {
-        static_assert((requires { typename Shifts::dimension_type; } && ...),
+        static_assert(!(is_chosen_neighbour<Shifts> || ...),
+                      "isotach: a slot that data decides can be missing; write isotach::if_present(e2c[slot], u)");
+        static_assert(((requires { typename Shifts::dimension_type; } || is_chosen_neighbour<Shifts>) && ...),
                       "isotach: an accessor takes offsets along dimensions, as in u(i + 1, j - 1)");
         if constexpr ((requires { typename Shifts::dimension_type; } && ...))
             return appended<Value>(*owner, reading(opcode::read, shifts...));
@@ -92,7 +95,8 @@ private:
             made.op = opcode::neighbour;
             made.operands[1] = given.place.id;
         } else if constexpr (is_data_shift<Shift>) {
-            made.op = opcode::bounded;
+            made.op = is_table_index<Shift> ? opcode::lookup : opcode::bounded;
+            owner->lookups += int{is_table_index<Shift>};
             made.operands[1] = id_in<!std::is_same_v<Value, symbol>>(*owner, given.amount);
             made.constant.bits = given.fixed;
             made.lo = Shift::lo;
@@ -122,18 +126,25 @@ struct trial_run<Body, Domain, mp::mp_list<Values...>, std::index_sequence<Input
     using result = decltype(Body{}(probe<Domain, Values>{}...));
 
     /// The builder is local, since sanitizers stop g++ from comparing a global's address with null.
-    static constexpr builder record(instruction* code, int room, int* results) {
-        builder owner{code, room};
+    static constexpr builder record(instruction* code, int room, int* results, rehearsal* rehearsing = nullptr) {
+        builder owner{code, room, rehearsing};
         result const returned = Body{}(probe<Domain, Values>{&owner, int{Input}}...);
         [&]<int... N>(std::integer_sequence<int, N...>) {
-            ((results[N] = id_in<(!std::is_same_v<Values, symbol> && ...)>(owner, component<N>(returned))), ...);
-        }(std::make_integer_sequence<int, component_count<result>>{});
+            int const ids[] = {
+                id_in<!mp::mp_contains<mp::mp_list<Values...>, symbol>::value>(owner, component<N>(returned))...};
+            for (int n = 0; n < int{sizeof...(N)}; ++n) owner.note(results[n] = ids[n]);
+        }(each_component<result>{});
         return owner;
     }
 
     static constexpr builder count() {
         int results[component_count<result>]{};
         return record(nullptr, 0, results);
+    }
+
+    static constexpr void rehearse(rehearsal& trial) {
+        int results[component_count<result>]{};
+        record(nullptr, 0, results, &trial);
     }
 
     static constexpr int run() { return count().size; }

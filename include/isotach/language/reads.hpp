@@ -102,7 +102,7 @@ private:
             };
             int const lo = is_indirect ? -1 : moved(term.lo);
             int const hi = is_indirect ? 1 : moved(term.hi);
-            by_data |= term.op == opcode::bounded;
+            by_data |= term.op == opcode::bounded || term.op == opcode::lookup;
             taken.names_slot |= mesh_axis >= 0 && term.number == Rank - 1;
             input.leaves_domain |= term.number < 0 && (lo != 0 || hi != 0);
             if (term.number >= 0) taken.reach.lo[term.number] += lo, taken.reach.hi[term.number] += hi;

@@ -54,6 +54,10 @@ inline constexpr bool is_neighbour = false;
 template <class Index, class Condition, bool Present>
 inline constexpr bool is_neighbour<neighbour<Index, Condition, Present>> = true;
 
+/// One whose slot data decides. No accessor takes it.
+template <class T>
+inline constexpr bool is_chosen_neighbour = false;
+
 template <class First, class... Rest>
 [[gnu::always_inline]] constexpr auto const& neighbour_among(First const& first, Rest const&... rest) {
     if constexpr (is_neighbour<First>)

@@ -21,7 +21,7 @@ template <class First, class Next>
 struct later_levels {
     template <class... Inputs>
     constexpr auto operator()(Inputs const&... inputs) const {
-        return Next{}(merged<symbol, decltype(First{}(inputs...))>{}, inputs...);
+        return Next{}(zeros<merged<symbol, decltype(First{}(inputs...))>>(), inputs...);
     }
 };
 
@@ -36,7 +36,7 @@ struct scan_body {
         if constexpr (!require_same_shape<State, next>())
             return;
         else if constexpr (std::is_same_v<merged<decltype(starts()), State, next>, State>)
-            return State{};
+            return zeros<State>();
         else
             return widest_from<merged<decltype(starts()), State, next>>(starts, inputs...);
     }
@@ -47,7 +47,7 @@ struct scan_body {
         using first = merged<decltype(starts()), decltype(First{}(inputs...))>;
         using state = decltype(widest_from<first>(starts, inputs...));
         if constexpr (std::is_void_v<state>)
-            return first{};
+            return zeros<first>();
         else
             return step<true>(converted<state>(shaped_like<state>([&](int) { return starts(); })), starts, inputs...);
     }
@@ -91,9 +91,9 @@ struct written<scan_body<Direction, First, Next>, Domain, Arity> {
 };
 
 template <int Direction, class First, class Next, class Roles>
-struct reading_tables<scan_body<Direction, First, Next>, Roles> {
-    using type = scan_body<Direction, typename reading_tables<First, mp::mp_rest<Roles>>::type,
-                           typename reading_tables<Next, mp::mp_rest<Roles>>::type>;
+struct given_roles<scan_body<Direction, First, Next>, Roles> {
+    using type = scan_body<Direction, typename given_roles<First, mp::mp_rest<Roles>>::type,
+                           typename given_roles<Next, mp::mp_rest<Roles>>::type>;
 };
 
 }  // namespace detail

@@ -1,8 +1,10 @@
 // Stencils, and what applying one inside a program does: it adds a stage to the program's graph.
 #pragma once
 
+#include <isotach/core/bundle.hpp>
 #include <isotach/core/math.hpp>
-#include <isotach/language/tables.hpp>
+#include <isotach/language/leaks.hpp>
+#include <isotach/language/roles.hpp>
 #include <isotach/language/wire.hpp>
 
 #include <cstddef>
@@ -30,8 +32,8 @@ struct domain_behind<wire<Domain, Role>> {
 /// The domain of the wires among `Inputs`, so that a body is instantiated on one kind of probe.
 template <class... Inputs>
 constexpr auto domain_among() {
-    if constexpr ((is_wire<Inputs> || ...))
-        return typename domain_behind<decltype(first_wire(std::declval<Inputs>()...))>::type{};
+    if constexpr (has_wire<Inputs...>)
+        return typename domain_behind<component_type<tuple<Inputs...>, first_wire_in<Inputs...>>>::type{};
     else
         return domain<>{};
 }
@@ -46,12 +48,51 @@ inline constexpr bool is_probe<any_use> = true;
 template <>
 inline constexpr bool is_stencil_result<any_use> = true;
 
+template <class Components>
+inline constexpr bool is_any_traced = false;
+template <class... T>
+inline constexpr bool is_any_traced<mp::mp_list<T...>> = any_holds<is_traced<T>...>;
+
 /// An error unless `Matches`. It is defined in plan/diagnostic.hpp.
 template <class Body, bool Matches>
 constexpr void report_stencil_inputs();
 
+template <int Line>
+struct block_on_line;
+
+/// An error. It is defined in plan/diagnostic.hpp.
+template <class Block>
+constexpr void report_leak();
+
+template <class Tracer>
+constexpr int leak_in() {
+    if constexpr (Tracer::compiles)
+        if constexpr (is_constant<Tracer>) return leaking_line<typename Tracer::trial>();
+    return 0;
+}
+
+template <class Input>
+struct roles_of_members {
+    template <int N, class Member = component_type<Input, N>>
+    constexpr member_role<std::conditional_t<number<Member>, as_value, typename domain_behind<Member>::role>>
+    operator()(std::integral_constant<int, N>) const {
+        return {};
+    }
+};
+
+/// On its own, a bundle's number is read as any other input is.
+template <class Input>
+struct role_behind {
+    using own = typename domain_behind<Input>::role;
+    using type = std::conditional_t<is_plain_role<own>, void, own>;
+};
+template <compound Input>
+struct role_behind<Input> {
+    using type = decltype(shaped_like<Input>(roles_of_members<Input>{}));
+};
+
 template <class Body, class... Inputs>
-using applied = body_for<Body, typename domain_behind<Inputs>::role...>;
+using applied = body_for<Body, typename role_behind<Inputs>::type...>;
 
 template <class Function>
 struct stencil_traits {};
@@ -66,7 +107,7 @@ template <class Function, class... Arguments>
 constexpr bool takes() {
     if constexpr (requires { typename stencil_traits<Function>::body; })
         return tracer_for<applied<typename stencil_traits<Function>::body, Arguments...>,
-                          decltype(domain_among<Arguments...>()), sizeof...(Arguments)>::compiles;
+                          decltype(domain_among<Arguments...>()), arity_of<Arguments...>>::compiles;
     else if constexpr (requires { typename Function::has_takes; })
         return Function::template takes<Arguments...>();
     else
@@ -87,11 +128,13 @@ public:
     template <class... Inputs>
     constexpr auto operator()(Inputs... inputs) const {
         using along = decltype(detail::domain_among<Inputs...>());
-        using tracer = detail::tracer_for<detail::applied<Body, Inputs...>, along, sizeof...(Inputs)>;
+        using tracer = detail::tracer_for<detail::applied<Body, Inputs...>, along, detail::arity_of<Inputs...>>;
         if constexpr (!tracer::compiles)
             detail::report_stencil_inputs<Body,
                                           detail::has_parameters<Body, along, std::index_sequence_for<Inputs...>>>();
-        if constexpr ((detail::is_wire<Inputs> || ...)) {
+        if constexpr (constexpr int line = detail::leak_in<tracer>(); line != 0)
+            detail::report_leak<detail::block_on_line<line>>();
+        if constexpr (detail::has_wire<Inputs...>) {
             auto* const owner = detail::first_wire(inputs...).owner;
             if (owner->is_endless()) throw error("isotach: a program has at most 256 stages and 1024 operations");
             int const stage = detail::add_stage<detail::applied<Body, Inputs...>, along>(*owner, site_, inputs...);
@@ -100,14 +143,15 @@ public:
         } else {
             return detail::shaped_like<typename tracer::result>(
                 [&]<int Component>(std::integral_constant<int, Component>) {
-                    return detail::detached<Body, Component, Inputs...>{tuple<Inputs...>(inputs...), site_};
+                    return detail::detached<detail::applied<Body, Inputs...>, Component, Inputs...>{
+                        tuple<Inputs...>(inputs...), site_};
                 });
         }
     }
 
     /// Always a mistake, which stops the trace of the body that makes it.
     template <class... Inputs>
-        requires detail::is_traced<Inputs...>
+        requires detail::is_any_traced<detail::components_of<tuple<Inputs...>>>
     constexpr detail::any_use operator()(Inputs...) const {
         if (!std::is_constant_evaluated()) return {};
         throw error("isotach: a stencil cannot call a stencil; apply both in a program, or call a constexpr helper");
@@ -120,8 +164,8 @@ private:
 /// In a program: gives a name, for hints and for `explain`, to the stage that made `result`, and returns `result`.
 template <class Result>
 constexpr Result stage(char const* name, Result result, detail::call_site site = detail::call_site::here()) {
-    if constexpr (detail::is_tuple<Result>)
-        return result.unpack([&](auto... each) { return Result(isotach::stage(name, each, site)...); });
+    if constexpr (detail::structured<Result>)
+        isotach::map([&](auto& each) { each = isotach::stage(name, each, site); }, result);
     else if constexpr (detail::is_wire<Result>)
         result.owner->name_stage(result.node, name, site);
     else if constexpr (requires { typename Result::body; })

@@ -67,9 +67,13 @@ using repeated = T;
 
 template <class Result>
 inline constexpr bool is_stencil_result = operand<Result> && !is_probe<Result> && !program_field<Result>;
-template <class... T>
-inline constexpr bool is_stencil_result<tuple<T...>> = sizeof...(T) > 0 &&
-                                                       ((operand<T> && !is_probe<T> && !program_field<T>) && ...);
+
+template <class Component>
+using is_result_component = std::bool_constant<is_stencil_result<Component>>;
+
+template <structured Result>
+inline constexpr bool is_stencil_result<Result> =
+    component_count<Result> > 0 && mp::mp_all_of<components_of<Result>, is_result_component>::value;
 
 template <class Body, class Domain, class Inputs>
 inline constexpr bool takes_probes = false;
@@ -91,12 +95,13 @@ struct tracer<Body, Domain, std::index_sequence<Input...>, true> {
     using returned = decltype(Body{}(repeated<probe<Domain>, Input>{}...));
     static constexpr bool compiles = is_stencil_result<returned>;
     static_assert(compiles,
-                  "isotach: a stencil returns a value or an isotach::tuple of values; read an input with u(), not u");
+                  "isotach: a stencil returns a value, or a tuple, an array or a bundle of values; read an input with "
+                  "u(), not u");
     using result = std::conditional_t<compiles, returned, symbol>;
 
-    static constexpr int run() {
-        return trial_run<Body, Domain, mp::mp_repeat_c<mp::mp_list<symbol>, sizeof...(Input)>>::run();
-    }
+    using trial = trial_run<Body, Domain, mp::mp_repeat_c<mp::mp_list<symbol>, sizeof...(Input)>>;
+
+    static constexpr int run() { return trial::run(); }
 };
 
 template <class Body, class Domain, int Arity>

@@ -3,9 +3,11 @@
 
 #include <isotach/language/graph.hpp>
 #include <isotach/language/registry.hpp>
+#include <isotach/language/roles.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <type_traits>
 #include <utility>
 
@@ -15,12 +17,23 @@ namespace isotach::detail {
 template <class Domain>
 constexpr void report_branch();
 
-/// A program's variable: a node of the graph that is being recorded. Only a connectivity has a `Role`.
+template <class Role>
+inline constexpr bool is_plain_role = std::is_void_v<Role> || std::is_same_v<Role, as_value>;
+
+/// A program's variable: a node of the graph that is being recorded. language/roles.hpp has the roles.
 template <class Domain, class Role = void>
 struct wire {
     using is_program_field = void;
     recorder<Domain::rank>* owner = nullptr;
     int node = 0;
+
+    /// A bundle's number can take what is computed from numbers, and the other way round.
+    template <class Other>
+        requires(is_plain_role<Role> && is_plain_role<Other>)
+    constexpr wire& operator=(wire<Domain, Other> const& other) {
+        owner = other.owner, node = other.node;
+        return *this;
+    }
 
     constexpr explicit operator bool() const {
         report_branch<Domain>();
@@ -47,13 +60,36 @@ struct wire_for<Domain, N> {
 template <class Domain, std::size_t N>
 using argument_wire = typename wire_for<Domain, N>::type;
 
-template <class First, class... Rest>
-constexpr auto first_wire(First const& first, Rest const&... rest) {
-    if constexpr (is_wire<First>)
-        return first;
-    else
-        return first_wire(rest...);
+template <class... T>
+constexpr int first_wire_among(mp::mp_list<T...>) {
+    constexpr bool ends[] = {is_wire<T>..., true};
+    int place = 0;
+    while (!ends[place]) ++place;
+    return place;
 }
+
+/// Its place among the components of `Inputs`, or their number.
+template <class... Inputs>
+inline constexpr int first_wire_in = first_wire_among(components_of<tuple<Inputs...>>{});
+
+template <class... Inputs>
+inline constexpr bool has_wire = first_wire_in<Inputs...> < component_count<tuple<Inputs...>>;
+
+template <class... Inputs>
+constexpr auto first_wire(Inputs const&... inputs) {
+    return component_among<first_wire_in<Inputs...>>(tuple<Inputs const*...>(&inputs...));
+}
+
+/// The nodes that an input stands for. A tuple is a mistake, which `attach` reports.
+template <class Input>
+inline constexpr int nodes_in = compound<Input> ? component_count<Input> : 1;
+
+template <class... Inputs>
+inline constexpr int arity_of = [] {
+    int total = 0;
+    for (int const each : {0, nodes_in<Inputs>...}) total += each;
+    return total;
+}();
 
 /// A result of a stage without a wire among its inputs. It joins the graph where it is used.
 template <class Body, int Component, class... Inputs>
@@ -73,6 +109,8 @@ constexpr int add_stage(recorder<Domain::rank>& owner, call_site site, Inputs co
 template <class Domain, class T>
 constexpr int attach(recorder<Domain::rank>& owner, T const& input) {
     if constexpr (is_wire<T>) {
+        if (input.owner == nullptr)
+            throw error("isotach: a program's variable, or a member of its bundle, has no value");
         return input.node;
     } else if constexpr (requires { typename T::body; }) {
         int const stage = input.inputs.unpack(
@@ -100,10 +138,26 @@ constexpr int attach(recorder<Domain::rank>& owner, T const& input) {
     }
 }
 
+template <class Domain, class Input, int... N>
+constexpr void attach_members(recorder<Domain::rank>& owner, Input const& input, int*& next,
+                              std::integer_sequence<int, N...>) {
+    for (int const node : {attach<Domain>(owner, component_in<N>(input))...}) *next++ = node;
+}
+
+template <class Domain, class Input>
+constexpr void attach_input(recorder<Domain::rank>& owner, Input const& input, int*& next) {
+    if constexpr (compound<Input>)
+        attach_members<Domain>(owner, input, next, each_component<Input>{});
+    else
+        *next++ = attach<Domain>(owner, input);
+}
+
 template <class Body, class Domain, class... Inputs>
 constexpr int add_stage(recorder<Domain::rank>& owner, call_site site, Inputs const&... inputs) {
-    int const nodes[] = {attach<Domain>(owner, inputs)..., 0};
-    return owner.add_stage(registration<Body, Domain, sizeof...(Inputs)>::trace, nodes, site);
+    int nodes[arity_of<Inputs...> + 1]{};
+    int* next = nodes;
+    [[maybe_unused]] int const in_order[] = {(attach_input<Domain>(owner, inputs, next), 0)..., 0};
+    return owner.add_stage(registration<Body, Domain, arity_of<Inputs...>>::trace, nodes, site);
 }
 
 }  // namespace isotach::detail

@@ -14,17 +14,18 @@ namespace detail {
 /// For the questions that name no dimension. A box without one could not be empty.
 using any_dimension = std::remove_const_t<decltype(dims::i)>;
 
-/// The number of arguments that a program takes, given that it takes at least `Least`.
+/// The number of arguments that a program takes, given that it takes at least `Least`. Each try nests a template.
 template <auto const& Program, int Least>
 constexpr int arity_from() {
-    if constexpr (Least > max_arguments || takes_arguments<Program, domain<any_dimension>, Least>)
+    if constexpr (Least > max_inputs / 4 || takes_arguments<Program, domain<any_dimension>, Least>)
         return Least;
     else
         return arity_from<Program, Least + 1>();
 }
 
 /// A program names its dimensions only inside its bodies, so each question traces it along the dimensions asked about.
-template <auto const& Program, int Argument, int Arguments, class = this_source>
+/// The answer is round the `Count` arguments from `Argument` on.
+template <auto const& Program, int Argument, int Arguments, int Count = 1, class = this_source>
 class argument_reach {
     static_assert(
         Argument >= 0 && Argument < Arguments && takes_arguments<Program, domain<any_dimension>, Arguments>,
@@ -36,7 +37,12 @@ class argument_reach {
     template <class... Dims>
     static constexpr extent<sizeof...(Dims)> along() {
         if constexpr (is_accepted<diagnostic<Dims...>>) {
-            constexpr auto read = reaches_of<program_graph<Program, domain<Dims...>, Arguments>>.read[Argument];
+            constexpr auto read = [] {
+                extent<sizeof...(Dims)> all;
+                for (int n = 0; n < Count; ++n)
+                    all.extend(reaches_of<program_graph<Program, domain<Dims...>, Arguments>>.read[Argument + n]);
+                return all;
+            }();
             return read;
         } else {
             if (!std::is_constant_evaluated()) diagnostic<Dims...>::report();
@@ -64,7 +70,10 @@ public:
             return domain<Dims...>(where.box + along<Dims...>());
         } else if constexpr (reaches_of<program>.is_position_dependent) {
             frame<program> const known(where.whole().box, where.box, nullptr);
-            return domain<Dims...>(position_dependent_regions<program>(known, where.box).needed(Argument));
+            position_dependent_regions<program> const regions(known, where.box);
+            auto all = regions.needed(Argument);
+            for (int n = 1; n < Count; ++n) all.extend(regions.needed(Argument + n));
+            return domain<Dims...>(all);
         } else {
             return domain<Dims...>(where.box + along<Dims...>());
         }

@@ -30,11 +30,19 @@ template <class Body, bool Matches>
 constexpr void report_stencil_inputs() {
     if constexpr (requires { typename Body::is_scan; })
         static_assert(Matches,
-                      "isotach: the scan does not take this number of inputs; its first body has an auto parameter "
-                      "for each, and its second body takes the previous state, then the same");
+                      "isotach: the scan does not take this number of inputs; its body takes the previous state and "
+                      "then an auto parameter for each, and the first of two bodies takes no state");
     else
         static_assert(Matches,
                       "isotach: the stencil does not take this number of inputs; it needs an auto parameter for each");
+}
+
+template <class Block>
+constexpr void report_leak() {
+    static_assert(
+        never<Block>,
+        "isotach: this block of when or iterate, or one before it, assigns a variable that its into(...) does "
+        "not list; list it, and start it from a field, as in `auto rate = isotach::zero_like(u) + 1;`");
 }
 
 template <class Domain>
@@ -44,13 +52,16 @@ constexpr void report_branch() {
 
 template <class Operation>
 constexpr void report_table_operand() {
-    static_assert(never<Operation>, "isotach: a connectivity takes no arithmetic; pass it to a stencil");
+    static_assert(never<Operation>,
+                  "isotach: a look-up table or a connectivity takes no arithmetic; pass it to a stencil");
 }
 
 template <std::size_t Outputs, std::size_t Inputs>
 constexpr bool require_count() {
-    constexpr bool within = Outputs <= max_arguments && Inputs <= max_arguments;
-    static_assert(within, "isotach: a run has at most 128 inputs and 128 outputs; split it into several");
+    constexpr bool within = Outputs <= max_outputs && Inputs <= max_inputs;
+    static_assert(within,
+                  "isotach: a run has at most 512 inputs and 128 outputs, where each member of a bundle counts; split "
+                  "it into several");
     return within;
 }
 
@@ -64,7 +75,8 @@ struct program_error {
                 never<program_error>,
                 "isotach: the program does not take this number of inputs; it needs an auto parameter for each");
         else if constexpr (Kind == error_kind::results)
-            static_assert(never<program_error>, "isotach: a program returns a result or an isotach::tuple of results");
+            static_assert(never<program_error>,
+                          "isotach: a program returns a result, or a tuple, an array or a bundle of results");
         else if constexpr (Kind == error_kind::stages)
             static_assert(never<program_error>,
                           "isotach: a program has at most 256 stages; split it into several runs");
@@ -105,8 +117,7 @@ struct read_error {
                       "to sum_over as the weights; read it without one, as a factor of the term");
         static_assert(Kind != mismatch::along_mesh,
                       "isotach: in a run with connectivities, no scan, level or staggering lies along a dimension of "
-                      "the mesh, or "
-                      "along slot");
+                      "the mesh, or along slot");
     }
 };
 
@@ -130,8 +141,7 @@ struct body_not_constant<tracer<Body, Domain, std::index_sequence<N...>, true>> 
                       "Data cannot steer control flow: use isotach::where, isotach::min or isotach::max. On data, "
                       "call isotach's functions, such as isotach::exp for std::exp. Start a sum from a field, as in "
                       "auto sum = isotach::zero_like(u). Make helpers generic and constexpr, pass variables as "
-                      "arguments, and do not "
-                      "print");
+                      "arguments, and do not print");
         [[maybe_unused]] constexpr auto traced = (Body{}(repeated<probe_memory<Domain>, N>{}.get()...), 0);
     }
 };
@@ -147,9 +157,8 @@ struct program_not_constant {
     static void report() {
         static_assert(sizeof(Domain) == 0,
                       "isotach: a program has at most 256 stages and 1024 operations, and must run at compile time, "
-                      "and the other error "
-                      "shows where it cannot. Split a long program into several runs, make helpers constexpr, and "
-                      "pass variables as arguments");
+                      "and the other error shows where it cannot. Split a long program into several runs, make helpers "
+                      "constexpr, and pass variables as arguments");
         [[maybe_unused]] constexpr int shown = capture();
     }
 };

@@ -60,20 +60,25 @@ struct frame {
         index const* next = numbers;
         for (int n = 0; n < graph.size; ++n) {
             auto const& node = graph.nodes[n];
-            if ((node.kind != node_kind::range && node.kind != node_kind::level) || node.axis < 0) continue;
-            interval<index> const all = whole_of(n);
+            if (node.kind != node_kind::range && node.kind != node_kind::level) continue;
+            if (node.axis < 0 && !node.is_switch()) continue;
+            interval<index> const all = node.is_switch() ? interval<index>{0, 1} : whole_of(n);
             is_known[n] = true;
             auto const place = [&](limit const& at, index otherwise) {
                 bool const passed = !graph.nodes[at.distance].is_number();
                 if (passed && numbers == nullptr) return is_known[n] = false, otherwise;
                 index distance = passed ? *next++ : graph.nodes[at.distance].integer_value;
                 distance = min_of(max_of(distance, -2 * largest_index), 2 * largest_index);
-                return at.from == anchor::zero    ? distance
-                       : at.from == anchor::start ? all.lo + distance
-                                                  : all.hi - distance;
+                return at.from == anchor::zero || at.from == anchor::flag ? distance
+                       : at.from == anchor::start                         ? all.lo + distance
+                                                                          : all.hi - distance;
             };
-            index const lo = place(node.lo, all.lo);
-            if (node.kind == node_kind::level) {
+            index const lo = place(node.lo, node.is_switch() ? 1 : all.lo);
+            if (node.is_switch()) {
+                spans[n] = {0, lo};
+            } else if (node.is_lookup()) {
+                spans[n] = all;
+            } else if (node.kind == node_kind::level) {
                 spans[n] = {lo, is_known[n] ? lo + 1 : all.hi};
             } else {
                 spans[n].lo = min_of(max_of(lo, all.lo), all.hi);
@@ -231,32 +236,38 @@ private:
         axis_set open = 0;
         for (int axis = 0; axis < rank; ++axis)
             points.size(axis) > 0 ? void(open |= only_axis(axis)) : void(found = found.with(axis, 0, 1));
-        auto const [first, end] = graph.body(stage).pieces.conditions_of(piece);
-        for (int n = first; n < end; ++n) {
-            int const range = graph.input(stage, n);
-            if (int const axis = graph.nodes[range].axis; has_axis(open, axis))
-                found = found.intersect(found.with(axis, span(range).lo, span(range).hi));
-        }
-        found = outside_pieces(stage, piece, found, open);
+        found = outside_pieces(stage, piece, inside_piece(stage, piece, found, open).points, open);
         for (int axis = 0; axis < rank; ++axis)
             if (has_axis(open, axis)) points = points.with(axis, found);
         return !found.empty();
+    }
+
+    struct piece_points {
+        box<rank> points;
+        bool is_exact = true;  // If not, some of them may lie outside the piece.
+    };
+
+    /// Those of `points` that lie in a piece, as far as the axes that are `open` show.
+    constexpr piece_points inside_piece(int stage, int piece, box<rank> const& points, axis_set open) const {
+        piece_points found{points};
+        auto const [first, end] = graph.body(stage).pieces.conditions_of(piece);
+        for (int n = first; n < end; ++n) {
+            int const range = graph.input(stage, n);
+            int const axis = graph.nodes[range].axis;
+            found.is_exact &= frame_->is_known[range] && (graph.nodes[range].is_switch() || has_axis(open, axis));
+            if (graph.nodes[range].is_switch() && span(range).hi == 0) found.points = {};
+            if (has_axis(open, axis))
+                found.points = found.points.intersect(found.points.with(axis, span(range).lo, span(range).hi));
+        }
+        return found;
     }
 
     /// The box around those of `points` that lie in none of the first `count` pieces, as far as that is known.
     constexpr box<rank> outside_pieces(int stage, int count, box<rank> points, axis_set open) const {
         box<rank> hull;
         for (; count > 0 && !points.empty(); --count) {
-            auto const [first, end] = graph.body(stage).pieces.conditions_of(count - 1);
-            box<rank> inside = points;
-            bool is_known = true;
-            for (int n = first; n < end; ++n) {
-                int const range = graph.input(stage, n);
-                int const axis = graph.nodes[range].axis;
-                is_known &= frame_->is_known[range] && has_axis(open, axis);
-                if (is_known) inside = inside.intersect(inside.with(axis, span(range).lo, span(range).hi));
-            }
-            if (!is_known || inside.empty()) continue;
+            auto const [inside, is_exact] = inside_piece(stage, count - 1, points, open);
+            if (!is_exact || inside.empty()) continue;
             // What is left of a box without another is a box below and a box above it along each axis.
             for (int axis = 0; axis < rank; ++axis) {
                 hull.extend(

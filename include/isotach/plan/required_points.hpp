@@ -130,10 +130,12 @@ public:
     /// Calls `visit(reader, its points, its trace of source)` for each computed stage that reads `source`.
     template <class Visit>
     constexpr void for_each_reader(int source, Visit const& visit) const {
+        int const end = source + (graph_->is_stage(source) ? graph_->body(source).results : 1);
         for (int r = 0; r < count_; ++r) {
             auto const& body = graph_->body(stages_[r]);
-            for (int n = 0; n < body.arity; ++n)
-                if (source_of(stages_[r], n) == source && body.inputs[n].is_read())
+            int const* const inputs = graph_->edges + graph_->nodes[stages_[r]].first_input;
+            for (int n = 0, arity = body.arity; n < arity; ++n)
+                if (inputs[n] >= source && inputs[n] < end && body.inputs[n].is_read())
                     visit(stages_[r], points_[r], body.inputs[n]);
         }
     }

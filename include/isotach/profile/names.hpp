@@ -37,6 +37,8 @@ inline std::string program_name(std::string_view spelling) {
             if (name.compare(at, 8, "detail::") == 0) name.erase(at, 8);
         }
 
+    if (constexpr std::string_view flat = "by_members<"; name.starts_with(flat))
+        name = name.substr(flat.size(), name.find(", boost::mp11::mp_list<") - flat.size());
     constexpr std::string_view opening = "without_names<", closing = ">::program";
     if (name.starts_with(opening) && name.ends_with(closing))
         name = name.substr(opening.size(), name.size() - opening.size() - closing.size());

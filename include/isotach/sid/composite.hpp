@@ -3,7 +3,7 @@
 #pragma once
 
 #include <isotach/core/domain.hpp>
-#include <isotach/core/tuple.hpp>
+#include <isotach/core/structure.hpp>
 #include <isotach/sid/concept.hpp>
 
 #include <boost/mp11/algorithm.hpp>
@@ -44,6 +44,11 @@ struct member {
     }
 
     constexpr member moved_by(point<rank> const& by) const { return {cursor + distance(by), strides}; }
+
+    template <class Other>
+    [[gnu::always_inline]] constexpr member<Other, Padded, Strides...> with(Other const& other) const {
+        return {other, strides};
+    }
 
     constexpr point<rank> stride_values() const {
         return strides.unpack([](auto... each) { return point<rank>{{index{each}...}}; });
@@ -138,8 +143,9 @@ struct composite {
     using member_type = mp::mp_at_c<mp::mp_list<Members...>, M>;
     static constexpr int rank = Domain::rank;
     static constexpr int size = sizeof...(Members);
-    static constexpr bool padded = (Members::padded && ...);
-    static constexpr int arrays = (0 + ... + int{std::is_pointer_v<typename Members::cursor_type>});
+    static constexpr bool padded = all_hold<Members::padded...>;
+    static constexpr int arrays =
+        mp::mp_count_if<mp::mp_list<typename Members::cursor_type...>, std::is_pointer>::value;
 
     Domain where;
     tuple<Members...> members;

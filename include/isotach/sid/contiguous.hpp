@@ -25,8 +25,11 @@ constexpr auto with_unit_stride(member<Cursor, Padded, First, Rest...> const& gi
 /// Whether every run-time stride along axis 0 is 1.
 template <class Memory, class Domain, class... Members>
 constexpr bool is_contiguous(composite<Memory, Domain, Members...> const& arguments) {
-    return arguments.members.unpack(
-        [](Members const&... each) { return ((!has_run_time_stride<Members> || item<0>(each.strides) == 1) && ...); });
+    return arguments.members.unpack([](Members const&... each) {
+        for (bool const is_unit : {true, (!has_run_time_stride<Members> || item<0>(each.strides) == 1)...})
+            if (!is_unit) return false;
+        return true;
+    });
 }
 
 /// The same composite, if it `is_contiguous`, without a run-time stride along axis 0.

@@ -25,6 +25,15 @@ struct range_mask_along {
     constexpr unit_stride stride(Dim) const { return {}; }
 };
 
+/// A range that has all points or none.
+struct switch_mask {
+    using memory_space = any_memory;
+    bool is_on;
+
+    constexpr domain<> bounds() const { return {}; }
+    constexpr range_mask origin() const { return {0, is_on ? 1U : 0U}; }
+};
+
 template <class Dim>
 inline constexpr bool is_padded<range_mask_along<Dim>> = true;
 

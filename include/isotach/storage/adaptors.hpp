@@ -6,6 +6,7 @@
 
 #include <boost/mp11/algorithm.hpp>
 
+#include <array>
 #include <type_traits>
 #include <utility>
 
@@ -105,6 +106,20 @@ auto sliced(Data&& data, Dim, detail::integer auto at, detail::call_site site = 
         detail::reindexing_of<Data, detail::mp::mp_remove<detail::bounds_of<Data>, Dim>> made(data);
         made.skipped = detail::times(static_cast<index>(at) - lo, data.stride(Dim{}));
         return made.template view<Dim>();
+    }
+}
+
+/// An array of the slices at all of `data`'s indices along `Dim`, which must be `Count`.
+template <int Count, detail::reindexable Data, class Dim>
+auto slices(Data&& data, Dim along, detail::call_site site = detail::call_site::here()) {
+    static_assert(Count > 0, "isotach: slices<N> needs N > 0");
+    if constexpr (detail::require_own_dimension<Data, Dim>()) {
+        if (data.bounds().size(along) != Count)
+            detail::refuse(site, "slices<%d> needs as many indices along %s, but its field has [%lld, %lld)", Count,
+                           Dim::name, static_cast<long long>(data.bounds().lo(along)),
+                           static_cast<long long>(data.bounds().hi(along)));
+        return detail::shaped_like<std::array<int, Count>>(
+            [&](int n) { return isotach::sliced(data, along, data.bounds().lo(along) + n, site); });
     }
 }
 

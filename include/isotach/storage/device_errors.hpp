@@ -68,11 +68,11 @@ public:
 
 private:
     struct entry {
-        char const* what;
-        call_site site;
-        int device;
-        void const* stream;
-        std::uint64_t number;  // 0 if the entry is free.
+        char const* what = nullptr;
+        call_site site{};
+        int device = 0;
+        void const* stream = nullptr;
+        std::uint64_t number = 0;  // 0 if the entry is free.
 
         bool is_like(entry const& other) const {
             return site.line == other.site.line && site.file == other.site.file && what == other.what &&

@@ -17,6 +17,9 @@ namespace detail {
 /// Opens the constructor that `make_field` uses.
 struct allocating {};
 
+template <class T>
+inline constexpr bool is_field = false;
+
 }  // namespace detail
 
 template <class T, class Memory, class Domain>
@@ -92,5 +95,8 @@ private:
 
 template <class T, class Memory, class Domain>
 inline constexpr bool detail::is_padded<field<T, Memory, Domain>> = true;
+
+template <class T, class Memory, class Domain>
+inline constexpr bool detail::is_field<field<T, Memory, Domain>> = true;
 
 }  // namespace isotach

@@ -1,6 +1,7 @@
 // `fresh`: an input whose halo a distributed run need not exchange. On one rank it is just the field.
 #pragma once
 
+#include <isotach/core/bundle.hpp>
 #include <isotach/sid/concept.hpp>
 
 namespace isotach {
@@ -35,6 +36,17 @@ detail::fresh_input<Field> fresh(Field const& field) {
         !requires { typename Field::target_dimension; },
         "isotach: a connectivity is never exchanged; pass it as it is");
     return {&field};
+}
+
+template <detail::compound Fields>
+auto fresh(Fields const& fields) {
+    auto const one = []<class Member>(Member const& member) {
+        if constexpr (detail::number<Member>)
+            return member;
+        else
+            return isotach::fresh(member);
+    };
+    return isotach::map(one, fields);
 }
 
 }  // namespace isotach

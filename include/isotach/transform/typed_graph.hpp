@@ -80,9 +80,29 @@ constexpr bool require_limits() {
 }
 
 template <class ProgramGraph, class Arguments, int Node>
+constexpr bool require_range() {
+    constexpr auto node = ProgramGraph::graph.nodes[Node];
+    using flag = typename node_element<ProgramGraph, Arguments, node.lo.distance>::type;
+    static_assert(!node.is_switch() || (!number<flag> && std::is_same_v<element_of<flag>, bool>),
+                  "isotach: choose takes a condition on plain numbers, such as scheme == 2; for a field, use "
+                  "isotach::where");
+    if constexpr (node.is_switch())
+        return true;
+    else
+        return require_limits<ProgramGraph, Arguments, Node, node.lo.distance, node.hi.distance>();
+}
+
+template <bool HoldsReals>
+constexpr bool require_real_table() {
+    static_assert(
+        HoldsReals,
+        "isotach: a look-up table is a field of reals, whose NaN shows an index outside it; cast what it gives");
+    return true;
+}
+
+template <class ProgramGraph, class Arguments, int Node>
 struct node_element<ProgramGraph, Arguments, Node, node_kind::range> {
-    static_assert(require_limits<ProgramGraph, Arguments, Node, ProgramGraph::graph.nodes[Node].lo.distance,
-                                 ProgramGraph::graph.nodes[Node].hi.distance>());
+    static_assert(require_range<ProgramGraph, Arguments, Node>());
     using type = bool;
 };
 
@@ -90,6 +110,10 @@ template <class ProgramGraph, class Arguments, int Node>
 struct node_element<ProgramGraph, Arguments, Node, node_kind::level>
     : node_element<ProgramGraph, Arguments, ProgramGraph::graph.nodes[Node].source> {
     static_assert(require_limits<ProgramGraph, Arguments, Node, ProgramGraph::graph.nodes[Node].lo.distance>());
+    static_assert(
+        require_real_table<
+            (!ProgramGraph::graph.nodes[Node].is_lookup() ||
+             real<typename node_element<ProgramGraph, Arguments, ProgramGraph::graph.nodes[Node].source>::type>)>());
 };
 
 template <class ProgramGraph, class Arguments, int Stage, class Lanes = one_lane,

@@ -1,6 +1,7 @@
 // The pass that takes costly arithmetic on plain numbers out of the stages. Each value that a stage needs of it becomes
 // a node, which the host computes once and a kernel gets as it gets a number. A scan is left alone, since its loop over
-// the levels repays that arithmetic, and so is a body that is too long to replay or that reads a connectivity.
+// the levels repays that arithmetic, and so is a body that cannot be replayed: one that is long, has blocks,
+// or reads a connectivity or a look-up table.
 #pragma once
 
 #include <isotach/ir/uniform.hpp>
@@ -54,7 +55,10 @@ struct uniform_split {
     using untyped = untyped_ir<Body, Domain, sizeof...(Inputs)>;
     using typed = ir_of<Body, Domain, Values>;
     static constexpr variability inputs[] = {Inputs...};
-    static constexpr bool is_short = counts_in<typename untyped::trial>.size <= max_replayed;
+    static constexpr bool can_replay = [] {
+        constexpr builder counts = counts_in<typename untyped::trial>;
+        return counts.size <= max_replayed && counts.blocks == 0 && counts.lookups == 0;
+    }();
 
     static constexpr int cost() { return variabilities(ir_code<untyped>, inputs).uniform_cost; }
     static constexpr auto make() { return uniform_values(ir_code<typed>, inputs); }
@@ -113,7 +117,7 @@ class stage_splitter {
     /// Each test is dearer than the one before. A typed trace can fail, as it folds only simple arithmetic on literals.
     template <class... Splits>
     static constexpr bool pays(mp::mp_list<Splits...>) {
-        if constexpr ((Splits::is_short && ...))
+        if constexpr ((Splits::can_replay && ...))
             if constexpr (((Splits::cost() >= min_uniform_cost) || ...))
                 if constexpr ((is_constant<typename Splits::typed::trial> && ...))
                     return (ir_code<Splits>.count + ...) > 0 && (ir_code<Splits>.count + ...) <= max_uniform_values;

@@ -20,7 +20,8 @@ struct key_hash {
 
     template <class... Whole>
     constexpr void add(Whole... numbers) {
-        (add_word(static_cast<std::uint64_t>(numbers)), ...);
+        for (std::uint64_t const word : std::initializer_list<std::uint64_t>{static_cast<std::uint64_t>(numbers)...})
+            add_word(word);
     }
 
     constexpr void add_text(std::string_view text) {
@@ -50,8 +51,10 @@ constexpr std::string_view last_identifier(std::string_view signature) {
     return signature.substr(start, end - start);
 }
 
-/// The same, but a stand-in that dispatch/named.hpp runs for a program has the name of its template argument.
+/// The same, but a stand-in that dispatch runs for a program has the name of its first template argument.
 constexpr std::string_view program_in(std::string_view signature) {
+    if (signature.find("by_members<") != signature.npos)
+        signature = signature.substr(0, signature.find(", boost::mp11::mp_list<"));
     bool const is_stand_in = signature.find("without_names<") != signature.npos;
     return last_identifier(is_stand_in ? signature.substr(0, signature.rfind('>')) : signature);
 }
@@ -110,9 +113,10 @@ void add_graph(key_hash& hash, Graph const& graph) {
 
 template <class... Elements>
 void add_elements(key_hash& hash, mp::mp_list<Elements...>) {
-    (hash.add(number<Elements>, real<element_of<Elements>>, integer<element_of<Elements>>,
-              std::is_signed_v<element_of<Elements>>, sizeof(element_of<Elements>)),
-     ...);
+    [[maybe_unused]] int const in_order[] = {
+        0, (hash.add(number<Elements>, real<element_of<Elements>>, integer<element_of<Elements>>,
+                     std::is_signed_v<element_of<Elements>>, sizeof(element_of<Elements>)),
+            0)...};
 }
 
 /// All that does not depend on a run's values.

@@ -61,7 +61,7 @@ private:
 
     template <class Watches, class... Accessors>
     ISOTACH_HOST_DEVICE void run(Watches const& watches, Accessors const&... accessors) const {
-        (prepare<Arguments>(accessors), ...);
+        [[maybe_unused]] int const prepared[] = {(prepare<Arguments>(accessors), 0)...};
         auto const body = [&](column_exit way_out) {
             item<0>(watches).column->way_out = way_out;
             this->call(accessors...);
@@ -73,8 +73,9 @@ private:
         __atomic_fetch_add(&record->finished, 1, __ATOMIC_RELAXED);
 #endif
         // Scratch comes first, since its marks may have been copied to an output.
-        ((is_column_scratch<Arguments> ? examine<Arguments>(accessors, item<N>(watches)) : void()), ...);
-        ((is_column_scratch<Arguments> ? void() : examine<Arguments>(accessors, item<N>(watches))), ...);
+        [[maybe_unused]] int const examined[] = {
+            (is_column_scratch<Arguments> ? examine<Arguments>(accessors, item<N>(watches)) : void(), 0)...,
+            (is_column_scratch<Arguments> ? void() : examine<Arguments>(accessors, item<N>(watches)), 0)...};
     }
 
     /// An output may hold the marks of a column that was abandoned.

@@ -25,6 +25,7 @@ constexpr any_point as_any_point(coordinates<T, Rank> const& given) {
 enum class fault_kind : std::uint8_t {
     none,
     out_of_range,
+    out_of_table,  // The first of `element` is the index.
     never_written,
     left_unwritten,  // A column kernel has named an element that had no value, and it still has none.
     reads_non_finite,

@@ -25,6 +25,10 @@ struct stage_report {
         if (found.kind == fault_kind::out_of_range)
             refuse(site, "%s, but its bounded offset allows only [%lld, %lld) along %s", read.c_str(),
                    static_cast<long long>(found.lo), static_cast<long long>(found.hi), dimensions[found.axis]);
+        if (found.kind == fault_kind::out_of_table)
+            refuse(site, "%slooks up the index %lld in %s, outside its [%lld, %lld)", start.c_str(),
+                   static_cast<long long>(found.element[0]), field.c_str(), static_cast<long long>(found.lo),
+                   static_cast<long long>(found.hi));
         if (found.kind == fault_kind::never_written) refuse(site, "%s, which was never written", read.c_str());
         if (found.kind == fault_kind::reads_non_finite)
             refuse(site, "%s, which holds %s, and its own result is not finite either", read.c_str(),
@@ -68,7 +72,8 @@ public:
         watched_stage<program, Stage, Arguments> visitor{
             {plain.arguments, settings_, Stage, {}}, plain.stored, plain.limits, {}};
         for (int n = 0; n < graph.body(Stage).results; ++n) visitor.own[n] = taints_of(Stage + n);
-        for (int n = 0; n < graph.body(Stage).arity; ++n) visitor.all.of_inputs[n] = taints_of(graph.input(Stage, n));
+        for (int n = 0; n < graph.body(Stage).arity; ++n)
+            if (graph.body(Stage).inputs[n].is_read()) visitor.all.of_inputs[n] = taints_of(graph.input(Stage, n));
         for_each_on(executor_, where, visitor, work_.site);
     }
 
@@ -82,7 +87,10 @@ private:
     [[gnu::cold]] taints<rank> taints_of(int node) const {
         auto const& described = graph.nodes[node];
         taints<rank> result;
-        if (described.kind == node_kind::level) {
+        if (described.is_lookup()) {
+            result = taints_of(described.source);
+            result.looked_up = described.axis;
+        } else if (described.kind == node_kind::level) {
             result = taints_of(described.source);
             if (result.first != nullptr && !work_.regions.needed(node).empty())
                 result.first += (level_of(node) - result.corner[described.axis]) * result.strides[described.axis];
@@ -141,12 +149,13 @@ private:
         int node = stage == graph.size ? graph.results[result.found.source] : graph.input(stage, result.found.source);
         name_axes(result.dimensions, node);
         for (; graph.nodes[node].kind == node_kind::level; node = graph.nodes[node].source)
-            if (result.found.kind != fault_kind::out_of_range)
+            if (result.found.kind != fault_kind::out_of_range && result.found.kind != fault_kind::out_of_table &&
+                !graph.nodes[node].is_lookup())
                 result.found.element[graph.nodes[node].axis] = level_of(node);
         if (graph.nodes[node].kind == node_kind::stage) {
             result.field = "the result of " + spell_stage(graph, graph.nodes[node].stage);
         } else if (graph.nodes[node].kind == node_kind::argument) {
-            result.field = label{"input", node + 1, work_.names[node]}.spelled().text;
+            result.field = label{"input", node + 1, work_.names[node], work_.site.members}.spelled().text;
             result.field_axes = work_.arguments.members.unpack([&](auto const&... each) {
                 axis_set const axes[] = {each.axes...};
                 return axes[Job::outputs + node];

@@ -4,6 +4,7 @@
 #include <isotach/backend/checked/taint.hpp>
 #include <isotach/backend/checked/unwritten.hpp>
 #include <isotach/core/arithmetic.hpp>
+#include <isotach/kernel/data_read.hpp>
 #include <isotach/kernel/points.hpp>
 #include <isotach/language/route.hpp>
 #include <isotach/sid/range_mask.hpp>
@@ -40,7 +41,9 @@ struct point_watch {
 
     /// Returns the fault's rank. Of those that share one, the first is described.
     [[gnu::noinline]] constexpr fault_rank fail(int when, data_fault found) const {
-        fault_rank const rank = own + when + (found.kind == fault_kind::out_of_range ? droppable : 0);
+        fault_rank const rank =
+            own + when +
+            (found.kind == fault_kind::out_of_range || found.kind == fault_kind::out_of_table ? droppable : 0);
         if (rank == settings.wanted && settings.record->found.kind == fault_kind::none) {
             found.computing = as_any_point(at);
             settings.record->found = found;
@@ -82,7 +85,21 @@ struct watched_reader {
         auto const by = offset_from<Domain, tainted_lane>(watch->at, shifts...);
         fault_rank taint = no_fault;
         ((taint = min_of(taint, taint_of(shifts, by))), ...);
-        return read(by, taint);
+        auto const cursor = here.cursor + here.distance(by);
+        if constexpr (is_lookup_cursor<typename Member::cursor_type>) {
+            auto const entry = entry_in<tainted_lane>(cursor, 0, shifts...);
+            if (taint == no_fault && entry.outside >= 0)
+                taint = watch->fail_read({.kind = fault_kind::out_of_table,
+                                          .source = input,
+                                          .element = {{entry.at}},
+                                          .lo = cursor.indices.lo[entry.outside],
+                                          .hi = cursor.indices.hi[entry.outside]});
+            point<rank> place = place_of(by);
+            if (behind->looked_up >= 0) place[behind->looked_up] = entry.at;
+            return read(entry.cursor, place, taint);
+        } else {
+            return read(cursor, place_of(by), taint);
+        }
     }
 
     /// As `point_reader`'s. A connectivity has been checked.
@@ -106,15 +123,14 @@ private:
     }
 
     /// The read is skipped if its offset has a `taint`.
-    [[gnu::noinline]] constexpr result read(offset<rank> by, fault_rank taint) const {
-        point<rank> const place = place_of(by);
-        auto const cursor = here.cursor + here.distance(by);
+    template <class Cursor>
+    [[gnu::noinline]] constexpr result read(Cursor cursor, point<rank> const& place, fault_rank taint) const {
         if (taint == no_fault && behind->first != nullptr) taint = (*behind)[place];
         if constexpr (!number<element>) {
             watch->of_weak_inputs = min_of(watch->of_weak_inputs, taint);
             return noted(*cursor, place);
         } else {
-            if constexpr (std::is_pointer_v<typename Member::cursor_type>)
+            if constexpr (std::is_pointer_v<Cursor>)
                 if (taint == no_fault && behind->of_argument && mark_at(cursor) != mark::none)
                     taint = watch->fail_read({fault_kind::never_written, input, as_any_point(place)});
             return {std::in_place,
@@ -136,7 +152,9 @@ private:
     /// `by` leads to the element that the other backends read.
     template <class Shift>
     constexpr fault_rank taint_of([[maybe_unused]] Shift const& given, [[maybe_unused]] offset<rank> const& by) const {
-        if constexpr (is_data_shift<Shift> && Domain::template has<typename Shift::dimension_type>) {
+        if constexpr (is_table_index<Shift>) {
+            return stored_as<index, tainted_lane>(given.amount).taint;
+        } else if constexpr (is_data_shift<Shift> && Domain::template has<typename Shift::dimension_type>) {
             constexpr int axis = Domain::template axis<typename Shift::dimension_type>;
             auto const [amount, taint] = stored_as<index, tainted_lane>(given.amount);
             if (taint != no_fault || (amount >= Shift::lo && amount <= Shift::hi)) return taint;

@@ -73,7 +73,7 @@ private:
                  --left, at[scanning.axis] += scanning.direction) {
                 auto const cursor = all.enter(watch, at);
                 state = body::template step<true>(state, all.template reader<In>(watch, cursor)...);
-                state = state_type(watch.examined(Out, component<Out>(state))...);
+                ((component_in<Out>(state) = watch.examined(Out, component<Out>(state))), ...);
                 if (stored.contains(at)) (store(item<Out>(cursor.each), own[Out][at], at, component<Out>(state)), ...);
             }
         }

@@ -11,6 +11,7 @@ inline namespace ISOTACH_DETAIL_MODE {
 
 /// Lanes as in core/value.hpp: one point, and the least rank of its faults.
 struct tainted_lane {
+    using follows_conditions = void;  // A block that is skipped still gives its variables the condition's taint.
     static constexpr int width = 1;
 
     template <class T>
@@ -47,6 +48,8 @@ struct tainted_lane {
         fault_rank const dropped = condition.plain ? b.taint : a.taint;
         return {kept.plain, min_of(min_of(condition.taint, kept.taint), dropped < droppable ? dropped : no_fault)};
     }
+
+    static constexpr bool any(storage<bool> condition) { return condition.plain; }
 };
 
 }  // namespace ISOTACH_DETAIL_MODE
@@ -57,6 +60,7 @@ struct taints {
     fault_rank* first = nullptr;
     point<Rank> corner, strides;
     bool of_argument = false;
+    int looked_up = -1;  // The axis along which a read gives the index.
 
     constexpr fault_rank& operator[](point<Rank> const& at) const {
         index distance = 0;

@@ -111,8 +111,11 @@ struct segment_task {
                 for (int x = 0; x < Tiled::width; ++x) {
                     auto at = points[n];
                     at[0] += x;
-                    if (exists && (Tiled::width == 1 || (at[0] >= task.bounds().lo[0] && at[0] < task.bounds().hi[0])))
+                    if (exists &&
+                        (Tiled::width == 1 || (at[0] >= task.bounds().lo[0] && at[0] < task.bounds().hi[0]))) {
                         task.template add<Writes && !by_warp>(at, own, spill, values[n].values[x]);
+                        task.store(at, values[n].values[x], typename Reduction::each_stored{});
+                    }
                 }
                 if constexpr (!by_warp) {
                     total = own;

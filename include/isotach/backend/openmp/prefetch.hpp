@@ -47,7 +47,7 @@ template <class Tiled, int Distance, class Arguments, int... Loaded>
 [[gnu::always_inline]] inline void prefetch_ahead([[maybe_unused]] Arguments const& arguments,
                                                   [[maybe_unused]] typename Arguments::cursor_type const& cursor,
                                                   std::integer_sequence<int, Loaded...>) {
-    (prefetch_member<Tiled, Distance, Loaded>(arguments, cursor), ...);
+    [[maybe_unused]] int const in_order[] = {0, (prefetch_member<Tiled, Distance, Loaded>(arguments, cursor), 0)...};
 }
 
 }  // namespace isotach::detail

@@ -182,7 +182,21 @@ private:
         chunks_of(points).for_each(0, 1, 0, [&](box<rank> const& chunk) {
             sweep<Lanes>(last.on(chunk).writing_densely_to(item<Out>(buffers).values...), false);
             take_chunk<Writes>(chunk, held, +item<Out>(buffers).values...);
+            for_each_number(typename Reduction::each_stored{},
+                            [&](auto n) { store_chunk<n>(chunk, item<n>(buffers).values); });
         });
+    }
+
+    template <int N>
+    void store_chunk(box<rank> const& chunk, result<N> const* __restrict values) const {
+        auto const stride = item<0>(item<N>(task_.stored.members).strides);
+        index const length = chunk.size(0);
+        point<rank> at = chunk.lo;
+        do {
+            auto* const row = task_.template stored_at<N>(at);
+            for (index x = 0; x < length; ++x) write_element(row + x * stride, values[x]);
+            values += length;
+        } while (advance_in(chunk, at, 1));
     }
 
     template <bool Writes>

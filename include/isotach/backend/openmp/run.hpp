@@ -157,7 +157,11 @@ private:
                 if (data.stride_values()[axis] != 0) total *= static_cast<double>(whole.size(axis));
             return total;
         };
-        return work_.arguments.members.unpack([&](auto const&... each) { return (bytes(each) + ...); });
+        return work_.arguments.members.unpack([&](auto const&... each) {
+            double sum = 0;
+            for (double const own : {bytes(each)...}) sum += own;
+            return sum;
+        });
     }
 
     void run_by_tiles(tiling<rank> const& tiles) const {

@@ -92,7 +92,7 @@ public:
         row += lead;
         if (row < region.lo[row_axis] || row >= arguments_.where.box.size(row_axis) + region.last(row_axis))
             return end_ = 0;
-        (turn<M>(row), ...);
+        [[maybe_unused]] int const in_order[] = {(turn<M>(row), 0)...};
         for (int axis = 0; axis < rank; ++axis) first_[axis] = axis == row_axis ? row : region.lo[axis];
         row_ = arguments_.at(first_);
         skew_ = access::skew(arguments_.template near<0>(row_, {}));
@@ -113,7 +113,8 @@ public:
         scan_state<part, Lanes> none;
         do {
             auto const cursor = moved(by, typename Arguments::domain_type{});
-            if constexpr (!Strided) (prefetch<M>(cursor), ...);
+            if constexpr (!Strided) [[maybe_unused]]
+                int const in_order[] = {(prefetch<M>(cursor), 0)...};
             register_tile<part, arguments_type, access>::run(arguments_, cursor, pack,
                                                              {guards_, arguments_.where.box.lo + first_ + by}, none);
         } while (is_thick && advance_in(lines, by, 1, row_axis));

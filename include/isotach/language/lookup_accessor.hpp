@@ -1,0 +1,80 @@
+// What a body gets for a look-up table: an accessor that takes absolute indices along the table's dimensions. To the
+// accessor behind it, each is an offset that data decides, along an axis that no loop has.
+#pragma once
+
+#include <isotach/core/domain.hpp>
+#include <isotach/language/bounded.hpp>
+
+#include <type_traits>
+
+namespace isotach::detail {
+
+/// The role of a table.
+template <class... Dims>
+struct looked_up {};
+
+template <class Role>
+inline constexpr bool is_looked_up = false;
+template <class... Dims>
+inline constexpr bool is_looked_up<looked_up<Dims...>> = true;
+
+template <class Dim>
+struct table_axis {};
+
+template <class Dim, class Operand>
+using table_index = data_shift<table_axis<Dim>, 0, 0, Operand>;
+
+template <class Shift>
+inline constexpr bool is_table_index = false;
+template <class Dim, class Operand>
+inline constexpr bool is_table_index<table_index<Dim, Operand>> = true;
+
+/// `Open` has those of the table's dimensions `All` that have no index yet.
+template <class All, class Open, class Accessor, class... Indices>
+struct lookup_accessor {
+    Accessor const* inner;
+    tuple<Indices...> indices;
+
+    template <class Dim, class Index>
+    [[gnu::always_inline]] constexpr auto at(Dim, Index n) const {
+        static_assert(mp::mp_contains<Open, Dim>::value,
+                      "isotach: at(d, n) takes each of the dimensions that isotach::lookup names once");
+        if constexpr (std::is_enum_v<Index>)
+            return with<Dim>(static_cast<int>(n), std::index_sequence_for<Indices...>{});
+        else
+            return with<Dim>(as_data_index(n), std::index_sequence_for<Indices...>{});
+    }
+
+    template <class Index>
+    [[gnu::always_inline]] constexpr auto operator[](Index n) const {
+        static_assert(mp::mp_size<Open>::value == 1,
+                      "isotach: table[n] gives the one index that a table still needs; write table.at(d, m)[n]");
+        if constexpr (mp::mp_size<Open>::value == 1)
+            return at(mp::mp_first<Open>{}, n)();
+        else
+            return (*inner)();
+    }
+
+    template <class... Shifts>
+    [[gnu::always_inline]] constexpr auto operator()(Shifts const&... shifts) const {
+        static_assert(
+            mp::mp_empty<Open>::value && !(mp::mp_contains<All, typename Shifts::dimension_type>::value || ...),
+            "isotach: a table takes an index along each of its dimensions, and no offset there, as in "
+            "table[n] or p.at(k, n)(i + 1)");
+        return read(std::index_sequence_for<Indices...>{}, shifts...);
+    }
+
+private:
+    template <class Dim, class Index, std::size_t... N>
+    [[gnu::always_inline]] constexpr auto with(Index n, std::index_sequence<N...>) const {
+        return lookup_accessor<All, mp::mp_remove<Open, Dim>, Accessor, Indices..., table_index<Dim, Index>>{
+            inner, {item<N>(indices)..., table_index<Dim, Index>{n, 0}}};
+    }
+
+    template <std::size_t... N, class... Shifts>
+    [[gnu::always_inline]] constexpr auto read(std::index_sequence<N...>, Shifts const&... shifts) const {
+        return (*inner)(shifts..., item<N>(indices)...);
+    }
+};
+
+}  // namespace isotach::detail
