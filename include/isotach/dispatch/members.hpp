@@ -176,8 +176,8 @@ auto components_into(into<Outputs...>& outputs, call_site site) {
 }
 
 template <auto const& Program, int Argument, class Roles>
-using members_reach = argument_reach<by_members<Program, mp::mp_list<>, Roles>::program, starts_of<Roles>.of[Argument],
-                                     starts_of<Roles>.total(), component_count<mp::mp_at_c<Roles, Argument>>>;
+struct members_reach : argument_reach<by_members<Program, mp::mp_list<>, Roles>::program, starts_of<Roles>.of[Argument],
+                                      starts_of<Roles>.total(), component_count<mp::mp_at_c<Roles, Argument>>> {};
 
 }  // namespace detail
 

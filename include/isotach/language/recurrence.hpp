@@ -267,7 +267,7 @@ constexpr detail::initial_state<State> initial(State state) {
 template <class Along, int Direction, class State, class Body>
 constexpr auto scan(detail::direction_along<Along, Direction>, detail::initial_state<State> start, Body,
                     detail::call_site site = detail::call_site::here()) {
-    return detail::make_recurrence<Along, Direction, State, Body>(start, detail::piece<>{{}, site}, site);
+    return detail::make_recurrence<Along, Direction, State, Body>(start, detail::piece<>{tuple<>(), site}, site);
 }
 
 /// The same on the points of a piece. Elsewhere the state passes unchanged, and the results are 0.
