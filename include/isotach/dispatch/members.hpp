@@ -176,14 +176,17 @@ auto components_into(into<Outputs...>& outputs, call_site site) {
 }
 
 template <auto const& Program, int Argument, class Roles>
-struct members_reach : argument_reach<by_members<Program, mp::mp_list<>, Roles>::program, starts_of<Roles>.of[Argument],
-                                      starts_of<Roles>.total(), component_count<mp::mp_at_c<Roles, Argument>>> {};
+constexpr auto members_reach() {
+    using flat = by_members<Program, mp::mp_list<>, Roles>;
+    return argument_reach<flat::program, starts_of<Roles>.of[Argument], starts_of<Roles>.total(),
+                          component_count<mp::mp_at_c<Roles, Argument>>>{};
+}
 
 }  // namespace detail
 
 /// `reach` for a program that takes bundles, given the types of all inputs. It is round the members of input
 /// `Argument`.
 template <auto const& Program, int Argument, class... Inputs>
-static constexpr detail::members_reach<Program, Argument, detail::roles_of<Inputs...>> reach_with{};
+static constexpr auto reach_with = detail::members_reach<Program, Argument, detail::roles_of<Inputs...>>();
 
 }  // namespace isotach
