@@ -105,6 +105,18 @@ TEST_F(probe, refuses_a_column_kernel) {
                            {"a column kernel has no stage \"flux\""}));
 }
 
+inline constexpr iso::stencil on_top = [](auto table) { return table.at(k, 3)(); };
+inline constexpr auto tops = [](auto table) { return iso::stage("top", on_top(table)); };
+
+TEST_F(probe, sees_entries_of_a_table_and_keeps_out_of_it) {
+    auto const run_into = [&](auto&& field) {
+        iso::run<tops>(checked{}.probing("top", field), domain_of(inner), iso::into(out), iso::lookup(u, k));
+    };
+    run_into(seen);
+    EXPECT_TRUE(holds(seen, inner, [](int x, int y, int) { return ramp(x, y, 3); }));
+    EXPECT_TRUE(is_refused([&] { run_into(iso::sliced(u, k, 3)); }, {"one of the call's arguments"}));
+}
+
 inline constexpr auto scaled_sums = [](auto u, auto dt) {
     return iso::stage("sums", running_sum<k>(u)) * iso::stage("half", dt / 2);
 };

@@ -4,8 +4,8 @@
 
 #include <isotach/core/member_names.hpp>
 
+#include <array>
 #include <cstddef>
-#include <iterator>
 #include <string>
 #include <utility>
 
@@ -13,7 +13,7 @@ namespace isotach::detail {
 
 /// An array, a `std::vector` or the like, but no text.
 template <class T>
-concept member_list = requires(T& list) {
+concept item_list = requires(T& list) {
     std::data(list);
     std::size(list);
 } && !requires(T& text) { text.substr(); };
@@ -24,7 +24,7 @@ inline std::string item_name(std::string const& list, std::size_t n) { return li
 /// list. Names start with `path`.
 template <class T, class Visitor>
 void visit_members(T& whole, std::string const& path, Visitor& visitor) {
-    if constexpr (member_list<T> && !bundle<T>) {
+    if constexpr (item_list<T> && !bundle<T>) {
         visitor.list(path, std::size(whole));
         for (std::size_t n = 0; n < std::size(whole); ++n)
             visit_members(std::data(whole)[n], item_name(path, n), visitor);

@@ -69,7 +69,7 @@ private:
 template <class Memory, bool Loads, class State>
 kept_state list_members(State& given) {
     kept_state state;
-    state.is_lone = !structured<State> && !member_list<State>;
+    state.is_lone = !structured<State> && !item_list<State>;
     member_lister<Memory, Loads> lister{state};
     visit_members(given, bundle<State> ? "" : "item", lister);
     for (kept_member& each : state.members)

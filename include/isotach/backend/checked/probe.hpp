@@ -83,18 +83,23 @@ struct stage_probe {
     }
 
     /// The run has yet to read its arguments, so a probe that wrote one would change its results.
-    [[gnu::cold]] void require_apart(raw_array const& argument, call_site site) const {
-        if (argument.bounds.empty() || field.bounds.empty()) return;
-        auto const own = bytes_of(field), other = bytes_of(argument);
+    /// A look-up table reaches further from each of the argument's elements, as `entries` does from its first.
+    [[gnu::cold]] void require_apart(raw_array const& argument, raw_array const& entries, call_site site) const {
+        if (argument.bounds.empty() || entries.bounds.empty() || field.bounds.empty()) return;
+        auto const own = widened_by(field, first_of(field));
+        auto const other = widened_by(entries, widened_by(argument, first_of(argument)));
         if (own.lo < other.hi && other.lo < own.hi)
             refuse(site, "%s lies in the memory of one of the call's arguments; give it a field of its own",
                    called().text);
     }
 
 private:
-    static interval<std::uintptr_t> bytes_of(raw_array const& data) {
+    static interval<std::uintptr_t> first_of(raw_array const& data) {
         auto const start = reinterpret_cast<std::uintptr_t>(data.origin);
-        interval<std::uintptr_t> all{start, start + data.format.bytes};
+        return {start, start + data.format.bytes};
+    }
+
+    static interval<std::uintptr_t> widened_by(raw_array const& data, interval<std::uintptr_t> all) {
         for (int axis = 0; axis < data.rank; ++axis)
             (data.strides[axis] < 0 ? all.lo : all.hi) += data.strides[axis] * data.bounds.spread(axis);
         return all;

@@ -6,6 +6,7 @@
 #include <isotach/backend/checked/taint.hpp>
 #include <isotach/core/structure.hpp>
 #include <isotach/kernel/job.hpp>
+#include <isotach/sid/lookup_cursor.hpp>
 #include <isotach/transform/variation.hpp>
 
 #include <type_traits>
@@ -62,18 +63,19 @@ private:
         return all[node];
     }
 
-    static box<max_dimensions> widened_box(box<rank> const& points) {
+    template <int Rank>
+    static box<max_dimensions> widened_box(box<Rank> const& points) {
         box<max_dimensions> all{{}, any_point::all(1)};
-        for (int axis = 0; axis < rank; ++axis) all = all.with(axis, points.lo[axis], points.hi[axis]);
+        for (int axis = 0; axis < Rank; ++axis) all = all.with(axis, points.lo[axis], points.hi[axis]);
         return all;
     }
 
     /// `first` is the element at the lower corner of `points`.
-    template <class T>
-    static raw_array raw(T const* first, point<rank> const& strides, box<rank> const& points) {
-        raw_array made{reinterpret_cast<std::byte*>(const_cast<T*>(first)), {number_kind::truth, sizeof(T)}, rank};
+    template <class T, int Rank>
+    static raw_array raw(T const* first, point<Rank> const& strides, box<Rank> const& points) {
+        raw_array made{reinterpret_cast<std::byte*>(const_cast<T*>(first)), {number_kind::truth, sizeof(T)}, Rank};
         made.bounds = widened_box(points);
-        for (int axis = 0; axis < rank; ++axis)
+        for (int axis = 0; axis < Rank; ++axis)
             if (points.size(axis) > 1) made.strides[axis] = strides[axis] * index{sizeof(T)};
         return made;
     }
@@ -94,6 +96,19 @@ private:
         }
     };
 
+    /// The member's cursor is at the lower corner of `points`.
+    template <class Member>
+    void require_apart(stage_probe const& probe, Member const& member, box<rank> const& points) const {
+        auto const& cursor = member.cursor;
+        if constexpr (std::is_pointer_v<typename Member::cursor_type>) {
+            probe.require_apart(raw(cursor, member.stride_values(), points), {}, work_.site);
+        } else if constexpr (is_lookup_cursor<typename Member::cursor_type>) {
+            if constexpr (std::is_pointer_v<decltype(cursor.first)>)
+                probe.require_apart(raw(cursor.first, member.stride_values(), points),
+                                    raw(cursor.first, cursor.strides, cursor.indices), work_.site);
+        }
+    }
+
     [[gnu::cold]] int checked_node(stage_probe const& probe) const {
         int const node = probe.find_in(graph, work_.site);
         if (!reaches_of<typename program::program_graph_type>.is_computed(node))
@@ -105,11 +120,7 @@ private:
         auto const note = [&](auto const& member) {
             box<rank> const touched =
                 n < Job::outputs ? work_.regions.output(n) : work_.regions.needed(n - Job::outputs);
-            if constexpr (std::is_pointer_v<decltype(member.cursor)>)
-                if (!touched.empty())
-                    probe.require_apart(
-                        raw(member.moved_by(touched.lo - work_.bounds().lo).cursor, member.stride_values(), touched),
-                        work_.site);
+            if (!touched.empty()) require_apart(probe, member.moved_by(touched.lo - work_.bounds().lo), touched);
             axes[n++] = member.axes;
         };
         work_.arguments.members.unpack([&](auto const&... each) { return (note(each), ..., 0); });
