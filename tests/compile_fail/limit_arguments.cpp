@@ -1,4 +1,4 @@
-// at most 128 inputs and 128 outputs
+// at most 512 inputs and 128 outputs
 #include "misuse.hpp"
 
 inline constexpr iso::stencil total = [](auto... u) { return (u() + ...); };
@@ -8,4 +8,4 @@ void add_up(real_row& to, std::integer_sequence<int, N...>) {
     iso::run<total>(backend{}, row, iso::into(to), N...);  // <-
 }
 
-void misuse(real_row& to) { add_up(to, std::make_integer_sequence<int, 129>{}); }
+void misuse(real_row& to) { add_up(to, std::make_integer_sequence<int, 513>{}); }

@@ -2,7 +2,10 @@
 #include <array>
 #include <cmath>
 
+#include <isotach/explain/explain.hpp>
+
 #include "support/programs.hpp"
+#include "support/refusal.hpp"
 
 namespace tests::blocks {
 
@@ -94,6 +97,35 @@ TYPED_TEST(block, of_iterate_stops_at_each_point_on_its_own_and_says_where_it_di
     auto const [fewest, most] = iso::reduce(backend, domain_of(all), iso::tuple(iso::op::min, iso::op::max), out[1]);
     EXPECT_EQ(fewest, -6);
     EXPECT_EQ(most, 6);
+}
+
+TEST(block_checked, counts_a_read_only_where_its_block_runs) {
+    iso::checked<tuned_backend> const backend;
+    box const all{0, 9, 0, 4, 0, 1};
+    auto t = make(backend, all.grown(0, 1), [](int x, int, int) { return x == 8 ? 0.5 : 0.25; });
+    auto q = iso::make_field<double>(backend, domain_of(all.grown(1, 0)), "q");
+    elements_of(iso::view(q, domain_of(all))).fill(noise(2));
+    std::array out{make(backend, all), make(backend, all), make(backend, all)};
+    auto const run = [&] {
+        iso::run<phases>(backend, domain_of(all), iso::into(out), std::as_const(t), std::as_const(q), true);
+    };
+    run();
+    EXPECT_TRUE(holds(out[2], all, [](int x, int y, int z) {
+        return x == 8 ? 1 : std::min(noise(2)(x, y, z), noise(2)(x + 1, y, z)) > 0.5 ? 3 : 0;
+    }));
+    elements_of(t).fill([](int, int, int) { return 0.25; });
+    EXPECT_TRUE(is_refused(run, {"at i = 8, j = 0", "input 2 \"q\" at i = 9", "never written"}));
+}
+
+TEST(block_listing, shows_nested_regions) {
+    tuned_backend const backend;
+    box const all{0, 2, 0, 2, 0, 1};
+    auto const a = make(backend, all);
+    std::array out{make(backend, all), make(backend, all)};
+    std::string const text = iso::explain_passes<root>(backend, domain_of(all), iso::into(out), a, 1e-3);
+    for (char const* const line :
+         {"\n    loop<6>()\n", "\n      when(", "\n      end()\n", "\n      until(", "= converged()"})
+        EXPECT_NE(text.find(line), text.npos) << line << text;
 }
 
 TEST(block_on_numbers, is_an_ordinary_branch_or_loop) {

@@ -70,6 +70,24 @@ TYPED_TEST(lookup, reads_any_of_a_field_s_own_levels_without_a_halo) {
     EXPECT_TRUE(is_refused([&] { run_into(p); }, {"output 1 \"p\" overlaps input 1 \"p\""}));
 }
 
+inline constexpr iso::stencil picked = [](auto p, auto level) { return p.at(k, level())(); };
+inline constexpr auto picked_from_stage = [](auto p, auto level) { return picked(iso::lookup(p + 1, k), level); };
+
+TEST(lookup_checked, follows_the_index_to_a_fault) {
+    iso::checked<tuned_backend> const backend;
+    box const all{0, 3, 0, 2, 0, 4};
+    auto p = iso::make_field<double>(backend, domain_of(all), "p");
+    elements_of(iso::view(p, domain_of({0, 3, 0, 2, 0, 3}))).fill(ramp);
+    auto out = make(backend, all);
+    auto const run_at = [&](int level) {
+        iso::run<picked_from_stage>(backend, domain_of(all), iso::into(out), p, level);
+    };
+    run_at(2);
+    EXPECT_TRUE(holds(out, all, [](int x, int y, int) { return ramp(x, y, 2) + 1; }));
+    EXPECT_TRUE(is_refused([&] { run_at(3); }, {"input 1 \"p\" at i = 0, j = 0, k = 3", "never written"}));
+    EXPECT_TRUE(is_refused([&] { run_at(-1); }, {"looks up the index -1 in the result of stage 0", "[0, 4)"}));
+}
+
 inline constexpr iso::stencil upwind = [](auto u) { return u() - u(i - 1); };
 inline constexpr iso::stencil above = [](auto u) { return u(j + 1); };
 

@@ -30,6 +30,15 @@ TEST(release, neighbours) {
     EXPECT_EQ(others, (numbers{29, 352, 231, 53}));
 }
 
+inline constexpr iso::stencil in_each_slot = [](auto c2c, auto u) { return iso::for_slots(c2c, u); };
+
+TEST(release, slots) {
+    numbers u{1, 3, 2, 5}, first(4), second(4);
+    iso::run<in_each_slot>(serial, cells, iso::into(on_cells(first), on_cells(second)), chain(), on_cells(u));
+    EXPECT_EQ(first, (numbers{0, 2, 1, 3}));
+    EXPECT_EQ(second, (numbers{2, 5, 3, 0}));
+}
+
 TEST(release, counts) {
     int const entries[] = {1, 1}, counts[] = {1};
     auto const e2v = iso::make_connectivity<2, iso::incomplete>(

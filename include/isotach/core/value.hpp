@@ -100,13 +100,11 @@ struct symbol {
         throw error("isotach: convert data with isotach::cast<T>(x)");
     }
 
-    template <class... Shifts>
-    constexpr symbol operator()(Shifts...) const {
-        static_assert(never<Shifts...>, "isotach: this is a value already; a bundle's number takes no (), as in c.rate");
-        return *this;
-    }
-
     // So are these.
+    constexpr symbol operator()() const {
+        if (!std::is_constant_evaluated()) return {};
+        throw error("isotach: this is a value already; a bundle's number takes no (), as in c.rate");
+    }
     friend constexpr auto& operator+=(number auto& plain, symbol data) { return data.assigned_to(plain); }
     friend constexpr auto& operator-=(number auto& plain, symbol data) { return data.assigned_to(plain); }
     friend constexpr auto& operator*=(number auto& plain, symbol data) { return data.assigned_to(plain); }

@@ -28,24 +28,20 @@ struct side_of_choice {
     }
 };
 
-template <class T>
-using is_in_program = std::bool_constant<program_field<T> || number<T>>;
-
 }  // namespace detail
 
 /// In a program: `a` if the plain condition holds, and else `b`. They are fields, or structures that match.
 template <class Flag, class A, class B>
 constexpr auto choose(Flag flag, A a, B b, detail::call_site site = detail::call_site::here()) {
-    constexpr bool valid =
-        detail::mp::mp_all_of<detail::components_of<tuple<Flag, A, B>>, detail::is_in_program>::value;
-    static_assert(valid, "isotach: choose takes a program's fields; in a stencil, use isotach::where or isotach::when");
     using body = detail::choice<detail::range_counts<1>, detail::side_of_choice<0>, detail::side_of_choice<1>>;
-    if constexpr (valid)
+    if constexpr (detail::is_any_traced<detail::components_of<tuple<Flag, A, B>>>) {
+        if (!std::is_constant_evaluated()) return detail::any_use{};
+        throw error("isotach: choose takes a program's fields; in a stencil, use isotach::where or isotach::when");
+    } else {
         return isotach::map(
             [&](auto on, auto off) { return stencil<body>(body{}, site)(detail::switch_on<Flag>{flag}, on, off); }, a,
             b);
-    else
-        return detail::any_use{};
+    }
 }
 
 }  // namespace isotach

@@ -29,6 +29,16 @@ inline constexpr bool is_table_index = false;
 template <class Dim, class Operand>
 inline constexpr bool is_table_index<table_index<Dim, Operand>> = true;
 
+/// It does not depend on the accessor, so that a mistake is reported once.
+template <bool HasEach>
+constexpr bool require_each_index() {
+    static_assert(
+        HasEach,
+        "isotach: a table takes an index along each of the dimensions that isotach::lookup names, and no offset "
+        "there, as in table[n], table.at(d, m)[n] or p.at(k, n)(i + 1)");
+    return true;
+}
+
 /// `Open` has those of the table's dimensions `All` that have no index yet.
 template <class All, class Open, class Accessor, class... Indices>
 struct lookup_accessor {
@@ -37,8 +47,7 @@ struct lookup_accessor {
 
     template <class Dim, class Index>
     [[gnu::always_inline]] constexpr auto at(Dim, Index n) const {
-        static_assert(mp::mp_contains<Open, Dim>::value,
-                      "isotach: at(d, n) takes each of the dimensions that isotach::lookup names once");
+        static_assert(require_each_index<mp::mp_contains<Open, Dim>::value>());
         if constexpr (std::is_enum_v<Index>)
             return with<Dim>(static_cast<int>(n), std::index_sequence_for<Indices...>{});
         else
@@ -47,8 +56,7 @@ struct lookup_accessor {
 
     template <class Index>
     [[gnu::always_inline]] constexpr auto operator[](Index n) const {
-        static_assert(mp::mp_size<Open>::value == 1,
-                      "isotach: table[n] gives the one index that a table still needs; write table.at(d, m)[n]");
+        static_assert(require_each_index<mp::mp_size<Open>::value == 1>());
         if constexpr (mp::mp_size<Open>::value == 1)
             return at(mp::mp_first<Open>{}, n)();
         else
@@ -57,10 +65,8 @@ struct lookup_accessor {
 
     template <class... Shifts>
     [[gnu::always_inline]] constexpr auto operator()(Shifts const&... shifts) const {
-        static_assert(
-            mp::mp_empty<Open>::value && !(mp::mp_contains<All, typename Shifts::dimension_type>::value || ...),
-            "isotach: a table takes an index along each of its dimensions, and no offset there, as in "
-            "table[n] or p.at(k, n)(i + 1)");
+        constexpr bool moves_along_table = (mp::mp_contains<All, typename Shifts::dimension_type>::value || ...);
+        static_assert(require_each_index<(mp::mp_empty<Open>::value && !moves_along_table)>());
         return read(std::index_sequence_for<Indices...>{}, shifts...);
     }
 

@@ -1,0 +1,9 @@
+// the scan does not take this number of inputs
+#include "misuse.hpp"
+
+inline constexpr auto wrong =
+    iso::scan(iso::forward(i), iso::initial(0.0), [](auto u) { return iso::tuple(u(), u()); });
+
+void misuse(real_row& to, real_row const& from) {
+    iso::run<wrong>(backend{}, row, iso::into(to), from);  // <-
+}
