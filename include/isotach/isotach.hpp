@@ -1,14 +1,18 @@
 // All of Isotach. docs/reference/reference.md lists what it offers.
 #pragma once
 
-// First, since its errors list every #include on the way to it.
+// First, and each before any that includes it, since their errors list every #include on the way to them.
+// clang-format off
+#include <isotach/core/value.hpp>
+#include <isotach/core/bundle.hpp>
+#include <isotach/language/probe.hpp>
 #include <isotach/plan/diagnostic.hpp>
-//
+// clang-format on
+
 #include <isotach/backend/checked/checked.hpp>
 #include <isotach/backend/naive/naive.hpp>
 #include <isotach/backend/openmp/openmp.hpp>
 #include <isotach/boundary/fill_halo.hpp>
-#include <isotach/core/bundle.hpp>
 #include <isotach/core/math.hpp>
 #include <isotach/core/version.hpp>
 #include <isotach/dispatch/copy.hpp>

@@ -1,6 +1,9 @@
 # Runs the command COMPILE on SOURCE. It must fail briefly, with the file's message and at its marked line.
 
 set(most_lines 40)
+if(COMPILE MATCHES "^[^;]*clang")
+    set(most_lines 100)  # It takes three lines for each call on the way, where g++ takes one.
+endif()
 
 set(ENV{LC_ALL} C)
 execute_process(COMMAND ${COMPILE} ${SOURCE} RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)

@@ -1,4 +1,4 @@
-// its second body takes the previous state
+// its body takes the previous state
 #include "misuse.hpp"
 
 inline constexpr auto wrong = iso::scan(iso::forward(i), twice, twice);
