@@ -11,8 +11,8 @@
 namespace iso = isotach;
 using iso::dims::i, iso::dims::j;
 
-constexpr iso::stencil wave = [](auto x, auto y, auto kx, auto ky) {
-    return 280 + 10 * iso::cos(kx() * (x() - 5)) * iso::cos(ky() * (y() + 0.5));
+constexpr auto wave = [](auto kx, auto ky) {
+    return 280 + 10 * iso::cos(kx * (iso::position(i) - 5)) * iso::cos(ky * (iso::position(j) + 0.5));
 };
 constexpr iso::stencil diffuse = [](auto t, auto nu) {
     return t() + nu() * (t(i + 1) + t(i - 1) + t(j + 1) + t(j - 1) - 4 * t());
@@ -27,7 +27,7 @@ int main() {
     // A step reads neighbours, so it needs a second field to write. Both have a halo, since they change places.
     auto t = iso::make_field<double>(backend, cells.grown(1, i, j), "t");
     auto next = iso::make_field<double>(backend, t.bounds(), "next");
-    iso::run<wave>(backend, cells, iso::into(t), iso::position(i), iso::position(j), kx, ky);
+    iso::run<wave>(backend, cells, iso::into(t), kx, ky);
 
     for (int step = 0; step < steps; ++step) {
         // Fills the points of `t` that lie outside `cells`. Nothing does so for you: a stale halo is not an error.

@@ -11,29 +11,29 @@
 namespace iso = isotach;
 using iso::dims::i, iso::dims::k;
 
-// Backward Euler gives a q[k - 1] + b q[k] + c q[k + 1] = old q[k], where nothing passes the ground or the lid.
-// A piecewise stencil has a body for each range of levels. This one returns a, b and c.
-constexpr auto matrix = iso::piecewise(
-    iso::first(k), [](auto nu) { return iso::tuple(0, 1 + nu(k + 1), -nu(k + 1)); },  //
-    iso::last(k), [](auto nu) { return iso::tuple(-nu(), 1 + nu(), 0); },             //
-    iso::elsewhere, [](auto nu) { return iso::tuple(-nu(), 1 + nu() + nu(k + 1), -nu(k + 1)); });
+// A piecewise stencil has a body for each range of levels. This one lies on the faces, and shuts both ends.
+constexpr auto shut_ends = iso::piecewise(
+    iso::staggered(k), iso::first(k), [](auto) { return 0; }, iso::last(k), [](auto) { return 0; },  //
+    iso::elsewhere, [](auto nu) { return nu(); });
 
-// A scan carries a state from level to level. Its first body starts it, and its second gets the state before.
-constexpr auto eliminate = iso::scan(
-    iso::forward(k), [](auto, auto b, auto c, auto d) { return iso::tuple(c() / b(), d() / b()); },
-    [](auto below, auto a, auto b, auto c, auto d) {
-        auto [c_below, d_below] = below;
-        auto pivot = b() - a() * c_below;
-        return iso::tuple(c() / pivot, (d() - a() * d_below) / pivot);
+// Backward Euler is  x - q = nu (x(k-1) - x) + nu(k+1) (x(k+1) - x),  which elimination turns into  x = d + c x(k+1).
+// A scan carries a state from level to level. Its body gets the state before, and returns the next one and a result.
+constexpr auto eliminate =
+    iso::scan(iso::forward(k), iso::initial(iso::tuple(0.0, 0.0)), [](auto below, auto q, auto nu) {
+        auto [c, d] = below;
+        auto pivot = 1 + nu(k + 1) + nu() * (1 - c);
+        auto row = iso::tuple(nu(k + 1) / pivot, (q() + nu() * d) / pivot);
+        return iso::tuple(row, row);
     });
-constexpr auto substitute = iso::scan(
-    iso::backward(k), [](auto, auto d) { return d(); }, [](auto above, auto c, auto d) { return d() - c() * above; });
 
-// Both are stages like any others.
+// A scan can also start from a body for its first level. Its result is then its state.
+constexpr auto substitute = iso::scan(
+    iso::backward(k), [](auto, auto d) { return d(); }, [](auto above, auto c, auto d) { return d() + c() * above; });
+
+// Pieces and scans are stages like any others.
 constexpr auto mix = [](auto q, auto nu) {
-    auto [a, b, c] = matrix(nu);
-    auto [upper, right] = eliminate(a, b, c, q);
-    return substitute(upper, right);
+    auto [c, d] = eliminate(q, shut_ends(nu));
+    return substitute(c, d);
 };
 
 // A column kernel is ordinary C++ on one column, for physics whose loops and branches depend on the data.

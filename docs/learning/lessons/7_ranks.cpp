@@ -14,9 +14,9 @@
 namespace iso = isotach;
 using iso::dims::i, iso::dims::j;
 
-// The stencils do not change.
-constexpr iso::stencil wave = [](auto x, auto y, auto kx, auto ky) {
-    return 280 + 10 * iso::cos(kx() * (x() - 5)) * iso::cos(ky() * (y() + 0.5));
+// The programs do not change.
+constexpr auto wave = [](auto kx, auto ky) {
+    return 280 + 10 * iso::cos(kx * (iso::position(i) - 5)) * iso::cos(ky * (iso::position(j) + 0.5));
 };
 constexpr iso::stencil diffuse = [](auto t, auto nu) {
     return t() + nu() * (t(i + 1) + t(i - 1) + t(j + 1) + t(j - 1) - 4 * t());
@@ -34,7 +34,7 @@ void simulate() {
     // A field covers this rank's part and its halo. Indices stay global, so positions need no offset.
     auto t = iso::make_field<double>(backend, cells.grown(1, i, j), "t");
     auto next = iso::make_field<double>(backend, t.bounds(), "next");
-    iso::run<wave>(backend, cells.part(), iso::into(t), iso::position(i), iso::position(j), kx, ky);
+    iso::run<wave>(backend, cells.part(), iso::into(t), kx, ky);
 
     // `fill_halo` serves the true walls, and fetches the rest of the halo. `run` fetches what it reads if that is
     // stale.

@@ -28,3 +28,32 @@ subroutine transport(nx, nz, u, dt, q, path) bind(c)
         path(:, k) = path(:, k + 1) + q(1:nx, k)
     end do
 end subroutine
+
+! Melts ice in steps, until the air has cooled to the melting point or no ice is left. In colder air, water freezes.
+subroutine change_phase(n, c, t, water, ice) bind(c)
+    use iso_c_binding, only: c_double, c_int
+    implicit none
+    type, bind(c) :: constants
+        real(c_double) :: melting_point, warming, step
+    end type
+    integer(c_int), value :: n
+    type(constants), intent(in) :: c
+    real(c_double), intent(inout) :: t(n), water(n), ice(n)
+    real(c_double) :: melted
+    integer :: i
+
+    do i = 1, n
+        if (t(i) <= c%melting_point) then
+            t(i) = t(i) + c%warming * water(i)
+            ice(i) = ice(i) + water(i)
+            water(i) = 0
+        else
+            do while (t(i) > c%melting_point .and. ice(i) > 0)
+                melted = min(ice(i), c%step)
+                t(i) = t(i) - c%warming * melted
+                ice(i) = ice(i) - melted
+                water(i) = water(i) + melted
+            end do
+        end if
+    end do
+end subroutine
