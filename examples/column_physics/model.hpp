@@ -34,7 +34,7 @@ inline constexpr auto start =
         substeps() = 0;
     });
 
-inline constexpr iso::stencil product = [](auto a, auto b) { return a() * b(); };
+inline constexpr auto water_mass = [](auto q, auto mass) { return q * mass; };
 
 template <class Backend>
 class model {
@@ -79,14 +79,14 @@ public:
 
     /// In the air and on the ground, in kg/m^2 summed over the columns.
     [[nodiscard]] double total_water() const {
-        return iso::reduce<product>(backend_, q.bounds(), iso::op::exact_sum, q, mass) +
-               iso::reduce<product>(backend_, ground.bounds(), iso::op::exact_sum, ground, 1.0);
+        return iso::reduce<water_mass>(backend_, q.bounds(), iso::op::exact_sum, q, mass) +
+               iso::reduce(backend_, ground.bounds(), iso::op::exact_sum, ground);
     }
 
     /// The water in each column's air, in kg/m^2.
     [[nodiscard]] auto water_path() const {
         auto path = make("path");
-        iso::reduce<product>(backend_, q.bounds(), iso::into(path), iso::op::exact_sum, q, mass);
+        iso::reduce<water_mass>(backend_, q.bounds(), iso::into(path), iso::op::exact_sum, q, mass);
         return path;
     }
 

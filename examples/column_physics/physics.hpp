@@ -84,24 +84,18 @@ inline constexpr auto fall = iso::column(k, [] ISOTACH_HOST_DEVICE(auto levels, 
     }
 });
 
-/// The air that a level exchanges in a step with the one above, and with the one below. None crosses the ends.
-inline constexpr auto exchange_up = iso::piecewise(
-    iso::first(k, 1), [](auto, auto) { return 0.0; },  //
+/// The air that a step exchanges through the face above a level. None crosses the top or the ground.
+inline constexpr auto exchange = iso::piecewise(
+    iso::staggered(k), iso::first(k), [](auto, auto) { return 0; }, iso::last(k), [](auto, auto) { return 0; },  //
     iso::elsewhere, [](auto mass, auto dt) { return 2 * diffusivity * dt() / (mass() + mass(k - 1)); });
-inline constexpr auto exchange_down = iso::piecewise(
-    iso::last(k, 1), [](auto, auto) { return 0.0; },  //
-    iso::elsewhere, [](auto mass, auto dt) { return 2 * diffusivity * dt() / (mass() + mass(k + 1)); });
 
-/// Thomas's algorithm for  mass (x - q) = up (x(k-1) - x) + down (x(k+1) - x).
-inline constexpr auto eliminate = iso::scan(
-    iso::forward(k),
-    [](auto q, auto mass, auto, auto down) {
-        return iso::tuple(down() / (mass() + down()), mass() * q() / (mass() + down()));
-    },
-    [](auto previous, auto q, auto mass, auto up, auto down) {
-        auto [c, d] = previous;
-        auto pivot = mass() + down() + up() * (1 - c);
-        return iso::tuple(down() / pivot, (mass() * q() + up() * d) / pivot);
+/// Thomas's algorithm for  mass (x - q) = e (x(k-1) - x) + e(k+1) (x(k+1) - x),  which leaves  x = d + c x(k+1).
+inline constexpr auto eliminate =
+    iso::scan(iso::forward(k), iso::initial(iso::tuple(0.0, 0.0)), [](auto above, auto q, auto mass, auto e) {
+        auto [c, d] = above;
+        auto pivot = mass() + e(k + 1) + e() * (1 - c);
+        auto row = iso::tuple(e(k + 1) / pivot, (mass() * q() + e() * d) / pivot);
+        return iso::tuple(row, row);
     });
 
 inline constexpr auto substitute = iso::scan(
@@ -109,7 +103,7 @@ inline constexpr auto substitute = iso::scan(
 
 /// A backward Euler step of vertical diffusion.
 inline constexpr auto diffuse = [](auto q, auto mass, auto dt) {
-    auto [c, d] = eliminate(q, mass, exchange_up(mass, dt), exchange_down(mass, dt));
+    auto [c, d] = eliminate(q, mass, exchange(mass, dt));
     return substitute(c, d);
 };
 

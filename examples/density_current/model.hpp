@@ -18,10 +18,12 @@ inline constexpr double viscosity = 75;                   // m^2/s
 inline constexpr double theta0 = 300;                     // K
 inline constexpr double lapse = gravity / (cp * theta0);  // The Exner pressure at rest is 1 - lapse z.
 
+ISOTACH_BUNDLE(state, u, w, theta, p);
+
 /// The bubble is up to 15 K colder in temperature, and so more in potential temperature.
-inline constexpr iso::stencil cold_bubble = [](auto column, auto row, auto dx) {
-    auto x = (column() + 0.5) * dx();
-    auto z = (row() + 0.5) * dx();
+inline constexpr auto cold_bubble = [](auto dx) {
+    auto x = (iso::position(i) + 0.5) * dx;
+    auto z = (iso::position(j) + 0.5) * dx;
     auto radius = iso::hypot(x / 4000, (z - 3000) / 2000);
     return iso::where(radius < 1, -7.5 * (1 + iso::cos(std::numbers::pi * radius)), 0) / (1 - lapse * z);
 };
@@ -50,32 +52,24 @@ constexpr auto acceleration(auto u, auto v, auto theta, auto p, auto per_dx, aut
 
 /// Dw/Dt also has the buoyancy g theta / theta0. Dtheta/Dt = K lap(theta), and with the full pressure P,
 /// Dp/Dt = lapse w - (cp - cv) / cv P (du/dx + dw/dz - K lap(theta) / (theta0 + theta)).
-inline constexpr iso::stencil tendencies = [](auto u, auto w, auto theta, auto p, auto row, auto dx) {
+inline constexpr iso::stencil tendencies = [](auto air, auto row, auto dx) {
+    auto [u, w, theta, p] = air;
     auto per_dx = 1 / dx();
     auto u_centre = (u() + u(i + 1)) / 2;
     auto w_centre = (w() + w(j + 1)) / 2;
     auto buoyancy = gravity / theta0 * (theta() + theta(j - 1)) / 2;
     auto heating = diffusion(theta, per_dx);
     auto pressure = 1 - lapse * (row() + 0.5) * dx() + p();
-    auto expansion = u(i + 1) - u() + w(j + 1) - w() - heating / (theta0 + theta());
-    return iso::tuple(
-        acceleration(u, w, theta, p, per_dx, i, j), acceleration(w, u, theta, p, per_dx, j, i) + buoyancy,
-        per_dx * (heating - advection(theta, u_centre, w_centre)),
-        lapse * w_centre - per_dx * ((cp - cv) / cv * pressure * expansion + advection(p, u_centre, w_centre)));
+    auto compression = (cp - cv) / cv * pressure * (u(i + 1) - u() + w(j + 1) - w() - heating / (theta0 + theta()));
+    return state{.u = acceleration(u, w, theta, p, per_dx, i, j),
+                 .w = acceleration(w, u, theta, p, per_dx, j, i) + buoyancy,
+                 .theta = per_dx * (heating - advection(theta, u_centre, w_centre)),
+                 .p = lapse * w_centre - per_dx * (compression + advection(p, u_centre, w_centre))};
 };
-
-inline constexpr iso::stencil euler = [](auto q, auto tendency, auto span) { return q() + span() * tendency(); };
 
 /// The state at the start of the step, moved on by the tendencies of a later guess.
-inline constexpr auto advance = [](auto u0, auto w0, auto t0, auto p0, auto u, auto w, auto t, auto p, auto dx,
-                                   auto span) {
-    auto [du, dw, dt, dp] = tendencies(u, w, t, p, iso::position(j), dx);
-    return iso::tuple(euler(u0, du, span), euler(w0, dw, span), euler(t0, dt, span), euler(p0, dp, span));
-};
-
-template <class Field>
-struct state {
-    Field u, w, theta, p;
+inline constexpr auto advance = [](auto start, auto guess, auto dx, auto span) {
+    return start + span * tendencies(guess, iso::position(j), dx);
 };
 
 /// `Cells` is a plain domain, or a decomposition of one.
@@ -86,7 +80,7 @@ public:
 
     /// Cell (0, 0) is on the ground at the mirror plane.
     model(Backend backend, Cells const& cells, double dx) : backend_(backend), cells_(cells), dx_(dx) {
-        iso::run<cold_bubble>(backend_, cells_, iso::into(now_.theta), iso::position(i), iso::position(j), dx_);
+        iso::run<cold_bubble>(backend_, cells_, iso::into(now_.theta), dx_);
         fill_walls(now_);
     }
 
@@ -102,8 +96,7 @@ public:
 private:
     /// A cell computes the faces before and below it. The faces on the walls are the mirrors' to set.
     void stage(state<field>& next, state<field>& guess, double span) {
-        iso::run<advance>(backend_, cells_, iso::into(next.u, next.w, next.theta, next.p), now_.u, now_.w, now_.theta,
-                          now_.p, guess.u, guess.w, guess.theta, guess.p, dx_, span);
+        iso::run<advance>(backend_, cells_, iso::into(next), now_, guess, dx_, span);
         fill_walls(next);
     }
 

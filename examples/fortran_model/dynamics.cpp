@@ -6,8 +6,7 @@ namespace iso = isotach;
 using iso::dims::i, iso::dims::j, iso::dims::k;
 
 inline constexpr iso::stencil laplacian = [](auto u) { return u(i + 1) + u(i - 1) + u(j + 1) + u(j - 1) - 4 * u(); };
-inline constexpr iso::stencil damp = [](auto u, auto lap2, auto nu) { return u() - nu() * lap2(); };
-inline constexpr auto hyperdiffuse = [](auto u, auto nu) { return damp(u, laplacian(laplacian(u)), nu); };
+inline constexpr auto hyperdiffuse = [](auto u, auto nu) { return u - nu * laplacian(laplacian(u)); };
 
 inline constexpr auto eliminate = iso::scan(
     iso::forward(k), [](auto, auto b, auto c, auto d) { return iso::tuple(c() / b(), d() / b()); },

@@ -23,10 +23,9 @@ namespace examples::mesh_shallow_water {
 inline constexpr iso::stencil mass_flux = [](auto e2c, auto h, auto u) { return u() * iso::sum_over(e2c, h) / 2; };
 
 /// q = (f + curl u) / h, where A curl u = sum(+-d u) round the triangle and A h = sum(kite h).
-inline constexpr iso::stencil potential_vorticity = [](auto v2e, auto v2c, auto sign, auto kite, auto area, auto d,
-                                                       auto f, auto h, auto u) {
-    auto circulation = iso::sum_over(v2e, sign, [&](auto e) { return d(e) * u(e); });
-    return (area() * f() + circulation) / iso::sum_over(v2c, kite, h);
+inline constexpr iso::stencil potential_vorticity = [](auto v2e, auto v2c, auto triangle, auto d, auto h, auto u) {
+    auto circulation = iso::sum_over(v2e, triangle.sign, [&](auto e) { return d(e) * u(e); });
+    return (triangle.area() * triangle.f() + circulation) / iso::sum_over(v2c, triangle.kite, h);
 };
 
 inline constexpr iso::stencil edge_mean = [](auto e2v, auto q) { return iso::sum_over(e2v, q) / 2; };
@@ -47,20 +46,14 @@ inline constexpr iso::stencil acceleration = [](auto e2e, auto e2c, auto weight,
            (b(e2c[1]) - b(e2c[0])) / d();
 };
 
-inline constexpr iso::stencil euler = [](auto start, auto tendency, auto span) {
-    return start() + span() * tendency();
-};
-
-/// The state at the start of the step, moved on by the tendencies of a later guess.
-inline constexpr auto advance = [](auto h0, auto u0, auto h, auto u, auto span,                //
-                                   auto c2e, auto cell_sign, auto cell_area,                   //
-                                   auto e2c, auto e2v, auto e2e, auto weight, auto l, auto d,  //
-                                   auto v2c, auto v2e, auto vertex_sign, auto kite, auto vertex_area, auto f) {
-    auto flux = mass_flux(e2c, h, u);
-    auto q = edge_mean(e2v, potential_vorticity(v2e, v2c, vertex_sign, kite, vertex_area, d, f, h, u));
-    auto dh = convergence(c2e, cell_sign, cell_area, l, flux);
-    auto du = acceleration(e2e, e2c, weight, d, flux, q, bernoulli(c2e, cell_area, l, d, h, u));
-    return iso::tuple(euler(h0, dh, span), euler(u0, du, span));
+/// The state at the start of the step, moved on by the tendencies of a later guess, on the tables m and the geometry g.
+inline constexpr auto advance = [](auto start, auto guess, auto span, auto m, auto g) {
+    auto [h, u] = guess;
+    auto flux = mass_flux(m.e2c, h, u);
+    auto q = edge_mean(m.e2v, potential_vorticity(m.v2e, m.v2c, g.triangle, g.d, h, u));
+    auto b = bernoulli(m.c2e, g.cell_area, g.l, g.d, h, u);
+    return start + span * state{.h = convergence(m.c2e, g.cell_sign, g.cell_area, g.l, flux),
+                                .u = acceleration(m.e2e, m.e2c, g.weight, g.d, flux, q, b)};
 };
 
 /// `Parts` is `undivided`, or a partition of the mesh.
@@ -76,7 +69,6 @@ public:
           parts_(parts),
           tables_(std::move(tables)),
           geometry_(upload_geometry(backend, parts, mesh)),
-          f_(upload(backend, parts, vertex, coriolis(mesh), "f")),
           now_(uploaded(start)),
           first_(uploaded(start)),
           second_(uploaded(start)) {}
@@ -93,14 +85,8 @@ public:
 private:
     /// The coefficients never change, so their halos are `fresh`, and only those of the guess are exchanged.
     void stage(fields& next, fields& guess, double span) {
-        using iso::fresh;
-        auto const& t = tables_;
-        auto const& g = geometry_;
-        iso::run<advance>(backend_, parts_.part(cell), iso::into(next.h, iso::on(parts_.owned(edge), next.u)),  //
-                          now_.h, now_.u, guess.h, guess.u, span,                                               //
-                          t.c2e, fresh(g.cell_sign), fresh(g.cell_area),                                        //
-                          t.e2c, t.e2v, t.e2e, fresh(g.weight), fresh(g.length), fresh(g.distance),             //
-                          t.v2c, t.v2e, fresh(g.vertex_sign), fresh(g.kite), fresh(g.vertex_area), fresh(f_));
+        iso::run<advance>(backend_, parts_.part(cell), iso::into(next.h, iso::on(parts_.owned(edge), next.u)), now_,
+                          guess, span, tables_, iso::fresh(geometry_));
     }
 
     [[nodiscard]] fields uploaded(host_state const& host) const {
@@ -110,8 +96,7 @@ private:
     Backend backend_;
     Parts parts_;
     tables_on<Backend> tables_;
-    geometry<Backend> geometry_;
-    field_on<Backend, decltype(vertex)> f_;
+    decltype(upload_geometry(backend_, parts_, {})) geometry_;
     fields now_, first_, second_;
 };
 

@@ -46,12 +46,9 @@ inline std::vector<int> owners_of_cells(host_tables const& t) {
 
 template <class Backend>
 [[gnu::cold]] tables_on<Backend> local_tables(Backend const& backend, auto const& parts, host_tables const& t) {
-    return {.c2e = parts.local(backend, t.c2e),
-            .e2c = parts.local(backend, t.e2c),
-            .e2v = parts.local(backend, t.e2v),
-            .e2e = parts.local(backend, t.e2e),
-            .v2c = parts.local(backend, t.v2c),
-            .v2e = parts.local(backend, t.v2e)};
+    tables_on<Backend> local;
+    iso::map([&](auto& own, auto const& global) { own = parts.local(backend, global); }, local, t);
+    return local;
 }
 
 /// All `count` values of a field, in their global order. Only the first rank gets any.

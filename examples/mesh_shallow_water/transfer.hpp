@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mesh_shallow_water/mesh.hpp"
+#include "mesh_shallow_water/williamson.hpp"
 
 #include <isotach/isotach.hpp>
 #include <isotach/mesh/mesh.hpp>
@@ -87,6 +88,7 @@ struct mesh_tables {
     neighbours<decltype(edge), decltype(edge), 10, iso::incomplete> e2e;
     neighbours<decltype(vertex), decltype(cell), 3> v2c;
     neighbours<decltype(vertex), decltype(edge), 3> v2e;
+    ISOTACH_MEMBERS(c2e, e2c, e2v, e2e, v2c, v2e);
 };
 
 template <class Backend>
@@ -106,27 +108,21 @@ template <class Backend>
             .v2e = bind_table(backend, vertex, mesh.edges_on_vertex, edges, "edges_on_vertex")};
 }
 
-/// The scheme's coefficients on all of a rank's points, in a backend's memory.
-template <class Backend>
-struct geometry {
-    field_on<Backend, decltype(cell)> cell_area;
-    field_on<Backend, decltype(cell), decltype(slot)> cell_sign;
-    field_on<Backend, decltype(edge)> length, distance;
-    field_on<Backend, decltype(edge), decltype(slot)> weight;
-    field_on<Backend, decltype(vertex)> vertex_area;
-    field_on<Backend, decltype(vertex), decltype(slot)> vertex_sign, kite;
-};
+ISOTACH_BUNDLE(triangles, area, f, sign, kite);
+ISOTACH_BUNDLE(geometry, cell_area, cell_sign, l, d, weight, triangle);
 
-template <class Backend>
-[[gnu::cold]] geometry<Backend> upload_geometry(Backend const& backend, auto const& parts, voronoi_mesh const& mesh) {
-    return {.cell_area = upload(backend, parts, cell, mesh.cell_area, "cell_area"),
-            .cell_sign = upload(backend, parts, cell, mesh.sign_on_cell, "sign_on_cell"),
-            .length = upload(backend, parts, edge, mesh.edge_length, "edge_length"),
-            .distance = upload(backend, parts, edge, mesh.edge_distance, "edge_distance"),
-            .weight = upload(backend, parts, edge, mesh.weights_on_edge, "weights_on_edge"),
-            .vertex_area = upload(backend, parts, vertex, mesh.vertex_area, "vertex_area"),
-            .vertex_sign = upload(backend, parts, vertex, mesh.sign_on_vertex, "sign_on_vertex"),
-            .kite = upload(backend, parts, vertex, mesh.kites_on_vertex, "kites_on_vertex")};
+/// The scheme's coefficients on all of a rank's points, in a backend's memory.
+[[gnu::cold]] auto upload_geometry(auto const& backend, auto const& parts, voronoi_mesh const& mesh) {
+    return geometry{
+        .cell_area = upload(backend, parts, cell, mesh.cell_area, "cell_area"),
+        .cell_sign = upload(backend, parts, cell, mesh.sign_on_cell, "sign_on_cell"),
+        .l = upload(backend, parts, edge, mesh.edge_length, "edge_length"),
+        .d = upload(backend, parts, edge, mesh.edge_distance, "edge_distance"),
+        .weight = upload(backend, parts, edge, mesh.weights_on_edge, "weights_on_edge"),
+        .triangle = triangles{.area = upload(backend, parts, vertex, mesh.vertex_area, "vertex_area"),
+                              .f = upload(backend, parts, vertex, coriolis(mesh), "f"),
+                              .sign = upload(backend, parts, vertex, mesh.sign_on_vertex, "sign_on_vertex"),
+                              .kite = upload(backend, parts, vertex, mesh.kites_on_vertex, "kites_on_vertex")}};
 }
 
 }  // namespace examples::mesh_shallow_water

@@ -3,6 +3,8 @@
 
 #include "mesh_shallow_water/mesh.hpp"
 
+#include <isotach/core/bundle.hpp>
+
 #include <vector>
 
 namespace examples::mesh_shallow_water {
@@ -13,12 +15,8 @@ inline constexpr double gravity = 9.80616;         // m/s^2
 inline constexpr double day = 86400;               // s
 
 /// The thickness on cells, and the normal velocity on edges.
-template <class OnCells, class OnEdges>
-struct state {
-    OnCells h;
-    OnEdges u;
-};
-using host_state = state<std::vector<double>, std::vector<double>>;
+ISOTACH_BUNDLE(state, h, u);
+using host_state = state<std::vector<double>>;
 
 /// The wind is u0 cos(lat) eastward, and g h = g h0 - (a Omega u0 + u0^2 / 2) sin^2(lat).
 host_state steady_flow(voronoi_mesh const& mesh);

@@ -17,6 +17,8 @@ inline constexpr double spacing = 1e5;   // m
 inline constexpr double time_step = 90;  // s
 inline constexpr double filter_strength = 0.001;
 
+ISOTACH_BUNDLE(state, u, v, p);
+
 /// U = u (p + p(i-1)) / 2 along i, and V likewise along j.
 template <auto d>
 inline constexpr iso::stencil mass_flux = [](auto wind, auto p) { return wind() * (p() + p(d - 1)) / 2; };
@@ -36,31 +38,18 @@ inline constexpr iso::stencil tendencies = [](auto fu, auto fv, auto z, auto h) 
     auto zv = (z() + z(j + 1)) * (fv() + fv(i - 1) + fv(j + 1) + fv(i - 1, j + 1)) / 8;
     auto zu = (z() + z(i + 1)) * (fu() + fu(i + 1) + fu(j - 1) + fu(i + 1, j - 1)) / 8;
     constexpr double per_metre = 1 / spacing;
-    return iso::tuple(zv - per_metre * (h() - h(i - 1)), -zu - per_metre * (h() - h(j - 1)),
-                      -per_metre * (fu(i + 1) - fu() + fv(j + 1) - fv()));
+    return state{.u = zv - per_metre * (h() - h(i - 1)),
+                 .v = -zu - per_metre * (h() - h(j - 1)),
+                 .p = -per_metre * (fu(i + 1) - fu() + fv(j + 1) - fv())};
 };
 
-/// The next value, and the present one smoothed in time: it is the next step's `old`.
-inline constexpr iso::stencil leapfrog = [](auto old, auto now, auto tendency, auto span, auto filter) {
-    auto next = old() + span() * tendency();
-    return iso::tuple(next, now() + filter() * (next - 2 * now() + old()));
+/// A leapfrog step gives the next state, and the present one smoothed in time: it is the next step's `old`.
+inline constexpr auto advance = [](auto now, auto old, auto span, auto filter) {
+    auto [u, v, p] = now;
+    auto rate = tendencies(mass_flux<i>(u, p), mass_flux<j>(v, p), potential_vorticity(u, v, p), bernoulli(u, v, p));
+    auto next = old + span * rate;
+    return iso::tuple(next, now + filter * (next - 2 * now + old));
 };
-
-inline constexpr auto advance = [](auto u, auto v, auto p, auto u_old, auto v_old, auto p_old, auto span, auto filter) {
-    auto [du, dv, dp] =
-        tendencies(mass_flux<i>(u, p), mass_flux<j>(v, p), potential_vorticity(u, v, p), bernoulli(u, v, p));
-    auto [u_next, u_smooth] = leapfrog(u_old, u, du, span, filter);
-    auto [v_next, v_smooth] = leapfrog(v_old, v, dv, span, filter);
-    auto [p_next, p_smooth] = leapfrog(p_old, p, dp, span, filter);
-    return iso::tuple(u_next, v_next, p_next, u_smooth, v_smooth, p_smooth);
-};
-
-template <class Field>
-struct state {
-    Field u, v, p;
-};
-template <class Field>
-state(Field, Field, Field) -> state<Field>;
 
 /// Four vortices, from the stream function A sin(x) sin(y), on a square of `cells`, with a halo of one.
 auto initial_state(auto const& backend, auto const& cells) {
@@ -91,8 +80,7 @@ public:
 
     /// The first step is forward Euler, which is a leapfrog of half the span from `old` = `now`, unfiltered.
     void step() {
-        iso::run<advance>(backend_, cells_, iso::into(next_.u, next_.v, next_.p, old_.u, old_.v, old_.p), now_.u,
-                          now_.v, now_.p, old_.u, old_.v, old_.p, started_ ? 2 * time_step : time_step,
+        iso::run<advance>(backend_, cells_, iso::into(next_, old_), now_, old_, started_ ? 2 * time_step : time_step,
                           started_ ? filter_strength : 0.0);
         std::swap(now_, next_);
         wrap();
@@ -102,9 +90,7 @@ public:
     [[nodiscard]] state<field> const& now() const { return now_; }
 
 private:
-    void wrap() {
-        iso::fill_halo(backend_, cells_, iso::into(now_.u, now_.v, now_.p), iso::periodic(i), iso::periodic(j));
-    }
+    void wrap() { iso::fill_halo(backend_, cells_, iso::into(now_), iso::periodic(i), iso::periodic(j)); }
 
     Backend backend_;
     Cells cells_;

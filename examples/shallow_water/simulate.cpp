@@ -12,8 +12,7 @@ outcome simulate_on(Backend backend, Cells const& cells, std::int64_t steps) {
     model<Backend, Cells> water(backend, cells);
     double const seconds_per_step = time_loop(backend, steps, [&](std::int64_t) { water.step(); });
     auto const on_host = [&](auto const& field) { return collect(backend, cells, field, size, size); };
-    return {.fields = {.u = on_host(water.now().u), .v = on_host(water.now().v), .p = on_host(water.now().p)},
-            .seconds_per_step = seconds_per_step};
+    return {.fields = iso::map(on_host, water.now()), .seconds_per_step = seconds_per_step};
 }
 
 }  // namespace

@@ -13,47 +13,37 @@
 
 namespace examples::transport {
 
+/// What a `face_set` gives the fluxes across one dimension.
+ISOTACH_BUNDLE(face_fields, flow, behind, ahead);
+
 /// The change of q from a cell's centre to its upper face along d, limited so that neither face value is negative.
 template <auto d>
 inline constexpr iso::stencil half_change = [](auto q, auto behind, auto ahead) {
     return iso::clamp(behind() * (q() - q(d - 1)) + ahead() * (q(d + 1) - q()), -q(), q());
 };
 
-/// F = flow dt q, with the face value of q from the upwind side.
+/// F = swept q, with the face value of q from the upwind side.
 template <auto d>
-inline constexpr iso::stencil upwind_flux = [](auto q, auto change, auto flow, auto dt) {
-    auto swept = flow() * dt();
-    return swept * iso::where(swept > 0, q(d - 1) + change(d - 1), q() - change());
+inline constexpr iso::stencil upwind_flux = [](auto q, auto change, auto swept) {
+    return swept() * iso::where(swept() > 0, q(d - 1) + change(d - 1), q() - change());
 };
 
 /// The mass that crosses a cell's lower face along d in the time dt.
 template <auto d>
-inline constexpr auto flux = [](auto q, auto flow, auto behind, auto ahead, auto dt) {
-    return upwind_flux<d>(q, half_change<d>(q, behind, ahead), flow, dt);
+inline constexpr auto flux = [](auto q, auto faces, auto dt) {
+    return upwind_flux<d>(q, half_change<d>(q, faces.behind, faces.ahead), faces.flow * dt);
 };
 
-/// q - (Fx(i+1) - Fx + Fy(j+1) - Fy) / area.
-inline constexpr iso::stencil balance = [](auto q, auto fx, auto fy, auto area) {
-    return q() - (fx(i + 1) - fx() + fy(j + 1) - fy()) / area();
-};
-
-inline constexpr iso::stencil blend = [](auto a, auto b, auto share) { return (1 - share()) * a() + share() * b(); };
+inline constexpr iso::stencil loss = [](auto fx, auto fy) { return fx(i + 1) - fx() + fy(j + 1) - fy(); };
 
 /// A forward Euler step from q, blended into `start`. Heun's method is a share of 1 and then one of 1/2.
-inline constexpr auto heun_stage = [](auto start, auto share, auto q, auto dt, auto area, auto flow_x, auto behind_x,
-                                      auto ahead_x, auto flow_y, auto behind_y, auto ahead_y) {
-    auto fx = flux<i>(q, flow_x, behind_x, ahead_x, dt);
-    auto fy = flux<j>(q, flow_y, behind_y, ahead_y, dt);
-    return blend(start, balance(q, fx, fy, area), share);
+inline constexpr auto heun_stage = [](auto start, auto share, auto q, auto dt, auto area, auto x, auto y) {
+    return (1 - share) * start + share * (q - loss(flux<i>(q, x, dt), flux<j>(q, y, dt)) / area);
 };
-
-inline constexpr iso::stencil add_half = [](auto total, auto part) { return total() + part() / 2; };
 
 /// Adds a stage's flux to a face's running total. Each of Heun's stages counts half.
 template <auto d>
-inline constexpr auto tally = [](auto total, auto q, auto dt, auto flow, auto behind, auto ahead) {
-    return add_half(total, flux<d>(q, flow, behind, ahead, dt));
-};
+inline constexpr auto tally = [](auto total, auto q, auto faces, auto dt) { return total + flux<d>(q, faces, dt) / 2; };
 
 template <class Backend, class Domain = rectangle_type>
 using field = iso::field<double, typename Backend::memory_space, Domain>;
@@ -63,16 +53,15 @@ template <class Backend, auto d>
 struct direction {
     using line = field<Backend, decltype(iso::domain{d.range(0, 0)})>;
 
-    direction(Backend const& backend, face_set const& faces)
-        : flow(upload(backend, faces.flow, "flow")),
-          crossed(upload(backend, plane{.nx = faces.flow.nx, .ny = faces.flow.ny}, "crossed")),
-          behind(upload_weights(backend, faces.behind)),
-          ahead(upload_weights(backend, faces.ahead)),
-          edges(faces.edges) {}
+    direction(Backend const& backend, face_set const& host)
+        : faces{upload(backend, host.flow, "flow"), upload_weights(backend, host.behind),
+                upload_weights(backend, host.ahead)},
+          crossed(upload(backend, plane{.nx = host.flow.nx, .ny = host.flow.ny}, "crossed")),
+          edges(host.edges) {}
 
     void count(Backend const& backend, field<Backend> const& q, double dt) {
         for (open_edge const& edge : edges)
-            iso::run<tally<d>>(backend, edge.faces, iso::into(crossed), crossed, q, dt, flow, behind, ahead);
+            iso::run<tally<d>>(backend, edge.faces, iso::into(crossed), crossed, q, faces, dt);
     }
 
     [[nodiscard]] double outflow(Backend const& backend) const {
@@ -91,8 +80,8 @@ struct direction {
         return result;
     }
 
-    field<Backend> flow, crossed;
-    line behind, ahead;
+    face_fields<field<Backend>, line, line> faces;
+    field<Backend> crossed;
     std::vector<open_edge> edges;
 };
 
@@ -126,8 +115,7 @@ private:
         if (periodic_) iso::fill_halo(backend_, cells_.grown(2, j), iso::into(q), iso::periodic(i));
         x_.count(backend_, q, dt);
         y_.count(backend_, q, dt);
-        iso::run<heun_stage>(backend_, cells_, iso::into(out), q_, share, q, dt, area_, x_.flow, x_.behind, x_.ahead,
-                             y_.flow, y_.behind, y_.ahead);
+        iso::run<heun_stage>(backend_, cells_, iso::into(out), q_, share, q, dt, area_, x_.faces, y_.faces);
     }
 
     Backend backend_;
