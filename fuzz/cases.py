@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 from meshes.tables import draw_locations, draw_table, stored_tables
-from programs import MESH, REALS, Call, Field, Graph, Number, Program
+from programs import MESH, REALS, Call, Field, Graph, Lookup, Number, Program
 from regions import Array, Box, Frame, RefusedError, along, hull, regions
 
 AnyCall = TypeVar("AnyCall", bound=Call)
@@ -79,6 +79,8 @@ def grown(random: Random, box: Box, amounts: list[int]) -> Box:
 
 
 def draw_number(random: Random, number: Number, whole: Box) -> int | float:
+    if number.element == "bool":
+        return random.randint(0, 1)
     if number.is_count:
         return random.randint(0, 4)
     if number.index_along is not None:
@@ -104,13 +106,21 @@ def draw_whole(random: Random, part: Box) -> Box:
     return grown(random, part, [0, 1, 1, 2, 3, 7]) if random.random() < 0.35 else part
 
 
+def draw_entries(random: Random, lookup: Lookup, whole: Box) -> range:
+    """Round the indices that programs compute: small numbers, or those near a point's own."""
+    if lookup.axis == len(whole):
+        return range(random.randint(-7, 0), random.randint(1, 9))
+    return grown(random, whole, [-1, 0, 0, 1, 3] if len(whole[lookup.axis]) > 2 else [0, 1])[lookup.axis]
+
+
 def draw_frame(random: Random, call: Call, whole: Box) -> Frame:
     locations = draw_locations(random, call, whole[MESH]) if call.location else {}
     if call.location and random.random() < 0.6:
         whole = along(whole, MESH, locations[call.location])
     numbers = {n: draw_number(random, each, whole) for n, each in call.arguments().items() if isinstance(each, Number)}
     tables = {n: draw_table(random, table, locations) for n, table in call.tables().items()}
-    return Frame(whole, numbers, locations, tables, call.location)
+    entries = {n: draw_entries(random, each, whole) for n, each in call.arguments().items() if isinstance(each, Lookup)}
+    return Frame(whole, numbers, locations, tables, call.location, entries)
 
 
 def input_boxes(graph: Graph, frame: Frame, written: tuple[Box, ...]) -> dict[str, Box]:
@@ -121,6 +131,8 @@ def input_boxes(graph: Graph, frame: Frame, written: tuple[Box, ...]) -> dict[st
     for n, node in enumerate(graph.nodes):
         if isinstance(node, Field) and node.slots and f"v{n}" in boxes:
             boxes[f"v{n}"] += (range(node.slots),)
+        if isinstance(node, Lookup) and node.axis == len(graph.axes) and f"v{n}" in boxes:
+            boxes[f"v{n}"] += (frame.entries[n],)
     for n, table in graph.tables().items():
         boxes[f"counts{n}"] = along(frame.whole, MESH, frame.tables[n].rows)
         boxes[f"v{n}"] = (*boxes[f"counts{n}"], range(table.width))

@@ -2,30 +2,45 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 from itertools import count
 
 from programs import (
     AXES,
+    ENTRY,
     MESH,
     Apply,
+    Assign,
+    Block,
     Body,
     Element,
     Expression,
+    Field,
     Gather,
     Graph,
+    Group,
     Level,
     Limit,
     Literal,
+    Lookup,
     Neighbour,
     Node,
     Number,
+    Outcome,
     Position,
     Program,
     Read,
+    Shape,
     Stage,
+    Statement,
+    Switch,
     Table,
     Variable,
+    When,
     Wire,
+    Zero,
+    members,
+    own_expression,
     walk,
 )
 
@@ -49,6 +64,47 @@ def indented(lines: Iterable[str]) -> list[str]:
     return [f"    {each}" for line in lines for each in line.splitlines()]
 
 
+def packed(shape: Shape, items: Sequence[str]) -> list[str]:
+    """The items in their bundles, which harness.hpp defines, and arrays."""
+
+    def spelled(part: int | Group) -> str:
+        if isinstance(part, int):
+            return items[part]
+        name = "std::array" if part.is_array else f"bundle{len(part.parts)}"
+        return f"{name}{{{listed(map(spelled, part.parts))}}}"
+
+    return [spelled(part) for part in shape] if shape else list(items)
+
+
+def unpacked(shape: Shape, items: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """Names for the parts of a shape, and the way from those to each item that is in a group."""
+    paths = {}
+
+    def follow(part: int | Group, path: str) -> None:
+        if isinstance(part, int):
+            paths[items[part]] = path
+            return
+        for n, each in enumerate(part.parts):
+            follow(each, f"{path}[{n}]" if part.is_array else f"{path}.{'abc'[n]}")
+
+    names = []
+    for part in shape or range(len(items)):
+        names.append(items[part] if isinstance(part, int) else f"with_{items[members((part,))[0]]}")
+        if isinstance(part, Group):
+            follow(part, names[-1])
+    return names, paths
+
+
+def bound(shape: Shape, items: Sequence[str], value: str) -> list[str]:
+    """Declares a variable for each item of a value."""
+    names, paths = unpacked(shape, items)
+    return [f"auto {binding(names)} = {value};", *(f"auto {item} = {path};" for item, path in paths.items())]
+
+
+def lambda_source(capture: str, parameters: Iterable[str], lines: Iterable[str]) -> str:
+    return "\n".join([f"[{capture}]({listed(f'auto {name}' for name in parameters)}) {{", *indented(lines), "}"])
+
+
 def neighbours_source(neighbour: Neighbour) -> str:
     """All those among which `neighbour` is."""
     return f"a{neighbour.table}" + (f"({neighbour_source(neighbour.origin)})" if neighbour.origin else "")
@@ -64,20 +120,50 @@ class Spelling:
     def __init__(self, numbers: Iterator[int]) -> None:
         self.numbers = numbers
         self.variables: dict[int, str] = {}
+        self.blocks: set[int] = set()
+
+    def inner(self) -> "Spelling":
+        """For a scope of its own. Variables change in a block, so no value is kept for a later statement."""
+        return Spelling(self.numbers)
+
+    def block(self, block: Block) -> list[str]:
+        self.blocks.add(id(block))
+        lines = self.declarations(*(each.value for each in block.starts))
+        lines += [f"auto {each.variable.name} = {self.of(each.value)};" for each in block.starts]
+        return lines + self.statements(block.statements)
+
+    def statements(self, statements: tuple[Statement, ...]) -> list[str]:
+        return [line for each in statements for line in self.inner().statement(each)]
+
+    def statement(self, statement: Statement) -> list[str]:
+        lines = self.declarations(own_expression(statement))
+        own = self.of(own_expression(statement))
+        if isinstance(statement, Assign):
+            return [*lines, f"{statement.variable.name} = {own};"]
+        into = f"iso::into({listed(each.name for each in statement.listed)})"
+        if isinstance(statement, When):
+            sides = [statement.then, *([statement.otherwise] if statement.otherwise else [])]
+            blocks = listed(lambda_source("&", [], self.statements(side)) for side in sides)
+            return [*lines, f"iso::when({own}, {into}, {blocks});"]
+        body = lambda_source("&", [], [*self.statements(statement.body), *lines, f"return {own};"])
+        result = f"auto {statement.converged.name} = " if statement.converged else "(void)"
+        return [f"{result}iso::iterate<{statement.most}>({into}, {body});"]
 
     def declarations(self, *expressions: Expression) -> list[str]:
         uses = Counter(map(id, walk(*expressions, terms=False)))
         lines = []
         for each in walk(*expressions, terms=False):
-            if not isinstance(each, Literal | Variable) and uses[id(each)] > 1 and id(each) not in self.variables:
+            if isinstance(each, Outcome):
+                lines += [] if id(each.block) in self.blocks else self.block(each.block)
+            elif not isinstance(each, Literal | Variable) and uses[id(each)] > 1 and id(each) not in self.variables:
                 name = f"t{next(self.numbers)}"
                 lines.append(f"auto {name} = {self.of(each)};")
                 self.variables[id(each)] = name
         return lines
 
-    def function(self, capture: str, parameters: Iterable[str], results: Body, opening: Sequence[str] = ()) -> str:
-        lines = [*opening, *self.declarations(*results), f"return {one_or_tuple([self.of(x) for x in results])};"]
-        return "\n".join([f"[{capture}]({listed(f'auto {name}' for name in parameters)}) {{", *indented(lines), "}"])
+    def function(self, capture: str, parameters: Iterable[str], result: Expression) -> str:
+        inner = self.inner()
+        return lambda_source(capture, parameters, [*inner.declarations(result), f"return {inner.of(result)};"])
 
     def of(self, expression: Expression) -> str:
         if id(expression) in self.variables:
@@ -85,8 +171,10 @@ class Spelling:
         match expression:
             case Literal(value):
                 return f"({value})" if value < 0 else str(value)
-            case Variable(name):
+            case Variable(name) | Outcome(variable=Variable(name)):
                 return name
+            case Zero(slot):
+                return f"iso::zero_like(a{slot})"
             case Read():
                 return self.read(expression)
             case Gather():
@@ -118,16 +206,24 @@ class Spelling:
                 shifts.append(AXES[axis] + fixed)
         if read.pick is not None:
             shifts.append(f"slot + {read.pick if isinstance(read.pick, int) else f'{read.pick.name}.slot'}")
-        return f"a{read.slot}({listed(shifts)})"
+        if (index := read.index) and not shifts:
+            return f"a{read.slot}[{self.of(index.amount)}]"
+        entry = f".at({(*AXES[: len(read.offset)], ENTRY)[index.axis]}, {self.of(index.amount)})" if index else ""
+        return f"a{read.slot}{entry}({listed(shifts)})"
 
     def gather(self, gather: Gather) -> str:
         first, start, term = gather.neighbours[0], self.of(gather.start), gather.term
         names = [str(each.name) for each in gather.neighbours]
+        if gather.operation == "for_slots":
+            values = f"auto const each = iso::for_slots({neighbours_source(first)}, {self.function('&', names, term)});"
+            total = reduce(lambda so_far, slot: f"(2 * {so_far} + each[{slot}])", first.slots[1:], "each[0]")
+            return lambda_source("&", [], [values, f"return {total};"]) + "()"
         if gather.operation == "if_present":
-            places = [f"{neighbours_source(each)}[{each.slots[0]}]" for each in gather.neighbours]
-            arguments = [*places, self.function("&", names, (term,)), *([start] if gather.start.value else [])]
+            chosen = self.of(gather.choice) if gather.choice else None
+            places = [f"{neighbours_source(each)}[{chosen or each.slots[0]}]" for each in gather.neighbours]
+            arguments = [*places, self.function("&", names, term), *([start] if gather.start.value else [])]
         elif gather.operation == "fold_over":
-            arguments = [neighbours_source(first), start, self.function("&", [Gather.total(first), *names], (term,))]
+            arguments = [neighbours_source(first), start, self.function("&", [Gather.total(first), *names], term)]
         else:
             arguments = [neighbours_source(first)]
             if isinstance(gather.weights, Read):
@@ -137,16 +233,28 @@ class Spelling:
             if isinstance(term, Read) and self.read(term) == f"a{term.slot}({first.name})":
                 arguments.append(f"a{term.slot}")
             else:
-                arguments.append(self.function("&", names, (term,)))
+                arguments.append(self.function("&", names, term))
         return f"iso::{gather.operation}({listed(arguments)})"
 
 
 def body_source(stage: Stage, body: Body, takes_state: bool = False) -> str:
-    parameters = [f"a{slot}" for slot in range(len(stage.inputs))]
-    if not takes_state:
-        return Spelling(count()).function("", parameters, body)
-    opening = [f"auto {binding([f's{n}' for n in range(len(body))])} = state;"]
-    return Spelling(count()).function("", ["state", *parameters], body, opening)
+    parameters, paths = unpacked(stage.input_shape, [f"a{slot}" for slot in range(len(stage.inputs))])
+    values = {f"a{slot}" for slot in stage.values}
+    lines = [
+        f"auto const {name} = [&](auto...) {{ return {path}; }};" if name in values else f"auto const {name} = {path};"
+        for name, path in paths.items()
+    ]
+    size = stage.result_count()
+    if takes_state:
+        names = [f"s{n}" for n in range(size if stage.initial else 0, len(body))]
+        lines += bound(stage.state_shape if stage.initial else stage.result_shape, names, "state")
+    spelling = Spelling(count())
+    lines += spelling.declarations(*body)
+    results = one_or_tuple(packed(stage.result_shape, [spelling.of(each) for each in body[:size]]))
+    if stage.initial:
+        state = one_or_tuple(packed(stage.state_shape, [spelling.of(each) for each in body[size:]]))
+        results = f"iso::tuple({state}, {results})"
+    return lambda_source("", ["state"] * takes_state + parameters, [*lines, f"return {results};"])
 
 
 def stage_source(stage: Stage) -> str:
@@ -157,18 +265,27 @@ def stage_source(stage: Stage) -> str:
         return stage.location if stage.location and axis == MESH else AXES[axis]
 
     faces = [f"iso::staggered({dimension(axis)})" for axis in stage.staggered]
-    if stage.direction:
-        along = faces[0] if faces else dimension(stage.axis)
-        first, later = body_source(stage, stage.bodies[0]), body_source(stage, stage.bodies[1], takes_state=True)
-        return f"iso::scan(iso::{'forward' if stage.direction > 0 else 'backward'}({along}), {first}, {later})"
+
+    def numbered(slot: int) -> str:
+        return f"iso::input<{stage.input_shape.index(slot) if stage.input_shape else slot}>"
 
     def limit(given: Limit) -> str:
-        return f"iso::input<{stage.inputs.index(given)}>" if isinstance(given, Wire) else str(given)
+        return numbered(stage.inputs.index(given)) if isinstance(given, Wire) else str(given)
 
     places = [
         " && ".join(f"iso::{each.kind}({dimension(each.axis)}, {listed(map(limit, each.limits))})" for each in piece)
         for piece in stage.pieces
     ]
+    if stage.direction:
+        order = (
+            f"iso::{'forward' if stage.direction > 0 else 'backward'}({faces[0] if faces else dimension(stage.axis)})"
+        )
+        if not stage.initial:
+            first, later = body_source(stage, stage.bodies[0]), body_source(stage, stage.bodies[1], takes_state=True)
+            return f"iso::scan({order}, {first}, {later})"
+        starts = [numbered(each.slot) if isinstance(each, Read) else str(each.value) for each in stage.initial]
+        initial = f"iso::initial({one_or_tuple(packed(stage.state_shape, starts))})"
+        return f"iso::scan({listed([order, *places, initial, body_source(stage, stage.bodies[0], takes_state=True)])})"
     pairs = zip([*places, "iso::elsewhere"], stage.bodies, strict=True)
     return f"iso::piecewise({listed([*faces, *(f'{place}, {body_source(stage, body)}' for place, body in pairs)])})"
 
@@ -189,7 +306,7 @@ class ProgramSpelling(Spelling):
 
     def stencils(self) -> Iterator[str]:
         for number, read in enumerate(self.shifts):
-            body = Spelling(count()).function("", [f"a{read.slot}"], (read,))
+            body = Spelling(count()).function("", [f"a{read.slot}"], read)
             yield f"inline constexpr iso::stencil shift{self.n}_{number} = {body};"
 
     def read(self, read: Read) -> str:
@@ -213,13 +330,25 @@ def leaf_source(n: int, node: Node) -> str:
     return f"v{n}"
 
 
+def stage_inputs(program: Graph, stage: Stage) -> str:
+    inputs = [variable(wire) for wire in stage.inputs]
+    for slot, axis, staggered in stage.lookups:
+        if not isinstance(program.nodes[stage.inputs[slot].node], Lookup):
+            inputs[slot] = (
+                f"iso::lookup({inputs[slot]}, {f'iso::staggered({AXES[axis]})' if staggered else AXES[axis]})"
+            )
+    return listed(packed(stage.input_shape, inputs))
+
+
 def program_lines(program: Graph) -> Iterable[str]:
     for n, node in enumerate(program.nodes):
         if isinstance(node, Stage) and node.is_arithmetic:
             yield from ProgramSpelling(n, node).stencils()
-        elif isinstance(node, Stage):
+        elif isinstance(node, Stage) and not node.switch:
             yield f"inline constexpr auto stage{n} = {stage_source(node)};"
-    yield f"inline constexpr auto program = []({listed(f'auto v{n}' for n in program.arguments())}) {{"
+    parameters, paths = unpacked(program.argument_shape, [f"v{n}" for n in program.arguments()])
+    yield f"inline constexpr auto program = []({listed(f'auto {name}' for name in parameters)}) {{"
+    yield from (f"    auto {name} = {path};" for name, path in paths.items())
     for n, node in enumerate(program.nodes):
         match node:
             case Literal() | Position():
@@ -231,18 +360,34 @@ def program_lines(program: Graph) -> Iterable[str]:
                 yield f"    v{n} = iso::max(v{n} + 3, v{n}) - 3;"
             case Stage(is_arithmetic=True):
                 yield from indented(ProgramSpelling(n, node).lines())
-            case Stage(inputs, _, types):
-                results = binding([variable(Wire(n, component)) for component in range(len(types))])
-                yield f"    auto {results} = stage{n}({listed(map(variable, inputs))});"
-    yield f"    return {one_or_tuple([variable(result) for result in program.results()])};"
+            case Stage(inputs, switch=Switch(number, threshold)):
+                is_bool = program.arguments()[number.node].element == "bool"
+                condition = variable(number) + ("" if is_bool else f" > {threshold}")
+                yield f"    auto v{n} = iso::choose({condition}, {listed(map(variable, inputs))});"
+            case Stage():
+                results = [variable(Wire(n, component)) for component in range(node.result_count())]
+                yield from indented(bound(node.result_shape, results, f"stage{n}({stage_inputs(program, node)})"))
+    results = [variable(result) for result in program.results()]
+    yield f"    return {one_or_tuple(packed(program.result_shape, results))};"
     yield "};"
 
 
 def inputs_source(program: Graph) -> str:
-    return listed(leaf_source(n, node) for n, node in program.arguments().items())
+    """A bundle has views of the fields, which the harness still needs after the call."""
+    inputs = []
+    for place, (n, node) in enumerate(program.arguments().items()):
+        source = leaf_source(n, node)
+        if isinstance(node, Lookup):
+            source = f"iso::lookup({source}, {program.dimension(node.axis)})"
+        elif place in members(program.argument_shape) and isinstance(node, Field):
+            source = f"std::move({source})" if isinstance(node, Table) else f"iso::view({source})"
+        inputs.append(source)
+    return listed(packed(program.argument_shape, inputs))
 
 
 def run_lines(program: Program) -> Iterable[str]:
     targets = enumerate(map(program.target, range(len(program.outputs))))
-    outputs = listed(f"iso::on(own{n}, {name})" if n in program.own_domains() else name for n, name in targets)
-    yield f"iso::run<program>(planned, where, iso::into({outputs}), {inputs_source(program)});"
+    outputs = [f"iso::on(own{n}, {name})" if n in program.own_domains() else name for n, name in targets]
+    outputs = [f"iso::view({name})" if n in members(program.result_shape) else name for n, name in enumerate(outputs)]
+    into = f"iso::into({listed(packed(program.result_shape, outputs))})"
+    yield f"iso::run<program>(planned, where, {into}, {inputs_source(program)});"

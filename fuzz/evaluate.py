@@ -11,23 +11,30 @@ from programs import (
     MESH,
     REALS,
     Apply,
+    Assign,
     Call,
     Expression,
     Field,
     Gather,
+    Index,
+    Iterate,
     Level,
     Literal,
     Neighbour,
     Number,
+    Outcome,
     Position,
     Program,
     Read,
     Stage,
+    Statement,
     Variable,
+    When,
     Wire,
+    Zero,
     promote,
 )
-from regions import NO_NEIGHBOUR, Array, Box, Frame, along, by_node, moved, result_regions
+from regions import NO_NEIGHBOUR, Array, Box, Frame, along, by_node, moved, result_regions, start_of
 
 Scope = dict[str, Array]  # The values of variables, and the indices of named neighbours.
 Evaluated = tuple[dict[str, Array], list[Array]]  # Every field as it is after a call, and the values that were written.
@@ -128,7 +135,10 @@ def store(after: dict[str, Array], case: Case, name: str, field: Field, box: Box
 
 
 class Evaluation:
-    """Holds each node on its box. Fields are not copied, and have a component for each slot."""
+    """Holds each node on its box. Fields are not copied, and have a component for each slot.
+
+    The entries of a look-up table along a dimension of its own lie on one more axis.
+    """
 
     def __init__(self, program: Call, case: Case, data: dict[str, Array], needed: dict[Wire, Box]) -> None:
         self.frame: Frame = case.frame
@@ -151,7 +161,7 @@ class Evaluation:
                 case Stage():
                     results = self.stage(node, box) if node.direction else self.results(n, node, needed)
             for component, result in enumerate(results):
-                self.arrays[Wire(n, component)] = np.broadcast_to(result, shape_of(box))
+                self.arrays[Wire(n, component)] = np.broadcast_to(result, shape_of(box) + result.shape[len(box) :])
 
     def on(self, wire: Wire, box: Box) -> Array:
         return self.arrays[wire][slices(box, self.boxes[wire.node])]
@@ -171,13 +181,44 @@ class Evaluation:
         runs = list(self.frame.runs(stage, box))
         if stage.direction and (axis := stage.axis) is not None:
             runs = [(body, along(part, axis, range(n, n + 1))) for body, part in runs for n in part[axis]]
-        state: list[Array] = []
         for body, part in runs[:: stage.direction or 1]:
-            values = [self.value(each, stage, part, {f"s{n}": x for n, x in enumerate(state)}) for each in body]
-            state = [convert(value, each.name) for value, each in zip(values, stage.types, strict=True)]
-            for result, value in zip(results, state, strict=True):
-                result[slices(part, box)] = value
+            state = self.state(stage, part, box, results)
+            for result, each in zip(results, body, strict=True):
+                result[slices(part, box)] = convert(self.value(each, stage, part, state), result.dtype.name)
         return results
+
+    def state(self, stage: Stage, level: Box, box: Box, results: list[Array]) -> Scope:
+        """That of a scan on `box`, before a level."""
+        if not stage.direction or (axis := stage.axis) is None:
+            return {}
+        if level[axis] == start_of(stage, box)[axis]:
+            starts = enumerate(stage.initial, stage.result_count())
+            return {f"s{n}": convert(self.value(x, stage, level, {}), stage.types[n].name) for n, x in starts}
+        before = level[axis].start - stage.direction
+        return {f"s{n}": x[slices(along(level, axis, range(before, before + 1)), box)] for n, x in enumerate(results)}
+
+    def execute(self, statements: tuple[Statement, ...], stage: Stage, box: Box, scope: Scope) -> Scope:
+        """The variables after the statements. Every point computes all, and keeps what applies to it."""
+
+        def merged(condition: Array, then: Scope, otherwise: Scope, listed: tuple[Variable, ...]) -> Scope:
+            names = (each.name for each in listed if each.name in scope)
+            return scope | {name: np.where(condition, then[name], otherwise[name]) for name in names}
+
+        for each in statements:
+            match each:
+                case Assign(variable, value):
+                    scope = scope | {variable.name: convert(self.value(value, stage, box, scope), variable.type.name)}
+                case When(condition, listed, then, otherwise):
+                    holds = self.value(condition, stage, box, scope)
+                    sides = [self.execute(side, stage, box, scope) for side in (then, otherwise)]
+                    scope = merged(holds, sides[0], sides[1], listed)
+                case Iterate(most, listed, body, done, converged):
+                    has_ended = np.array(False)
+                    for _ in range(most):
+                        scope = merged(has_ended, scope, self.execute(body, stage, box, scope), listed)
+                        has_ended = has_ended | self.value(done, stage, box, scope)
+                    scope |= {converged.name: has_ended} if converged else {}
+        return scope
 
     def value(self, expression: Expression, stage: Stage, box: Box, scope: Scope) -> Array:
         match expression:
@@ -185,6 +226,12 @@ class Evaluation:
                 result = np.array(expression.value, expression.type.name)
             case Variable():
                 result = scope[expression.name]
+            case Zero():
+                result = np.zeros((), expression.type.name)
+            case Outcome():
+                result = self.execute(expression.statements, stage, box, scope)[expression.variable.name]
+            case Read(index=Index() as index):
+                result = self.look_up(expression, index, stage, box, scope)
             case Gather():
                 result = self.gather(expression, stage, box, scope)
             case Apply():
@@ -212,6 +259,20 @@ class Evaluation:
         places = self.places(read.at, stage, box, scope).ravel() - rows.start
         return self.on(wire, along(points, MESH, rows)).take(places, MESH, mode="clip")
 
+    def look_up(self, read: Read, index: Index, stage: Stage, box: Box, scope: Scope) -> Array:
+        wire, points = stage.inputs[read.slot], moved(box, read)
+        table, bounds, entries = self.arrays[wire], self.boxes[wire.node], self.frame.entries_of(wire, index)
+        if not table.size:
+            return np.zeros(shape_of(points), read.type.name)
+        amount = self.value(index.amount, stage, box, scope)
+        places: dict[int, Array] = dict(enumerate(np.ix_(*points)))
+        places[index.axis] = amount.astype("int64")
+        if read.at:
+            places[MESH] = self.places(read.at, stage, box, scope)
+        ranges = enumerate(bounds if index.axis < len(box) else (*bounds, entries))
+        found = table[tuple(np.clip(places[axis], each[0], each[-1]) - each.start for axis, each in ranges)]
+        return np.where((amount >= entries.start) & (amount < entries.stop), found, np.array(np.nan, read.type.name))
+
     def places(self, neighbour: Neighbour, stage: Stage, box: Box, scope: Scope, slot: int | None = None) -> Array:
         """A neighbour's index, for each point."""
         if neighbour.name and slot is None:
@@ -230,7 +291,13 @@ class Evaluation:
                 places = inner[str(neighbour.name)] = self.places(neighbour, stage, box, scope, slot)
                 inner |= {f"{neighbour.name}.slot": np.array(slot, "int32"), Gather.total(neighbour): total}
                 present = present & (places != NO_NEIGHBOUR)
+                if gather.choice:
+                    present = present & (self.value(gather.choice, stage, box, scope) == slot)
             term = convert(self.value(gather.term, stage, box, inner), name)
+            if gather.operation == "for_slots":
+                term = np.where(present, term, np.zeros((), name))
+                total = total + total + term if turn else term
+                continue
             if weights := gather.weights:
                 factor = weights if isinstance(weights, Read) else weights[turn]
                 term = convert(self.value(factor, stage, box, inner), name) * term

@@ -11,26 +11,65 @@ from programs import (
     INTEGERS,
     REALS,
     Apply,
+    Assign,
     Call,
     Field,
     Graph,
+    Iterate,
     Level,
+    Lookup,
     Number,
+    Outcome,
     Position,
     Program,
     Read,
+    Shape,
     Stage,
+    When,
     Wire,
+    groups,
+    nested,
     walk,
 )
 from regions import regions
 
 
+def block_features(outcome: Outcome) -> Iterator[str]:
+    for each in nested(outcome.statements):
+        if isinstance(each, When):
+            yield "block: when, with else" if each.otherwise else "block: when"
+        if isinstance(each, Iterate):
+            yield "block: iterate"
+        if not isinstance(each, Assign):
+            inner = (type(x).__name__ for x in list(nested((each,)))[1:] if not isinstance(x, Assign))
+            yield from (f"block: {name} in {type(each).__name__}".lower() for name in inner)
+
+
+def shape_features(place: str, shape: Shape) -> Iterator[str]:
+    for group in groups(shape):
+        yield f"bundle: {place}"
+        if group.is_array:
+            yield "bundle: array"
+        if groups(group.parts):
+            yield "bundle: nested"
+
+
 def stage_features(stage: Stage) -> Iterator[str]:
+    if stage.switch:
+        yield "stage: choose"
+        return
+    yield from shape_features("input of a stage", stage.input_shape)
+    yield from shape_features("result of a stage", stage.result_shape)
+    yield from shape_features("state of a scan", stage.state_shape)
+    if stage.values:
+        yield "bundle: plain member"
+    if stage.initial:
+        yield "scan: one body, on a piece" if stage.pieces else "scan: one body"
+        yield from (f"scan: initial {'input' if isinstance(each, Read) else 'number'}" for each in stage.initial)
     if stage.direction:
         yield f"scan: {'forward' if stage.direction > 0 else 'backward'}"
         yield f"scan: along {AXES[stage.axis or 0]}"
-    if len(stage.types) > 1:
+    if (len(stage.initial) or len(stage.types)) > 1:
         yield "scan: tuple state" if stage.direction else "stage: tuple"
     yield "stage: scan" if stage.direction else "stage: piecewise" if stage.pieces else "stage: stencil"
     if stage.is_arithmetic:
@@ -48,6 +87,8 @@ def stage_features(stage: Stage) -> Iterator[str]:
             yield "body: integers"
         if isinstance(each, Read) and each.jump:
             yield "body: bounded offset"
+        if isinstance(each, Outcome):
+            yield from block_features(each)
         if isinstance(each, Apply) and each.operation in ("where", "sqrt", "/"):
             yield f"body: {each.operation.replace('/', 'division')}"
 
@@ -60,7 +101,11 @@ def graph_features(program: Graph, cases: list[Case]) -> set[str]:
     fields = program.fields().values()
     rank = len(program.axes)
     reals = sorted({field.element for field in fields if field.element in REALS})
+    tables = [program.nodes[stage.inputs[each.slot].node] for stage in stages for each in stage.reads() if each.index]
     has = {
+        "look-up: argument, along the domain": any(isinstance(x, Lookup) and x.axis < rank for x in tables),
+        "look-up: argument, along its own dimension": any(isinstance(x, Lookup) and x.axis == rank for x in tables),
+        "look-up: in the program": not all(isinstance(x, Lookup) for x in tables),
         f"dimensions: {rank}": True,
         f"reals: {' and '.join(reals)}": True,
         "arguments: owning fields": any(field.owning for field in fields),
@@ -74,7 +119,8 @@ def graph_features(program: Graph, cases: list[Case]) -> set[str]:
         "graph: stage with several readers": any(read.count(n) > 1 for n in live if program.nodes[n] in stages),
     }
     on_mesh = mesh_features(program, stages) if program.location else []
-    return {name for name in has if has[name]}.union(*map(stage_features, stages), on_mesh)
+    bundles = [*shape_features("argument", program.argument_shape), *shape_features("output", program.result_shape)]
+    return {name for name in has if has[name]}.union(*map(stage_features, stages), on_mesh, bundles)
 
 
 def run_features(program: Program, cases: list[Case]) -> set[str]:

@@ -9,8 +9,12 @@
 #include <isotach/backend/naive/naive.hpp>
 #include <isotach/dispatch/make_field.hpp>
 #include <isotach/dispatch/run.hpp>
+#include <isotach/language/blocks.hpp>
+#include <isotach/language/choose.hpp>
 #include <isotach/language/level.hpp>
+#include <isotach/language/recurrence.hpp>
 #include <isotach/language/scan.hpp>
+#include <isotach/storage/lookup.hpp>
 #include <isotach/storage/view.hpp>
 
 #ifdef __NVCC__
@@ -37,6 +41,8 @@ namespace iso = isotach;
 using iso::dims::i, iso::dims::j, iso::dims::k, iso::dims::cell, iso::dims::edge, iso::dims::vertex, iso::dims::slot;
 inline constexpr iso::dimension<"entry"> entry;
 inline constexpr iso::dimension<"tracer"> tracer;
+ISOTACH_BUNDLE(bundle2, a, b);
+ISOTACH_BUNDLE(bundle3, a, b, c);
 
 namespace fuzz {
 

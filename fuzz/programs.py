@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 AXES = ("i", "j", "k", "tracer")
@@ -54,6 +55,15 @@ class Jump:
 
 
 @dataclass(frozen=True)
+class Index:
+    """Into a look-up table: a `Lookup`, or any other input on the whole's points along the axis."""
+
+    axis: int
+    amount: Expression
+    staggered: bool = False
+
+
+@dataclass(frozen=True)
 class Neighbour:
     """A link of a chain, from the stage's own point or from the neighbour `origin`."""
 
@@ -74,6 +84,15 @@ class Read:
     jump: Jump | None = None
     at: Neighbour | None = None
     pick: Neighbour | int | None = None  # From a field with a value for each slot: a neighbour's, or a fixed one.
+    index: Index | None = None
+
+
+@dataclass(frozen=True)
+class Zero:
+    """`zero_like` of an input, which is no read."""
+
+    slot: int
+    type: Type
 
 
 @dataclass(frozen=True)
@@ -88,12 +107,13 @@ class Variable:
 class Gather:
     """A term at neighbours. That of a fold is its step, which reads the `Variable` that `total` names."""
 
-    operation: str  # sum_over, fold_over or if_present.
+    operation: str  # sum_over, fold_over, if_present, or for_slots, whose values are a polynomial's coefficients.
     neighbours: tuple[Neighbour, ...]
     term: Expression
     type: Type
     start: Literal  # The result where no neighbour is present.
     weights: Read | tuple[Literal, ...] | None = None
+    choice: Expression | None = None  # The slot of an if_present, if data decides it.
 
     @staticmethod
     def total(neighbour: Neighbour) -> str:
@@ -116,7 +136,55 @@ class Apply:
     type: Type
 
 
-Expression = Literal | Read | Variable | Gather | Element | Apply
+@dataclass(frozen=True)
+class Assign:
+    variable: Variable
+    value: Expression
+
+
+@dataclass(frozen=True)
+class When:
+    condition: Expression
+    listed: tuple[Variable, ...]
+    then: tuple[Statement, ...]
+    otherwise: tuple[Statement, ...]
+
+
+@dataclass(frozen=True)
+class Iterate:
+    most: int
+    listed: tuple[Variable, ...]
+    body: tuple[Statement, ...]
+    done: Expression
+    converged: Variable | None
+
+
+Statement = Assign | When | Iterate
+
+
+@dataclass(frozen=True)
+class Block:
+    starts: tuple[Assign, ...]
+    statements: tuple[Statement, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A variable after a block."""
+
+    block: Block
+    variable: Variable
+
+    @property
+    def type(self) -> Type:
+        return self.variable.type
+
+    @cached_property
+    def statements(self) -> tuple[Statement, ...]:
+        return sliced((*self.block.starts, *self.block.statements), {self.variable})
+
+
+Expression = Literal | Read | Zero | Variable | Gather | Element | Apply | Outcome
 Body = tuple[Expression, ...]
 
 
@@ -139,18 +207,79 @@ def apply(operation: str, *operands: Expression) -> Apply:
 
 
 def walk(*expressions: Expression, terms: bool = True) -> Iterator[Expression]:
-    """Every use of every subexpression, operands first. Without `terms`, only those outside any `Gather`."""
+    """Every use of every subexpression, operands first. Without `terms`, only those outside gathers and blocks."""
     for expression in expressions:
         match expression:
             case Apply(operands=operands):
                 yield from walk(*operands, terms=terms)
-            case Read(jump=Jump(amount=amount)):
+            case Read(jump=Jump(amount=amount)) | Read(index=Index(amount=amount)):
                 yield from walk(amount, terms=terms)
             case Element(indices=indices):
                 yield from walk(*(index for _, index in indices), terms=terms)
-            case Gather(term=term, weights=weights) if terms:
-                yield from walk(term, *([weights] if isinstance(weights, Read) else []))
+            case Gather(term=term, weights=weights, choice=choice):
+                yield from walk(*([choice] if choice else []), terms=terms)
+                if terms:
+                    yield from walk(term, *([weights] if isinstance(weights, Read) else []))
+            case Outcome() if terms:
+                for each in nested(expression.statements):
+                    yield from walk(own_expression(each))
         yield expression
+
+
+def own_expression(statement: Statement) -> Expression:
+    match statement:
+        case Assign(value=expression) | When(condition=expression) | Iterate(done=expression):
+            return expression
+
+
+def nested(statements: tuple[Statement, ...]) -> Iterator[Statement]:
+    for each in statements:
+        yield each
+        if not isinstance(each, Assign):
+            yield from nested(each.then + each.otherwise if isinstance(each, When) else each.body)
+
+
+def sliced(statements: tuple[Statement, ...], wanted: set[Variable]) -> tuple[Statement, ...]:
+    """What the variables `wanted` depend on. It adds those that are read. A loop's variables depend on all of it."""
+
+    def note(expression: Expression) -> None:
+        wanted.update(each for each in walk(expression) if isinstance(each, Variable))
+
+    kept: list[Statement] = []
+    for each in reversed(statements):
+        match each:
+            case Assign() if each.variable in wanted:
+                note(each.value)
+                kept.append(each)
+            case When() if wanted.intersection(each.listed):
+                otherwise = sliced(each.otherwise, wanted)
+                kept.append(replace(each, then=sliced(each.then, wanted), otherwise=otherwise))
+                note(each.condition)
+            case Iterate() if wanted.intersection([*each.listed, each.converged]):
+                wanted.update(each.listed)
+                note(each.done)
+                kept.append(replace(each, body=sliced(each.body, wanted)))
+    return tuple(reversed(kept))
+
+
+@dataclass(frozen=True)
+class Group:
+    """A bundle or an array of some items of a list, which are given by their places."""
+
+    parts: Shape
+    is_array: bool
+
+
+Shape = tuple[int | Group, ...]  # An empty one leaves every item on its own.
+
+
+def groups(shape: Shape) -> list[Group]:
+    return [inner for each in shape if isinstance(each, Group) for inner in (each, *groups(each.parts))]
+
+
+def members(shape: Shape) -> list[int]:
+    """The items that are in groups."""
+    return sorted(each for group in groups(shape) for each in group.parts if isinstance(each, int))
 
 
 class Wire(NamedTuple):
@@ -180,6 +309,13 @@ class Table(Field):
     base: int
     missing: tuple[int, ...]
     counts: Field | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lookup(Field):
+    """A field that is passed as a look-up table."""
+
+    axis: int
 
 
 @dataclass(frozen=True)
@@ -216,9 +352,28 @@ class Range:
 Piece = tuple[Range, ...]  # It applies in all of them.
 
 
+class Indexed(NamedTuple):
+    """An input of a stage that is read as a look-up table."""
+
+    slot: int
+    axis: int
+    staggered: bool
+
+
+class Switch(NamedTuple):
+    """The condition of `choose`: that a plain number is greater than `threshold`."""
+
+    number: Wire
+    threshold: int
+
+
 @dataclass(frozen=True)
 class Stage:
-    """A stencil has one body, a scan has two, and a piecewise stencil has one for each piece and one for the rest."""
+    """A stencil has one body, a scan has two, and a piecewise stencil has one for each piece and one for the rest.
+
+    A scan with `initial` has the bodies of a piecewise stencil, which give its results and then its state. `choose` has
+    one body for each side.
+    """
 
     inputs: tuple[Wire, ...]
     bodies: tuple[Body, ...]
@@ -229,15 +384,35 @@ class Stage:
     location: str | None = None  # Of pieces along MESH.
     staggered: tuple[int, ...] = ()  # The axes along which it lies on the faces.
     is_arithmetic: bool = False  # Whether its body is written in the program, round stencils that only shift.
+    initial: tuple[Literal | Read, ...] = ()
+    switch: Switch | None = None
+    lookups: tuple[Indexed, ...] = ()
+    input_shape: Shape = ()
+    result_shape: Shape = ()
+    state_shape: Shape = ()
+    values: tuple[int, ...] = ()  # The inputs that are plain members of bundles.
+
+    def result_count(self) -> int:
+        return len(self.types) - len(self.initial)
+
+    def reads(self) -> list[Read]:
+        return [each for body in (*self.bodies, self.initial) for each in walk(*body) if isinstance(each, Read)]
+
+    def numbered_inputs(self) -> list[int]:
+        """Those that are named as `input<N>`."""
+        limits = {limit for piece in self.pieces for each in piece for limit in each.limits}
+        initial = [each.slot for each in self.initial if isinstance(each, Read)]
+        return [slot for slot, wire in enumerate(self.inputs) if wire in limits] + initial
 
     def all_pieces(self) -> tuple[Piece, ...]:
         """With that of a scan's first body."""
-        if self.direction and self.axis is not None:
+        if self.direction and self.axis is not None and not self.initial:
             return ((Range("first" if self.direction > 0 else "last", self.axis, (1,)),),)
         return self.pieces
 
     def anchors(self) -> list[int]:
-        return sorted({each.axis for piece in self.all_pieces() for each in piece})
+        own = [] if self.axis is None else [self.axis]
+        return sorted({each.axis for piece in self.pieces for each in piece}.union(own))
 
 
 Node = Field | Number | Literal | Position | Level | Stage
@@ -260,6 +435,8 @@ class Call:
     nodes: tuple[Node, ...]  # Each comes after those that it reads.
     _: KW_ONLY
     location: str | None = None  # Of its domain, on a mesh.
+    argument_shape: Shape = ()
+    result_shape: Shape = ()
 
     def arguments(self) -> dict[int, Field | Number]:
         return {n: node for n, node in enumerate(self.nodes) if isinstance(node, Field | Number)}

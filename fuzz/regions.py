@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from programs import MESH, Body, Graph, Level, Limit, Range, Read, Stage, Wire, walk
+from programs import MESH, Body, Graph, Index, Level, Limit, Range, Read, Stage, Wire, walk
 
 Array = NDArray[Any]
 Box = tuple[range, ...]  # One range for each axis.
@@ -59,6 +59,12 @@ class Frame:
     locations: dict[str, range] = field(default_factory=dict)  # The rows and targets of all connectivities.
     tables: dict[int, Connectivity] = field(default_factory=dict)
     location: str | None = None  # Of `whole`.
+    entries: dict[int, range] = field(default_factory=dict)  # Of the arguments that are look-up tables.
+
+    def entries_of(self, wire: Wire, index: Index) -> range:
+        if wire.node in self.entries:
+            return self.entries[wire.node]
+        return range(self.whole[index.axis].start, self.whole[index.axis].stop + index.staggered)
 
     def whole_of(self, stage: Stage, axis: int) -> range:
         if axis == MESH and stage.location and stage.location != self.location:
@@ -81,6 +87,9 @@ class Frame:
 
     def runs(self, stage: Stage, box: Box) -> Iterator[tuple[Body, Box]]:
         """Cuts `box` into parts on which one body applies. Along an axis without points, any body may."""
+        if switch := stage.switch:
+            yield stage.bodies[0 if self.numbers[switch.number.node] > switch.threshold else 1], box
+            return
         pieces = [[(each.axis, self.span(stage, each)) for each in piece] for piece in stage.all_pieces()]
 
         def cut(axis: int, indices: range) -> list[range]:
@@ -106,8 +115,8 @@ class Frame:
             )
             if indices[0] not in whole or indices[-1] not in whole or (first and last and first + last > len(whole)):
                 raise RefusedError
-            lo = whole.start if stage.direction > 0 else indices.start
-            hi = whole.stop if stage.direction < 0 else indices.stop
+            lo = whole.start if stage.direction > 0 and axis == stage.axis else indices.start
+            hi = whole.stop if stage.direction < 0 and axis == stage.axis else indices.stop
             box = along(box, axis, range(lo, hi))
         return box
 
@@ -122,10 +131,18 @@ class Frame:
                 taken[read.slot, n, *(each.table for each in chain)].update(link.slots)
         for read, chain in reads:
             points = moved(box, read)
+            if read.index and read.index.axis < len(box):
+                points = along(points, read.index.axis, self.entries_of(stage.inputs[read.slot], read.index))
             for n, link in enumerate(chain):
                 slots = taken[read.slot, n, *(each.table for each in chain)]
                 points = along(points, MESH, self.tables[stage.inputs[link.table].node].reached(points[MESH], slots))
             yield stage.inputs[read.slot], points
+
+
+def start_of(scan: Stage, box: Box) -> Box:
+    """The level of `box` that a scan takes first."""
+    assert scan.axis is not None
+    return along(box, scan.axis, box[scan.axis][:1] if scan.direction > 0 else box[scan.axis][-1:])
 
 
 def read_anyway(stage: Stage, body: Body, used: list[int]) -> Body:
@@ -153,6 +170,9 @@ def result_regions(program: Graph, frame: Frame, written: tuple[Box, ...]) -> di
             for body, box in frame.runs(stage, own):
                 for wire, points in frame.reads(stage, (body[result],), box, body):
                     need(wire, points)
+        if stage.initial:
+            for wire, points in frame.reads(stage, stage.initial, start_of(stage, around)):
+                need(wire, points)
         for body, box in frame.runs(stage, around):
             for wire, points in frame.reads(stage, read_anyway(stage, body, used), box, body):
                 need(wire, points)

@@ -31,7 +31,7 @@ def argument_lines(call: Call) -> Iterable[str]:
         form = f"{{.base = {table.base}, .missing = {{{listed(map(str, table.missing))}}}}}"
         arguments = listed(["backend", f"v{n}", *([f"counts{n}"] if table.counts else []), f"every_{table.target}"])
         kind = "complete" if table.complete else "incomplete"
-        yield f"auto const connectivity{n} = iso::make_connectivity<{table.slots}, iso::{kind}>({arguments}, {form});"
+        yield f"auto connectivity{n} = iso::make_connectivity<{table.slots}, iso::{kind}>({arguments}, {form});"
 
 
 def call_lines(call: Call, with_plans: bool) -> Iterable[str]:

@@ -24,6 +24,8 @@ class Accessor:
 
 
 class ColumnGenerator(Generator):
+    has_constructs = False
+
     def __init__(self, seed: int, random: Random) -> None:
         super().__init__(seed, random)
         self.axis = self.rank - 1 if self.chance(0.6) else random.randrange(self.rank)

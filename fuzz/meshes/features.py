@@ -16,6 +16,8 @@ def mesh_features(program: Graph, stages: list[Stage]) -> Iterator[str]:
         for each in (each for body in stage.bodies for each in walk(*body)):
             if isinstance(each, Gather):
                 yield f"mesh: {each.operation}{' with weights' if each.weights else ''}"
+                if each.choice:
+                    yield "mesh: slot from data"
             if not isinstance(each, Read):
                 continue
             source = program.nodes[stage.inputs[each.slot].node]
@@ -23,6 +25,8 @@ def mesh_features(program: Graph, stages: list[Stage]) -> Iterator[str]:
                 yield "mesh: level"
             if each.pick is not None:
                 yield "mesh: field with slots"
+            if each.at and each.index:
+                yield "mesh: look-up at a neighbour"
             if each.at:
                 yield f"mesh: {'stage' if isinstance(source, Stage) else 'input'} at a neighbour"
                 yield f"mesh: chain of {len(each.at.chain())}"

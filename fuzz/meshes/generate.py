@@ -130,6 +130,8 @@ class MeshGenerator(Generator):
         for link in origin.chain() if origin else []:
             terms *= len(link.slots)
         operation = self.random.choices(["if_present", "sum_over", "fold_over"], [4, 6, 2])[0]
+        is_chosen = terms <= MOST_TERMS and self.draws("slots", 0.2)
+        operation = "for_slots" if is_chosen or self.draws("slots", 0.15) else operation
         taken: list[tuple[int, ...]] = [tuple(range(table.slots))]
         if operation == "if_present" or terms > MOST_TERMS:
             operation = "if_present"
@@ -146,8 +148,14 @@ class MeshGenerator(Generator):
             leaves[0] = apply("+", leaves[0], Variable(f"{first.name}.slot", Type("int32", weak=True)))
         if self.chance(0.25):
             local = [n for n in range(self.operands) if inputs[n].location in (None, self.here)]
-            leaves += [self.shifted(inputs, n, room, may_jump=False) for n in local[:1]]
-        return self.gather(operation, neighbours, self.bodies.combine(leaves), inputs, table)
+            leaves += [self.shifted(inputs, n, room, may_jump=False) for n in local[:1] if inputs[n].lookup is None]
+        term = self.bodies.combine(self.at_times_in_block(leaves, 0.1))
+        if not is_chosen:
+            return self.gather(operation, neighbours, term, inputs, table)
+        # It also takes slots that the table lacks.
+        data = apply("abs", self.bodies.integer(self.weight(inputs, table, origin, 0)))
+        choice = apply("-", apply("%", data, Literal(table.slots + 1)), Literal(self.random.randint(0, 1)))
+        return replace(self.gather("if_present", neighbours, term, inputs, table), choice=choice)
 
     def gather(
         self, operation: str, neighbours: tuple[Neighbour, ...], term: Expression, inputs: list[Value], table: Table
@@ -162,6 +170,8 @@ class MeshGenerator(Generator):
             return Gather(operation, neighbours, step, term.type, start)
         if operation == "if_present":
             return Gather(operation, neighbours, term, term.type, start if self.chance(0.6) else Literal(0))
+        if operation == "for_slots":
+            return Gather(operation, neighbours, term, term.type, Literal(0))
         if is_real and self.chance(0.15):
             factors = tuple(self.bodies.literal() for _ in first.slots)
             return Gather(operation, neighbours, term, term.type, Literal(0), factors)

@@ -38,7 +38,10 @@ def statements(call: Reduction) -> Iterable[str]:
         yield f"iso::{call.form}<program>(planned, where, {call.dimension(call.reduced[0])}, {into}, {rest});"
     else:
         results = [f"result{n}" for n in range(len(call.operations))]
-        yield f"auto const {binding(results)} = iso::reduce<program>(planned, where, {rest});"
+        outputs = listed([*(each.name for each in call.written), *map(operation_source, call.operations)])
+        run = f"run<program>(planned, where, iso::into({outputs}), {inputs_source(call)})"
+        reduce = f"reduce<program>(planned, where, {rest})"
+        yield f"auto const {binding(results)} = iso::{run if call.written else reduce};"
         for result, operation in zip(results, call.operations, strict=True):
             if operation.name in POSITIONS:
                 parts = [f"{result} ? {result}[{call.dimension(axis)}] : INT64_MIN" for axis in call.reduced]

@@ -100,6 +100,8 @@ def evaluate(call: Reduction, case: Case, data: dict[str, Array]) -> Evaluated:
     if not all(box):
         return after, written
     evaluation = Evaluation(call, case, data, result_regions(call, case.frame, case.written))
+    for wire, name, field in call.written if all(part) else ():
+        written.append(store(after, case, name, field, part, evaluation.on(wire, part)))
     kept = [axis for axis in call.axes if axis not in call.reduced]
     order = [*kept, *call.reduced[::-1]]
     points = [part[axis] for axis in call.reduced]

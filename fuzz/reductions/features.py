@@ -13,6 +13,7 @@ def features(call: Reduction, cases: list[Case]) -> Iterator[str]:
     has = {
         {"host": "to the host", "fields": "into fields"}.get(call.form, call.form): True,
         "over some dimensions": call.form == "fields" and len(call.reduced) < len(call.axes),
+        "in a run that also writes": bool(call.written),
         "on a mesh": call.location is not None,
         "in place": not all(name.startswith("out") for name in call.outputs()),
         "several operations": len(call.operations) > 1,

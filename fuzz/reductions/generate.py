@@ -10,7 +10,7 @@ from meshes.generate import MeshGenerator
 from programs import REALS, Body, Expression, Field, Literal, Read, Stage, Wire, apply
 from regions import RefusedError
 
-from reductions.syntax import FOLDS, MODULUS, POSITIONS, PREFIXES, Operation, Reduction
+from reductions.syntax import FOLDS, MODULUS, POSITIONS, PREFIXES, Operation, Reduction, Written
 
 WEIGHTS = {"sum": 5, "exact_sum": 4, "min": 2, "max": 2, "argmin": 2, "argmax": 2, "any": 1, "all": 1}
 WEIGHTS |= {"compose": 2, "latest": 1}
@@ -35,7 +35,7 @@ class Operations:
         self.generator = generator
         self.random = generator.random
         self.form = form
-        self.updated = updated if form in PREFIXES and updated and updated.location == generator.home else None
+        self.updated = updated if form != "fields" and updated and updated.location == generator.home else None
         self.axes = generator.shuffled(generator.order, 0.4)
         size = {"host": len(self.axes), "fields": self.random.randint(1, len(self.axes))}.get(form, 1)
         self.reduced = tuple(sorted(self.random.sample(self.axes, size), key=self.axes.index))
@@ -67,6 +67,12 @@ class Operations:
         axes = frozenset(self.axes).difference(() if self.form in PREFIXES else self.reduced)
         return next(self.names), self.generator.field(self.random.choice(elements), axes, self.generator.home)
 
+    def written(self, value: Value) -> Written:
+        """Unlike a plain run's, the output needs every dimension of the domain."""
+        output = self.generator.output(replace(value, varies=frozenset(self.axes)), self.updated)
+        self.updated = None
+        return Written(value.wire, next(self.names) if output.in_place is None else f"v{output.in_place}", output.field)
+
     def operation(self, name: str, values: list[Value]) -> Operation:
         given = element = start = values[0].type.name
         initial: tuple[int | float, ...] = ()
@@ -97,9 +103,12 @@ def generate(seed: int, random: Random) -> Reduction:
     results = [value for value in results if not value.type.weak and value.location in (None, generator.home)]
     if not results:
         raise RefusedError
-    form = random.choices(["host", "fields", *PREFIXES], [3, 4, 2, 2])[0]
+    form = random.choices(["host", "fields", *PREFIXES], [5, 4, 2, 2])[0]
     maker = Operations(generator, form, updated)
-    shares = generator.chance(0.3)
+    written: tuple[Written, ...] = ()
+    if form == "host" and generator.chance(0.55):
+        written = tuple(map(maker.written, random.choices(results, k=random.randint(1, 2))))
+    shares = not written and generator.chance(0.3)
     barred = {"exact_sum": form in PREFIXES, "compose": shares}
     weights = [0 if barred.get(name) else weight for name, weight in WEIGHTS.items()]
     names = random.choices(list(WEIGHTS), weights, k=random.randint(2, 3) if shares else len(results))
@@ -109,4 +118,5 @@ def generate(seed: int, random: Random) -> Reduction:
         taken = [maker.prepared(name, value) for name, value in zip(names, results, strict=True)]
     operations = tuple(map(maker.operation, names, taken))
     nodes = tuple(generator.nodes)
-    return Reduction(seed, maker.axes, nodes, form, maker.reduced, operations, shares, location=generator.home)
+    call = Reduction(seed, maker.axes, nodes, form, maker.reduced, operations, shares, written, location=generator.home)
+    return generator.bundled(call)

@@ -1,6 +1,7 @@
 """A reduction or a prefix as plain data."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from programs import Field, Graph, Wire
 
@@ -20,18 +21,27 @@ class Operation:
     outputs: tuple[tuple[str, Field], ...]  # What the host gets is kept in views of one point.
 
 
+class Written(NamedTuple):
+    result: Wire
+    name: str
+    field: Field
+
+
 @dataclass(frozen=True)
 class Reduction(Graph):
     form: str  # host, fields, or one of PREFIXES.
     reduced: tuple[int, ...]  # In the order of the domain.
     operations: tuple[Operation, ...]
     shares: bool  # Whether each operation takes the program's one result.
+    written: tuple[Written, ...] = ()  # By a run that reduces its other results to the host.
 
     def results(self) -> tuple[Wire, ...]:
-        return tuple(wire for each in self.operations[: 1 if self.shares else None] for wire in each.values)
+        reduced = (wire for each in self.operations[: 1 if self.shares else None] for wire in each.values)
+        return (*(each.result for each in self.written), *reduced)
 
     def outputs(self) -> dict[str, Field]:
-        return dict(output for each in self.operations for output in each.outputs)
+        written = {each.name: each.field for each in self.written}
+        return written | dict(output for each in self.operations for output in each.outputs)
 
     def fields(self) -> dict[str, Field]:
         return super().fields() | self.outputs()

@@ -21,6 +21,8 @@ WIDTH = 100
 class StepGenerator(Generator):
     """Owning fields of one real type in the order i, j, k. Stencils are mostly horizontal, and scans vertical."""
 
+    has_constructs = False
+
     def __init__(self, seed: int, random: Random) -> None:
         super().__init__(seed, random)
         self.rank = 3
