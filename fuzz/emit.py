@@ -192,6 +192,8 @@ class Spelling:
                     return f"iso::cast<{ELEMENTS[operation]}>({texts[0]})"
                 if operation in PREFIXES:
                     return f"({PREFIXES[operation]}{texts[0]})"
+                if operation in ("min", "max") and expression.type.name == "bool":
+                    return f"iso::cast<bool>(iso::{operation}({listed(texts)}))"  # They promote, as arithmetic does.
                 if operation.isalpha():
                     return f"iso::{operation}({listed(texts)})"
                 return f"({texts[0]} {operation} {texts[1]})"
