@@ -24,7 +24,7 @@ from reductions.evaluate import exact_sum  # noqa: E402
 from run import choose_tools, make_parser  # noqa: E402
 
 # One of each kind. After a change to a generator, choose seeds that still have what the tests below look for.
-SEEDS = dict(zip(("grid", "mesh", "reduction", "column", "fill"), range(5221, 5226), strict=True))
+SEEDS = dict(zip(("grid", "mesh", "reduction", "column", "fill"), range(2719, 2724), strict=True))
 FEW = [f"--seed={SEEDS['grid']}", "--programs=5", "--plans"]
 FEW_BY_DEFAULT = FEW[:-1]
 
@@ -43,9 +43,11 @@ def finished(tmp_path_factory):
 def test_openmp_and_naive_agree_with_numpy(finished):
     _, done = finished
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Cases compared: naive 41, openmp 41, openmp forced 150" in done.stdout
+    assert "Cases compared: naive 40, openmp 40, openmp forced 144" in done.stdout
     kinds = [f"kind: {name}" for name in NAMES]
     for feature in (*kinds, "several kernels", "scan", "piecewise", "level", "in place", "views", "owning"):
+        assert feature in done.stdout
+    for feature in ("block: when", "block: iterate", "scan: one body", "bundle: argument"):
         assert feature in done.stdout
     assert "forced plan: unlike the default on openmp" in done.stdout
     assert "forced plan: windows on openmp" in done.stdout
@@ -54,7 +56,7 @@ def test_openmp_and_naive_agree_with_numpy(finished):
 def test_a_planted_fault_of_each_kind_is_caught(tmp_path, monkeypatch):
     """Sources with one slip in each call, on the real library."""
     faults = {
-        "mesh": (r"slot \+ n\d+\.slot", "slot + 0"),
+        "mesh": (r"sum_over\((a\d+), a\d+, (a\d+)\)", r"sum_over(\1, \2)"),
         "reduction": ("inclusive_prefix", "exclusive_prefix"),
         "column": (r"\[\((n\d+) \+ 1\)\]", r"[\1]"),
         "fill": ("even_mirror", "zero_gradient"),
@@ -68,7 +70,7 @@ def test_a_planted_fault_of_each_kind_is_caught(tmp_path, monkeypatch):
 
     monkeypatch.setattr(sources, "call_lines", faulty)
     compilers = choose_tools(make_parser().parse_args(["--cxx-flags=-O0"])).compilers
-    seeds = [(SEEDS | {"mesh": 5344})[name] for name in faults]  # In that one, no `max` hides the slip.
+    seeds = [6707, 548, SEEDS["column"], 851]  # Small ones, in which nothing hides the slip.
     outcome = run_batch(seeds, Tools((), compilers, []), tmp_path / "batch")
     assert [seed for seed, _ in outcome.failures] == seeds
     assert all("naive against NumPy" in message for _, message in outcome.failures)
@@ -76,23 +78,28 @@ def test_a_planted_fault_of_each_kind_is_caught(tmp_path, monkeypatch):
 
 def test_the_first_seeds_have_all_that_the_manual_lists():
     found = set()
-    for seed in range(1, 300):
-        if kind_of(seed).name != "grid":
-            call, cases = draw(seed)
-            found.update(kind_of(seed).features(call, cases))
-            evaluate(call, cases[0], initial_data(call, cases[0]))
+    for seed in range(1, 80):
+        call, cases = draw(seed)
+        found.update(kind_of(seed).features(call, cases))
+        evaluate(call, cases[0], initial_data(call, cases[0]))
     rules = ("periodic", "constant", "zero_gradient", "even_mirror", "odd_mirror", "computed")
     operations = ("sum", "exact_sum", "min", "max", "argmin", "argmax", "any", "all", "fold")
     wanted = {
+        "block": "when; when, with else; iterate; when in when; when in iterate; iterate in when",
+        "scan": "one body; one body, on a piece; initial input; initial number",
+        "stage": "choose",
+        "look-up": "argument, along the domain; argument, along its own dimension; in the program",
+        "bundle": "argument; output; input of a stage; result of a stage; plain member; array; nested",
         "mesh": "complete table; incomplete table; counted table; chain of 3; sum_over with weights; fold_over; "
         "if_present; field with slots; mesh first; levels first; level; pieces; pieces along the mesh; scan; "
-        "stage at a neighbour; output on another location",
+        "stage at a neighbour; output on another location; for_slots; slot from data; look-up at a neighbour",
         "column": "branch; break; continue; descending loop; nested loops; index from data; scratch; table; "
         "surface field; staggered field; unchecked",
         "fill": "corner; several groups; several fields in a group; halo wider than the interior; part of a whole; "
         + "; ".join(f"{rule}; {rule}, staggered" for rule in rules),
         "reduction": "to the host; into fields; over some dimensions; inclusive_prefix; exclusive_prefix; "
-        "on a mesh; in place; initial value; " + "; ".join(f"op::{name}" for name in operations),
+        "in a run that also writes; on a mesh; in place; initial value; "
+        + "; ".join(f"op::{name}" for name in operations),
     }
     assert {f"{kind}: {each}" for kind, names in wanted.items() for each in names.split("; ")} - found == set()
 
@@ -185,9 +192,9 @@ def test_one_wrong_point_in_a_reply_fails(tmp_path, fault, faulty, label):
 
     assert len(batch.outcome.failures) == (fault is not None)
     for _, message in batch.outcome.failures:
-        i, j = (indices[n] for indices, n in zip(case.layouts["out0"].bounds, at, strict=True))
+        i, j, k = (indices[n] for indices, n in zip(case.layouts["out0"].bounds, at, strict=True))
         for reference in ("NumPy", "naive"):
-            assert re.search(rf"{label} against {reference}: out0\(i={i}, j={j}\) is", message)
+            assert re.search(rf"{label} against {reference}: out0\(i={i}, j={j}, k={k}\) is", message)
 
 
 @pytest.mark.parametrize(
