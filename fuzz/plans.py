@@ -38,7 +38,9 @@ def forced_runs(backend: str) -> list[str]:
 
 
 def is_run(run: str, program: Call) -> bool:
-    """Column kernels and fills have no plan to force."""
+    """Column kernels and fills have no plan to force. To `checked`, an index outside a look-up table is a fault."""
+    if run == "checked":
+        return not any(isinstance(node, Stage) and node.lookups for node in program.nodes)
     return isinstance(program, Graph) or "-" not in run
 
 
