@@ -44,4 +44,18 @@ TYPED_TEST(write_and_reduce, in_one_run_that_updates_in_place) {
     }
 }
 
+inline constexpr auto at_surface = [](auto u) { return iso::tuple(2 * iso::last_level(k, u), u); };
+
+TYPED_TEST(write_and_reduce, a_field_that_lacks_a_dimension) {
+    TypeParam const backend;
+    box const all{0, 37, 1, 4, -2, 5};
+    box const ground{0, 37, 1, 4, 0, 1};
+    auto top = make(backend, ground);
+    auto const u = make(backend, all, ramp);
+    auto const most =
+        iso::run<at_surface>(backend, domain_of(all), iso::into(iso::sliced(iso::view(top), k, 0), iso::op::max), u);
+    EXPECT_EQ(most, ramp(36, 3, 4));
+    EXPECT_TRUE(holds(top, ground, [](int x, int y, int) { return 2 * ramp(x, y, 4); }));
+}
+
 }  // namespace tests::written_and_reduced

@@ -24,6 +24,26 @@ namespace isotach::detail {
 template <class Output>
 using sid_behind = std::remove_reference_t<decltype(without_place(std::declval<Output&>()))>;
 
+/// The axes of the domain that an output lacks and along which result `N` is constant, so that one level serves.
+template <class TypedGraph, int N, class Domain, class Output, class... Inputs>
+constexpr axis_set constant_axes_of() {
+    using loop = typename TypedGraph::domain_type;
+    constexpr axis_set lacked = axes_in<loop, Domain> & ~axes_in<loop, bounds_of<Output>>;
+    if constexpr (lacked == 0) {
+        return 0;
+    } else {
+        constexpr axis_set of_inputs[] = {axes_in<loop, bounds_of<Inputs const>>..., 0};
+        return lacked & ~variation(TypedGraph::graph, of_inputs).of[TypedGraph::graph.results[N]];
+    }
+}
+
+template <int Rank>
+constexpr box<Rank> at_first_index(box<Rank> points, axis_set axes) {
+    for (int axis = 0; axis < Rank; ++axis)
+        if (has_axis(axes, axis)) points.hi[axis] = min_of(points.hi[axis], points.lo[axis] + 1);
+    return points;
+}
+
 template <class TypedGraph, class Loop, class Outputs, class Inputs,
           class Numbers = std::make_integer_sequence<int, mp::mp_size<Outputs>::value>>
 struct preparer;
@@ -92,16 +112,9 @@ private:
         }
     }
 
-    /// The axes of the domain that an output lacks and along which its result is constant, so that one level serves.
     template <class Output, int N, class Domain>
     static constexpr axis_set constant_axes() {
-        constexpr axis_set lacked = axes_in<Loop, Domain> & ~axes_in<Loop, bounds_of<sid_behind<Output>>>;
-        if constexpr (lacked == 0) {
-            return 0;
-        } else {
-            constexpr axis_set of_inputs[] = {axes_in<Loop, bounds_of<Inputs const>>..., 0};
-            return lacked & ~variation(TypedGraph::graph, of_inputs).of[TypedGraph::graph.results[N]];
-        }
+        return constant_axes_of<TypedGraph, N, Domain, sid_behind<Output>, Inputs...>();
     }
 
     template <int N, class Domain, class Output>
@@ -111,10 +124,7 @@ private:
                           "isotach: an output's own domain has a dimension that the run's domain lacks");
             points = overlaid<Loop>(points, output.where);
         }
-        if constexpr (constexpr axis_set constant = constant_axes<Output, N, Domain>(); constant != 0)
-            for (int axis = 0; axis < rank; ++axis)
-                if (has_axis(constant, axis)) points.hi[axis] = min_of(points.hi[axis], points.lo[axis] + 1);
-        return points;
+        return at_first_index(points, constant_axes<Output, N, Domain>());
     }
 };
 

@@ -105,8 +105,10 @@ struct reducer_dispatch {
 
         checked_argument<loop::rank> checked[count + sizeof...(Inputs)];
         int n = 0;
-        fields.unpack([&]([[maybe_unused]] Fields*... each) {
-            ((checked[n] = check_on<loop>(*each, where.box, "output", n + 1, site), ++n), ...);
+        for_each_number(std::make_integer_sequence<int, stored>{}, [&]<int N>(std::integral_constant<int, N>) {
+            constexpr axis_set constant =
+                constant_axes_of<program, N, Domain, mp::mp_at_c<mp::mp_list<Fields...>, N>, Inputs...>();
+            checked[n++] = check_on<loop>(*item<N>(fields), at_first_index(where.box, constant), "output", N + 1, site);
         });
         task_type const task = outputs.unpack([&](Outputs*... each) {
             ((checked[n] = check_on<loop>(*each, written, "output", n + 1, site), ++n), ...);

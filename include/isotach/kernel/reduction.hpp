@@ -147,11 +147,19 @@ struct reduction {
         return item<N>(stored.members).moved_by(at - bounds().lo).cursor;
     }
 
+    /// A field that lacks an axis is written from the first index along it.
+    template <int N>
+    [[gnu::always_inline]] constexpr bool is_stored(point<rank> const& at) const {
+        for (int axis = 0; axis < rank; ++axis)
+            if (!has_axis(Stored::template member_type<N>::axes, axis) && at[axis] != bounds().lo[axis]) return false;
+        return true;
+    }
+
     template <class Values, int... N>
     [[gnu::always_inline]] constexpr void store([[maybe_unused]] point<rank> const& at,
                                                 [[maybe_unused]] Values const& values,
                                                 std::integer_sequence<int, N...>) const {
-        (write_element(stored_at<N>(at), item<N>(values)), ...);
+        ((is_stored<N>(at) ? write_element(stored_at<N>(at), item<N>(values)) : void()), ...);
     }
 
     /// Takes in the point `at`, and writes its prefix if that is wanted.

@@ -194,7 +194,8 @@ private:
         point<rank> at = chunk.lo;
         do {
             auto* const row = task_.template stored_at<N>(at);
-            for (index x = 0; x < length; ++x) write_element(row + x * stride, values[x]);
+            index const count = !task_.template is_stored<N>(at) ? 0 : stride == 0 ? 1 : length;
+            for (index x = 0; x < count; ++x) write_element(row + x * stride, values[x]);
             values += length;
         } while (advance_in(chunk, at, 1));
     }
