@@ -16,7 +16,7 @@ namespace {
 
 using index = std::ptrdiff_t;
 
-constexpr int liquid = input::water, ice = liquid + 1, snow = liquid + 3, vapour = liquid + 4;
+constexpr int liquid = input::water, ice = liquid + 1, rain = liquid + 2, snow = liquid + 3, vapour = liquid + 4;
 
 double bump(double x, double centre, double width) { return std::exp(-std::pow((x - centre) / width, 2)); }
 
@@ -145,13 +145,14 @@ columns make_columns(index count, index levels) {
             double const front = bump(north, 0.3 + (0.5 * (1 - sigma)), 0.13) * bump(sigma, 0.6, 0.38);
             double const deck = bump(sigma, 0.88, 0.06) * std::pow(std::cos(2 * std::numbers::pi * (north + 0.1)), 2);
             double const moist = std::min(1.2 * (front + deck), 1.0);
-            double const frozen = std::clamp((268 - t) / 25, 0.0, 1.0);
+            double const frozen = std::clamp((268 - t) / 25, 0.0, 0.99);
             double const e = 611 * std::exp((17.5 + (2.2 * frozen)) * (t - 273.16) / (t - 32 + (8 * frozen)));
             at(vapour) = std::min(0.622 * e / p * ((0.6 * sigma * (1 - moist)) + moist), 0.02 * sigma * sigma);
             at(input::omega) = (0.03 * std::sin(std::numbers::pi * sigma)) - (0.35 * front) - (0.04 * deck);
             at(input::cover) = std::max((moist - 0.4) / 0.6, 0.0);
             at(liquid) = 2e-4 * at(input::cover) * (1 - frozen);
             at(ice) = 4e-5 * at(input::cover) * frozen;
+            at(rain) = at(liquid) / 20;
             at(snow) = at(ice) / 2;
         }
     }

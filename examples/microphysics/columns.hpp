@@ -9,7 +9,7 @@ namespace examples::microphysics {
 
 /// The numbers of the input arrays, in the order of `inputs`.
 namespace input {
-enum : int {  // NOLINT(performance-enum-size)
+enum : int {
     t,
     cover,
     water,

@@ -114,7 +114,7 @@ ISOTACH_HOST_DEVICE constexpr level_result<T> cloud_level(auto const& above, inp
     r.below.precipitation_cover = precipitation_cover;
     r.out.precipitation_cover = precipitation_cover;
     r.out.droplet_radius = droplet_radius(a, droplets, c);
-    r.out.crystal_radius = iso::clamp(c.crystal_radius + c.crystal_radius_slope * (a.t - c.t_melt),
+    r.out.crystal_radius = iso::clamp(c.crystal_radius * iso::exp(c.crystal_radius_slope * (a.t - c.t_melt)),
                                       c.least_crystal_radius, c.crystal_radius);
     return r;
 }

@@ -82,6 +82,7 @@ struct parameters {
     Real reference_density = Real(1.2);  ///< kg/m^3
     Real most_speed_gain = 3;            ///< In thin air
     Real least_precipitation_cover = Real(0.1);
+    Real overlap_length = 2000;  ///< m; cloud layers this far apart overlap mostly at random
 
     // Ice to snow
     Real aggregation_rate = Real(1e-3);       ///< 1/s
@@ -89,7 +90,7 @@ struct parameters {
     Real aggregation_threshold = Real(4e-5);  ///< kg/kg
 
     // Droplets to rain
-    Real collision_threshold = Real(2e-5);  ///< kg/kg in cloud
+    Real collision_threshold = Real(2e-6);  ///< kg/kg in cloud
     Real droplets_sea = 50;                 ///< 1/cm^3
     Real droplets_land = 300;               ///< 1/cm^3
     Real least_droplets = 10;               ///< 1/cm^3
@@ -106,7 +107,7 @@ struct parameters {
     // Riming
     Real riming_scale = Real(0.35);  ///< 1/s
     Real riming_power = Real(0.8);
-    Real riming_threshold = Real(1e-6);  ///< kg/kg
+    Real riming_threshold = Real(2e-7);  ///< kg/kg
 
     // Melting and freezing
     Real melting_time = 7200;          ///< s
@@ -130,8 +131,8 @@ struct parameters {
     Real radius_power = Real(0.33333);
     Real least_droplet_radius = Real(4e-6);
     Real most_droplet_radius = Real(3e-5);
-    Real crystal_radius = Real(7e-5);        ///< At the melting point
-    Real crystal_radius_slope = Real(7e-7);  ///< m/K
+    Real crystal_radius = Real(7e-5);         ///< At the melting point
+    Real crystal_radius_slope = Real(0.018);  ///< 1/K
     Real least_crystal_radius = Real(1.5e-5);
 
     // Switches
@@ -149,11 +150,11 @@ struct parameters {
                     crystal_shape, crystal_power, conductivity, diffusivity, top_cover, top_depth, top_nuclei,
                     table_start, ice_speed, ice_reference, ice_speed_power, rain_speed, rain_reference,
                     rain_speed_power, snow_speed, snow_reference, snow_speed_power, reference_density, most_speed_gain,
-                    least_precipitation_cover, aggregation_rate, aggregation_slope, aggregation_threshold,
-                    collision_threshold, droplets_sea, droplets_land, least_droplets, conversion_scale,
-                    conversion_water_power, conversion_number_power, accretion_scale, accretion_power, simple_rate,
-                    simple_threshold, simple_collection, most_rate, riming_scale, riming_power, riming_threshold,
-                    melting_time, freezing_scale, freezing_slope, freezing_power, most_supercooling,
+                    least_precipitation_cover, overlap_length, aggregation_rate, aggregation_slope,
+                    aggregation_threshold, collision_threshold, droplets_sea, droplets_land, least_droplets,
+                    conversion_scale, conversion_water_power, conversion_number_power, accretion_scale, accretion_power,
+                    simple_rate, simple_threshold, simple_collection, most_rate, riming_scale, riming_power,
+                    riming_threshold, melting_time, freezing_scale, freezing_slope, freezing_power, most_supercooling,
                     evaporation_humidity, bulb_tolerance, rain_evaporation, rain_evaporation_power, snow_sublimation,
                     snow_sublimation_power, precipitation_reference, cover_loss, droplet_spread, radius_power,
                     least_droplet_radius, most_droplet_radius, crystal_radius, crystal_radius_slope,

@@ -20,8 +20,8 @@ struct shaft {
     T speed_gain;  ///< Of all that falls through thin air
 };
 
-/// Ice, rain and snow come in from above and leave at their fall speeds. Cloud layers that touch overlap fully, and
-/// others at random.
+/// Ice, rain and snow come in from above and leave at their fall speeds. Thin layers of cloud overlap fully, and
+/// thick ones at random.
 template <class T>
 ISOTACH_HOST_DEVICE constexpr shaft<T> sediment(budget<T>& b, air<T> const& a, auto const& above, auto const& c) {
     T const zero = iso::zero_like(a.t);
@@ -39,9 +39,10 @@ ISOTACH_HOST_DEVICE constexpr shaft<T> sediment(budget<T>& b, air<T> const& a, a
     T const drops = fall(rain, above.flux.rain, c.rain_speed, c.rain_reference, c.rain_speed_power);
     T const flakes = fall(snow, above.flux.snow, c.snow_speed, c.snow_reference, c.snow_speed_power);
 
+    T const overlap = iso::exp(-a.mass / (a.density * c.overlap_length));
     iso::when(drops + flakes > c.least_water, iso::into(falls.cover, falls.rain, falls.snow), [&] {
-        T const clear = (1 - above.precipitation_cover) * (1 - iso::max(a.cover, above.cover)) /
-                        iso::max(1 - above.cover, c.least_cover);
+        T const aligned = (1 - iso::max(a.cover, above.cover)) / iso::max(1 - above.cover, c.least_cover);
+        T const clear = (1 - above.precipitation_cover) * (overlap * aligned + (1 - overlap) * (1 - a.cover));
         falls.cover = iso::clamp(1 - clear, c.least_precipitation_cover, 1);
         falls.rain = drops / falls.cover;
         falls.snow = flakes / falls.cover;

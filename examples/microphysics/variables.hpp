@@ -12,7 +12,7 @@ namespace examples::microphysics {
 namespace iso = isotach;
 
 /// Unscoped, since they index arrays.
-enum species : std::size_t { liquid, ice, rain, snow, vapour };  // NOLINT(performance-enum-size)
+enum species : std::size_t { liquid, ice, rain, snow, vapour };
 inline constexpr std::size_t condensate_count = 4, species_count = 5;
 
 /// The entries of the table of crystal habits, which are one kelvin apart.
