@@ -82,6 +82,7 @@ add_small_suite(columns checks.cpp isotach::reproducible)
 add_small_suite(passes gains.cpp)
 
 add_subdirectory(fortran)
+add_subdirectory(physics)
 add_subdirectory(profile)
 if(ISOTACH_HAS_MPI)
     add_subdirectory(ranks)

@@ -18,6 +18,8 @@ TIMES |= {"gridtools/fused": 150, "isotach_foreign/run": 125, "isotach_exact/run
 TIMES |= {"isotach_copy/call": 80, "isotach_stored/levels": 170, "isotach_renumbered/levels": 50}
 KERNELS = ("copy", "diffusion", "weno", "four_steps", "advection", "dot", "nabla", "launch")
 SLOWER = {"512x512x80": 1, "499x371x61": 1.25, "1620x1620x80": 2, "32x8x2": 1}
+PHYSICS = {"floor/a": 2, "scan/a": 6, "scan/b": 5, "scan_per_block/a": 6, "column/a": 10}
+PHYSICS |= {"plain_c/a": 12, "plain_fortran/a": 11}
 
 
 def made_up(threads):
@@ -34,6 +36,9 @@ def made_up(threads):
     entries += rounds("gpu/time_step/64x64x60/double/direct", [111e-6]) + rounds("run/on/repeats:11", [718e-9])
     entries += rounds("columns/cpu/fall/checked", [0.003]) + rounds("columns/cpu/fall/unchecked", [0.002])
     entries += rounds("maths/cuda/exp/float/default", [4e-12]) + rounds("maths/cuda/exp/float/reproducible", [5e-12])
+    for device in ("cpu", "gpu"):
+        for name, time in PHYSICS.items():
+            entries += rounds(f"physics/{device}/blocked/double/{name}", [time / 1e3], columns=128)
     entries.append(quantity("accuracy/exp/float/default", 0.5, "ulp"))
     return parse_run(Path(), {"context": {"threads": str(threads)}, "benchmarks": entries})
 
@@ -64,6 +69,8 @@ def test_the_figures(runs):
         "| 64x64x60 | 111.0 |",
         "| run | on | 718.0 |",
         "| cpu | fall | 3.000 | 2.000 | 1.500 |",
+        "| gpu cloud scheme, blocked, time over the floor, double | 2.500 | at most 3.5 | 1.8 | met |",
+        "| cpu cloud scheme, blocked, speed over plain code, double | 2.200 | at least 1.5 | 2.5 | met |",
         "| cuda | exp | 4.0 | 5.0 | 1.25 |",
         "| `exp` | 0.50 |",
     ]
