@@ -23,7 +23,7 @@ double bump(double x, double centre, double width) { return std::exp(-std::pow((
 /// Stands in for the rest of a model: radiation, shallow convection under rising air, turbulence and aerosol.
 void add_environment(columns& air) {
     for (index x = 0; x < air.count; ++x) {
-        double const land = air.land[static_cast<std::size_t>(x)] = x % 10 < 3 ? 1 : 0;
+        double const land = air.land[static_cast<std::size_t>(x)] = 10 * x >= 7 * air.count ? 1 : 0;
         double const ascent = std::max(-air(input::omega, air.levels * 3 / 4, x), 0.0);
         for (index n = 0; n < air.levels; ++n) {
             auto const at = [&](int array) -> double& { return air(array, n, x); };
@@ -145,7 +145,7 @@ columns make_columns(index count, index levels) {
             double const front = bump(north, 0.3 + (0.5 * (1 - sigma)), 0.13) * bump(sigma, 0.6, 0.38);
             double const deck = bump(sigma, 0.88, 0.06) * std::pow(std::cos(2 * std::numbers::pi * (north + 0.1)), 2);
             double const moist = std::min(1.2 * (front + deck), 1.0);
-            double const frozen = std::clamp((268 - t) / 25, 0.0, 0.99);
+            double const frozen = std::clamp((268 - t) / 25, 0.0, 0.973);
             double const e = 611 * std::exp((17.5 + (2.2 * frozen)) * (t - 273.16) / (t - 32 + (8 * frozen)));
             at(vapour) = std::min(0.622 * e / p * ((0.6 * sigma * (1 - moist)) + moist), 0.02 * sigma * sigma);
             at(input::omega) = (0.03 * std::sin(std::numbers::pi * sigma)) - (0.35 * front) - (0.04 * deck);

@@ -1,4 +1,4 @@
-# The cloud scheme of the example microphysics: perftests_physics_cpu, perftests_physics_gpu and perftests_physics_count.
+# The cloud scheme of the example microphysics: perftests_physics_cpu, _gpu and _count.
 # Each of Isotach's versions is an object of its own, such as perftests_physics_cpu_scan_double_flat.
 
 set(ISOTACH_PHYSICS_VERSIONS "." CACHE STRING "A regular expression for those to build, such as scan_double_flat")

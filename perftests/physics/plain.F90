@@ -100,9 +100,9 @@ contains
             xsinkl, xsinki, xmadel, xmadei, xmader, xmades, xtidyl, xtidyi, xtidyr, xtidys, xheat
         real(rk), intent(out) :: precipitation(nc)
 
-        real(rk), dimension(nc) :: t, a, a0, rho, mass, dtm, el, ei, alpha, qsat, slope, lmix, qsl, qsi, damp, qe, ssat, &
-            lcld, icld, qc, lfrac, deficit, again, aloss, cond, sink, tn, dqs, habit, thin, overlap, rcld, scld, ccn, &
-            bulb, aup, asink, pcover, depth, e1, e2, alphan, qsn, slopen, lmixn, work, mdt
+        real(rk), dimension(nc) :: t, a, a0, rho, mass, dtm, el, ei, alpha, qsat, slope, lmix, qsl, qsi, damp, qe, &
+            ssat, lcld, icld, qc, lfrac, deficit, again, aloss, cond, sink, tn, dqs, habit, thin, overlap, rcld, scld, &
+            ccn, bulb, aup, asink, pcover, depth, e1, e2, alphan, qsn, slopen, lmixn, work, mdt
         real(rk), dimension(nc, nq) :: q0, q, tidied, inflow, fall, have, x, net, made
         real(rk), dimension(nc, nq, nq) :: ex, im, lu
         real(rk) :: above(nc, qi:qs), lcp(4), v0(qi:qs), content0(qi:qs), power(qi:qs), dt, z1, z2, z3, z4, z5
@@ -324,7 +324,8 @@ contains
                 if (lcld(j) > c%collision_threshold) then
                     if (c%power_law_rain) then
                         z1 = c%conversion_scale*lcld(j)**c%conversion_water_power*ccn(j)**c%conversion_number_power
-                        if (rcld(j) > c%least_cloud) z1 = z1 + c%accretion_scale*(lcld(j)*rcld(j))**c%accretion_power/lcld(j)
+                        if (rcld(j) > c%least_cloud) &
+                            z1 = z1 + c%accretion_scale*(lcld(j)*rcld(j))**c%accretion_power/lcld(j)
                     else
                         z2 = 1 + c%simple_collection*sqrt(max(xrain(j, k) + xsnow(j, k), zero))
                         z1 = c%simple_rate*z2*(1 - exp(-z2*(lcld(j)/c%simple_threshold)**2))
@@ -347,7 +348,8 @@ contains
                     do n = 1, 12
                         z2 = t(j) - z1
                         z3 = specific(c%e_melt*exp(c%ice_a*(z2 - c%t_melt)/(z2 - c%ice_b)), pp(j, k), c)
-                        z4 = (lcp(qi)*(z3 - q(j, qv)) - z1)/(1 + lcp(qi)*z3*c%ice_a*(c%t_melt - c%ice_b)/(z2 - c%ice_b)**2)
+                        z4 = (lcp(qi)*(z3 - q(j, qv)) - z1) &
+                             /(1 + lcp(qi)*z3*c%ice_a*(c%t_melt - c%ice_b)/(z2 - c%ice_b)**2)
                         z1 = z1 + z4
                         if (abs(z4) < c%bulb_tolerance) then
                             bulb(j) = z1
