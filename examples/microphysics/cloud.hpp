@@ -160,6 +160,7 @@ ISOTACH_HOST_DEVICE constexpr void deposit(budget<T>& b, air<T> const& a, enviro
         T const growth =
             habit * c.crystal_shape * iso::pow(nuclei, c.crystal_power) * excess / (conduction + diffusion);
         T const before = iso::max(a.ice_in_cloud, nuclei * c.crystal_mass);
+        // The cube root of the density of ice is about 10.
         T const after = iso::pow(c.crystal_power * growth * c.dt / 10 + iso::pow(before, c.crystal_power), 1.5F);
         T const supply = iso::min(c.top_nuclei + (1 - c.top_nuclei) * depth / c.top_depth, 1);
         b.amount[liquid][ice] += iso::clamp(a.cover * supply * (after - before), 0, a.water[liquid]);
