@@ -43,6 +43,19 @@ inline std::array<number, 3> plain_phases(int x, int y, int z, bool is_on) {
 static_assert(iso::reach<phases, 0>.lo(j) == -1 && iso::reach<phases, 1>.hi(i) == 1);
 static_assert(iso::reach<only_events, 0>.lo(j) == 0 && iso::reach<only_events, 1>.hi(i) == 1);
 
+template <class T>
+struct matrix {
+    std::array<std::array<T, 5>, 5> rows;
+};
+
+/// g++ 12 gives the elements that nothing has touched other bits than the rest.
+inline constexpr iso::stencil in_matrix = [](auto u) {
+    matrix<decltype(u())> m{};
+    iso::when(u() > 0, iso::into(m.rows[4]), [&] { m.rows[4][0] += u(i + 1); });
+    return m.rows[4][0];
+};
+static_assert(iso::reach<in_matrix, 0>.hi(i) == 1);
+
 inline constexpr iso::stencil root = [](auto a, auto tolerance) {
     auto x = iso::zero_like(a) + 1;
     auto passes = iso::zero_like(a);

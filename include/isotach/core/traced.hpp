@@ -74,7 +74,7 @@ constexpr int id_in([[maybe_unused]] builder& owner, [[maybe_unused]] A const& o
     } else if constexpr (IsTyped) {
         return owner.add_literal(type_of<A>, constant_number::of(static_cast<widened<A>>(operand)));
     } else if constexpr (std::is_same_v<A, symbol>) {
-        if (operand.id >= 0) return operand.id;
+        if (operand.owner != nullptr && operand.id >= 0) return operand.id;
         owner.note(operand.id);
         return no_value;
     } else {

@@ -80,11 +80,11 @@ constexpr int literal_id(std::int64_t bits) {
     return no_value - static_cast<int>(static_cast<std::uint64_t>(bits) % 1000000007);
 }
 
-/// Stands for any value in an untyped trace. A literal may lack an owner, and has an `id` below 0, which only
+/// Stands for any value in an untyped trace. A literal lacks an owner or has an `id` below 0, and its `id` only
 /// tells it from others in a rehearsal.
 struct symbol {
     builder* owner = nullptr;
-    int id = no_value;
+    int id = 0;  // Whatever is written here, g++ 12 reads 0 in an element of `std::array<std::array<symbol, N>, M>{}`.
 
     constexpr symbol() = default;
     constexpr symbol(builder* made_by, int number) : owner(made_by), id(number) {}
