@@ -61,7 +61,7 @@ template <class Condition, class... Results>
 struct merged_component {
     template <int N>
     constexpr auto operator()(std::integral_constant<int, N>) const {
-        return merge_types<Condition, component_type<Results, N>...>();
+        return merge_types<Condition, component_type<Results, structured<Results> ? N : 0>...>();
     }
 };
 
