@@ -16,7 +16,7 @@ with_gtest() {
     local gtest=/usr/src/googletest/googletest
     printf '#include "%s"\n' $gtest/src/gtest-all.cc support/{allocations,box,elements,foreign,refusal,host}.cpp >"$out/support.cpp"
     "$1" "${common[@]}" -w -isystem $gtest/include -I$gtest "${@:3}" -O0 -c "$out/support.cpp" -o "$out/support.o"
-    "$1" "${common[@]}" -isystem $gtest/include -O2 "$2" "$out/support.o" "${@:3}" -Wl,--wrap=mmap -o "$out/tests"
+    "$1" "${common[@]}" -isystem $gtest/include -O1 "$2" "$out/support.o" "${@:3}" -Wl,--wrap=mmap -o "$out/tests"
 }
 
 # with_cmake TARGETS TESTS OPTIONS...
@@ -42,11 +42,11 @@ check() {
         "$out/tests" --gtest_brief=1
         ;;
     newest)
-        with_gtest "$tools/newest/bin/g++" $suite -march=native -isystem "$tools/newest/include" "-Wl,-rpath,$tools/newest/lib"
+        with_gtest "$tools/newest/bin/g++" $suite -O2 -march=native -isystem "$tools/newest/include" "-Wl,-rpath,$tools/newest/lib"
         "$out/tests" --gtest_brief=1
         ;;
     g++-13)
-        with_gtest "$tools/g++-13/bin/g++" tests/plan/passes_test.cpp -O1 -idirafter /usr/include "-Wl,-rpath,$tools/g++-13/lib"
+        with_gtest "$tools/g++-13/bin/g++" tests/plan/passes_test.cpp -idirafter /usr/include "-Wl,-rpath,$tools/g++-13/lib"
         "$out/tests" --gtest_brief=1
         ;;
     nvcc-12.6)

@@ -2,10 +2,8 @@
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "backend/layout_test.cpp"
 #include "dispatch/exact_sum_test.cpp"
-#include "language/bounded_test.cpp"
-#include "language/column_test.cpp"
+#include "language/blocks_test.cpp"
 #include "language/maths_test.cpp"
 #include "language/narrowing_test.cpp"
 #include "mesh/ranges_test.cpp"
-#include "plan/window_test.cpp"
 // NOLINTEND(bugprone-suspicious-include)
