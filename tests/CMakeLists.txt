@@ -30,7 +30,8 @@ isotach_add_suite(language EVERYWHERE
     language/maths_test.cpp
     language/narrowing_test.cpp
     language/precision_test.cpp
-    language/program_test.cpp)
+    language/program_test.cpp
+    CUDA language/division_test.cu)
 
 isotach_add_suite(vertical EVERYWHERE
     language/piecewise_test.cpp
@@ -53,6 +54,7 @@ isotach_add_suite(plan EVERYWHERE
     plan/window_test.cpp
     plan/hints_test.cpp
     plan/passes_test.cpp
+    plan/scheme_test.cpp
     explain/explain_test.cpp)
 
 isotach_add_suite(reduction EVERYWHERE

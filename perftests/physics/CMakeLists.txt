@@ -13,8 +13,6 @@ target_link_libraries(perftests_physics PUBLIC perftests_settings)
 
 add_executable(perftests_physics_count count.cpp)
 target_link_libraries(perftests_physics_count PRIVATE perftests_physics)
-add_executable(perftests_physics_one_step EXCLUDE_FROM_ALL one_step.cpp)
-target_link_libraries(perftests_physics_one_step PRIVATE perftests_physics)
 
 add_executable(perftests_physics_cpu main.cpp plain_cpu.cpp ../harness/host.cpp ../harness/target_cpu.cpp)
 foreach(name IN ITEMS main scan column)

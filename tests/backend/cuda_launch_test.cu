@@ -47,9 +47,9 @@ TEST(gpu_arguments, of_any_size_arrive_whole) {
     // The library adds 24 bytes of its own, and 8 more for the launch.
     [&]<int... Bytes>(std::integer_sequence<int, Bytes...>) {
         (expect_table<Bytes>(), ...);
-    }(std::integer_sequence<int, 4064, 4065, 4095, 4096, 4097, 32763, 32764, 32765, 65536>{});
-    static_assert(detail::fits_parameters<detail::point_task<1, table_copier<4064>>> &&
-                  !detail::fits_parameters<detail::point_task<1, table_copier<4065>>>);
+    }(std::integer_sequence<int, 4064, 4097, 32728, 32737, 32764, 32765, 65536>{});
+    static_assert(detail::fits_parameters<detail::point_task<1, table_copier<32728>>> &&
+                  !detail::fits_parameters<detail::point_task<1, table_copier<32737>>>);
 }
 
 TEST(gpu_arguments, of_queued_launches_stay_apart_in_bounded_memory) {

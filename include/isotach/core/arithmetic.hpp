@@ -45,6 +45,9 @@ struct divide : operation<opcode::divide> {
     }
 };
 
+/// The same, for lanes that gain from knowing that the divisor is written in the stencil.
+struct divide_by_literal : divide {};
+
 struct remainder : operation<opcode::remainder> {
     template <class T>
     static constexpr T on(T a, T b) {
@@ -164,7 +167,8 @@ template <class A, class B>
 [[gnu::always_inline]] constexpr auto operator/(A a, B b) {
     if constexpr (whole_number<A> && whole_number<B>)
         static_assert(require_divisible<!std::is_same_v<common_lanes<A, B>, weak>>());
-    return operate<operations::divide>(a, b);
+    return operate<std::conditional_t<number<B> && computable<A>, operations::divide_by_literal, operations::divide>>(
+        a, b);
 }
 
 #define ISOTACH_DETAIL_OPERATOR(sign, name, first, second)          \

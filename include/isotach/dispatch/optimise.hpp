@@ -33,16 +33,18 @@ struct hoisting_for {
 };
 
 template <has_planner Backend, class Job,
-          class Arguments = std::make_integer_sequence<int, Job::program::graph.arguments>>
+          class Arguments = std::make_integer_sequence<int, Job::program::graph.arguments>,
+          class Outputs = std::make_integer_sequence<int, Job::outputs>>
 struct passes_for;
 
-template <class Backend, class Job, int... N>
-struct passes_for<Backend, Job, std::integer_sequence<int, N...>> {
+template <class Backend, class Job, int... N, int... Out>
+struct passes_for<Backend, Job, std::integer_sequence<int, N...>, std::integer_sequence<int, Out...>> {
+    template <int M>
+    static constexpr axis_set axes = decltype(Job::arguments)::template member_type<M>::axes;
     template <class TypedGraph>
-    using terms =
-        hoisting_for<TypedGraph, typename backend_traits<Backend>::machine, hints_of<Backend, typename Job::hints>,
-                     decltype(Job::arguments)::template member_type<Job::outputs + N>::axes...>;
-    using all = planned_passes<typename Job::program, terms>;
+    using terms = hoisting_for<TypedGraph, typename backend_traits<Backend>::machine,
+                               hints_of<Backend, typename Job::hints>, axes<Job::outputs + N>...>;
+    using all = planned_passes<typename Job::program, terms, axes<Out>..., axes<Job::outputs + N>...>;
     using last = typename all::last;
 };
 
@@ -63,12 +65,12 @@ void with_passes(Job const& work, Action const& action) {
         using program = typename passes_for<Backend, Job>::last;
         using graph_type = typename program::program_graph_type;
         using old_regions = typename Job::regions_type;
-        auto const start = [&]<class Regions>(Regions const& regions) {
+        auto const start = [&]<class Regions>(Regions const& regions, auto const& arguments) {
             action(job<program, decltype(Job::arguments), Regions, typename Job::hints>{
-                work.arguments, regions, work.in_place, work.site, work.names, work.tile});
+                arguments, regions, work.in_place, work.site, work.names, work.tile});
         };
         if constexpr (!old_regions::is_position_dependent && !reaches_of<graph_type>.is_position_dependent) {
-            start(uniform_regions<graph_type>{work.bounds()});
+            start(uniform_regions<graph_type>{work.bounds()}, work.arguments);
         } else {
             frame<graph_type> given(work.bounds(), work.bounds(), nullptr);
             if constexpr (old_regions::is_position_dependent) {
@@ -76,10 +78,24 @@ void with_passes(Job const& work, Action const& action) {
                 given = frame<graph_type>(old.whole, work.bounds(), old.numbers, old.tables);
                 for (int n = 0; n < program::graph.result_count; ++n) given.outputs[n] = old.outputs[n];
             }
-            position_dependent_regions<graph_type, old_regions::per_output_axes> const regions(given, work.bounds());
-            if constexpr (!old_regions::is_position_dependent)
-                check_anchors<graph_type>(regions, work.arguments.where, work.site);
-            start(regions);
+            if constexpr (constexpr int axis = program::graph.ending.axis; axis >= 0) {
+                box<Job::rank> all;
+                for (int n = 0; n < program::graph.result_count; ++n) {
+                    box<Job::rank>& points = given.outputs[n] = given.outputs[n].intersect(work.bounds());
+                    if (int const level = program::graph.result_levels[n]; level > 0 && !points.empty())
+                        points = points.with(axis, given.spans[level].lo, given.spans[level].hi);
+                    all.extend(points);
+                }
+                if (all.empty()) all = work.bounds();
+                start(position_dependent_regions < graph_type,
+                      old_regions::per_output_axes | only_axis(axis) > (given, all), work.arguments.on(all));
+            } else {
+                position_dependent_regions<graph_type, old_regions::per_output_axes> const regions(given,
+                                                                                                   work.bounds());
+                if constexpr (!old_regions::is_position_dependent)
+                    check_anchors<graph_type>(regions, work.arguments.where, work.site);
+                start(regions, work.arguments);
+            }
         }
     }
 }

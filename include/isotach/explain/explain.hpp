@@ -95,6 +95,7 @@ struct listing_passes {
             using passes = typename passes_for<Backend, Job>::all;
             write<pruned_program, typename passes::uniforms>("after uniforms", work);
             write<typename passes::uniforms, typename passes::hoist>("after hoist", work);
+            write<typename passes::hoist, typename passes::sink>("after sink", work);
         }
     }
 

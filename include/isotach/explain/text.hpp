@@ -83,15 +83,16 @@ inline void write_kernels(std::ostream& out, plan_account const& plan) {
 
 /// Why each hint that is not met has fallen back.
 inline void write_hints(std::ostream& out, plan_account const& plan) {
-    constexpr char const* reasons[] = {"another placement came first",
-                                       "no other stage reads it",
-                                       "it is read at a fixed level",
-                                       "it is a scan that is read at an offset, or by a kernel of another order",
-                                       "it is read at too many points, or at offsets that data decides",
-                                       "its kernel would be too long",
-                                       "it is the same everywhere",
-                                       "the kernels of scans, reductions and meshes have no windows",
-                                       "it would pass the limits on the windows of a kernel"};
+    constexpr char const* reasons[] = {
+        "another placement came first",
+        "no other stage reads it",
+        "it is read at a fixed level",
+        "it is a scan that is read beyond the level before, or by a kernel of another order",
+        "it is read at too many points, or at offsets that data decides",
+        "its kernel would be too long",
+        "it is the same everywhere",
+        "the kernels of scans, reductions and meshes have no windows",
+        "it would pass the limits on the windows of a kernel"};
     std::vector<bool> is_met(plan.stages.size());
     for (plan_account::kernel const& one : plan.kernels)
         for (auto const& [stage, where] : one.stages)

@@ -60,12 +60,12 @@ private:
 
     template <int Stage, int... In>
     auto results(std::integer_sequence<int, In...>) const {
-        return body_of<program_graph_type, Stage>{}(accessor<graph.input(Stage, In)>()...);
+        return body_of<program_graph_type, Stage>{}(accessor<input_at<program_graph_type, Stage, In>>()...);
     }
 
     template <int Node, class... Members>
     void compute([[maybe_unused]] tuple<Members...> const& members) {
-        constexpr auto node = graph.nodes[Node];
+        constexpr auto node = node_at<program_graph_type, Node>;
         [[maybe_unused]] auto const hold = [&](element<Node> const& computed) {
             if constexpr (is_uniform<Node>) held_[Node] = constant_number::of(computed.data);
         };

@@ -115,7 +115,7 @@ public:
     /// `Node` as a member of a composite on `where`, while `part` of the job runs with the memory at `scratch`.
     template <int Node>
     auto node(domain_type const& where, regions_type const& part, std::byte* scratch) const {
-        constexpr auto described = program::graph.nodes[Node];
+        constexpr auto described = node_at<typename program::program_graph_type, Node>;
         using dimension = mp::mp_at_c<domain_type, max_of(described.axis, 0)>;
         if constexpr (described.kind == node_kind::argument) {
             return output<Job::outputs + Node>(where);

@@ -139,7 +139,7 @@ private:
         domain_type where(region(0));
         if constexpr (regions_type::is_position_dependent) {
             for (int n = 1; n < io.targets.count; ++n) where.box.extend(region(n));
-            where.box = part.in_tiles_from_start(where.box, io.scanning);
+            where.box = part.in_tiles_from_start(where.box, io.scanning, chosen::is_long_scan ? 1 : max_scanned_rows);
         }
 
         return [&]<int... Out, int... In>(numbers<Out...>, numbers<In...>) {
@@ -163,7 +163,8 @@ private:
     template <int Number, int Node>
     auto loaded(domain_type const& where, regions_type const& part, std::byte* scratch) const {
         auto data = node<Number, Node>(where, part, scratch);
-        if constexpr (plan::template io<Number>.read_indirectly.has(program::graph.nodes[Node].stage) &&
+        if constexpr (plan::template io<Number>.read_indirectly.has(
+                          node_at<typename program::program_graph_type, Node>.stage) &&
                       std::is_pointer_v<decltype(data.cursor)>)
             if (part.needed(Node).empty()) space_.make_blank(data, where.box.lo[0], scratch);
         return data;

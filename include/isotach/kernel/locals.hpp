@@ -18,7 +18,7 @@ template <class Tiled, class Lanes, int Node>
 using node_value = value_for<typename Tiled::program::template element<Node>, Lanes>;
 
 template <class Tiled, int Node>
-inline constexpr auto held_bounds = Tiled::order.bounds(Tiled::program::graph.nodes[Node].stage);
+inline constexpr auto held_bounds = sources_of<Tiled>[Node].bounds;
 
 template <class Tiled, class Lanes, class Held = std::make_index_sequence<Tiled::held.count>>
 struct locals;

@@ -19,6 +19,7 @@
 #include <isotach/kernel/locals.hpp>
 #include <isotach/kernel/reader.hpp>
 #include <isotach/kernel/strip.hpp>
+#include <isotach/kernel/unguarded_range.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -102,7 +103,7 @@ private:
         constexpr bool padded = targets > M || Arguments::template member_type<M>::padded;
         if constexpr (IsArray && Tiled::slides)
             return std::type_identity<strip_guard<Tiled, position_type, M, axes, padded>>{};
-        else if constexpr (IsArray && Tested && axes != 0)
+        else if constexpr (IsArray && (Tested || lacks_rows<Tiled, Arguments, M>) && axes != 0)
             return std::type_identity<guard_of<position_type, M, axes>>{};
         else
             return std::type_identity<no_guard<only_axis(Tiled::io.scanning.axis)>>{};
@@ -114,10 +115,11 @@ private:
     template <int Node>
     [[gnu::always_inline]] constexpr auto loader(offset_type const& at) const {
         constexpr int m = targets + Tiled::io.loaded.find(Node);
-        constexpr int lead = Tiled::order.lead(program::graph.nodes[Node].stage);
-        using guard_type = guard_for<m, program::graph.nodes[Node].is_array()>;
+        constexpr int lead = sources_of<Tiled>[Node].lead;
+        using guard_type = guard_for<m, node_at<program_graph_type, Node>.is_array() && !program::is_weak[Node]>;
         guard_type limits{place};
-        if constexpr (!Tested && program::graph.nodes[Node].is_end_piece(Access::row_axis)) limits.is_clear = true;
+        if constexpr (!Tested && node_at<program_graph_type, Node>.is_end_piece(Access::row_axis))
+            limits.is_clear = true;
         return member_reader<domain_type, Access, typename Arguments::template member_type<m>, guard_type>{
             access, item<m>(arguments.members), item<m>(cursor.each), at, lead, limits};
     }
@@ -133,7 +135,7 @@ private:
                                                              strides};
         } else if constexpr (constexpr int m = Tiled::io.loaded.find(Node); m >= 0 && Tiled::is_indirect) {
             // Only an array uses its guard.
-            constexpr bool is_array = program::graph.nodes[Node].is_array();
+            constexpr bool is_array = node_at<program_graph_type, Node>.is_array();
             return indirect_reader<domain_type, decltype(loader<Node>(at)), position_type, is_array ? targets + m : 0,
                                    is_array, Tiled::is_exact, Site>{loader<Node>(at), place};
         } else if constexpr (m >= 0) {
@@ -145,7 +147,7 @@ private:
         }
     }
 
-    /// Any step but one that computes.
+    /// A step that loads, rotates or exchanges.
     template <action What, int Node>
     [[gnu::always_inline]] constexpr void fetch([[maybe_unused]] offset_type const& at) const {
         if constexpr (Tiled::held.find(Node) < 0) {
@@ -174,15 +176,20 @@ private:
         (fetch<What, Source + Out>(at), ...);
     }
 
+    template <int Source, int... Out>
+    [[gnu::always_inline]] constexpr void carry(offset_type const& at, numbers<Out...>) const {
+        ((held.template of<Source + Out>(at) = component<Out>(item<Tiled::io.scans.find(Source)>(states))), ...);
+    }
+
     template <bool MayStart, int Source, int Site, int... In, int... Out>
     [[gnu::always_inline]] constexpr void compute(offset_type const& at, numbers<In...>, numbers<Out...>) const {
         using body = body_of<program_graph_type, Source>;
         if constexpr (constexpr int scan = Tiled::io.scans.find(Source); scan >= 0) {
             auto& state = item<scan>(states);
-            state = body::template step<MayStart>(state, reader<program::graph.input(Source, In), Site>(at)...);
+            state = body::template step<MayStart>(state, reader<input_at<program_graph_type, Source, In>, Site>(at)...);
             ((held.template of<Source + Out>(at) = component<Out>(state)), ...);
         } else {
-            auto const values = inlined(body{}, reader<program::graph.input(Source, In), Site>(at)...);
+            auto const values = inlined(body{}, reader<input_at<program_graph_type, Source, In>, Site>(at)...);
             ((held.template of<Source + Out>(at) = component<Out>(values)), ...);
         }
     }
@@ -191,14 +198,17 @@ private:
     template <int Number, bool Loads, bool Computes>
     ISOTACH_DETAIL_PIECE static constexpr void take_step(auto&... members) {
         constexpr auto next = list.steps[Number];
-        constexpr bool may_start = Tiled::is_scan && Tiled::order.ordinal(next.at) == 0;
+        constexpr bool may_start =
+            Tiled::is_scan && next.at[Tiled::row_axis] == (Tiled::direction < 0 ? Tiled::rows - 1 : 0);
         [[maybe_unused]] register_tile const self{members...};
         if constexpr (next.what == action::load || next.what == action::rotate ? !Loads : !Computes)
             return;
         else if constexpr (next.what == action::compute)
             self.template compute<may_start, next.source, site_of(next.at)>(
                 next.at, inputs_of<program_graph_type, next.source>{}, results_of<program_graph_type, next.source>{});
-        else if constexpr (program::graph.is_stage(next.source))
+        else if constexpr (next.what == action::carry)
+            self.template carry<next.source>(next.at, results_of<program_graph_type, next.source>{});
+        else if constexpr (is_stage_at<program_graph_type, next.source>)
             self.template fetch_all<next.what, next.source>(next.at, results_of<program_graph_type, next.source>{});
         else
             self.template fetch<next.what, next.source>(next.at);

@@ -10,6 +10,10 @@
 
 namespace isotach::detail {
 
+/// In additions a point. A scan that costs more, as a physics scheme does, takes one level at a time, and its
+/// arithmetic is compiled once.
+inline constexpr int long_scan_cost = 700;
+
 template <class Plan, int Number, axis_set PerOutputAxes = 0>
 struct kernel {
     using program = typename Plan::program;
@@ -21,6 +25,12 @@ struct kernel {
     static constexpr bool is_scan = direction != 0;
     static constexpr bool slides = io.slides;
     static constexpr bool is_indirect = io.is_indirect;
+    static constexpr bool is_long_scan = [] {
+        int cost = 0;
+        for (int n = 0; is_scan && !is_indirect && n < io.computed.count; ++n)
+            if (program::graph.is_stage(io.computed[n])) cost += program::graph.body(io.computed[n]).cost;
+        return cost > long_scan_cost;
+    }();
     static constexpr int row_axis = is_scan ? io.scanning.axis : plan::fusion.row_axis;
 
     using guarded_axes_type = axes_to_guard<std::remove_const_t<decltype(program::graph)>>;
@@ -56,5 +66,24 @@ struct tiled_kernel : Kernel {
 
     static constexpr auto held = held_nodes(Kernel::program::graph, Kernel::io, order, Kernel::program::is_weak);
 };
+
+template <int Rank>
+struct source_outline {
+    extent<Rank> bounds;
+    int lead = 0;
+    bool is_preloaded = false;
+};
+
+/// What the schedule says of each node, in a small constant; language/outline.hpp has the reason.
+template <class Tiled>
+inline constexpr auto sources_of = [] {
+    constexpr auto const& graph = Tiled::program::graph;
+    coordinates<source_outline<graph.rank>, graph.size> all;
+    for (int n = 0; n < graph.size; ++n) {
+        int const source = graph.nodes[n].stage;
+        all.along[n] = {Tiled::order.bounds(source), Tiled::order.lead(source), Tiled::order.is_preloaded(source)};
+    }
+    return all;
+}();
 
 }  // namespace isotach::detail

@@ -11,6 +11,10 @@
 
 namespace isotach::detail {
 
+/// Such a member, as a field at the surface, is often touched on one level alone. So it is always tested.
+template <class Tiled, class Arguments, int M>
+inline constexpr bool lacks_rows = !has_axis(Arguments::template member_type<M>::axes, Tiled::row_axis);
+
 template <class Tiled, class Arguments>
 class unguarded_range {
     using position_type = tile_position<Arguments::rank, Tiled::guard_count>;
@@ -20,12 +24,19 @@ class unguarded_range {
 
 public:
     template <int M>
-    static constexpr bool has_load_steps =
-        M >= Tiled::target_count && Tiled::order.is_preloaded(Tiled::program::graph.nodes[node_of(M)].stage);
+    static constexpr bool has_load_steps = M >= Tiled::target_count && sources_of<Tiled>[node_of(M)].is_preloaded;
 
     [[gnu::always_inline]] constexpr unguarded_range(typename Arguments::cursor_type const& cursor,
                                                      position_type const& place) {
         narrow(cursor, place, std::make_integer_sequence<int, Arguments::size>{});
+    }
+
+    constexpr unguarded_range() = default;
+
+    /// Leaves what also suits another column.
+    constexpr void narrow_to(unguarded_range const& other) {
+        loads_ = {max_of(loads_.lo, other.loads_.lo), min_of(loads_.hi, other.loads_.hi)};
+        rest_ = {max_of(rest_.lo, other.rest_.lo), min_of(rest_.hi, other.rest_.hi)};
     }
 
     /// Whether the register tile that lies `rows` further can take its load steps, or its other steps and stores.
@@ -36,9 +47,9 @@ public:
     template <int M>
     static constexpr extent<Arguments::rank> points() {
         if constexpr (M < Tiled::target_count)
-            return Tiled::order.shape.template points<Arguments::rank>();
+            return tile_shape{Tiled::width, Tiled::rows, axis}.points<Arguments::rank>();
         else
-            return Tiled::order.bounds(Tiled::program::graph.nodes[node_of(M)].stage);
+            return sources_of<Tiled>[node_of(M)].bounds;
     }
 
 private:
@@ -51,11 +62,13 @@ private:
     template <int M, class Cursor>
     [[gnu::always_inline]] constexpr void narrow([[maybe_unused]] Cursor const& cursor,
                                                  [[maybe_unused]] position_type const& place) {
-        constexpr auto node = Tiled::program::graph.nodes[node_of(M)];
+        constexpr auto node = node_at<typename Tiled::program::program_graph_type, node_of(M)>;
         constexpr auto touched = points<M>();
         [[maybe_unused]] constexpr auto last = touched.last();
         constexpr bool is_target = M < Tiled::target_count;
-        if constexpr ((is_target || node.is_array()) && number<element_at<Cursor>>) {
+        if constexpr (lacks_rows<Tiled, Arguments, M>) {
+            return;
+        } else if constexpr ((is_target || node.is_array()) && number<element_at<Cursor>>) {
             constexpr axis_set guarded_axes = Tiled::guarded_axes.of[M];
             lane_mask const lowest = place.guards.of[M].template mask_at<guarded_axes, axis>(place.corner, touched.lo);
             lane_mask const highest = place.guards.of[M].template mask_at<guarded_axes, axis>(place.corner, last);

@@ -120,6 +120,9 @@ struct graph {
     node<Rank> nodes[Nodes];
     int edges[Edges + 1]{};
     int results[Results]{};
+    // After transform/sink.hpp: the level on which each result lies, or 0, and the order that the last kernel keeps.
+    int result_levels[Results]{};
+    scan_order ending;
     int mesh_axis = -1;
     bad_read first_bad_read;
 

@@ -73,6 +73,7 @@ struct recurrence_piece {
 template <int Direction, int Ranges, class Shape, class Body>
 struct recurrence {
     using is_scan = void;
+    static constexpr bool has_one_body = true;
     static constexpr int conditions = Ranges == 0 ? 1 : 2 * (1 + Ranges);
 
     /// Gives the type of the state with the results, and the trace.

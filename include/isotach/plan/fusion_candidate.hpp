@@ -1,6 +1,7 @@
 // Planning one kernel. Going back from its targets, each stage that it needs is inlined, given a window, or left for an
 // earlier kernel to store. A stage is inlined while the arithmetic that this repeats costs less than the other two.
-// A scan joins the kernel if that reads only the point itself, follows no other scan order and has no windows.
+// A scan joins the kernel if that reads only the point itself and the level before it, follows no other scan order and
+// has no windows.
 #pragma once
 
 #include <isotach/language/nodes.hpp>
@@ -57,8 +58,10 @@ public:
           shape_(terms.shape(model_, problem.row_axis)),
           needs_(graph_, shape_) {
         for (int node = 0; node < Graph::size; ++node) kernel_of[node] = before[node];
-        if (terms.number == 0)
+        if (terms.number == 0) {
             for (int const result : graph_.results) add_target(graph_.nodes[result].stage);
+            followed = graph_.ending;
+        }
         for (int node = terms_.last; node >= 0; --node) {
             if (graph_.nodes[node].stage != node) continue;
             bool const is_stage = graph_.nodes[node].kind == node_kind::stage;
@@ -113,7 +116,7 @@ private:
         bool const may_scan = followed == scan_order{} && window_count == 0 && (terms_.number > 0 || !model_.reduces);
         bool const in_scan_order = own == scan_order{} || own == followed || may_scan;
         bool const is_needed = needs_.is_needed(stage);
-        bool const off_tile = own != scan_order{} && needs_.bounds(stage) != shape_.points<rank>();
+        bool const off_tile = own != scan_order{} && is_needed && needs_.is_out_of_scan(stage);
         if (has_level_read_.has(stage) || (is_needed && (off_tile || !in_scan_order))) {
             obstacles[stage] = has_level_read_.has(stage) ? obstacle::read_at_level : obstacle::scan_read_elsewhere;
             kernel_of[stage] = waiting;
@@ -140,13 +143,24 @@ private:
 
     constexpr int cost_of(int stage) const { return max_of(graph_.body(stage).cost, 1); }
 
+    constexpr bool is_scan(int stage) const { return graph_.scan_order_of(stage) != scan_order{}; }
+
+    /// What a stage adds to the kernel's length. A kernel that scans can take one level at a time, so only arithmetic
+    /// that it repeats counts.
+    constexpr int length_of(int stage, point_set<rank> const& points) const {
+        bool const is_free = (terms_.scan_axis >= 0 || is_scan(stage)) && points.count == shape_.volume();
+        return is_free ? 0 : cost_of(stage) * points.count;
+    }
+
     /// Returns whether this kernel computes the stage.
     constexpr bool place(int stage) {
         placement const hint = problem_.request.hints[stage];
         obstacles[stage] = hint == placement::windowed ? obstacle_to_window(stage) : obstacle::kernel_too_long;
         if (needs_.is_read_indirectly(stage)) return hint != placement::stored && recompute(stage, hint);
         bool const listed = needs_.can_list(stage, largest_box);
-        auto const points = listed ? needs_.points(stage) : point_set<rank>{};
+        auto const points = !listed          ? point_set<rank>{}
+                            : is_scan(stage) ? point_set<rank>::filled(shape_.points<rank>())
+                                             : needs_.points(stage);
         bool is_read = false;
         needs_.for_each_reader(stage, [&](int reader, auto const&, auto const&) {
             repeated_[stage] = max_of(repeated_[stage], repeated_[reader]);
@@ -170,7 +184,7 @@ private:
         if (hint == placement::open && serves_earlier_.has(stage) && new_stages_read(stage) > 1) return false;
 
         repeated_[stage] += cost_of(stage) * extra;
-        bool const fits = total_ + cost_of(stage) * points.count <= limit();
+        bool const fits = total_ + length_of(stage, points) <= limit();
         // Where the windows have run out, inlining only pays if it spares a kernel.
         bool const pays =
             repeated_[stage] <= patience * model_.store_cost * shape_.volume() * graph_.body(stage).results &&
@@ -183,7 +197,7 @@ private:
     /// If it gets none.
     constexpr obstacle obstacle_to_window(int stage) const {
         if (!varies(stage)) return obstacle::same_everywhere;
-        bool const scans = followed != scan_order{} || graph_.scan_order_of(stage) != scan_order{};
+        bool const scans = followed != scan_order{} || is_scan(stage);
         return terms_.slides && !scans ? obstacle::windows_full : obstacle::kernel_has_no_windows;
     }
 
@@ -254,9 +268,9 @@ private:
         double const taken = window_bytes_ + held_bytes;
         extent<rank> halo = halo_;
         halo.extend(offsets_[stage]);
-        if (followed != scan_order{} || graph_.scan_order_of(stage) != scan_order{} ||
-            window_count == room.max_stages || taken > room.max_bytes || row.volume() > largest_box ||
-            halo.spread(0) > room.max_halo || total_ + cost_of(stage) * row.volume() > limit())
+        if (followed != scan_order{} || is_scan(stage) || window_count == room.max_stages || taken > room.max_bytes ||
+            row.volume() > largest_box || halo.spread(0) > room.max_halo ||
+            total_ + cost_of(stage) * row.volume() > limit())
             return false;
 
         windows.insert(stage);
@@ -280,7 +294,7 @@ private:
                                cost_of(stage) >= model_.share_cost && points.bounds.size(0) > shape_.width;
         work.operations += cost_of(stage) * points.count *
                            (is_shared ? 1.0 * shape_.width / points.bounds.size(0) : 1) / shape_.volume();
-        total_ += cost_of(stage) * points.count;
+        total_ += length_of(stage, points);
         repeats |= points.count > shape_.volume();
         auto const& body = graph_.body(stage);
         for (int n = 0; n < body.arity; ++n) {

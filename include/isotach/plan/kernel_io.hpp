@@ -22,8 +22,10 @@ struct kernel_io {
 
     constexpr kernel_io(Graph const& graph, reaches<Graph> const& reach, fusion_plan<Graph> const& fusion, int kernel)
         : is_last(kernel == fusion.kernel_count - 1) {
-        if (is_last)
+        if (is_last) {
             for (int const result : graph.results) targets.add(result);
+            scanning = graph.ending;
+        }
         for (int node = 0; node < Graph::size; ++node)
             if (fusion.kernel_of[graph.nodes[node].stage] == kernel && reach.is_read(node)) targets.add(node);
         follow(graph, [&](int stage) { return !fusion.is_stored(stage) || fusion.kernel_of[stage] == kernel; });

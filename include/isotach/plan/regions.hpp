@@ -154,13 +154,13 @@ public:
 
     /// The same for a kernel, which may also write other results beyond the scan's start. It then begins whole register
     /// tiles before the start, since a scan can start only in a register tile's first row.
-    constexpr box<rank> in_tiles_from_start(box<rank> const& points, scan_order scanning) const {
+    constexpr box<rank> in_tiles_from_start(box<rank> const& points, scan_order scanning, index rows) const {
         if (points.empty() || scanning.direction == 0) return points;
         box<rank> all = from_start(points, scanning);
         index& start = scanning.direction > 0 ? all.lo[scanning.axis] : all.hi[scanning.axis];
         index const beyond =
             scanning.direction > 0 ? start - points.lo[scanning.axis] : points.hi[scanning.axis] - start;
-        start -= scanning.direction * ceil_divide<index>(max_of<index>(beyond, 0), max_scanned_rows) * max_scanned_rows;
+        start -= scanning.direction * ceil_divide<index>(max_of<index>(beyond, 0), rows) * rows;
         return all;
     }
 

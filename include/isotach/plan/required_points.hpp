@@ -127,6 +127,15 @@ public:
         return all;
     }
 
+    /// Whether a scan is needed beyond the register tile and the level before it, which its state still holds.
+    constexpr bool is_out_of_scan(int stage) const {
+        scan_order const order = graph_->scan_order_of(stage);
+        return !tile_
+                    .with(order.axis, tile_.lo[order.axis] - (order.direction > 0 ? 1 : 0),
+                          tile_.hi[order.axis] + (order.direction < 0 ? 1 : 0))
+                    .covers(bounds(stage));
+    }
+
     /// Calls `visit(reader, its points, its trace of source)` for each computed stage that reads `source`.
     template <class Visit>
     constexpr void for_each_reader(int source, Visit const& visit) const {

@@ -15,6 +15,7 @@ namespace isotach::detail {
 enum class action : std::uint8_t {
     load,      // One row of a register tile's width, from `at`.
     rotate,    // One of the register tile's own rows, from one tile's height further on.
+    carry,     // One point of a scan, from its state on the level before the register tile.
     compute,   // One point.
     exchange,  // One point, from the lane that has its x.
 };
@@ -117,6 +118,7 @@ private:
         point_set<rank> rotated;
         point_set<rank> exchanged;  // Of which those beside the register tile count.
         bool is_preloaded = false;
+        bool carries = false;
     };
 
     constexpr source_plan const& of(int source) const { return sources_[number_[source]]; }
@@ -150,6 +152,9 @@ private:
             own.made = rows.made_points();
             warm_up = max_of(warm_up, rotate(own, needed, rows));
             rotated_bytes += rows.rotated.count * shape.width * bytes;
+        } else if (graph.scan_order_of(stage).axis >= 0) {
+            own.made = point_set<rank>::filled(shape.points<rank>());
+            own.carries = !own.made.bounds.covers(needed.bounds);
         } else if (options.share_cost > 0) {
             needs.for_each_reader(stage,
                                   [&](int reader, auto const&, auto const&) { own.lanes.extend(of(reader).lanes); });
@@ -246,6 +251,11 @@ private:
             source_plan const& own = of(source);
             action const what = own.is_preloaded ? action::load : action::compute;
             own.rotated.for_each([&](offset<rank> const& at) { visit(step<rank>{action::rotate, source, at}); });
+            if (own.carries) {
+                offset<rank> before;
+                before[shape.row_axis] = shape.downward ? shape.rows : -1;
+                visit(step<rank>{action::carry, source, before});
+            }
             own.made.for_each([&](offset<rank> const& at) { visit(step<rank>{what, source, at}); });
             own.exchanged.for_each([&](offset<rank> const& at) {
                 if (at[0] < 0 || at[0] >= shape.width) visit(step<rank>{action::exchange, source, at});

@@ -164,6 +164,11 @@ struct composite {
     /// The cursor at a displacement from the lower corner.
     [[gnu::always_inline]] constexpr cursor_type at(point<rank> const& by) const { return at(by, where); }
 
+    /// The same, member by member. For hundreds of members, compilers take far less time over it.
+    [[gnu::always_inline]] constexpr cursor_type each_at(point<rank> const& by) const {
+        return each_at(by, std::index_sequence_for<Members...>{});
+    }
+
     /// Member `M`'s cursor at an offset from the composite's cursor `from`.
     template <std::size_t M>
     [[gnu::always_inline]] constexpr auto near(cursor_type const& from, offset<rank> const& by) const {
@@ -181,6 +186,11 @@ private:
     template <std::size_t... M>
     [[gnu::always_inline]] constexpr cursor_type origin(std::index_sequence<M...>) const {
         return {{item<M>(members).cursor...}};
+    }
+
+    template <std::size_t... M>
+    [[gnu::always_inline]] constexpr cursor_type each_at(point<rank> const& by, std::index_sequence<M...>) const {
+        return {{item<M>(members).cursor + item<M>(members).distance(by)...}};
     }
 
     template <int Axis, std::size_t... M>

@@ -106,7 +106,9 @@ class merging {
 
     template <int Node>
     static constexpr merged_stage merge() {
-        if constexpr (graph.is_arithmetic(Node) && all.is_kept[Node])
+        if constexpr (!is_stage_at<ProgramGraph, Node>)
+            return {};
+        else if constexpr (graph.is_arithmetic(Node) && all.is_kept[Node])
             return {registration<formula<decltype(term_at<Node, Node>())>, typename ProgramGraph::domain_type,
                                  leaves<Node>.count>::trace,
                     leaves<Node>.nodes};

@@ -51,6 +51,7 @@ struct rewriter {
 };
 
 /// `Pass::before` is the program, and `Pass::rewrite(rewriter, node)` is called for each of its nodes in order.
+/// A `Pass::finish(graph)` comes last.
 template <class Pass>
 struct rewritten {
     using before = typename Pass::before;
@@ -73,6 +74,7 @@ private:
         for (int n = 0; n < old.result_count; ++n) made.results[n] = writer.moved[old.results[n]];
         made.mesh_axis = old.mesh_axis;
         made.first_bad_read = old.first_bad_read;
+        if constexpr (requires { Pass::finish(made); }) Pass::finish(made);
         return made;
     }
 

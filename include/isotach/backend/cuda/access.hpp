@@ -46,9 +46,9 @@ inline constexpr int widest_element<composite<Memory, Domain, Members...>> =
 
 /// The `Access` of kernel/register_tile.hpp. Rows wider than one point start at an aligned index, and need padding or a
 /// guard. Its functions are also host functions only so that `constexpr` code may call them.
-template <int Width, int RowAxis>
+template <int Width, int RowAxis, class OneLane = one_lane>
 struct thread_access {
-    using lanes = one_lane;
+    using lanes = OneLane;
     static constexpr int row_axis = RowAxis;
     static constexpr int lane_axis = 0;
     static constexpr bool branches = false;
@@ -91,7 +91,7 @@ struct thread_access {
 
     template <class Member, class Cursor, class T>
     __host__ __device__ __forceinline__ void load_row(Member const& data, Cursor const& row, int x,
-                                                      value<T, one_lane>* values, lane_mask open) const {
+                                                      value<T, lanes>* values, lane_mask open) const {
         for (int n = 0; n < Width; ++n) values[n].data = {};
         if constexpr (Member::padded) {
             if (open.admits_any(Width)) load_row(data, row, x, values);
@@ -103,7 +103,7 @@ struct thread_access {
 
     template <class Member, class Cursor, class T>
     __host__ __device__ __forceinline__ void load_row(Member const& data, Cursor const& row, int x,
-                                                      value<T, one_lane>* values) const {
+                                                      value<T, lanes>* values) const {
         T all[Width];
 #ifdef __CUDA_ARCH__
         if constexpr (is_vector<Member>)

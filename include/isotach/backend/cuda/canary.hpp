@@ -27,6 +27,9 @@ struct opaque_accessor {
     }
 };
 
+template <class Body>
+inline constexpr bool is_same_in_all_pieces = requires { requires Body::has_one_body; };
+
 #define ISOTACH_DETAIL_NEEDS(label) "{ .reg .pred never; setp.eq.u32 never, 0, 1; @never bra " label "; }"
 #define ISOTACH_DETAIL_TABLE \
     "isotach__the_stencil_defined_on_line_%0_reads_a_namespace_scope_table__move_the_table_into_its_body__%1"
@@ -38,13 +41,16 @@ __device__ __forceinline__ void watch_body(double volatile* memory, std::integer
     constexpr int conditions = TypedGraph::graph.body(Stage).pieces.conditions();
     constexpr int line = TypedGraph::graph.nodes[Stage].site.line;
     asm volatile(ISOTACH_DETAIL_NEEDS(ISOTACH_DETAIL_TABLE)::"n"(line), "n"(Stage) : "memory");
+    using body = body_of<typename TypedGraph::program_graph_type, Stage>;
     // With the conditions holding from each one on in turn, every piece is once the first that applies.
+    constexpr int last = is_same_in_all_pieces<body> ? 0 : conditions;
 #pragma unroll
-    for (int first = 0; first <= conditions; ++first) {
-        auto const result = body_of<typename TypedGraph::program_graph_type, Stage>{}(
-            opaque_accessor<
-                value_for<typename TypedGraph::template element<TypedGraph::graph.input(Stage, In)>, one_lane>,
-                (In < conditions)>{memory, In >= first}...);
+    for (int first = 0; first <= last; ++first) {
+        auto const result =
+            body{}(opaque_accessor<value_for<typename TypedGraph::template element<
+                                                 input_at<typename TypedGraph::program_graph_type, Stage, In>>,
+                                             one_lane>,
+                                   (In < conditions)>{memory, In >= first}...);
         ((*memory = stored_as<double, one_lane>(component<Out>(result))), ...);
     }
     asm volatile(ISOTACH_DETAIL_TABLE ":" ::"n"(line), "n"(Stage) : "memory");
@@ -53,7 +59,9 @@ __device__ __forceinline__ void watch_body(double volatile* memory, std::integer
 template <class TypedGraph, int Node>
 __device__ __forceinline__ void watch_node([[maybe_unused]] double volatile* memory) {
     using program_graph_type = typename TypedGraph::program_graph_type;
-    if constexpr (TypedGraph::graph.is_stage(Node) && reaches_of<program_graph_type>.is_computed(Node))
+    if constexpr (!is_stage_at<program_graph_type, Node>)
+        return;
+    else if constexpr (reaches_of<program_graph_type>.is_computed(Node))
         watch_body<TypedGraph, Node>(memory, inputs_of<program_graph_type, Node>{},
                                      results_of<program_graph_type, Node>{});
 }

@@ -12,8 +12,10 @@
 
 namespace isotach::detail {
 
-/// The parameters that every toolkit and driver take. CUDA has no query for the limit, and enforces it when compiling.
-inline constexpr std::size_t max_parameter_bytes = 4096;
+/// CUDA has no query for the limit, and enforces it when compiling. It is lower for GPUs before Volta.
+inline constexpr std::size_t max_parameter_bytes = [](auto... architectures) {
+    return ((architectures >= 700) && ...) ? 32764 : 4096;
+}(__CUDA_ARCH_LIST__);
 
 /// A piece of a large task on its way to device memory. Since it travels as a kernel's parameter, CUDA has copied it
 /// when the launch returns, and no staging memory has to outlive the call.

@@ -38,6 +38,24 @@ constexpr int levels_in_tile() {
     return Levels;
 }
 
+template <class Member, class Cursor>
+__device__ __forceinline__ void place_private(Member const&, Cursor&, std::byte*, index) {}
+
+/// `memory` holds the private temporaries of this thread's warp.
+template <class T, class... Strides>
+__device__ __forceinline__ void place_private(private_member<T, Strides...> const& data, T*& cursor, std::byte* memory,
+                                              index level) {
+    cursor = reinterpret_cast<T*>(memory + data.start) + threadIdx.x % warp_lanes + level * (Strides::value + ...);
+}
+
+template <class Arguments>
+__device__ __forceinline__ void place_privates(Arguments const& arguments, typename Arguments::cursor_type& cursor,
+                                               std::byte* memory, index level) {
+    [&]<int... M>(std::integer_sequence<int, M...>) {
+        (place_private(item<M>(arguments.members), item<M>(cursor.each), memory, level), ...);
+    }(std::make_integer_sequence<int, Arguments::size>{});
+}
+
 template <class Kernel, class Arguments, class Members = std::make_integer_sequence<int, Arguments::size>>
 class column_scan;
 
@@ -54,7 +72,6 @@ class column_scan<Kernel, Arguments, std::integer_sequence<int, M...>> {
     using dimension = mp::mp_at_c<typename Arguments::domain_type, axis>;
 
 public:
-    /// `memory` holds the private temporaries of this thread's warp.
     __device__ __forceinline__ static void run(bound_kernel<Kernel, Arguments> const& work, point<Arguments::rank> at,
                                                std::byte* memory) {
         at[axis] = work.bounds().lo[axis];
@@ -63,7 +80,7 @@ public:
         int const count = static_cast<int>(work.bounds().size(axis));
         point<Arguments::rank> const from_corner = at - work.bounds().lo;
         auto cursor = work.arguments.at(from_corner);
-        (place_private(item<M>(work.arguments.members), item<M>(cursor.each), memory, from_corner[axis]), ...);
+        place_privates(work.arguments, cursor, memory, from_corner[axis]);
 
         access const thread{levels, 0, 1};
         typename one_tile::position_type place(work.guards, at);
@@ -96,15 +113,6 @@ public:
     }
 
 private:
-    template <class Member, class Cursor>
-    __device__ __forceinline__ static void place_private(Member const&, Cursor&, std::byte*, index) {}
-
-    template <class T, class... Strides>
-    __device__ __forceinline__ static void place_private(private_member<T, Strides...> const& data, T*& cursor,
-                                                         std::byte* memory, index level) {
-        cursor = reinterpret_cast<T*>(memory + data.start) + threadIdx.x % warp_lanes + level * (Strides::value + ...);
-    }
-
     __device__ __forceinline__ static cursor_type moved_by(Arguments const& arguments, cursor_type const& from,
                                                            int tiles) {
         return from + arguments.stride(dimension{}) * (tiles * levels * direction);

@@ -2,22 +2,30 @@
 // stay in shared memory, or go to global scratch when too few columns would fit a multiprocessor.
 #pragma once
 
+#include <isotach/backend/cuda/long_scan.hpp>
 #include <isotach/backend/cuda/points.hpp>
 #include <isotach/backend/cuda/scan.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace isotach::detail {
 
 /// On a multiprocessor, for the values between scans to go to shared memory.
 inline constexpr int min_scanning_warps = 3;
 
+template <class Kernel, class Arguments>
+using scan_for = std::conditional_t<Kernel::is_long_scan, long_scan<Kernel, Arguments>, column_scan<Kernel, Arguments>>;
+
 template <int Rank, class... Bound>
 struct scan_task {
     static constexpr char const* what = "a scan";
-    static constexpr int preferred_threads = warp_lanes;
-    static constexpr int max_threads = 256, min_blocks = 1;  // Which leaves a thread every register.
+    static constexpr bool is_long = (Bound::kernel_type::is_long_scan || ...);
+    static constexpr bool is_single = ((widest_element<typename Bound::arguments_type> == 4) && ...);
+    // Which leaves a thread every register, or 128 in a long scan of floats.
+    static constexpr int max_threads = is_long && is_single ? max_hasty_threads : 256, min_blocks = 1;
+    static constexpr int preferred_threads = is_long ? max_threads : warp_lanes;
 
     point_grid<Rank> grid;
     warp_scratch scratch;
@@ -29,7 +37,7 @@ struct scan_task {
         point<Rank> const at = grid.point_of(number);
         std::byte* const memory = scratch.of_thread(number);
         passes.unpack([&](Bound const&... each) {
-            (column_scan<typename Bound::kernel_type, typename Bound::arguments_type>::run(each, at, memory), ...);
+            (scan_for<typename Bound::kernel_type, typename Bound::arguments_type>::run(each, at, memory), ...);
         });
     }
 };

@@ -88,6 +88,11 @@ struct pack_access {
                                           open.first(), open.last());
     }
 
+    template <class Member, class Cursor, class Value, class... Mask>
+    [[gnu::always_inline]] void load_row(Member const& data, Cursor row, int shift, Value* to, Mask... open) const {
+        to->data = load(data, row, shift, open...);
+    }
+
     /// These four are for kernel/indirect.hpp. In a well ordered mesh, what follows a neighbour is needed soon.
     template <class Member, class Cursor>
     [[gnu::always_inline]] auto load_neighbour(Member const& data, Cursor row, int shift) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <isotach/backend/openmp/access.hpp>
+#include <isotach/backend/openmp/long_scan.hpp>
 #include <isotach/backend/openmp/machine.hpp>
 #include <isotach/backend/openmp/pointwise.hpp>
 #include <isotach/backend/openmp/prefetch.hpp>
@@ -162,7 +163,9 @@ void sweep_as(bound_kernel<Kernel, Arguments> const& work, bool stream) {
 template <class Lanes, class Kernel, class Arguments>
 void sweep(bound_kernel<Kernel, Arguments> const& work, bool stream) {
     constexpr bool along_rows = Kernel::row_axis != 0;  // Whether lanes lie along axis 0.
-    if constexpr (goes_by_points<Kernel, Lanes>()) {
+    if constexpr (Kernel::is_long_scan) {
+        sweep_long_scan<Lanes>(work);
+    } else if constexpr (goes_by_points<Kernel, Lanes>()) {
         sweep_points<Lanes>(work);
     } else if constexpr (along_rows && Arguments::padded) {
         sweep_as<Lanes, false>(work, stream);

@@ -1,0 +1,103 @@
+// A lane whose divisions have no branch, so that a GPU overlaps them with each other and with the code around. CUDA's
+// own division branches on its operands' range, and takes its long path for every numerator of zero. Here a quotient is
+// rounded as IEEE 754 says, or else it raises the thread's flag, and the caller computes again with `one_lane`.
+#pragma once
+
+#include <isotach/core/arithmetic.hpp>
+
+#include <cuda_runtime.h>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace isotach::detail {
+
+inline constexpr int max_hasty_threads = 512;  // In a block.
+
+/// In shared memory, since no register can be reached from within a user's body.
+class doubt_flag {
+public:
+    __device__ __forceinline__ static void lower() { asm volatile("st.shared.u8 [%0], 0;" ::"r"(address())); }
+
+    __device__ __forceinline__ static void raise_unless(bool is_sure) {
+        asm volatile("{ .reg .pred p; setp.eq.u32 p, %1, 0; @p st.shared.u8 [%0], 1; }" ::"r"(address()),
+                     "r"(unsigned{is_sure}));
+    }
+
+    __device__ __forceinline__ static bool is_raised() {
+        unsigned held;
+        asm volatile("ld.shared.u8 %0, [%1];" : "=r"(held) : "r"(address()));
+        return held != 0;
+    }
+
+private:
+    __device__ __forceinline__ static std::uint32_t address() {
+        __shared__ std::uint8_t flags[max_hasty_threads];
+        return static_cast<std::uint32_t>(__cvta_generic_to_shared(flags)) + threadIdx.x;
+    }
+};
+
+/// So close to `1 / b` that one correction rounds any quotient rightly.
+__device__ __forceinline__ double hasty_reciprocal(double b) {
+    double seed;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(seed) : "d"(b));
+    // The last bit decides the case of a divisor whose digits are all ones.
+    seed = __hiloint2double(__double2hiint(seed), 1);
+    double const error = __fma_rn(-b, seed, 1);
+    double const closer = __fma_rn(seed, __fma_rn(error, error, error), seed);
+    return __fma_rn(closer, __fma_rn(-b, closer, 1), closer);
+}
+
+__device__ __forceinline__ float hasty_reciprocal(float b) {
+    float seed;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(seed) : "f"(b));
+    return __fmaf_rn(seed, __fmaf_rn(-b, seed, 1), seed);
+}
+
+/// It has the sign and the exponent, so it compares as a float, off the busy units for doubles. From 2^1017 on it is not
+/// finite.
+__device__ __forceinline__ float upper_word(double x) { return __int_as_float(__double2hiint(x)); }
+
+/// The remainder, the reciprocal and the quotient must be normal numbers, unless the numerator is zero.
+__device__ __forceinline__ double hasty_quotient(double a, double b, double inverse) {
+    double const first = __dmul_rn(a, inverse);
+    double const result = __fma_rn(inverse, __fma_rn(-b, first, a), first);
+    bool const is_usual = (fabsf(upper_word(a)) >= 0x1.cp-121F) &
+                          (fabsf(__fmaf_rn(0, upper_word(b), upper_word(result))) > 0x1p-129F);
+    bool const is_zero = (((__double2hiint(a) | __double2hiint(result)) & 0x7fffffff) | __double2loint(a)) == 0;
+    doubt_flag::raise_unless(is_usual | is_zero);
+    return copysign(result, first);  // A zero can have lost its sign.
+}
+
+__device__ __forceinline__ float hasty_quotient(float a, float b, float inverse) {
+    float const first = __fmul_rn(a, inverse);
+    float const result = __fmaf_rn(inverse, __fmaf_rn(-b, first, a), first);
+    bool const is_usual = (fabsf(a) >= 0x1p-100F) & (fabsf(result) >= 0x1p-125F) & (fabsf(result) < 0x1p127F);
+    doubt_flag::raise_unless((is_usual | (fabsf(a) + fabsf(result) == 0)) & (fabsf(b) < 0x1p125F) &
+                             ((__float_as_int(b) & 0x7fffff) != 0x7fffff));
+    return copysignf(result, first);
+}
+
+struct hasty_lane : one_lane {
+    template <class Operation, class T, class... Operands>
+    [[gnu::always_inline]] static constexpr auto compute(Operands... operands) {
+#ifdef __CUDA_ARCH__
+        if constexpr (Operation::code == opcode::divide && real<T>)
+            return quotient<std::is_same_v<Operation, operations::divide_by_literal>, T>(operands...);
+        else
+#endif
+            return Operation::on(operands...);
+    }
+
+private:
+    /// The compiler works out a literal's reciprocal, and multiplies by that of a power of two.
+    template <bool ByLiteral, class T>
+    __device__ __forceinline__ static T quotient(T a, T b) {
+        if constexpr (ByLiteral)
+            return __double_as_longlong(b) % (1LL << 52) == 0 ? a / b : hasty_quotient(a, b, 1 / b);
+        else
+            return hasty_quotient(a, b, hasty_reciprocal(b));
+    }
+};
+
+}  // namespace isotach::detail

@@ -1,0 +1,86 @@
+// The quotients in a long scan, which a GPU computes without a branch where it can, have the bits of the host's.
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <random>
+#include <type_traits>
+#include <vector>
+
+#include "support/fields.hpp"
+
+namespace tests::division {
+
+inline constexpr float all_ones = 0x1.fffffep0F;
+
+/// The powers only make it long.
+inline constexpr auto quotients =
+    iso::scan(iso::forward(k), iso::initial(0), [](auto levels, auto a, auto b, auto never) {
+        auto quotient = a() / b();
+        iso::when(never(), iso::into(quotient), [&] {
+            for (int n = 0; n < 6; ++n) quotient = iso::pow(quotient, b());
+        });
+        return iso::tuple(levels + 1, std::array{quotient, a() / 9.8125, a() / -all_ones});
+    });
+
+/// A warp's lanes lie along a row, and one doubt sends them all to CUDA's own division. So a row has one number from
+/// the ends of the range, if any. Many have digits that are all ones or all zeros.
+template <class Real>
+std::vector<Real> hard_numbers(std::size_t count, unsigned seed) {
+    using limits = std::numeric_limits<Real>;
+    using word = std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t>;
+    constexpr int places = limits::digits - 1;
+    constexpr std::uint64_t ones = (std::uint64_t{1} << places) - 1;
+    Real const special[] = {limits::infinity(), limits::quiet_NaN(), limits::denorm_min(),
+                            limits::min(),      limits::max(),       0};
+    std::mt19937_64 random(seed);
+    std::vector<Real> numbers(count);
+    for (std::size_t n = 0; n < count; ++n) {
+        bool const is_extreme = n % 32 == 7 && random() % 3 == 0;
+        std::uint64_t const digits[] = {random() & ones, random() & ones, ones - (n % 32 == 7 ? 0 : 1) - random() % 3,
+                                        random() % 4, ones >> (1 + random() % places)};
+        std::uint64_t const exponent =
+            is_extreme ? random() % (2 * limits::max_exponent - 1) : limits::max_exponent - 20 + random() % 40;
+        numbers[n] = std::bit_cast<Real>(static_cast<word>(exponent << places | digits[random() % 5]));
+        if (is_extreme && random() % 4 == 0) numbers[n] = special[random() % 6];
+        if (seed == 1 && random() % 16 == 0) numbers[n] = 0;
+        if (random() % 2 == 0) numbers[n] = -numbers[n];
+    }
+    return numbers;
+}
+
+template <class Real>
+void expect_quotients() {
+    constexpr int columns = 1 << 21;
+    constexpr int levels = 2;  // The first is taken with care.
+    constexpr std::size_t count = std::size_t{columns} * levels;
+    iso::cuda const gpu;
+    iso::domain const cells{i.range(0, columns), k.range(0, levels)};
+    std::array<std::vector<Real>, 5> host{hard_numbers<Real>(count, 1), hard_numbers<Real>(count, 2)};
+    auto const on_host = [&](int n) { return iso::view(host[n].data(), cells, {1, columns}); };
+    auto const one = [&] { return iso::make_field<Real>(gpu, cells); };
+    std::array in{one(), one()};
+    std::array out{one(), one(), one()};
+    for (int n = 0; n < 2; ++n) iso::copy(gpu, iso::into(in[n]), on_host(n));
+    iso::run<quotients>(gpu, cells, iso::into(out), in[0], in[1], false);
+    for (int n = 0; n < 3; ++n) {
+        host[2 + n].resize(count);
+        iso::copy(gpu, iso::into(on_host(2 + n)), out[n]);
+    }
+    gpu.wait();
+    for (std::size_t x = 0; x < count; ++x) {
+        Real const divisors[] = {host[1][x], 9.8125, -all_ones};
+        for (int n = 0; n < 3; ++n) {
+            Real const want = host[0][x] / divisors[n];
+            Real const got = host[2 + n][x];
+            ASSERT_TRUE(std::isnan(want) ? std::isnan(got) : got == want && std::signbit(got) == std::signbit(want))
+                << std::hexfloat << host[0][x] << " / " << divisors[n] << " gives " << got << " for " << want;
+        }
+    }
+}
+
+TEST(gpu_division, rounds_doubles_as_the_host_does) { expect_quotients<double>(); }
+TEST(gpu_division, rounds_floats_as_the_host_does) { expect_quotients<float>(); }
+
+}  // namespace tests::division
