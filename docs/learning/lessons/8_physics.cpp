@@ -71,9 +71,9 @@ int main() {
 
     // `lookup` lets data choose the index along `kelvin`. A bundle is updated in place as a field is.
     constants const c;
-    auto converged = iso::make_field<bool>(backend, cells);
-    iso::run<physics>(backend, cells, iso::into(now, ground, converged), now, iso::lookup(table, kelvin), c);
-    check("every point converged", iso::reduce(backend, cells, iso::op::all, converged));
+    bool const converged =
+        iso::run<physics>(backend, cells, iso::into(now, ground, iso::op::all), now, iso::lookup(table, kelvin), c);
+    check("every point converged", converged);
 
     // The same in plain loops, which find the excess by bisection.
     for (int x = 0; x < nx; ++x) {
