@@ -63,4 +63,31 @@ TYPED_TEST(slots, each_give_a_value_of_one_result) {
     EXPECT_TRUE(elements_along(sum, cell).holds(span(0, plain.cells, 1), want, rounding<double>));
 }
 
+/// Which neighbours it reads, and how often, differs from level to level.
+inline constexpr iso::stencil where_needed = [](auto c2e, auto e2c, auto p) {
+    auto sum = iso::zero_like(p);
+    iso::when(p() > 0.5, iso::into(sum), [&] {
+        sum = iso::sum_over(c2e, [&](auto e) { return iso::sum_over(e2c(e), [&](auto c) { return p(c); }); });
+    });
+    return sum + iso::sum_over(c2e, [&](auto e) { return iso::if_present(e2c(e)[1], p, 0); });
+};
+
+TEST(slots_planned, are_read_in_a_block_that_only_some_levels_take) {
+    tuned_backend const backend;
+    mesh<tuned_backend> const grid(9001);
+    box const cells = span(0, grid.cells, 70);
+    table const p(cells, noise(1));
+    auto out = make_on<mesh_first>(backend, cell, cells);
+    iso::run<where_needed>(backend, out.bounds(), iso::into(out), grid.c2e, grid.e2c,
+                           make_on<mesh_first>(backend, cell, cells, p));
+    backend.wait();
+    auto const want = [&](int c, int y, int) {
+        return grid.edges_of.sum(c, [&](int e, int) {
+            return grid.cells_of.sum(e,
+                                     [&](int other, int side) { return ((p(c, y, 0) > 0.5) + side) * p(other, y, 0); });
+        });
+    };
+    EXPECT_TRUE(elements_along(out, cell, k).holds(cells, want, rounding<double>));
+}
+
 }  // namespace tests::meshes::by_slot

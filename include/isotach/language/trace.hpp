@@ -48,6 +48,7 @@ struct body_trace {
     /// Whether its results differ in what they read. Those of a scan are one state, and never do.
     bool is_uneven = false;
     bool is_arithmetic = false;  // Whether it is written in a program, and not in a stencil.
+    bool has_blocks = false;
 
     /// The box around the offsets at which the results `some` read an input.
     constexpr extent<Rank> reach(int input, result_set some) const {
@@ -139,7 +140,8 @@ constexpr body_trace<Domain::rank> make_trace() {
                 done.is_too_far ? fault::too_far : fault::none,
                 {done.routes, done.route_count},
                 (done.is_uneven || has_uneven_piece(pieces)) && pieces.direction == 0,
-                is_formula<Body>};
+                is_formula<Body>,
+                counts_in<typename type::trial>.blocks > 0};
     }
 }
 

@@ -34,6 +34,14 @@ struct remembering_access : thread_access<Width, RowAxis> {
     }
 };
 
+template <class Kernel>
+inline constexpr bool has_blocks = [] {
+    bool found = false;
+    for (int n = 0; n < Kernel::io.computed.count; ++n)
+        found |= Kernel::program::graph.body(Kernel::io.computed[n]).has_blocks;
+    return found;
+}();
+
 /// A thread takes register tiles along `Axis`: adjacent ones if that is the axis of rows, and else ones that lie
 /// `share` apart.
 template <class Tiled, int Axis, int Resident, class Bound, class Arguments = typename Bound::arguments_type>
@@ -43,8 +51,9 @@ struct indirect_task {
     static constexpr int max_threads = Resident, min_blocks = 1;
     static constexpr int rank = Arguments::rank;
     static constexpr int width = Tiled::width;
-    /// Pieces branch, and without levels there is nothing to gain.
-    static constexpr bool remembers = Tiled::is_exact && !is_filler<mp::mp_at_c<typename Arguments::domain_type, Axis>>;
+    /// Pieces and blocks branch, and without levels there is nothing to gain.
+    static constexpr bool remembers =
+        Tiled::is_exact && !has_blocks<Tiled> && !is_filler<mp::mp_at_c<typename Arguments::domain_type, Axis>>;
 
     int skew, length;  // The points along x before the domain, and in it.
     int tiles, share;  // Along the axis, and the threads that share them.
