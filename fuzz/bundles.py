@@ -23,6 +23,16 @@ def draw_shape(random: Random, types: Sequence[Hashable], alone: Sequence[int] =
     return tuple(shape)
 
 
+def alike(shape: Shape, elements: Sequence[Hashable]) -> Shape:
+    """An array's elements are read in one type, so one of several types becomes a bundle."""
+
+    def narrowed(group: Group) -> Group:
+        is_array = group.is_array and len({elements[n] for n in members((group,))}) == 1
+        return Group(alike(group.parts, elements), is_array)
+
+    return tuple(each if isinstance(each, int) else narrowed(each) for each in shape)
+
+
 def argument_type(node: Field | Number) -> Hashable:
     return None if isinstance(node, Table) else node.element if isinstance(node, Number) else node
 
@@ -45,6 +55,7 @@ def bundled_stage(random: Random, graph: Graph, stage: Stage, plain: set[int]) -
         )
 
     inputs = draw_shape(random, [input_type(*each) for each in enumerate(stage.inputs)], stage.numbered_inputs())
+    inputs = alike(inputs, [getattr(graph.nodes[each.node], "element", None) for each in stage.inputs])
     types = [result_type(n) for n in range(len(stage.types))]
     return replace(
         stage,

@@ -161,6 +161,19 @@ TYPED_TEST(bundle, is_refused_as_a_whole) {
                    {"member u of field 1", "must cover"}));
 }
 
+inline constexpr iso::stencil from_second = [](auto q, auto by) { return q[0]() + q[1](i + iso::bounded<0, 1>(by())); };
+inline constexpr auto of_two_kinds = [](auto u, auto by) { return from_second(std::array{2 * u, u}, by); };
+
+TEST(bundle_planned, has_an_array_whose_elements_are_read_in_different_ways) {
+    tuned_backend const backend;
+    box const all{0, 21, 0, 3, 0, 2};
+    auto out = make(backend, all);
+    auto const odd = [](int x, int, int) { return x % 2; };
+    iso::run<of_two_kinds>(backend, domain_of(all), iso::into(out), make(backend, all.grown(1, 0), ramp),
+                           make<int>(backend, all, odd));
+    EXPECT_TRUE(holds(out, all, [](int x, int y, int z) { return 3 * ramp(x, y, z) + x % 2; }));
+}
+
 inline constexpr iso::dimension<"species"> species;
 
 inline constexpr auto rotate = [](auto q) { return std::array{q[1] + 0, q[2] * 2, q[0] - q[1]}; };

@@ -119,9 +119,14 @@ struct local_reader {
     int place;
     offset<Domain::rank> strides;
 
+    /// What is read at an offset that data decides is never held. But a read of one element of an array is compiled for
+    /// all the others too.
     template <class... Shifts>
-    [[gnu::always_inline]] constexpr Value operator()(Shifts... shifts) const {
-        return values[place + dot(moved<Domain>({}, shifts...), strides)];
+    [[gnu::always_inline]] constexpr Value operator()([[maybe_unused]] Shifts... shifts) const {
+        if constexpr ((is_data_shift<Shifts> || ...))
+            return Value{};
+        else
+            return values[place + dot(moved<Domain>({}, shifts...), strides)];
     }
 };
 
