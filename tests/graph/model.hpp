@@ -21,9 +21,9 @@ inline constexpr auto relaxed = [](auto u, auto smooth, auto total, auto dt) {
     return relax(u, smooth, iso::last_level(k, running_sum<k>(u)), total, dt);
 };
 
-/// A visitor with a table of 9 KB, which is more than a kernel's parameters hold. The points read it from end to end.
+/// A visitor with a table of 36 KB, which is more than a kernel's parameters hold. The points read it from end to end.
 struct heat {
-    static constexpr int spacing = 27;
+    static constexpr int spacing = 108;
     double* u;
     iso::index row, level;
     double values[spacing * cells.x1]{};
