@@ -101,7 +101,9 @@ inline constexpr auto sum_down = iso::scan(iso::backward(k), identity, [](auto a
 inline constexpr auto two_sweeps = [](auto u) { return increment(sum_down(running_sum<k>(average(u)))); };
 inline constexpr auto sweeps_apart = [](auto u) { return sum_down(average(running_sum<k>(u))); };
 inline constexpr iso::stencil from_below = [](auto u) { return u() - u(k - 1); };
-inline constexpr auto stencil_in_column = [](auto u) { return from_below(running_sum<k>(average(u))); };
+inline constexpr iso::stencil to_above = [](auto u) { return u(k + 1) - u(); };
+inline constexpr auto level_before = [](auto u) { return from_below(running_sum<k>(average(u))); };
+inline constexpr auto stencil_in_column = [](auto u) { return to_above(running_sum<k>(average(u))); };
 inline constexpr auto stencil_across_columns = [](auto u) { return product(stencil_in_column(u), average(u)); };
 
 TEST(groups, join_the_sweeps_of_a_solver_unless_columns_need_each_other) {
@@ -116,6 +118,7 @@ TEST(groups, join_the_sweeps_of_a_solver_unless_columns_need_each_other) {
     };
     EXPECT_EQ(count(graph_of<two_sweeps, 1>), (std::array{2, 1, 0}));
     EXPECT_EQ(count(graph_of<sweeps_apart, 1>), (std::array{2, 2, 1}));
+    EXPECT_EQ(count(graph_of<level_before, 1>), (std::array{1, 1, 0}));
     EXPECT_EQ(count(graph_of<stencil_in_column, 1>), (std::array{2, 1, 0}));
     EXPECT_EQ(count(graph_of<stencil_across_columns, 1>), (std::array{2, 2, 1}));
 }

@@ -56,7 +56,7 @@ TEST(hint, that_falls_back_is_explained) {
     };
     tuned_backend const plain;
     auto const scan = plan_on<scanned>(iso::hinted(plain, iso::inlined<>, iso::windowed<"sum">));
-    EXPECT_TRUE(says(scan, "stage 1 \"sum\": not windowed as hinted, since it is a scan that is read at an offset"))
+    EXPECT_TRUE(says(scan, "stage 1 \"sum\": not windowed as hinted, since it is a scan that is read beyond the"))
         << scan;
     EXPECT_FALSE(says(scan, "not inlined")) << scan;
     auto const stored = plan_on<three_averages>(iso::hinted(plain, iso::stored<>));
