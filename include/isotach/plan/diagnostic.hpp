@@ -138,10 +138,10 @@ struct body_not_constant<tracer<Body, Domain, std::index_sequence<N...>, true>> 
     static void report() {
         static_assert(sizeof(Body) == 0,
                       "isotach: a stencil's body must run at compile time, and the other error shows where it cannot. "
-                      "Data cannot steer control flow: use isotach::where, isotach::min or isotach::max, or isotach::when. On data, "
-                      "call isotach's functions, such as isotach::exp for std::exp. Start a sum from a field, as in "
-                      "auto sum = isotach::zero_like(u). Make helpers generic and constexpr, pass variables as "
-                      "arguments, and do not print");
+                      "Data cannot steer control flow: use isotach::where, isotach::min or isotach::max, or "
+                      "isotach::when. On data, call isotach's functions, such as isotach::exp for std::exp. "
+                      "Start a sum from a field, as in auto sum = isotach::zero_like(u). Make helpers generic and "
+                      "constexpr, pass variables as arguments, and do not print");
         [[maybe_unused]] constexpr auto traced = (Body{}(repeated<probe_memory<Domain>, N>{}.get()...), 0);
     }
 };

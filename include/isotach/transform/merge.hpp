@@ -106,14 +106,12 @@ class merging {
 
     template <int Node>
     static constexpr merged_stage merge() {
-        if constexpr (!is_stage_at<ProgramGraph, Node>)
-            return {};
-        else if constexpr (graph.is_arithmetic(Node) && all.is_kept[Node])
-            return {registration<formula<decltype(term_at<Node, Node>())>, typename ProgramGraph::domain_type,
-                                 leaves<Node>.count>::trace,
-                    leaves<Node>.nodes};
-        else
-            return {};
+        if constexpr (is_stage_at<ProgramGraph, Node>)
+            if constexpr (graph.is_arithmetic(Node) && all.is_kept[Node])
+                return {registration<formula<decltype(term_at<Node, Node>())>, typename ProgramGraph::domain_type,
+                                     leaves<Node>.count>::trace,
+                        leaves<Node>.nodes};
+        return {};
     }
 
     template <int... Node>

@@ -75,7 +75,9 @@ private:
                                     (of[n] < 0 || graph.nodes[of[n]].is_staggered == graph.nodes[level].is_staggered);
                     of[n] = level;
                 }
-                if (of[n] >= 0 && (!is_in_column || (cost += graph.body(n).cost) > max_sunk_cost)) return false;
+                if (of[n] < 0) continue;
+                cost += graph.body(n).cost;
+                if (!is_in_column || cost > max_sunk_cost) return false;
             } else if (own.kind == node_kind::stage) {
                 of[n] = of[own.stage];
                 follows_scan[n] = follows_scan[own.stage];

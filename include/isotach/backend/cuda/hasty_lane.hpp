@@ -54,16 +54,16 @@ __device__ __forceinline__ float hasty_reciprocal(float b) {
     return __fmaf_rn(seed, __fmaf_rn(-b, seed, 1), seed);
 }
 
-/// It has the sign and the exponent, so it compares as a float, off the busy units for doubles. From 2^1017 on it is not
-/// finite.
+/// It has the sign and the exponent, so it compares as a float, off the busy units for doubles. From 2^1017 on it is
+/// not finite.
 __device__ __forceinline__ float upper_word(double x) { return __int_as_float(__double2hiint(x)); }
 
 /// The remainder, the reciprocal and the quotient must be normal numbers, unless the numerator is zero.
 __device__ __forceinline__ double hasty_quotient(double a, double b, double inverse) {
     double const first = __dmul_rn(a, inverse);
     double const result = __fma_rn(inverse, __fma_rn(-b, first, a), first);
-    bool const is_usual = (fabsf(upper_word(a)) >= 0x1.cp-121F) &
-                          (fabsf(__fmaf_rn(0, upper_word(b), upper_word(result))) > 0x1p-129F);
+    bool const is_usual =
+        (fabsf(upper_word(a)) >= 0x1.cp-121F) & (fabsf(__fmaf_rn(0, upper_word(b), upper_word(result))) > 0x1p-129F);
     bool const is_zero = (((__double2hiint(a) | __double2hiint(result)) & 0x7fffffff) | __double2loint(a)) == 0;
     doubt_flag::raise_unless(is_usual | is_zero);
     return copysign(result, first);  // A zero can have lost its sign.
