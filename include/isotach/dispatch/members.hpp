@@ -27,21 +27,15 @@ struct role_of_input<Input> {
 };
 
 template <class Input>
-struct roles_of_arguments {
-    template <int N, class Member = component_type<Input, N>>
-    constexpr member_role<std::conditional_t<number<Member>, as_value, typename role_of_input<Member>::type>>
-    operator()(std::integral_constant<int, N>) const {
-        return {};
-    }
-};
+using input_role = typename role_of_input<Input>::type;
 
 template <structured Input>
 struct role_of_input<Input> {
-    using type = decltype(shaped_like<Input>(roles_of_arguments<Input>{}));
+    using type = shape_of_roles<Input, input_role>;
 };
 
 template <class... Arguments>
-using roles_of = mp::mp_list<typename role_of_input<std::remove_cvref_t<Arguments>>::type...>;
+using roles_of = mp::mp_list<input_role<std::remove_cvref_t<Arguments>>...>;
 
 template <class Roles>
 [[gnu::cold]] int spell_member(int component, std::string& name) {

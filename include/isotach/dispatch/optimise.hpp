@@ -87,8 +87,8 @@ void with_passes(Job const& work, Action const& action) {
                     all.extend(points);
                 }
                 if (all.empty()) all = work.bounds();
-                start(position_dependent_regions < graph_type,
-                      old_regions::per_output_axes | only_axis(axis) > (given, all), work.arguments.on(all));
+                constexpr axis_set differing = old_regions::per_output_axes | only_axis(axis);
+                start(position_dependent_regions<graph_type, differing>(given, all), work.arguments.on(all));
             } else {
                 position_dependent_regions<graph_type, old_regions::per_output_axes> const regions(given,
                                                                                                    work.bounds());

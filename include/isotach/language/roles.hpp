@@ -23,6 +23,19 @@ struct member_role {
     using type = Role;
 };
 
+template <class Input, template <class> class RoleOf>
+struct roles_of_members {
+    template <int N, class Member = component_type<Input, N>>
+    constexpr member_role<std::conditional_t<number<Member>, as_value, RoleOf<Member>>> operator()(
+        std::integral_constant<int, N>) const {
+        return {};
+    }
+};
+
+/// The shape of a structure, given the role of any member that is no number.
+template <class Input, template <class> class RoleOf>
+using shape_of_roles = decltype(shaped_like<Input>(roles_of_members<Input, RoleOf>{}));
+
 /// It is defined in language/neighbours.hpp.
 template <class Role, class Accessor, class... Origin>
 struct neighbours;

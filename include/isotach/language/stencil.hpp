@@ -72,23 +72,16 @@ constexpr int leak_in() {
 }
 
 template <class Input>
-struct roles_of_members {
-    template <int N, class Member = component_type<Input, N>>
-    constexpr member_role<std::conditional_t<number<Member>, as_value, typename domain_behind<Member>::role>>
-    operator()(std::integral_constant<int, N>) const {
-        return {};
-    }
-};
+using own_role = typename domain_behind<Input>::role;
 
 /// On its own, a bundle's number is read as any other input is.
 template <class Input>
 struct role_behind {
-    using own = typename domain_behind<Input>::role;
-    using type = std::conditional_t<is_plain_role<own>, void, own>;
+    using type = std::conditional_t<is_plain_role<own_role<Input>>, void, own_role<Input>>;
 };
 template <compound Input>
 struct role_behind<Input> {
-    using type = decltype(shaped_like<Input>(roles_of_members<Input>{}));
+    using type = shape_of_roles<Input, own_role>;
 };
 
 template <class Body, class... Inputs>

@@ -164,7 +164,7 @@ struct composite {
     /// The cursor at a displacement from the lower corner.
     [[gnu::always_inline]] constexpr cursor_type at(point<rank> const& by) const { return at(by, where); }
 
-    /// The same, member by member. For hundreds of members, compilers take far less time over it.
+    /// The same, member by member, for a long scan, which works out its cursor on every level.
     [[gnu::always_inline]] constexpr cursor_type each_at(point<rank> const& by) const {
         return each_at(by, std::index_sequence_for<Members...>{});
     }
