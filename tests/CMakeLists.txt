@@ -16,6 +16,7 @@ isotach_add_suite(unit HOST
     plan/fusion_plan_test.cpp
     plan/schedule_test.cpp
     dispatch/overlap_test.cpp
+    backend/column_copy_test.cpp
     backend/grid_test.cpp
     backend/segment_layout_test.cpp
     backend/pacing_test.cpp
@@ -40,6 +41,7 @@ isotach_add_suite(vertical EVERYWHERE
     language/scan_test.cpp
     language/bounded_test.cpp
     dispatch/own_domain_test.cpp
+    dispatch/short_block_test.cpp
     dispatch/named_test.cpp)
 
 isotach_add_suite(models EVERYWHERE

@@ -32,8 +32,9 @@ inline constexpr iso::stencil saturation_pressure = [](auto t) {
 
 /// Cools the air toward `target`, and condenses or evaporates until it is just saturated or has no cloud. Cloud above
 /// a threshold then turns into rain.
-inline constexpr auto condense =
-    iso::column(k, [] ISOTACH_HOST_DEVICE(auto levels, auto t, auto q, auto target, auto p, auto table, auto dt) {
+inline constexpr auto condense = iso::column(
+    k, iso::registers<64>,
+    [] ISOTACH_HOST_DEVICE(auto levels, auto t, auto q, auto target, auto p, auto table, auto dt) {
         auto const entries = table.indices(kelvin);
         for (int n : levels) {
             auto const water = q.at(k, n);

@@ -19,6 +19,7 @@
 #include <isotach/dispatch/make_field.hpp>
 #include <isotach/dispatch/reduce.hpp>
 #include <isotach/dispatch/run.hpp>
+#include <isotach/dispatch/short_block.hpp>
 #include <isotach/io/print.hpp>
 #include <isotach/kernel/hinted.hpp>
 #include <isotach/language/blocks.hpp>

@@ -26,9 +26,9 @@ constexpr int size = 256;
 constexpr char const* prefix = "columns/cpu/";
 #endif
 
-template <class Dim, class Body>
-constexpr auto without_checks(iso::column<Dim, Body>) {
-    return iso::column(Dim{}, iso::unchecked, Body{});
+template <class Dim, class Body, int Registers>
+constexpr auto without_checks(iso::column<Dim, Body, true, Registers>) {
+    return iso::column<Dim, Body, false, Registers>(Dim{}, Body{});
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Column kernels against plain loops. Tests share kernels and argument types, to keep the compile time down.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <vector>
@@ -303,6 +304,35 @@ TYPED_TEST(column_kernel, gets_plain_numbers_from_functions) {
     iso::run<cloud_top>(backend, q.bounds(), iso::into(q));
     backend.wait();
     EXPECT_EQ(elements_along(q, k).read()(2, 0, 0), 9);
+}
+
+/// With this many arrays a GPU shares their offsets, if they are laid out alike. It leaves every third level as it is.
+inline constexpr auto weighted =
+    iso::column(k, iso::registers<64>, [] ISOTACH_HOST_DEVICE(auto levels, auto sum, auto q) {
+        for (int n : levels)
+            for (int m = 0; m < 16 && n % 3 != 0; ++m) sum[n + 1] += (m + 1) * q[m][n];
+    });
+
+TYPED_TEST(column_kernel, takes_many_long_arrays_that_are_laid_out_alike_or_not) {
+    box const cells{-1, 70, 0, 3, 2, 22};
+    box const lower{-1, 70, 0, 3, 1, 23};
+    int n = 0;
+    for (box const other : {cells, faces_of(cells), lower, cells.grown(1, 0)}) {
+        auto const backend = varied<TypeParam>(n++);
+        foreign<> const sum(faces_of(cells), {}, noise(1));
+        foreign<float> const a(cells, {}, [](int x, int y, int z) { return x + (100 * y) + (z * z); });
+        foreign<float> const b(other, {}, [](int x, int y, int z) { return (x * z) - y; });
+        auto const u = a.view;
+        iso::run<weighted>(backend, domain_of(cells), iso::into(sum.view),
+                           std::array{u, u, u, u, u, u, u, u, u, b.view, u, u, u, u, u, u});
+        backend.wait();
+        auto const expected = [](int x, int y, int face) {
+            int const z = face - 1;
+            return noise(1)(x, y, face) + (z < 2 || z % 3 == 0 ? 0 : 126 * (x + 100 * y + z * z) + 10 * (x * z - y));
+        };
+        EXPECT_TRUE(holds(sum.view, faces_of(cells), expected, rounding<double>));
+        EXPECT_TRUE(sum.gaps_are_untouched());
+    }
 }
 
 #ifndef __CUDACC__

@@ -80,6 +80,27 @@ void expect_quotients() {
     }
 }
 
+/// It is long through its exponentials, which also have no branch where they can.
+inline constexpr auto exponentials = iso::scan(iso::forward(k), iso::initial(0), [](auto levels, auto x, auto never) {
+    auto power = iso::exp(x());
+    iso::when(never(), iso::into(power), [&] {
+        for (int n = 0; n < 24; ++n) power = iso::exp(power);
+    });
+    return iso::tuple(levels + 1, power);
+});
+
+TEST(gpu_exponential, of_a_long_scan_reaches_zero_and_infinity) {
+    iso::cuda const gpu;
+    box const all{0, 1600, 0, 1, 0, 3};
+    auto const power = [](int x, int, int z) { return x - 800 + (0.25 * z); };
+    auto out = make(gpu, all);
+    iso::run<exponentials>(gpu, domain_of(all), iso::into(out), make(gpu, all, power), false);
+    gpu.wait();
+    auto const found = elements_of(out).read();
+    for (int z = 0; z < 3; ++z)
+        for (int x = 0; x < 1600; ++x) ASSERT_DOUBLE_EQ(double(found(x, 0, z)), std::exp(power(x, 0, z))) << x;
+}
+
 TEST(gpu_division, rounds_doubles_as_the_host_does) { expect_quotients<double>(); }
 TEST(gpu_division, rounds_floats_as_the_host_does) { expect_quotients<float>(); }
 

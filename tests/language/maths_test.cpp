@@ -210,4 +210,35 @@ TYPED_TEST(maths, literal_powers_have_the_special_values_of_pow) {
                                      power_references<0, 2, 4, 6, 8, 10, 12, 14, 16, -2, -6, 1, -1, 5, -3>(), 4);
 }
 
+inline constexpr iso::stencil fast_quotient = [](auto a, auto b) { return iso::fast_divide(a(), b()); };
+
+template <class T>
+void expect_fast_quotients(auto const& backend) {
+    box const all{0, 61, 0, 40, 0, 3};
+    // The last two levels divide by zero and by infinity.
+    auto const divisor = [](int x, int y, int z) {
+        T const special = z == 1 ? 0 : std::numeric_limits<T>::infinity();
+        return z > 0 ? special
+                     : static_cast<T>(std::ldexp(noise(2)(x, y, z) + 2, 3 * (y - 20))) * (x % 2 == 0 ? 1 : -1);
+    };
+    auto const numerator = [](int x, int y, int z) { return static_cast<T>(noise(1)(x, y, z) + 2); };
+    auto out = make<T>(backend, all);
+    iso::run<fast_quotient>(backend, domain_of(all), iso::into(out), make<T>(backend, all, numerator),
+                            make<T>(backend, all, divisor));
+    backend.wait();
+    table const found = elements_of(out).read();
+    for (int y = 0; y < all.y1; ++y)
+        for (int x = 0; x < all.x1; ++x) {
+            number const exact = number{numerator(x, y, 0)} / divisor(x, y, 0);
+            ASSERT_LE(std::abs((found(x, y, 0) / exact) - 1), 2 * std::numeric_limits<T>::epsilon()) << x << ' ' << y;
+            ASSERT_EQ(found(x, y, 1), std::numeric_limits<T>::infinity());
+            ASSERT_EQ(found(x, y, 2), 0);
+        }
+}
+
+TYPED_TEST(maths, fast_divide_is_within_two_units_in_the_last_place) {
+    expect_fast_quotients<double>(TypeParam{});
+    expect_fast_quotients<float>(TypeParam{});
+}
+
 }  // namespace tests::maths_functions

@@ -3,6 +3,7 @@
 
 #include <isotach/core/arithmetic.hpp>
 #include <isotach/core/maths/apply.hpp>
+#include <isotach/core/maths/fast_divide.hpp>
 #include <isotach/core/maths/ieee.hpp>
 
 #include <limits>
@@ -33,18 +34,18 @@ template <bool Greatest>
 struct extremum : operation<Greatest ? opcode::maximum : opcode::minimum> {
     template <class T>
     static constexpr T on(T a, T b) {
-#ifndef __CUDA_ARCH__
-        // The sum makes it a branch, where a second choice would pass through the integer registers.
-        if constexpr (real<T>)
-            if (b != b) [[unlikely]]
-                return a + b;
-#endif
-        auto const takes_b = Greatest ? a < b : b < a;
-        if constexpr (number<T>) {
-            return takes_b || b != b ? b : a;
+        if constexpr (!number<T>) {
+            return b == b ? simd::extremum<Greatest>(b, a) : b;
         } else {
-            T const chosen = takes_b ? b : a;
-            return b != b ? b : chosen;
+#ifdef __CUDA_ARCH__
+            return (Greatest ? a < b : b < a) || b != b ? b : a;
+#else
+            // The sum makes it a branch, where a second choice would pass through the integer registers.
+            if constexpr (real<T>)
+                if (b != b) [[unlikely]]
+                    return a + b;
+            return simd::extremum<Greatest>(b, a);
+#endif
         }
     }
 };

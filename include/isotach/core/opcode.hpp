@@ -33,6 +33,7 @@
     row(trunc, 1, 1, maths::rounded<maths::rounding::toward_zero>) \
     row(round, 1, 4, maths::round)                                 \
     row(fmod, 2, 60, maths::fmod)                                  \
+    row(fast_divide, 2, 20, maths::fast_divide)                    \
     row(exp, 1, 30, maths::apply<maths::exp>)                      \
     row(expm1, 1, 60, maths::apply<maths::expm1>)                  \
     row(log, 1, 40, maths::apply<maths::log>)                      \

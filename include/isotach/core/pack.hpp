@@ -6,6 +6,7 @@
 #include <isotach/core/simd.hpp>
 #include <isotach/core/source.hpp>
 
+#include <climits>
 #include <type_traits>
 #include <utility>
 
@@ -94,6 +95,11 @@ struct packed {
     static storage<widened<To>> convert(storage<From> const& from) {
         if constexpr (std::is_same_v<From, bool> && std::is_same_v<To, Real>) {
             return select<Real>(from, broadcast<Real>(1), batch{});
+        } else if constexpr (std::is_same_v<From, double> && std::is_same_v<Real, double> && std::is_same_v<To, int>) {
+            // Compilers would take `convert_number` lane by lane, with branches.
+            batch const above = simd::extremum<true>(from, broadcast<Real>(INT_MIN));
+            batch const within = from == from ? simd::extremum<false>(above, broadcast<Real>(INT_MAX)) : batch{};
+            return __builtin_bit_cast(array<int>, __builtin_convertvector(within, simd::vector<int, width>));
         } else {
             auto const lanes = to_array<From>(from);
             array<widened<To>> to;

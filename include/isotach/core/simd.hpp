@@ -108,6 +108,15 @@ template <class V>
     return simd::copysign(x, V{});
 }
 
+/// `a` where it is the less, or with `Greatest` the greater, and else `b`.
+template <bool Greatest, class V>
+[[gnu::always_inline]] constexpr V extremum(V a, V b) {
+#ifdef ISOTACH_DETAIL_X86_EXTREMUM
+    if constexpr (sizeof(V) == 64) return x86::extremum<Greatest>(a, b);
+#endif
+    return (Greatest ? b < a : a < b) ? a : b;
+}
+
 /// The same value, which the compiler can no longer fuse with the addition that takes it.
 template <class V>
 [[gnu::always_inline]] inline V hidden(V x) {

@@ -202,17 +202,28 @@ constexpr bool require_assignable() {
     return true;
 }
 
+template <class Storage, bool IsPack>
+struct value_data {
+    Storage data;
+};
+
+/// g++ keeps a `const` local struct in memory, unless something in it is mutable. Other values must serve as constants.
+template <class Storage>
+struct value_data<Storage, true> {
+    mutable Storage data;
+};
+
 template <class T, class Lanes>
-struct value {
+struct value : value_data<typename Lanes::template storage<T>, (Lanes::width > 1)> {
     using storage = typename Lanes::template storage<T>;
-    storage data;
+    using base = value_data<storage, (Lanes::width > 1)>;
 
     value() = default;
-    constexpr value(std::in_place_t, storage lanes) : data(lanes) {}
+    constexpr value(std::in_place_t, storage lanes) : base{lanes} {}
 
     /// Lets a local variable take another operand, as in `sum += u()`. The variable keeps its type.
     template <computable A>
-    constexpr value(A const& other) : data(stored_as<T, Lanes>(other)) {
+    constexpr value(A const& other) : base{storage(stored_as<T, Lanes>(other))} {
         static_assert(require_assignable<(is_strong<value> || !is_strong<A>), (real<T> || !real<element_of<A>>),
                                          keeps_value<T, A>()>());
     }

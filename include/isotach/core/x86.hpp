@@ -55,6 +55,24 @@ template <class V>
     return root;
 }
 
+/// `a` where it is the less, or with `Greatest` the greater, and else `b`. g++ finds these instructions only without
+/// AVX-512.
+#if defined(__AVX512F__) && !defined(__clang__)
+#define ISOTACH_DETAIL_X86_EXTREMUM
+template <bool Greatest, class V>
+[[gnu::always_inline]] inline V extremum(V a, V b) {
+    constexpr int usual_rounding = 4;
+    if constexpr (sizeof(a[0]) == 4 && Greatest)
+        return __builtin_ia32_maxps512_mask(a, b, a, -1, usual_rounding);
+    else if constexpr (sizeof(a[0]) == 4)
+        return __builtin_ia32_minps512_mask(a, b, a, -1, usual_rounding);
+    else if constexpr (Greatest)
+        return __builtin_ia32_maxpd512_mask(a, b, a, -1, usual_rounding);
+    else
+        return __builtin_ia32_minpd512_mask(a, b, a, -1, usual_rounding);
+}
+#endif
+
 /// It needs SSE4.1. `Mode` is the instruction's own number for a direction.
 template <int Mode, class V>
 [[gnu::always_inline]] inline V rounded(V x) {

@@ -140,7 +140,7 @@ constexpr auto taking_components() {
     if constexpr (column_kernel<decltype(Program)>) {
         using traits = column_traits_of<Program>;
         using body = body_on_components<typename traits::body_type, mp::mp_append<OutputRoles, InputRoles>>;
-        return column<typename traits::dimension_type, body, traits::checks_indices>({}, {});
+        return column<typename traits::dimension_type, body, traits::checks_indices, traits::registers>({}, {});
     } else {
         return program_on_components<Program, OutputRoles, InputRoles>{};
     }

@@ -37,18 +37,24 @@ struct open_axes {
     }
 };
 
+struct as_given {
+    [[gnu::always_inline]] constexpr auto operator()(auto axis) const { return axis; }
+};
+
 /// A field, a position or a number, apart from its member of the composite that moves from column to column. `Axes`
 /// are its other dimensions.
 template <class Cursor, class... Axes>
 struct column_field {
+    using cursor_type = Cursor;
     template <class Check>
     using accessor_type = column_accessor<Cursor, Check, Axes...>;
     open_axes<Axes...> axes;
 
-    template <class Check>
+    template <class Check, class Restate = as_given>
     [[gnu::always_inline]] constexpr accessor_type<Check> accessor(Cursor column, scratch_view const&,
-                                                                   Check const& check) const {
-        return axes.unpack([&](Axes... each) { return accessor_type<Check>(column, check, each...); });
+                                                                   Check const& check,
+                                                                   Restate const& restate = {}) const {
+        return axes.unpack([&](Axes... each) { return accessor_type<Check>(column, check, restate(each)...); });
     }
 };
 
@@ -63,7 +69,7 @@ struct column_scratch {
 
     template <class Cursor, class Check>
     [[gnu::always_inline]] ISOTACH_HOST_DEVICE accessor_type<Check> accessor(Cursor const&, scratch_view const& place,
-                                                                             Check const& check) const {
+                                                                             Check const& check, auto const&...) const {
         T* const corner = reinterpret_cast<T*>(place.memory + start * place.lanes) + place.lane;
         if constexpr (real<T> && !std::is_empty_v<Check>)
             for (index n = 0; n < elements; ++n) corner[n * place.lanes] = std::numeric_limits<T>::quiet_NaN();
@@ -90,8 +96,11 @@ __device__ void body_needs_ISOTACH_HOST_DEVICE(index_range levels, Accessors... 
 /// `Across` is a composite on the columns, with at least one axis. Its members and `Arguments` are in the body's order.
 template <auto const& Kernel, class Check, class Across, class... Arguments>
 struct column_job {
+    using across_type = Across;
     using memory_space = typename Across::memory_space;
     static constexpr int rank = Across::rank;
+    static constexpr int registers = column_traits_of<Kernel>::registers;
+    static constexpr bool is_watched = false;  // Such a job gets no copies of its columns, and no second form.
 
     Across across;
     int lo, hi;           // The levels.
@@ -100,11 +109,14 @@ struct column_job {
 
     constexpr box<rank> const& columns() const { return across.where.box; }
 
-    /// Runs the column at a displacement from the lower corner.
+    /// Runs the column at a displacement from the lower corner, whose elements are at `column`. `restate` gets
+    /// each axis of a field, and returns an equal one.
     /// Only with the body inlined does the compiler see that its loops keep to the levels that the check has.
-    [[gnu::flatten]] ISOTACH_HOST_DEVICE void run(point<rank> const& by, scratch_view const& place,
-                                                  column_exit way_out) const {
-        run(across.at(by), place, Check(lo, hi, way_out), std::index_sequence_for<Arguments...>{});
+    template <class Restate = as_given>
+    [[gnu::flatten]] ISOTACH_HOST_DEVICE void run(point<rank> const&, typename Across::cursor_type const& column,
+                                                  scratch_view const& place, column_exit way_out,
+                                                  Restate const& restate = {}) const {
+        run(column, place, Check(lo, hi, way_out), restate, std::index_sequence_for<Arguments...>{});
     }
 
 protected:
@@ -121,8 +133,8 @@ protected:
 private:
     template <std::size_t... N>
     ISOTACH_HOST_DEVICE void run(typename Across::cursor_type const& column, scratch_view const& place,
-                                 Check const& check, std::index_sequence<N...>) const {
-        call(item<N>(arguments).accessor(item<N>(column.each), place, check)...);
+                                 Check const& check, auto const& restate, std::index_sequence<N...>) const {
+        call(item<N>(arguments).accessor(item<N>(column.each), place, check, restate)...);
     }
 };
 
@@ -136,6 +148,7 @@ struct column_names {
 template <class Job>
 struct column_batch {
     using column_visitor = void;
+    static constexpr int registers = Job::registers;
 
     Job work;
     std::byte* scratch;
@@ -153,7 +166,7 @@ struct column_batch {
         scratch_view const place = std::is_same_v<typename Job::memory_space, device_memory>
                                        ? scratch_view{scratch, lane, lanes}
                                        : scratch_view{scratch + lane * work.scratch_bytes};
-        column_exit::finishes([&](column_exit way_out) { work.run(by, place, way_out); });
+        column_exit::finishes([&](column_exit way_out) { work.run(by, work.across.at(by), place, way_out); });
     }
 };
 

@@ -87,7 +87,8 @@ struct index_check {
     [[gnu::always_inline]] ISOTACH_HOST_DEVICE void operator()(Axis const& axis, N n) const {
         if constexpr (Axis::holds_levels)
             if (__builtin_expect(lo <= n && n < hi, 1)) return;
-        if (static_cast<std::uint64_t>(n) - axis.lo >= static_cast<std::uint64_t>(axis.hi - axis.lo))
+        using word = std::make_unsigned_t<N>;
+        if (static_cast<word>(n) - static_cast<word>(axis.lo) >= static_cast<word>(axis.hi - axis.lo))
             stray(axis.note, n, way_out);
     }
 
@@ -167,8 +168,9 @@ private:
     [[gnu::always_inline]] ISOTACH_HOST_DEVICE index distance_to(Axis const& axis, N n) const {
         static_assert(integer<N> || std::is_enum_v<N>,
                       "isotach: an index is an integer or an enumerator; convert a real with isotach::cast<int>(x)");
-        check_(axis, static_cast<std::conditional_t<holds_all<int, N> && !std::is_enum_v<N>, int, index>>(n));
-        return (static_cast<index>(n) - axis.lo) * axis.stride;
+        auto const at = static_cast<std::conditional_t<holds_all<int, N> && !std::is_enum_v<N>, int, index>>(n);
+        check_(axis, at);
+        return index{at - axis.lo} * axis.stride;
     }
 
     template <std::size_t Dropped, std::size_t... N>

@@ -27,7 +27,8 @@ template <class Lanes, class Table, class Dim, class Operand>
     constexpr int axis = Table::dimensions::template axis<Dim>;
     if (entry.outside >= 0) return;
     entry.at = amount_in_lane<Lanes>(given.amount, lane);
-    if (entry.at < table.indices.lo[axis] || entry.at >= table.indices.hi[axis])
+    if (static_cast<std::uint64_t>(entry.at) - table.indices.lo[axis] >=
+        static_cast<std::uint64_t>(max_of<index>(table.indices.hi[axis] - table.indices.lo[axis], 0)))
         entry.outside = axis;
     else
         entry.cursor = entry.cursor + (entry.at - table.indices.lo[axis]) * table.strides[axis];

@@ -48,10 +48,11 @@ struct member_reader {
     using lanes = typename Access::lanes;
     using element = typename Member::element_type;
     static constexpr int lane_axis = Access::lane_axis;
+    static constexpr bool is_broadcast = std::is_same_v<typename Member::template stride_type<lane_axis>, no_stride>;
 
     Access const& access;
     Member const& data;
-    typename Member::cursor_type const& corner;  // At the register tile's first point.
+    typename Member::cursor_type corner;  // At the register tile's first point.
     offset<Domain::rank> at;
     int lead;  // The last row that the register tile's first row reads.
     Guard limits;
@@ -76,6 +77,16 @@ struct member_reader {
             auto const entry = entry_in<one_lane>(row_of(by), 0, shifts...);
             return entry.outside < 0 ? load(data.with(entry.cursor), entry.cursor, by)
                                      : value_for<element, lanes>(*corner);
+        } else if constexpr (is_broadcast && (is_table_index<Shifts> || ...) &&
+                             ((is_table_index<Shifts> || !is_data_shift<Shifts>) && ...)) {
+            auto const by = moved<Domain>(at, in_lane<lanes>(shifts, 0)...);
+            if constexpr (is_guard<Guard>)
+                if (!limits.template mask_at<lane_axis>(by).admits_any(lanes::width))
+                    return value_for<element, lanes>(0);
+            auto const table = row_of(by) + index{item<0>(data.strides)} * by.along[0];
+            return value_for<element, lanes>(std::in_place, lanes::template generate<widened<element>>([&](int lane) {
+                                                 return read_in_lane<lanes>(table, lane, shifts...);
+                                             }));
         } else if constexpr ((is_data_shift<Shifts> || ...)) {
             return value_for<element, lanes>(std::in_place, lanes::template generate<widened<element>>([&](int lane) {
                                                  auto by = moved<Domain>(at, in_lane<lanes>(shifts, lane)...);
@@ -105,8 +116,7 @@ struct member_reader {
 
     /// Lets a piecewise stage branch, where its pieces lie across the lanes.
     [[gnu::always_inline]] constexpr bool holds_in_all_lanes() const
-        requires std::is_same_v<typename Member::cursor_type, range_mask> &&
-                 std::is_same_v<typename Member::template stride_type<lane_axis>, no_stride>
+        requires std::is_same_v<typename Member::cursor_type, range_mask> && is_broadcast
     {
         return !limits.is_clear && *(row_of(at) + index{item<0>(data.strides)} * at.along[0]);
     }

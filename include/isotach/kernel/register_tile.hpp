@@ -59,7 +59,7 @@ struct register_tile<Tiled, Arguments, Access, Tested, std::integer_sequence<int
 
     /// Takes the steps that rotate and load, those that compute, or both.
     template <bool Loads, bool Computes>
-    [[gnu::always_inline]] constexpr void perform() const {
+    ISOTACH_DETAIL_PIECE constexpr void perform() const {
         [[maybe_unused]] int const in_order[] = {
             (take_step<Step, Loads, Computes>(arguments, cursor, access, place, held, states), 0)..., 0};
     }
@@ -200,7 +200,7 @@ private:
         constexpr auto next = list.steps[Number];
         constexpr bool may_start =
             Tiled::is_scan && next.at[Tiled::row_axis] == (Tiled::direction < 0 ? Tiled::rows - 1 : 0);
-        [[maybe_unused]] register_tile const self{members...};
+        [[maybe_unused]] register_tile self{members...};
         if constexpr (next.what == action::load || next.what == action::rotate ? !Loads : !Computes)
             return;
         else if constexpr (next.what == action::compute)

@@ -2,6 +2,7 @@
 // if any lane needs it, and the other lanes then get their old values back; with one lane it is a plain branch.
 #pragma once
 
+#include <isotach/core/host_device.hpp>
 #include <isotach/core/into.hpp>
 #include <isotach/language/roles.hpp>
 
@@ -95,7 +96,7 @@ struct block_variables<tuple<T*...>, std::integer_sequence<int, N...>> {
     }
 
     template <class Truth, class Block>
-    [[gnu::always_inline]] constexpr void run_where(Truth const& holds, Block const& block, int line) const {
+    ISOTACH_DETAIL_PIECE constexpr void run_where(Truth const& holds, Block const& block, int line) const {
         auto const before = values();
         if constexpr (is_in_trace<Truth>) {
             trace_where(holds, block, line);
@@ -109,7 +110,7 @@ struct block_variables<tuple<T*...>, std::integer_sequence<int, N...>> {
     }
 
     template <int Most, class Block>
-    [[gnu::always_inline]] constexpr auto run_until(Block const& block, [[maybe_unused]] int line) const {
+    ISOTACH_DETAIL_PIECE constexpr auto run_until(Block const& block, [[maybe_unused]] int line) const {
         using truth = decltype(as_truth(block()));
         if constexpr (is_in_trace<truth>) {
             return trace_until<truth>(block, Most, line);
@@ -117,12 +118,15 @@ struct block_variables<tuple<T*...>, std::integer_sequence<int, N...>> {
             truth is_done = false;
 #if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__NVCC__))
 #pragma unroll 1
+#elif !defined(__NVCC__)
+#pragma GCC unroll 1
 #endif
-            for (int pass = 0; pass < Most && in_any_lane(!is_done); ++pass) {
+            for (int pass = 0; pass < Most; ++pass) {
                 auto const before = values();
                 truth const has_ended = as_truth(inlined(block));
                 keep_where(!is_done, before);
                 is_done = is_done || has_ended;
+                if (!in_any_lane(!is_done)) break;
             }
             return is_done;
         }
@@ -197,8 +201,8 @@ private:
 
 template <class... Listed>
 [[gnu::always_inline]] constexpr auto variables_in(into<Listed...>& listed) {
-    auto const each = component_pointers(internals_of(listed).pointers());
-    return block_variables<std::remove_const_t<decltype(each)>>{each};
+    using pointers = decltype(component_pointers(internals_of(listed).pointers()));
+    return block_variables<pointers>{component_pointers(internals_of(listed).pointers())};
 }
 
 struct no_block {
@@ -218,15 +222,15 @@ concept void_block = requires(Block const& block) { requires std::is_void_v<decl
 
 /// Runs `then` where the condition holds, and `otherwise` elsewhere. They assign no variables but those `listed`.
 template <class Condition, class... Listed, class Then, class Otherwise = detail::no_block>
-[[gnu::always_inline]] constexpr void when(Condition condition, [[maybe_unused]] into<Listed...> listed,
-                                           Then const& then, Otherwise const& otherwise = {}) {
+ISOTACH_DETAIL_PIECE constexpr void when(Condition condition, [[maybe_unused]] into<Listed...> listed, Then const& then,
+                                         Otherwise const& otherwise = {}) {
     if constexpr (detail::is_valid_block<Condition, Listed...> &&
                   detail::require_void_block<detail::void_block<Then> && detail::void_block<Otherwise>>()) {
         auto const holds = detail::as_truth(condition);
         if constexpr (sizeof(holds) == sizeof(bool)) {
             detail::in_any_lane(holds) ? detail::inlined(then) : detail::inlined(otherwise);
         } else {
-            auto const variables = detail::variables_in(listed);
+            auto variables = detail::variables_in(listed);
             int const line = detail::internals_of(listed).site.line;
             variables.run_where(holds, then, line);
             if constexpr (!std::is_same_v<Otherwise, detail::no_block>) variables.run_where(!holds, otherwise, line);
@@ -236,7 +240,7 @@ template <class Condition, class... Listed, class Then, class Otherwise = detail
 
 /// Runs `block` until it returns true, but at most `Most` times. Returns where it did: elsewhere the limit was reached.
 template <int Most, class... Listed, class Block>
-[[nodiscard("isotach: iterate says where it has converged")]] [[gnu::always_inline]] constexpr auto iterate(
+[[nodiscard("isotach: iterate says where it has converged")]] ISOTACH_DETAIL_PIECE constexpr auto iterate(
     [[maybe_unused]] into<Listed...> listed, Block const& block) {
     static_assert(Most >= 1 && Most <= detail::max_iterations, "isotach: iterate<N> needs N from 1 to 100000");
     if constexpr (detail::is_valid_block<decltype(block()), Listed...>)

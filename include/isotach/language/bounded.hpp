@@ -71,13 +71,15 @@ template <class Lanes, class Operand>
 /// The shift that an accessor's argument stands for in one lane. It stays within the bounds, where memory exists.
 template <class Lanes, class Shift>
 [[gnu::always_inline]] constexpr auto in_lane(Shift const& given, [[maybe_unused]] int lane) {
-    if constexpr (is_data_shift<Shift>) {
+    if constexpr (!is_data_shift<Shift>) {
+        return given;
+    } else if constexpr (Shift::lo == Shift::hi) {
+        return at_end<false>(given);
+    } else {
         auto const amount = amount_in_lane<Lanes>(given.amount, lane);
         return shift<typename Shift::dimension_type>{given.fixed + (amount < Shift::lo   ? Shift::lo
                                                                     : amount > Shift::hi ? Shift::hi
                                                                                          : static_cast<int>(amount))};
-    } else {
-        return given;
     }
 }
 

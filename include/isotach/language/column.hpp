@@ -19,33 +19,47 @@ namespace detail {
 
 struct without_checks {};
 
+template <int Count>
+struct register_budget {};
+
 }  // namespace detail
 
 /// As in `column(k, unchecked, body)`: the kernel's indices are taken on trust, and its scratch starts uninitialised.
 inline constexpr detail::without_checks unchecked{};
 
+/// As in `column(k, registers<128>, body)`: a GPU runs as many threads at once as can each have that many.
+template <int Count>
+inline constexpr detail::register_budget<Count> registers{};
+
 /// `body(levels, outputs..., inputs...)` runs once for each line of the domain's points along `Dim`.
-template <class Dim, class Body, bool ChecksIndices = true>
+template <class Dim, class Body, bool ChecksIndices = true, int Registers = 0>
 struct column {
     static_assert(detail::is_dimension<Dim>,
                   "isotach: a column kernel starts with its dimension, as in column(k, ...)");
     static_assert(std::is_empty_v<Body> && std::is_default_constructible_v<Body>,
                   "isotach: a column kernel captures nothing; pass run-time values as arguments");
+    static_assert(Registers == 0 || (Registers >= 64 && Registers <= 255),
+                  "isotach: a register budget is from 64 to 255");
 
     constexpr column(Dim, Body) {}
     constexpr column(Dim, detail::without_checks, Body) {}
+    constexpr column(Dim, detail::register_budget<Registers>, Body) {}
+    constexpr column(Dim, detail::without_checks, detail::register_budget<Registers>, Body) {}
 };
 
 template <class Dim, class Body>
 column(Dim, detail::without_checks, Body) -> column<Dim, Body, false>;
+template <class Dim, int Registers, class Body>
+column(Dim, detail::without_checks, detail::register_budget<Registers>, Body) -> column<Dim, Body, false, Registers>;
 
 namespace detail {
 
 template <class Kernel>
 struct column_traits {};
 
-template <class Dim, class Body, bool ChecksIndices>
-struct column_traits<column<Dim, Body, ChecksIndices>> {
+template <class Dim, class Body, bool ChecksIndices, int Registers>
+struct column_traits<column<Dim, Body, ChecksIndices, Registers>> {
+    static constexpr int registers = Registers;
     static constexpr bool checks_indices = ChecksIndices;
     using dimension_type = Dim;
     using body_type = Body;

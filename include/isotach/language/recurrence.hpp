@@ -149,7 +149,7 @@ private:
                 [&] { return state; });
         auto const applied = [&] { return converted<Both>(inlined(Body{}, state, *item<conditions + In>(all)...)); };
         if constexpr (Ranges == 0) {
-            return applied();
+            return inlined(applied);
         } else {
             all_ranges<std::remove_cvref_t<decltype(*item<1 + Range>(all))>...> const applies{
                 {item<1 + Range>(all)...}};

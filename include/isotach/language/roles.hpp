@@ -2,6 +2,7 @@
 // Only the user's body sees a connectivity as neighbours, a look-up table as such, and a bundle as a struct.
 #pragma once
 
+#include <isotach/core/host_device.hpp>
 #include <isotach/core/mesh_axis.hpp>
 #include <isotach/language/accessor_array.hpp>
 #include <isotach/language/lookup_accessor.hpp>
@@ -42,7 +43,7 @@ struct neighbours;
 
 /// `flatten` makes g++ inline a body, but clang needs telling at the call.
 template <class Body, class... Readers>
-[[gnu::always_inline]] constexpr auto inlined(Body const& body, Readers const&... readers) {
+ISOTACH_DETAIL_PIECE constexpr auto inlined(Body const& body, Readers const&... readers) {
 #if __has_cpp_attribute(clang::always_inline) && !defined(__NVCC__)
     [[clang::always_inline]]
 #endif

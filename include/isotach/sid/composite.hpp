@@ -162,11 +162,10 @@ struct composite {
     }
 
     /// The cursor at a displacement from the lower corner.
-    [[gnu::always_inline]] constexpr cursor_type at(point<rank> const& by) const { return at(by, where); }
+    [[gnu::always_inline]] constexpr cursor_type at(point<rank> const& by) const { return moved(origin(), by); }
 
-    /// The same, member by member, for a long scan, which works out its cursor on every level.
-    [[gnu::always_inline]] constexpr cursor_type each_at(point<rank> const& by) const {
-        return each_at(by, std::index_sequence_for<Members...>{});
+    [[gnu::always_inline]] constexpr cursor_type moved(cursor_type const& from, point<rank> const& by) const {
+        return moved(from, by, std::index_sequence_for<Members...>{});
     }
 
     /// Member `M`'s cursor at an offset from the composite's cursor `from`.
@@ -189,19 +188,15 @@ private:
     }
 
     template <std::size_t... M>
-    [[gnu::always_inline]] constexpr cursor_type each_at(point<rank> const& by, std::index_sequence<M...>) const {
-        return {{item<M>(members).cursor + item<M>(members).distance(by)...}};
+    [[gnu::always_inline]] constexpr cursor_type moved(cursor_type const& from, point<rank> const& by,
+                                                       std::index_sequence<M...>) const {
+        return {{item<M>(from.each) + item<M>(members).distance(by)...}};
     }
 
     template <int Axis, std::size_t... M>
     [[gnu::always_inline]] constexpr auto stride(std::index_sequence<M...>) const {
         return composite_stride<std::remove_cvref_t<decltype(item<Axis>(item<M>(members).strides))>...>{
             {item<Axis>(item<M>(members).strides)...}};
-    }
-
-    template <class... Dims>
-    [[gnu::always_inline]] constexpr cursor_type at(point<rank> const& by, domain<Dims...> const&) const {
-        return (origin() + ... + (stride(Dims{}) * by.along[Domain::template axis<Dims>]));
     }
 };
 

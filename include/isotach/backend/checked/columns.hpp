@@ -42,12 +42,14 @@ struct watched_columns<column_job<Kernel, Check, Across, Arguments...>, std::ind
     record_type* record;
     bool stops_at_nan;
 
-    ISOTACH_HOST_DEVICE void run(point<Across::rank> const& by, scratch_view const& place, column_exit) const {
+    static constexpr bool is_watched = true;
+
+    ISOTACH_HOST_DEVICE void run(point<Across::rank> const& by, typename Across::cursor_type const& cursor,
+                                 scratch_view const& place, column_exit) const {
         index number = 0;
         for (int axis = Across::rank - 1; axis >= 0; --axis) number = number * this->columns().size(axis) + by[axis];
         column_watch column{record, static_cast<fault_rank>(number), as_any_point(this->columns().lo + by)};
         tuple<argument_watch<element_type<Arguments>>...> watches({&column, int{N}}...);
-        auto const cursor = this->across.at(by);
         run(watches, watched_accessor<unchecked_accessor<Arguments>>(
                          item<N>(this->arguments).accessor(item<N>(cursor.each), place, no_index_check<this_source>{}),
                          &item<N>(watches))...);

@@ -3,7 +3,7 @@
 // rounded as IEEE 754 says, or else it raises the thread's flag, and the caller computes again with `one_lane`.
 #pragma once
 
-#include <isotach/core/arithmetic.hpp>
+#include <isotach/core/math.hpp>
 
 #include <cuda_runtime.h>
 
@@ -17,17 +17,18 @@ inline constexpr int max_hasty_threads = 512;  // In a block.
 /// In shared memory, since no register can be reached from within a user's body.
 class doubt_flag {
 public:
-    __device__ __forceinline__ static void lower() { asm volatile("st.shared.u8 [%0], 0;" ::"r"(address())); }
+    __device__ __forceinline__ static void lower() { asm volatile("st.shared.u8 [%0], 1;" ::"r"(address())); }
 
+    /// It stores a zero, which needs no register.
     __device__ __forceinline__ static void raise_unless(bool is_sure) {
-        asm volatile("{ .reg .pred p; setp.eq.u32 p, %1, 0; @p st.shared.u8 [%0], 1; }" ::"r"(address()),
+        asm volatile("{ .reg .pred p; setp.eq.u32 p, %1, 0; @p st.shared.u8 [%0], 0; }" ::"r"(address()),
                      "r"(unsigned{is_sure}));
     }
 
     __device__ __forceinline__ static bool is_raised() {
         unsigned held;
         asm volatile("ld.shared.u8 %0, [%1];" : "=r"(held) : "r"(address()));
-        return held != 0;
+        return held == 0;
     }
 
 private:
@@ -54,19 +55,25 @@ __device__ __forceinline__ float hasty_reciprocal(float b) {
     return __fmaf_rn(seed, __fmaf_rn(-b, seed, 1), seed);
 }
 
-/// It has the sign and the exponent, so it compares as a float, off the busy units for doubles. From 2^1017 on it is
-/// not finite.
+/// It has the sign and the exponent, so it compares as a float, off the busy units for doubles: 2^(8n - 1) has that of
+/// 2^(n - 1). From 2^1017 on it is not finite.
 __device__ __forceinline__ float upper_word(double x) { return __int_as_float(__double2hiint(x)); }
 
-/// The remainder, the reciprocal and the quotient must be normal numbers, unless the numerator is zero.
+/// The remainder, the reciprocal and the quotient must be normal numbers, unless the numerator is zero. They are if it
+/// is above about 2^-760 and the divisor below about 2^240, and any other trouble leaves a result that is not finite.
 __device__ __forceinline__ double hasty_quotient(double a, double b, double inverse) {
     double const first = __dmul_rn(a, inverse);
     double const result = __fma_rn(inverse, __fma_rn(-b, first, a), first);
-    bool const is_usual =
-        (fabsf(upper_word(a)) >= 0x1.cp-121F) & (fabsf(__fmaf_rn(0, upper_word(b), upper_word(result))) > 0x1p-129F);
-    bool const is_zero = (((__double2hiint(a) | __double2hiint(result)) & 0x7fffffff) | __double2loint(a)) == 0;
-    doubt_flag::raise_unless(is_usual | is_zero);
-    return copysign(result, first);  // A zero can have lost its sign.
+    // The compiler would join these comparisons in instructions of their own.
+    unsigned is_sure;
+    asm("{ .reg .pred p; setp.eq.f64 p, %1, 0d0000000000000000; setp.ge.or.f32 p, %2, %5, p;"
+        "setp.lt.and.f32 p, %3, %6, p; setp.lt.and.f32 p, %4, %7, p; selp.u32 %0, 1, 0, p; }"
+        : "=r"(is_sure)
+        : "d"(a), "f"(fabsf(upper_word(a))), "f"(fabsf(upper_word(b))), "f"(fabsf(upper_word(result))), "f"(0x1p-95F),
+          "f"(0x1p30F), "f"(0x1p127F));
+    doubt_flag::raise_unless(is_sure != 0);
+    // A zero can have lost its sign.
+    return __hiloint2double(__double2hiint(result) | (__double2hiint(first) & INT32_MIN), __double2loint(result));
 }
 
 __device__ __forceinline__ float hasty_quotient(float a, float b, float inverse) {
@@ -84,12 +91,20 @@ struct hasty_lane : one_lane {
 #ifdef __CUDA_ARCH__
         if constexpr (Operation::code == opcode::divide && real<T>)
             return quotient<std::is_same_v<Operation, operations::divide_by_literal>, T>(operands...);
+        else if constexpr (Operation::code == opcode::exp)
+            return usually<maths::exp, T>(operands...);
         else
 #endif
             return Operation::on(operands...);
     }
 
 private:
+    template <class Function, class T>
+    __device__ __forceinline__ static T usually(double x) {
+        doubt_flag::raise_unless(Function::covers(x));
+        return static_cast<T>(Function::template usual<T>(x));
+    }
+
     /// The compiler works out a literal's reciprocal, and multiplies by that of a power of two.
     template <bool ByLiteral, class T>
     __device__ __forceinline__ static T quotient(T a, T b) {

@@ -6,19 +6,24 @@
 #include <isotach/backend/cuda/hasty_lane.hpp>
 #include <isotach/backend/cuda/scan.hpp>
 #include <isotach/language/piecewise.hpp>
+#include <isotach/sid/shared_offsets.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 namespace isotach::detail {
 
-template <class Kernel, class Arguments>
+/// With `IsAlone` in its launch, a thread that has no column has ended. The others then keep in step, so that they
+/// fetch each instruction once.
+template <class Kernel, class Arguments, bool IsAlone>
 class long_scan {
     static constexpr int axis = Kernel::row_axis;
     static constexpr int rank = Arguments::rank;
     using shaped = tiled_kernel<Kernel, 1, 1, 0, 0>;
     using work_type = bound_kernel<Kernel, Arguments>;
+    using offsets = shared_offsets<only_axis(0) | only_axis(axis), Arguments>;
     using scans = std::make_integer_sequence<int, Kernel::io.scans.count>;
     /// The levels that a warp takes with care after a doubt, so that a scheme with doubts on all loses little.
     static constexpr int wary_levels = 8;
@@ -32,56 +37,64 @@ public:
         short_point<rank> by = shortened(at - work.bounds().lo);
 
         scan_state<shaped, one_lane> states{};
-        unguarded_range<shaped, Arguments> const clear(work.arguments.each_at(at - work.bounds().lo),
-                                                       {work.guards, at});
+        unguarded_range<shaped, Arguments> const clear(work.arguments.at(at - work.bounds().lo), {work.guards, at});
+        bool const is_shared = offsets::suit(work.arguments);
         int wary_until = 0;
 #pragma unroll 1
         for (int done = 0; done < count; ++done, by[axis] += Kernel::direction) {
             int const level = done * Kernel::direction;
+            if constexpr (IsAlone) __syncthreads();
             if (done >= wary_until && clear.to_load(level) && clear.to_finish(level)) {
                 scan_state<shaped, hasty_lane> trial;
                 assign(trial, states, scans{});
                 locals<shaped, hasty_lane> held;
                 doubt_flag::lower();
-                take<false, true>(work, by, memory, held, trial);
+                if (is_shared) [[likely]]
+                    take<load, false, true>(work, by, memory, held, trial);
+                else
+                    take<load, false>(work, by, memory, held, trial);
+                take<compute, false>(work, by, memory, held, trial);
                 if (!__any_sync(__activemask(), doubt_flag::is_raised())) {
-                    take<false, false>(work, by, memory, held, trial);
+                    if (is_shared) [[likely]]
+                        take<store, false, true>(work, by, memory, held, trial);
+                    else
+                        take<store, false>(work, by, memory, held, trial);
                     assign(states, trial, scans{});
                     continue;
                 }
                 wary_until = done + wary_levels;
             }
             locals<shaped, one_lane> held;
-            take<true, true>(work, by, memory, held, states);
-            take<true, false>(work, by, memory, held, states);
+            take<load, true>(work, by, memory, held, states);
+            take<compute, true>(work, by, memory, held, states);
+            take<store, true>(work, by, memory, held, states);
         }
     }
 
 private:
+    enum phase : std::uint8_t { load, compute, store };
+
     template <class To, class From, int... N>
     __device__ __forceinline__ static void assign(To& to, From const& from, std::integer_sequence<int, N...>) {
         ((item<N>(to) = converted<std::remove_reference_t<decltype(item<N>(to))>>(item<N>(from))), ...);
     }
 
-    /// Loads and computes a level, or stores it.
-    template <bool Tested, bool Computes, class Lanes, class Held, class Scans>
+    template <phase Phase, bool Tested, bool IsShared = false, class Lanes, class Held, class Scans>
     __device__ __forceinline__ static void take(work_type const& work, short_point<rank> const& by, std::byte* memory,
                                                 locals<shaped, Lanes, Held>& held,
                                                 scan_state<shaped, Lanes, Scans>& states) {
         using access = thread_access<1, axis, Lanes>;
         point<rank> const from_corner = afresh(by);
-        auto cursor = work.arguments.each_at(from_corner);
+        auto cursor = IsShared ? offsets::at(work.arguments, from_corner) : work.arguments.at(from_corner);
         place_privates(work.arguments, cursor, memory, from_corner[axis]);
         access const thread{1, 0, 1};
         tile_position<rank, Kernel::guard_count> const place(work.guards, work.bounds().lo + from_corner);
         register_tile<shaped, Arguments, access, Tested> const tile{work.arguments, cursor, thread,
                                                                     place,          held,   states};
-        if constexpr (Computes) {
-            tile.template perform<true, false>();
-            tile.template perform<false, true>();
-        } else {
+        if constexpr (Phase == store)
             tile.store();
-        }
+        else
+            tile.template perform<Phase == load, Phase == compute>();
     }
 
     /// Hides the indices from the compiler, which would otherwise keep every member's address from level to level.

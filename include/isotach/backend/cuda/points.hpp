@@ -31,11 +31,19 @@ inline constexpr bool visits_columns = requires { typename Visit::column_visitor
 template <class Visit>
 inline constexpr bool has_unknown_cost = visits_columns<Visit> || requires { typename Visit::of_unknown_cost; };
 
+/// The largest block whose threads can have their budget, or 0 without one. A multiprocessor has 512 registers for each
+/// lane of its four schedulers, and deals them by eights.
+template <class Visit>
+inline constexpr int threads_for_budget = 0;
+template <class Visit>
+    requires(Visit::registers > 0)
+inline constexpr int threads_for_budget<Visit> = 4 * warp_lanes * (512 / (ceil_divide(Visit::registers, 8) * 8));
+
 template <int Rank, class Visit>
 struct point_task {
     static constexpr char const* what = visits_columns<Visit> ? "a column kernel" : "a loop over points";
     static constexpr int preferred_threads = 256;
-    static constexpr int max_threads = 0, min_blocks = 0;
+    static constexpr int max_threads = threads_for_budget<Visit>, min_blocks = max_threads > 0 ? 1 : 0;
 
     point_grid<Rank> grid;
     Visit visit;

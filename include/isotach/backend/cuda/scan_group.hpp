@@ -15,8 +15,9 @@ namespace isotach::detail {
 /// On a multiprocessor, for the values between scans to go to shared memory.
 inline constexpr int min_scanning_warps = 3;
 
-template <class Kernel, class Arguments>
-using scan_for = std::conditional_t<Kernel::is_long_scan, long_scan<Kernel, Arguments>, column_scan<Kernel, Arguments>>;
+template <class Kernel, class Arguments, bool IsAlone>
+using scan_for =
+    std::conditional_t<Kernel::is_long_scan, long_scan<Kernel, Arguments, IsAlone>, column_scan<Kernel, Arguments>>;
 
 template <int Rank, class... Bound>
 struct scan_task {
@@ -37,7 +38,8 @@ struct scan_task {
         point<Rank> const at = grid.point_of(number);
         std::byte* const memory = scratch.of_thread(number);
         passes.unpack([&](Bound const&... each) {
-            (scan_for<typename Bound::kernel_type, typename Bound::arguments_type>::run(each, at, memory), ...);
+            (scan_for < typename Bound::kernel_type, typename Bound::arguments_type,
+             sizeof...(Bound) == 1 > ::run(each, at, memory), ...);
         });
     }
 };

@@ -2,6 +2,7 @@
 // A tile is a run of neighbours along axis 0, which find the cache lines that the first of them has loaded.
 #pragma once
 
+#include <isotach/backend/openmp/copied_columns.hpp>
 #include <isotach/backend/openmp/team.hpp>
 #include <isotach/backend/openmp/tiling.hpp>
 #include <isotach/kernel/column.hpp>
@@ -35,16 +36,20 @@ void run_columns_on_threads(Job const& work, thread_team const& all, call_site s
     int const threads = team.size;
     box<Job::rank> const columns{{}, work.columns().hi - work.columns().lo};
     auto const tiles = column_tiles(columns, threads);
-    memory<host_memory>::scratch const scratch(work.scratch_bytes * threads, site);
+    copied_columns<Job> const runner(work);
+    index const own_bytes = work.scratch_bytes + runner.bytes();
+    memory<host_memory>::scratch const scratch(own_bytes * threads, site);
     alignas(64) index taken = 0;
     team.run([&](int thread, int) {
-        scratch_view const place{scratch.data() + work.scratch_bytes * thread};
+        scratch_view const place{scratch.data() + own_bytes * thread};
         // Beyond 2^30 tiles, a share holds several.
         int const shares = static_cast<int>(min_of(tiles.count(), index{1} << 30));
         for (index next = 0; (next = __atomic_fetch_add(&taken, 1, __ATOMIC_RELAXED)) < shares;)
             tiles.for_each(static_cast<int>(next), shares, 0, [&](box<Job::rank> const& tile) {
                 column_exit::finishes([&](column_exit way_out) {
-                    visit_points(tile, [&](auto... indices) { work.run({{indices...}}, place, way_out); });
+                    point<Job::rank> row = tile.lo;
+                    do runner.run(row, tile.size(0), place.memory + work.scratch_bytes, place, way_out);
+                    while (advance_in(tile, row, 1));
                 });
             });
     });

@@ -54,37 +54,45 @@ public:
                     }
                 }
                 at[lane_axis] = strip;
-                for (int done = 0; done < levels; ++done, at[axis] += Kernel::direction)
-                    take_level(each, at, end, done * Kernel::direction);
+                take_strip(each, at, end, static_cast<int>(levels));
             }
         } while (advance_in(outer, corner, 0));
     }
 
 private:
     [[gnu::noinline]] unguarded_range<shaped, Arguments> clear_from(point<rank> const& by) const {
-        return {work_.arguments.each_at(by), {work_.guards, work_.bounds().lo + by}};
+        return {work_.arguments.at(by), {work_.guards, work_.bounds().lo + by}};
     }
 
     template <class Tile, class Members, class Access>
-    [[gnu::always_inline]] void with_tile(Members const& members, point<rank> const& by, Access const& access,
-                                          locals<shaped, Lanes>& held, columns& own, auto const& action) const {
-        auto const cursor = members.each_at(by);
+    void with_tile(Members const& members, point<rank> const& by, Access const& access, locals<shaped, Lanes>& held,
+                   columns& own, auto const& action) const {
+        auto cursor = members.at(by);
         action(Tile{members, cursor, access, {work_.guards, work_.bounds().lo + by}, held, own.states});
     }
 
-    void take_level(columns* own, point<rank> by, index end, int level) const {
-        for (index& x = by[lane_axis]; x < end; x += width, ++own) {
-            locals<shaped, Lanes> held;
-            bool const is_plain = axis != 0 && is_plain_ && x + width <= end;
-            if (is_plain && own->clear.to_load(level))
-                load_plainly(by, held, *own, own->clear.to_load(level + Kernel::direction));
-            else
-                perform<true>(by, end, held, *own);
-            perform<false>(by, end, held, *own);
-            if (is_plain && own->clear.to_finish(level))
-                store_plainly(by, held, *own, own->clear.to_finish(level + Kernel::direction));
-            else
-                store(by, end, held, *own);
+    /// The loops are in one function with the arithmetic, so that what depends only on numbers leaves them. g++ also
+    /// unrolls a body's own loops early enough to keep its arrays in registers only if they lie within another.
+    [[gnu::noinline, gnu::flatten]] void take_strip(columns* __restrict__ first, point<rank> const corner, index end,
+                                                    int levels) const {
+        auto origin = work_.arguments.origin();
+        locals<shaped, Lanes> passed;  // To and from the loads and stores.
+        point<rank> by = corner;
+        for (int done = 0; done < levels; ++done, by[axis] += Kernel::direction) {
+            int const level = done * Kernel::direction;
+            columns* own = first;
+            for (by[lane_axis] = corner[lane_axis]; by[lane_axis] < end; by[lane_axis] += width, ++own) {
+                bool const is_plain = axis != 0 && is_plain_ && by[lane_axis] + width <= end;
+                if (is_plain && own->clear.to_load(level))
+                    load_plainly(by, passed, *own, own->clear.to_load(level + Kernel::direction));
+                else
+                    load(by, end, passed, *own);
+                compute(origin, by, end, passed, *own);
+                if (is_plain && own->clear.to_finish(level))
+                    store_plainly(by, passed, *own, own->clear.to_finish(level + Kernel::direction));
+                else
+                    store(by, end, passed, *own);
+            }
         }
     }
 
@@ -92,17 +100,46 @@ private:
     using plain_access = pack_access<Lanes, axis, axis == 0>;
     using plain_tile = register_tile<shaped, plain_arguments, plain_access, false>;
 
-    template <bool Loads>
-    [[gnu::noinline, gnu::flatten]] void perform(point<rank> const& by, index end,
-                                                 locals<shaped, Lanes>& __restrict__ held,
-                                                 columns& __restrict__ own) const {
-        with_tile<any_tile>(work_.arguments, by, any_access{1, end, by[lane_axis], by[lane_axis], false}, held, own,
-                            [](any_tile const& tile) { tile.template perform<Loads, !Loads>(); });
+    static any_access access_at(point<rank> const& by, index end) {
+        return {1, end, by[lane_axis], by[lane_axis], false};
     }
 
-    [[gnu::noinline, gnu::flatten]] void store(point<rank> const& by, index end, locals<shaped, Lanes>& held,
+    template <class Value, int Count>
+    [[gnu::always_inline]] static void copy(Value (&to)[Count], Value const (&from)[Count]) {
+        for_each_number(std::make_integer_sequence<int, Count>{}, [&](int n) { to[n].data = from[n].data; });
+    }
+
+    template <bool Targets, int... Held>
+    [[gnu::always_inline]] static void pass(locals<shaped, Lanes>& to, locals<shaped, Lanes> const& from,
+                                            std::integer_sequence<int, Held...>) {
+        constexpr auto is_passed = [](int node) {
+            return (Kernel::io.loaded.find(node) < 0) == Targets && (!Targets || Kernel::io.targets.find(node) >= 0);
+        };
+        [[maybe_unused]] int const in_order[] = {0, (std::bool_constant<is_passed(shaped::held[Held])>::value
+                                                     ? copy(item<Held>(to).values, item<Held>(from).values),
+                                                     0 : 0)...};
+    }
+
+    void compute(cursor_type const& origin, point<rank> const& by, index end, locals<shaped, Lanes>& passed,
+                 columns& own) const {
+        constexpr std::make_integer_sequence<int, shaped::held.count> all;
+        locals<shaped, Lanes> held;
+        pass<false>(held, passed, all);
+        auto cursor = work_.arguments.moved(origin, by);
+        any_tile{work_.arguments, cursor, access_at(by, end), {work_.guards, work_.bounds().lo + by}, held, own.states}
+            .template perform<false, true>();
+        pass<true>(passed, held, all);
+    }
+
+    [[gnu::noinline, gnu::flatten]] void load(point<rank> const by, index end, locals<shaped, Lanes>& __restrict__ held,
+                                              columns& own) const {
+        with_tile<any_tile>(work_.arguments, by, access_at(by, end), held, own,
+                            [](any_tile const& tile) { tile.template perform<true, false>(); });
+    }
+
+    [[gnu::noinline, gnu::flatten]] void store(point<rank> const by, index end, locals<shaped, Lanes>& held,
                                                columns& own) const {
-        with_tile<any_tile>(work_.arguments, by, any_access{1, end, by[lane_axis], by[lane_axis], false}, held, own,
+        with_tile<any_tile>(work_.arguments, by, access_at(by, end), held, own,
                             [](any_tile const& tile) { tile.store(); });
     }
 
