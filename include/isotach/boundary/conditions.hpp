@@ -3,6 +3,7 @@
 
 #include <isotach/boundary/region.hpp>
 #include <isotach/core/tuple.hpp>
+#include <isotach/core/type_at.hpp>
 #include <isotach/dispatch/into.hpp>
 #include <isotach/dispatch/members.hpp>
 #include <isotach/language/staggered.hpp>
@@ -162,7 +163,7 @@ static constexpr auto computed(Sides sides, Inputs&&... inputs) {
         return isotach::computed<flat::program>(
             sides,
             static_cast<
-                std::conditional_t<detail::mp::mp_at_c<is_named, N>::value, decltype(detail::component_among<N>(all)),
+                std::conditional_t<detail::type_at<is_named, N>::value, decltype(detail::component_among<N>(all)),
                                    std::remove_reference_t<decltype(detail::component_among<N>(all))>&&>>(
                 detail::component_among<N>(all))...);
     }(detail::each_component<tuple<std::remove_cvref_t<Inputs>...>>{});

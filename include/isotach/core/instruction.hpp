@@ -5,6 +5,7 @@
 #include <isotach/core/number.hpp>
 #include <isotach/core/opcode.hpp>
 #include <isotach/core/rehearsal.hpp>
+#include <isotach/core/type_at.hpp>
 
 #include <boost/mp11/algorithm.hpp>
 
@@ -25,7 +26,7 @@ inline constexpr int element_code =
                                   : 1 + 2 * __builtin_ctz(sizeof(T)) + int{std::is_unsigned_v<T>};
 
 template <int Code>
-using element_with = boost::mp11::mp_at_c<element_types, Code>;
+using element_with = type_at<element_types, Code>;
 
 /// Where a value comes from, which decides how it is promoted (core/value.hpp).
 enum class value_kind : std::uint8_t { untyped, plain, weak, uniform, field };

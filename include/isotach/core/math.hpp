@@ -5,6 +5,7 @@
 #include <isotach/core/maths/apply.hpp>
 #include <isotach/core/maths/fast_divide.hpp>
 #include <isotach/core/maths/ieee.hpp>
+#include <isotach/core/type_at.hpp>
 
 #include <limits>
 #include <type_traits>
@@ -94,9 +95,9 @@ ISOTACH_DETAIL_FUNCTIONS(ISOTACH_DETAIL_ROW)
 #define ISOTACH_DETAIL_ROW(name, arity, cost, form) operations::name,
 /// The operator or function of an opcode.
 template <opcode Code>
-using operation_with = boost::mp11::mp_at_c<boost::mp11::mp_list<ISOTACH_DETAIL_OPERATORS(ISOTACH_DETAIL_ROW)
-                                                                     ISOTACH_DETAIL_FUNCTIONS(ISOTACH_DETAIL_ROW) void>,
-                                            static_cast<int>(Code)>;
+using operation_with = type_at<boost::mp11::mp_list<ISOTACH_DETAIL_OPERATORS(ISOTACH_DETAIL_ROW)
+                                                        ISOTACH_DETAIL_FUNCTIONS(ISOTACH_DETAIL_ROW) void>,
+                               static_cast<int>(Code)>;
 #undef ISOTACH_DETAIL_ROW
 
 template <operand A>

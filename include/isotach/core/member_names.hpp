@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/core/structure.hpp>
+#include <isotach/core/type_at.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -59,7 +60,7 @@ constexpr void note_names([[maybe_unused]] name_chain* chains) {
     if constexpr (structured<T>) {
         using parts = parts_of<T>;
         for_each_number(std::make_integer_sequence<int, mp::mp_size<parts>::value>{},
-                        [&](auto n) { note_names<mp::mp_at_c<parts, n>>(chains + starts_of<parts>.of[n]); });
+                        [&](auto n) { note_names<type_at<parts, n>>(chains + starts_of<parts>.of[n]); });
     }
     if constexpr (bundle<T>) {
         char const* letter = T::isotach_names();

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <isotach/core/domain.hpp>
+#include <isotach/core/type_at.hpp>
 
 #include <boost/mp11/algorithm.hpp>
 #include <climits>
@@ -48,7 +49,7 @@ template <class Loop>
 concept on_mesh = (mesh_axis_of<Loop> >= 0);
 
 template <on_mesh Loop>
-using mesh_in = mp::mp_at_c<Loop, mesh_axis_of<Loop>>;
+using mesh_in = type_at<Loop, mesh_axis_of<Loop>>;
 
 template <class Loop, class Dim>
 inline constexpr int location_in = -1;

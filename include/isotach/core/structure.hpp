@@ -3,6 +3,7 @@
 #pragma once
 
 #include <isotach/core/tuple.hpp>
+#include <isotach/core/type_at.hpp>
 
 #include <boost/mp11/algorithm.hpp>
 
@@ -86,7 +87,7 @@ struct bundle_structure<T, member_list<Members...>> {
 
     template <int N, class Whole>
     [[gnu::always_inline]] static constexpr auto& part(Whole& whole) {
-        constexpr auto member = mp::mp_at_c<pointers, N>::value;
+        constexpr auto member = type_at<pointers, N>::value;
         return whole.*member;
     }
 };
@@ -163,7 +164,7 @@ struct components<T> {
 };
 
 template <class T, std::size_t N>
-using component_type = mp::mp_at_c<components_of<T>, N>;
+using component_type = type_at<components_of<T>, N>;
 
 template <class T>
 using each_component = std::make_integer_sequence<int, component_count<T>>;

@@ -4,6 +4,7 @@
 #include <isotach/core/domain.hpp>
 #include <isotach/core/number.hpp>
 #include <isotach/core/structure.hpp>
+#include <isotach/core/type_at.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/sid/concept.hpp>
 #include <isotach/sid/lookup_cursor.hpp>
@@ -79,7 +80,7 @@ constexpr std::size_t first_of_most_dimensions() {
 
 /// The argument whose memory the loops follow.
 template <class... Sids>
-using leading = mp::mp_at_c<mp::mp_list<Sids...>, first_of_most_dimensions<Sids...>()>;
+using leading = type_at<mp::mp_list<Sids...>, first_of_most_dimensions<Sids...>()>;
 
 /// The axes of `Loop` that the dimensions of `Domain` have.
 template <class Loop, class Domain>

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <isotach/core/message.hpp>
+#include <isotach/core/type_at.hpp>
 #include <isotach/kernel/reducers.hpp>
 #include <isotach/kernel/value_ranges.hpp>
 
@@ -73,11 +74,13 @@ template <class TypedGraph, class... T, class Members, class Regions, class Call
 void check_integers(Members const& members, Regions const& regions, Called const& called, call_site site) {
     [&]<int... N>(std::integer_sequence<int, N...>) {
         constexpr bool any =
-            (may_narrow<T, typename TypedGraph::template element<TypedGraph::graph.results[N]>>() || ...);
+            (may_narrow<
+                 T, typename TypedGraph::template element<result_at<typename TypedGraph::program_graph_type, N>>>() ||
+             ...);
         with_ranges<TypedGraph, any>(members, regions, site, [&](auto const& ranges) {
             ((real<T> ? void()
-                      : require_held(ranges.of(TypedGraph::graph.results[N]), range_of_type<T>(), called(N),
-                                     cast_or_clamp, site)),
+                      : require_held(ranges.of(result_at<typename TypedGraph::program_graph_type, N>),
+                                     range_of_type<T>(), called(N), cast_or_clamp, site)),
              ...);
         });
     }(std::make_integer_sequence<int, sizeof...(T)>{});
@@ -105,13 +108,13 @@ value_range part_range(position_reducer<T, Greatest, Reduced> const& reducer, va
 
 template <int Part, class Reducer>
 value_range part_range(Reducer const&, value_range, double) {
-    return range_of_type<mp::mp_at_c<typename Reducer::part_types, Part>>();
+    return range_of_type<type_at<typename Reducer::part_types, Part>>();
 }
 
 /// A position must be exact in a real output too.
 template <class Wired, int Part, class T>
 inline constexpr bool may_narrow_part =
-    Wired::needs_ordinal ? !holds_all<T, index> : may_narrow<T, mp::mp_at_c<typename Wired::part_types, Part>>();
+    Wired::needs_ordinal ? !holds_all<T, index> : may_narrow<T, type_at<typename Wired::part_types, Part>>();
 
 /// Calls `visit(reducer number, part number, output number)` for each part, and returns whether any call gave true.
 template <class Reducers, class Visit>
@@ -135,16 +138,15 @@ void check_integer_parts(Members const& members, Regions const& regions, Reducer
                          Called const& called, call_site site) {
     using types = mp::mp_list<T...>;
     using wired = decltype(Reducers::each);
-    constexpr bool any = any_part<Reducers>([](auto r, auto part, auto n) {
-        return may_narrow_part<component_type<wired, r>, part, mp::mp_at_c<types, n>>;
-    });
+    constexpr bool any = any_part<Reducers>(
+        [](auto r, auto part, auto n) { return may_narrow_part<component_type<wired, r>, part, type_at<types, n>>; });
     with_ranges<TypedGraph, any>(members, regions, site, [&](auto const& ranges) {
         any_part<Reducers>([&](auto r, auto part, auto n) {
             using one = component_type<wired, r>;
-            if constexpr (may_narrow_part<one, part, mp::mp_at_c<types, n>>)
+            if constexpr (may_narrow_part<one, part, type_at<types, n>>)
                 require_held(part_range<part>(static_cast<typename one::reducer_type const&>(item<r>(all.each)),
                                               ranges.of(TypedGraph::graph.results[one::first]), points),
-                             integers_of<mp::mp_at_c<types, n>>(), called(n),
+                             integers_of<type_at<types, n>>(), called(n),
                              one::needs_ordinal ? "" : ", or isotach::clamp in the program", site);
             return false;
         });

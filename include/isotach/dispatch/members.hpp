@@ -3,6 +3,7 @@
 #pragma once
 
 #include <isotach/core/member_names.hpp>
+#include <isotach/core/type_at.hpp>
 #include <isotach/dispatch/into.hpp>
 #include <isotach/language/column.hpp>
 #include <isotach/language/stencil.hpp>
@@ -173,7 +174,7 @@ template <auto const& Program, int Argument, class Roles>
 constexpr auto members_reach() {
     using flat = by_members<Program, mp::mp_list<>, Roles>;
     return argument_reach<flat::program, starts_of<Roles>.of[Argument], starts_of<Roles>.total(),
-                          component_count<mp::mp_at_c<Roles, Argument>>>{};
+                          component_count<type_at<Roles, Argument>>>{};
 }
 
 }  // namespace detail

@@ -58,7 +58,7 @@ struct preparer<TypedGraph, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...
         return (fits_location<Outputs, Out>() && ...) &&
                (require_storable<
                     element_at<cursor_of<sid_behind<Outputs>>>,
-                    holds_reals<typename TypedGraph::template element<TypedGraph::graph.results[Out]>>>() &&
+                    holds_reals<typename TypedGraph::template element<result_at<program_graph_type, Out>>>>() &&
                 ...);
     }
 

@@ -2,6 +2,7 @@
 // hands the backend a job without outputs and the reduction that takes its results.
 #pragma once
 
+#include <isotach/core/type_at.hpp>
 #include <isotach/dispatch/run.hpp>
 #include <isotach/kernel/reduction.hpp>
 
@@ -107,7 +108,7 @@ struct reducer_dispatch {
         int n = 0;
         for_each_number(std::make_integer_sequence<int, stored>{}, [&]<int N>(std::integral_constant<int, N>) {
             constexpr axis_set constant =
-                constant_axes_of<program, N, Domain, mp::mp_at_c<mp::mp_list<Fields...>, N>, Inputs...>();
+                constant_axes_of<program, N, Domain, type_at<mp::mp_list<Fields...>, N>, Inputs...>();
             checked[n++] = check_on<loop>(*item<N>(fields), at_first_index(where.box, constant), "output", N + 1, site);
         });
         task_type const task = outputs.unpack([&](Outputs*... each) {
@@ -215,7 +216,7 @@ constexpr bool require_parts(std::index_sequence<N...>) {
                   "isotach: into(...) needs an output for each operation, for each number in a fold's tuple, and for "
                   "each reduced dimension of a position");
     if constexpr (matches)
-        return (require_storable<element_at<cursor_of<Outputs>>, real<mp::mp_at_c<Parts, N>>>() && ...);
+        return (require_storable<element_at<cursor_of<Outputs>>, real<type_at<Parts, N>>>() && ...);
     else
         return false;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/core/number.hpp>
+#include <isotach/core/type_at.hpp>
 
 #include <boost/mp11/algorithm.hpp>
 
@@ -15,7 +16,7 @@ namespace isotach::detail {
 template <std::size_t Place, class Body, class... Arguments>
 constexpr bool loses_result() {
     using given = boost::mp11::mp_list<Body, Arguments...>;
-    using value = std::remove_reference_t<boost::mp11::mp_at_c<given, Place + 1>>;
+    using value = std::remove_reference_t<type_at<given, Place + 1>>;
     if constexpr (number<value> && !std::is_const_v<value>)
         return boost::mp11::mp_apply<std::is_invocable, boost::mp11::mp_replace_at_c<given, Place + 1, value>>::value;
     else

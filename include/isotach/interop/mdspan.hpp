@@ -3,6 +3,7 @@
 #pragma once
 
 #include <isotach/core/tuple.hpp>
+#include <isotach/core/type_at.hpp>
 #include <isotach/interop/array_shape.hpp>
 #include <isotach/storage/view.hpp>
 
@@ -60,9 +61,9 @@ auto adapt(Array const& array, std::index_sequence<N...>, Given const& given, ca
     (place_axis(*item<N>(given), N, sizes[N], lower[N], called, site), ...);
 
     [[maybe_unused]] constexpr auto order = fastest_first<shape::rank>(shape::ranking());
-    using bounds_type = domain<mp::mp_at_c<Subscripts, order[N]>...>;
-    bounds_type const bounds = bounds_type(
-        mp::mp_at_c<Subscripts, order[N]>::range(lower[order[N]], lower[order[N]] + sizes[order[N]], site)...);
+    using bounds_type = domain<type_at<Subscripts, order[N]>...>;
+    bounds_type const bounds =
+        bounds_type(type_at<Subscripts, order[N]>::range(lower[order[N]], lower[order[N]] + sizes[order[N]], site)...);
     if (shape::data(array) == nullptr && !bounds.empty())
         refuse(site, "%s has points but no memory; allocate it first", called.spelled().text);
     return isotach::view<Memory>(shape::data(array), bounds, {static_cast<index>(array.stride(order[N]))...}, name);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/backend/openmp/openmp.hpp>
+#include <isotach/core/type_at.hpp>
 #include <isotach/dispatch/column.hpp>
 #include <isotach/dispatch/named.hpp>
 #include <isotach/interop/body.hpp>
@@ -122,7 +123,7 @@ struct signature {
     static constexpr bool has_ranks = ranks < sizeof...(Declared);
     static_assert(first_array < sizeof...(Declared), "isotach: a routine needs an array, which gives it its domain");
     static_assert(!has_ranks || ranks + 1 == sizeof...(Declared), "isotach: the communicator is the last parameter");
-    using domain_type = typename mp::mp_at_c<all, first_array>::bounds;
+    using domain_type = typename type_at<all, first_array>::bounds;
 
     template <bool Reversed, class Body, class Backend, std::size_t... N>
     static void call_as(Body const& body, Backend const& executor, routine const& self, foreign_call const& call,
@@ -138,8 +139,8 @@ struct signature {
             if constexpr (require_body<Body const&, Backend const&, decltype(where)&, decltype(arguments)&...>(
                               std::make_index_sequence<2 + sizeof...(N)>{}))
                 body(executor, where, arguments...);
-        }(bind_foreign<mp::mp_at_c<all, N>, typename Backend::memory_space, Reversed>(call.arguments[N],
-                                                                                      self.parameters[N].name)...);
+        }(bind_foreign<type_at<all, N>, typename Backend::memory_space, Reversed>(call.arguments[N],
+                                                                                  self.parameters[N].name)...);
     }
 
     template <bool EitherOrder, class Body, class Backend>

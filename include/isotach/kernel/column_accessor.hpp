@@ -6,6 +6,7 @@
 #include <isotach/core/number.hpp>
 #include <isotach/core/stray.hpp>
 #include <isotach/core/tuple.hpp>
+#include <isotach/core/type_at.hpp>
 #include <isotach/sid/concept.hpp>
 
 #include <boost/mp11/algorithm.hpp>
@@ -175,7 +176,7 @@ private:
 
     template <std::size_t Dropped, std::size_t... N>
     [[gnu::always_inline]] constexpr auto without(Cursor corner, std::index_sequence<N...>) const {
-        return column_accessor<Cursor, Check, mp::mp_at_c<mp::mp_list<Axes...>, N + (N >= Dropped)>...>(
+        return column_accessor<Cursor, Check, type_at<mp::mp_list<Axes...>, N + (N >= Dropped)>...>(
             corner, check_, item<N + (N >= Dropped)>(axes_)...);
     }
 

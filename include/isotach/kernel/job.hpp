@@ -2,6 +2,7 @@
 // position, a literal, a number that the host computes, a level of another node or a temporary in scratch memory.
 #pragma once
 
+#include <isotach/core/type_at.hpp>
 #include <isotach/kernel/host_values.hpp>
 #include <isotach/plan/program_plan.hpp>
 #include <isotach/plan/regions.hpp>
@@ -116,7 +117,7 @@ public:
     template <int Node>
     auto node(domain_type const& where, regions_type const& part, std::byte* scratch) const {
         constexpr auto described = node_at<typename program::program_graph_type, Node>;
-        using dimension = mp::mp_at_c<domain_type, max_of(described.axis, 0)>;
+        using dimension = type_at<domain_type, max_of(described.axis, 0)>;
         if constexpr (described.kind == node_kind::argument) {
             return output<Job::outputs + Node>(where);
         } else if constexpr (described.kind == node_kind::position) {

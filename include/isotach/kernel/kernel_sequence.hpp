@@ -143,15 +143,17 @@ private:
         }
 
         return [&]<int... Out, int... In>(numbers<Out...>, numbers<In...>) {
-            auto const arguments =
-                compose<typename Job::memory_space>(where, target<Number, Out>(where, part, scratch)...,
-                                                    loaded<Number, io.loaded[In]>(where, part, scratch)...);
+            auto const arguments = compose<typename Job::memory_space>(
+                where, target<Number, Out>(where, part, scratch)...,
+                loaded<Number, member_at<chosen, sizeof...(Out) + In>.node>(where, part, scratch)...);
             using result = bound_kernel<chosen, std::remove_const_t<decltype(arguments)>>;
             if constexpr (chosen::guard_count == 0)
                 return result{arguments, {}};
             else
-                return result{arguments,
-                              {{guard(region(Out))..., guard(or_nothing_at(part.needed(io.loaded[In]), where))...}}};
+                return result{
+                    arguments,
+                    {{guard(region(Out))...,
+                      guard(or_nothing_at(part.needed(member_at<chosen, sizeof...(Out) + In>.node), where))...}}};
         }(std::make_integer_sequence<int, io.targets.count>{}, std::make_integer_sequence<int, io.loaded.count>{});
     }
 
@@ -163,10 +165,10 @@ private:
     template <int Number, int Node>
     auto loaded(domain_type const& where, regions_type const& part, std::byte* scratch) const {
         auto data = node<Number, Node>(where, part, scratch);
-        if constexpr (plan::template io<Number>.read_indirectly.has(
-                          node_at<typename program::program_graph_type, Node>.stage) &&
-                      std::is_pointer_v<decltype(data.cursor)>)
-            if (part.needed(Node).empty()) space_.make_blank(data, where.box.lo[0], scratch);
+        if constexpr (on_mesh<domain_type> && std::is_pointer_v<decltype(data.cursor)>)
+            if constexpr (plan::template io<Number>.read_indirectly.has(
+                              node_at<typename program::program_graph_type, Node>.stage))
+                if (part.needed(Node).empty()) space_.make_blank(data, where.box.lo[0], scratch);
         return data;
     }
 
@@ -181,10 +183,18 @@ private:
             return detail::bind(where, scalar<weak_value<int>>{});
     }
 
+    template <int Node>
+    static constexpr bool is_private() {
+        if constexpr (node_at<typename program::program_graph_type, Node>.kind == node_kind::stage)
+            return plan::launches.is_private[Node];
+        else
+            return false;
+    }
+
     template <int Number, int Node>
     auto node(domain_type const& where, regions_type const& part, std::byte* scratch) const {
         using element = typename program::template element<Node>;
-        if constexpr (plan::launches.is_private[Node]) {
+        if constexpr (is_private<Node>()) {
             constexpr int axis = plan::template io<Number>.scanning.axis;
             using stride = std::integral_constant<index, number<element> ? Machine::costs.private_stride : 0>;
             index const below = where.box.lo[axis] - part.needed(Node).lo[axis];

@@ -18,7 +18,7 @@ template <class Tiled, class Lanes, int Node>
 using node_value = value_for<typename Tiled::program::template element<Node>, Lanes>;
 
 template <class Tiled, int Node>
-inline constexpr auto held_bounds = sources_of<Tiled>[Node].bounds;
+inline constexpr auto held_bounds = source_at<Tiled, Node>.bounds;
 
 template <class Tiled, class Lanes, class Held = std::make_index_sequence<Tiled::held.count>>
 struct locals;
@@ -36,7 +36,7 @@ struct locals<Tiled, Lanes, std::index_sequence<Held...>>
 
     template <int Node, int Rank>
     [[gnu::always_inline]] constexpr auto& of(offset<Rank> const& at) {
-        return item<Tiled::held.find(Node)>(*this).values[place<Node>(at)];
+        return item<source_at<Tiled, Node>.held>(*this).values[place<Node>(at)];
     }
 };
 

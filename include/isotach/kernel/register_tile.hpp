@@ -67,7 +67,7 @@ struct register_tile<Tiled, Arguments, Access, Tested, std::integer_sequence<int
     /// A target's values, with x fastest.
     template <int Target>
     [[gnu::always_inline]] constexpr auto result() const {
-        return values_of<Tiled::io.targets[Target]>(std::make_integer_sequence<int, width * Tiled::rows>{});
+        return values_of<member_at<Tiled, Target>.node>(std::make_integer_sequence<int, width * Tiled::rows>{});
     }
 
     [[gnu::always_inline]] constexpr void store() const { finish(std::make_integer_sequence<int, targets>{}); }
@@ -94,19 +94,20 @@ private:
     template <int Node>
     using value_of = node_value<Tiled, lanes, Node>;
     static constexpr int width = Tiled::width;
-    static constexpr int targets = Tiled::io.targets.count;
+    static constexpr int targets = Tiled::target_count;
+    static constexpr int scan_axis = Tiled::io.scanning.axis;
     static constexpr step_list<Arguments::rank, Tiled::order.step_count> list{Tiled::order};
 
     template <int M, bool IsArray = true>
     static constexpr auto choose_guard() {
-        constexpr axis_set axes = Tiled::guarded_axes.of[M];
+        constexpr axis_set axes = member_at<Tiled, M>.guarded_axes;
         constexpr bool padded = targets > M || Arguments::template member_type<M>::padded;
         if constexpr (IsArray && Tiled::slides)
             return std::type_identity<strip_guard<Tiled, position_type, M, axes, padded>>{};
         else if constexpr (IsArray && (Tested || lacks_rows<Tiled, Arguments, M>) && axes != 0)
             return std::type_identity<guard_of<position_type, M, axes>>{};
         else
-            return std::type_identity<no_guard<only_axis(Tiled::io.scanning.axis)>>{};
+            return std::type_identity<no_guard<only_axis(scan_axis)>>{};
     }
 
     template <int M, bool IsArray = true>
@@ -114,9 +115,10 @@ private:
 
     template <int Node>
     [[gnu::always_inline]] constexpr auto loader(offset_type const& at) const {
-        constexpr int m = targets + Tiled::io.loaded.find(Node);
-        constexpr int lead = sources_of<Tiled>[Node].lead;
-        using guard_type = guard_for<m, node_at<program_graph_type, Node>.is_array() && !program::is_weak[Node]>;
+        constexpr int m = targets + source_at<Tiled, Node>.loaded;
+        constexpr int lead = source_at<Tiled, Node>.lead;
+        using guard_type =
+            guard_for<m, node_at<program_graph_type, Node>.is_array() && !source_at<Tiled, Node>.is_weak>;
         guard_type limits{place};
         if constexpr (!Tested && node_at<program_graph_type, Node>.is_end_piece(Access::row_axis))
             limits.is_clear = true;
@@ -129,18 +131,18 @@ private:
 
     template <int Node, int Site = 0>
     [[gnu::always_inline]] constexpr auto reader([[maybe_unused]] offset_type const& at) const {
-        if constexpr (constexpr int n = Tiled::held.find(Node); n >= 0) {
+        if constexpr (constexpr int n = source_at<Tiled, Node>.held; n >= 0) {
             constexpr auto strides = dense_strides(held_bounds<Tiled, Node>);
             return local_reader<domain_type, value_of<Node>>{item<n>(held).values, held.template place<Node>(at),
                                                              strides};
-        } else if constexpr (constexpr int m = Tiled::io.loaded.find(Node); m >= 0 && Tiled::is_indirect) {
+        } else if constexpr (constexpr int m = source_at<Tiled, Node>.loaded; m >= 0 && Tiled::is_indirect) {
             // Only an array uses its guard.
             constexpr bool is_array = node_at<program_graph_type, Node>.is_array();
             return indirect_reader<domain_type, decltype(loader<Node>(at)), position_type, is_array ? targets + m : 0,
                                    is_array, Tiled::is_exact, Site>{loader<Node>(at), place};
         } else if constexpr (m >= 0) {
             return loader<Node>(at);
-        } else if constexpr (Tiled::is_indirect && Tiled::io.computed.find(Node) >= 0) {
+        } else if constexpr (Tiled::is_indirect && source_at<Tiled, Node>.computed >= 0) {
             return recomputing_reader<register_tile, program_graph_type, Node, value_of<Node>, Site>{*this, at};
         } else {
             return typed_accessor<value_of<Node>>{};
@@ -150,7 +152,7 @@ private:
     /// A step that loads, rotates or exchanges.
     template <action What, int Node>
     [[gnu::always_inline]] constexpr void fetch([[maybe_unused]] offset_type const& at) const {
-        if constexpr (Tiled::held.find(Node) < 0) {
+        if constexpr (source_at<Tiled, Node>.held < 0) {
             return;
         } else if constexpr (What == action::load) {
             auto const from = loader<Node>(at);
@@ -178,13 +180,13 @@ private:
 
     template <int Source, int... Out>
     [[gnu::always_inline]] constexpr void carry(offset_type const& at, numbers<Out...>) const {
-        ((held.template of<Source + Out>(at) = component<Out>(item<Tiled::io.scans.find(Source)>(states))), ...);
+        ((held.template of<Source + Out>(at) = component<Out>(item<source_at<Tiled, Source>.scan>(states))), ...);
     }
 
     template <bool MayStart, int Source, int Site, int... In, int... Out>
     [[gnu::always_inline]] constexpr void compute(offset_type const& at, numbers<In...>, numbers<Out...>) const {
         using body = body_of<program_graph_type, Source>;
-        if constexpr (constexpr int scan = Tiled::io.scans.find(Source); scan >= 0) {
+        if constexpr (constexpr int scan = source_at<Tiled, Source>.scan; scan >= 0) {
             auto& state = item<scan>(states);
             state = body::template step<MayStart>(state, reader<input_at<program_graph_type, Source, In>, Site>(at)...);
             ((held.template of<Source + Out>(at) = component<Out>(state)), ...);

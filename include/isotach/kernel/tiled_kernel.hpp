@@ -43,6 +43,24 @@ struct kernel {
     static constexpr int guard_count = guarded_axes.any || is_indirect ? io.targets.count + io.loaded.count : 0;
 };
 
+struct member_outline {
+    int node = 0;
+    axis_set guarded_axes = 0;
+};
+
+template <class Kernel>
+inline constexpr auto members_of = [] {
+    coordinates<member_outline, Kernel::target_count + Kernel::io.loaded.count> all;
+    for (int m = 0; m < Kernel::target_count + Kernel::io.loaded.count; ++m)
+        all.along[m] = {m < Kernel::target_count ? Kernel::io.targets[m] : Kernel::io.loaded[m - Kernel::target_count],
+                        Kernel::guarded_axes.of[m]};
+    return all;
+}();
+
+/// Of a member of a kernel's composite: the targets, and then what it loads.
+template <class Kernel, int M>
+inline constexpr member_outline member_at = entry_at<members_of<Kernel>, M>;
+
 /// The nodes whose values a register tile keeps.
 template <class Graph, class Schedule>
 constexpr auto held_nodes(Graph const& graph, kernel_io<Graph> const& io, Schedule const& order, bool const* is_weak) {
@@ -71,19 +89,28 @@ template <int Rank>
 struct source_outline {
     extent<Rank> bounds;
     int lead = 0;
-    bool is_preloaded = false;
+    bool is_preloaded = false, is_weak = false;
+    int held = -1, loaded = -1, computed = -1, scan = -1;  // Its places in those lists.
 };
 
-/// What the schedule says of each node, in a small constant; language/outline.hpp has the reason.
 template <class Tiled>
 inline constexpr auto sources_of = [] {
     constexpr auto const& graph = Tiled::program::graph;
     coordinates<source_outline<graph.rank>, graph.size> all;
     for (int n = 0; n < graph.size; ++n) {
         int const source = graph.nodes[n].stage;
-        all.along[n] = {Tiled::order.bounds(source), Tiled::order.lead(source), Tiled::order.is_preloaded(source)};
+        all.along[n] = {Tiled::order.bounds(source), Tiled::order.lead(source), Tiled::order.is_preloaded(source),
+                        Tiled::program::is_weak[n]};
     }
+    for (int n = 0; n < Tiled::held.count; ++n) all.along[Tiled::held[n]].held = n;
+    for (int n = 0; n < Tiled::io.loaded.count; ++n) all.along[Tiled::io.loaded[n]].loaded = n;
+    for (int n = 0; n < Tiled::io.computed.count; ++n) all.along[Tiled::io.computed[n]].computed = n;
+    for (int n = 0; n < Tiled::io.scans.count; ++n) all.along[Tiled::io.scans[n]].scan = n;
     return all;
 }();
+
+/// What the schedule says of a node, in a small constant; language/outline.hpp has the reason.
+template <class Tiled, int Node>
+inline constexpr auto source_at = entry_at<sources_of<Tiled>, Node>;
 
 }  // namespace isotach::detail

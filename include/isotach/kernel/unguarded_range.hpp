@@ -20,11 +20,12 @@ class unguarded_range {
     using position_type = tile_position<Arguments::rank, Tiled::guard_count>;
     static constexpr int axis = Tiled::row_axis;
 
-    static constexpr int node_of(int member) { return Tiled::io.loaded[max_of(member - Tiled::target_count, 0)]; }
+    template <int M>
+    static constexpr auto source = source_at<Tiled, member_at<Tiled, M>.node>;
 
 public:
     template <int M>
-    static constexpr bool has_load_steps = M >= Tiled::target_count && sources_of<Tiled>[node_of(M)].is_preloaded;
+    static constexpr bool has_load_steps = M >= Tiled::target_count && source<M>.is_preloaded;
 
     [[gnu::always_inline]] constexpr unguarded_range(typename Arguments::cursor_type const& cursor,
                                                      position_type const& place) {
@@ -49,7 +50,7 @@ public:
         if constexpr (M < Tiled::target_count)
             return tile_shape{Tiled::width, Tiled::rows, axis}.points<Arguments::rank>();
         else
-            return sources_of<Tiled>[node_of(M)].bounds;
+            return source<M>.bounds;
     }
 
 private:
@@ -62,14 +63,14 @@ private:
     template <int M, class Cursor>
     [[gnu::always_inline]] constexpr void narrow([[maybe_unused]] Cursor const& cursor,
                                                  [[maybe_unused]] position_type const& place) {
-        constexpr auto node = node_at<typename Tiled::program::program_graph_type, node_of(M)>;
+        constexpr auto node = node_at<typename Tiled::program::program_graph_type, member_at<Tiled, M>.node>;
         constexpr auto touched = points<M>();
         [[maybe_unused]] constexpr auto last = touched.last();
         constexpr bool is_target = M < Tiled::target_count;
         if constexpr (lacks_rows<Tiled, Arguments, M>) {
             return;
         } else if constexpr ((is_target || node.is_array()) && number<element_at<Cursor>>) {
-            constexpr axis_set guarded_axes = Tiled::guarded_axes.of[M];
+            constexpr axis_set guarded_axes = member_at<Tiled, M>.guarded_axes;
             lane_mask const lowest = place.guards.of[M].template mask_at<guarded_axes, axis>(place.corner, touched.lo);
             lane_mask const highest = place.guards.of[M].template mask_at<guarded_axes, axis>(place.corner, last);
             interval<int>& span = has_load_steps<M> ? loads_ : rest_;

@@ -45,10 +45,17 @@ constexpr int leaking_line_among(std::integer_sequence<int, Block...>) {
     return with_all_blocks<Trial>.outside != without ? with_all_blocks<Trial>.log[0].line : 0;
 }
 
+/// nvcc's pass for the device evaluates constants slowly, and leaves this to the host's compiler.
+#ifdef __CUDA_ARCH__
+inline constexpr bool rehearses = false;
+#else
+inline constexpr bool rehearses = true;
+#endif
+
 /// The line of a block that assigns what it does not list, or 0.
 template <class Trial>
 constexpr int leaking_line() {
-    if constexpr (counts_in<Trial>.blocks > 0)
+    if constexpr (rehearses && counts_in<Trial>.blocks > 0)
         return leaking_line_among<Trial>(std::make_integer_sequence<int, counts_in<Trial>.blocks>{});
     else
         return 0;

@@ -6,7 +6,29 @@
 #include <isotach/core/box.hpp>
 #include <isotach/language/graph.hpp>
 
+#include <type_traits>
+
 namespace isotach::detail {
+
+inline constexpr int entries_in_chunk = 16;
+
+template <auto const& Table, int Chunk>
+inline constexpr auto chunk_of = [] {
+    constexpr int size = sizeof Table.along / sizeof Table.along[0];
+    coordinates<std::remove_cvref_t<decltype(Table.along[0])>, entries_in_chunk> part;
+    for (int n = 0; n < min_of(entries_in_chunk, size - Chunk * entries_in_chunk); ++n)
+        part.along[n] = Table.along[Chunk * entries_in_chunk + n];
+    return part;
+}();
+
+/// `Table.along[N]`. A long table is named once for each chunk, and not for each entry.
+template <auto const& Table, int N>
+inline constexpr auto entry_at = [] {
+    if constexpr (sizeof Table.along > 4 * entries_in_chunk * sizeof Table.along[0])
+        return chunk_of<Table, N / entries_in_chunk>.along[N % entries_in_chunk];
+    else
+        return Table.along[N];
+}();
 
 template <class ProgramGraph>
 inline constexpr auto nodes_without_pointers = [] {
@@ -20,7 +42,7 @@ inline constexpr auto nodes_without_pointers = [] {
 
 /// It has no trace, name or site.
 template <class ProgramGraph, int Node>
-inline constexpr node<ProgramGraph::rank> node_at = nodes_without_pointers<ProgramGraph>.along[Node];
+inline constexpr node<ProgramGraph::rank> node_at = entry_at<nodes_without_pointers<ProgramGraph>, Node>;
 
 template <class ProgramGraph, int Node>
 inline constexpr bool is_stage_at =
@@ -41,6 +63,16 @@ inline constexpr auto edges_of = [] {
 }();
 
 template <class ProgramGraph, int Stage, int N>
-inline constexpr int input_at = edges_of<ProgramGraph>.along[node_at<ProgramGraph, Stage>.first_input + N];
+inline constexpr int input_at = entry_at<edges_of<ProgramGraph>, node_at<ProgramGraph, Stage>.first_input + N>;
+
+template <class ProgramGraph>
+inline constexpr auto results_in = [] {
+    coordinates<int, ProgramGraph::graph.result_count> all;
+    for (int n = 0; n < ProgramGraph::graph.result_count; ++n) all.along[n] = ProgramGraph::graph.results[n];
+    return all;
+}();
+
+template <class ProgramGraph, int N>
+inline constexpr int result_at = results_in<ProgramGraph>.along[N];
 
 }  // namespace isotach::detail

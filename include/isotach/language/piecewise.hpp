@@ -1,6 +1,7 @@
 // Piecewise stencils. One is an ordinary stage whose first inputs say which piece applies at a point.
 #pragma once
 
+#include <isotach/core/type_at.hpp>
 #include <isotach/language/piece.hpp>
 #include <isotach/language/stencil.hpp>
 
@@ -154,9 +155,7 @@ private:
 
     template <class Result, int N, class Ranges, class... Inputs>
     [[gnu::always_inline]] static constexpr Result pick(Ranges const& all, Inputs const&... inputs) {
-        auto const own = [&] {
-            return converted<Result>(inlined(mp::mp_at_c<mp::mp_list<Bodies...>, N>{}, inputs...));
-        };
+        auto const own = [&] { return converted<Result>(inlined(type_at<mp::mp_list<Bodies...>, N>{}, inputs...)); };
         if constexpr (N + 1 == sizeof...(Bodies)) {
             return own();
         } else {
@@ -231,14 +230,14 @@ constexpr stencil_with_ranges<Body, Ranges...> anchored_to(piece<Ranges...> cons
 template <std::size_t First, std::size_t... N, class... Parts>
 constexpr auto make_piecewise(std::index_sequence<N...>, tuple<Parts...> const& parts) {
     using list = mp::mp_drop_c<mp::mp_list<Parts...>, First>;
-    constexpr bool valid = (is_piece<mp::mp_at_c<list, 2 * N>> && ...) &&
-                           std::is_same_v<mp::mp_at_c<list, 2 * sizeof...(N)>, other_points>;
+    constexpr bool valid =
+        (is_piece<type_at<list, 2 * N>> && ...) && std::is_same_v<type_at<list, 2 * sizeof...(N)>, other_points>;
     static_assert(valid,
                   "isotach: each body follows a piece, such as first(k), and the last follows isotach::elsewhere");
     if constexpr (valid) {
-        using body = choice<range_counts<mp::mp_at_c<list, 2 * N>::size...>,
-                            typename unwrapped<mp::mp_at_c<list, 2 * N + 1>>::type...,
-                            typename unwrapped<mp::mp_back<list>>::type>;
+        using body =
+            choice<range_counts<type_at<list, 2 * N>::size...>, typename unwrapped<type_at<list, 2 * N + 1>>::type...,
+                   typename unwrapped<mp::mp_back<list>>::type>;
         return anchored_to<body, mp::mp_take_c<mp::mp_list<Parts...>, First>>((... && item<First + 2 * N>(parts)),
                                                                               item<First>(parts).site);
     }

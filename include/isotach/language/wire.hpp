@@ -1,6 +1,7 @@
 // The variables of a program that is being captured, and how whatever a program names becomes a node of its graph.
 #pragma once
 
+#include <isotach/core/type_at.hpp>
 #include <isotach/language/graph.hpp>
 #include <isotach/language/registry.hpp>
 #include <isotach/language/roles.hpp>
@@ -52,7 +53,7 @@ struct wire_for {
 };
 template <on_mesh Domain, std::size_t N>
 struct wire_for<Domain, N> {
-    using given = mp::mp_at_c<typename mesh_in<Domain>::roles, N>;
+    using given = type_at<typename mesh_in<Domain>::roles, N>;
     using type = wire<Domain, std::conditional_t<given::is_table, given, void>>;
 };
 

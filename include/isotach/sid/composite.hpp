@@ -4,6 +4,7 @@
 
 #include <isotach/core/domain.hpp>
 #include <isotach/core/structure.hpp>
+#include <isotach/core/type_at.hpp>
 #include <isotach/sid/concept.hpp>
 
 #include <boost/mp11/algorithm.hpp>
@@ -22,7 +23,7 @@ struct member {
     using cursor_type = Cursor;
     using element_type = element_at<Cursor>;
     template <int Axis>
-    using stride_type = mp::mp_at_c<mp::mp_list<Strides...>, Axis>;
+    using stride_type = type_at<mp::mp_list<Strides...>, Axis>;
     using first_stride = stride_type<0>;
     static constexpr int rank = sizeof...(Strides);
     static constexpr bool padded = Padded;
@@ -66,7 +67,7 @@ private:
 template <class Dim, class Sid>
 constexpr auto stride_along(Sid& data) {
     if constexpr (bounds_of<Sid>::template has<Dim>) {
-        using own = mp::mp_at_c<bounds_of<Sid>, bounds_of<Sid>::template axis<Dim>>;
+        using own = type_at<bounds_of<Sid>, bounds_of<Sid>::template axis<Dim>>;
         using given = std::remove_cvref_t<decltype(data.stride(own{}))>;
         if constexpr (std::is_empty_v<given>)
             return std::integral_constant<index, given::value>{};
@@ -140,7 +141,7 @@ struct composite {
     using domain_type = Domain;
     using cursor_type = composite_cursor<typename Members::cursor_type...>;
     template <std::size_t M>
-    using member_type = mp::mp_at_c<mp::mp_list<Members...>, M>;
+    using member_type = type_at<mp::mp_list<Members...>, M>;
     static constexpr int rank = Domain::rank;
     static constexpr int size = sizeof...(Members);
     static constexpr bool padded = all_hold<Members::padded...>;

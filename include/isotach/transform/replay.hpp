@@ -3,6 +3,7 @@
 #pragma once
 
 #include <isotach/core/math.hpp>
+#include <isotach/core/type_at.hpp>
 #include <isotach/language/probe.hpp>
 
 #include <type_traits>
@@ -126,7 +127,7 @@ private:
         } else {
             constexpr replayed_step term = step_at<Source, Term>;
             constexpr auto by = static_cast<int>(term.constant.bits);
-            using along = std::conditional_t<(term.number < 0), dim<'\3'>, mp::mp_at_c<Domain, max_of(term.number, 0)>>;
+            using along = std::conditional_t<(term.number < 0), dim<'\3'>, type_at<Domain, max_of(term.number, 0)>>;
             if constexpr (term.op == opcode::shift)
                 return read<term.operands[0]>(held, input, shift<along>{by}, later...);
             else

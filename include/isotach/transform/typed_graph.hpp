@@ -1,6 +1,7 @@
 // The element type of every node of a program, given those of its arguments.
 #pragma once
 
+#include <isotach/core/type_at.hpp>
 #include <isotach/language/capture.hpp>
 #include <isotach/language/outline.hpp>
 
@@ -50,7 +51,7 @@ struct node_element {
 
 template <class ProgramGraph, class Arguments, int Node>
 struct node_element<ProgramGraph, Arguments, Node, node_kind::argument> {
-    using type = mp::mp_at_c<Arguments, Node>;
+    using type = type_at<Arguments, Node>;
 };
 
 /// Assertions stand in functions, because clang adds errors at each use of a class in which one fails.
@@ -165,7 +166,7 @@ struct typed_graph : ProgramGraph, element_tables<typename node_elements<Program
     using argument_elements = Arguments;
     using elements = typename node_elements<ProgramGraph, Arguments>::type;
     template <int N>
-    using element = mp::mp_at_c<elements, N>;
+    using element = type_at<elements, N>;
     template <int Stage, class Lanes>
     using result = typename stage_result<ProgramGraph, Arguments, Stage, Lanes>::type;
     /// The real type that most nodes have.

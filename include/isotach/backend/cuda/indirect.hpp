@@ -5,6 +5,7 @@
 #include <isotach/backend/cuda/grid.hpp>
 #include <isotach/backend/cuda/launch.hpp>
 #include <isotach/backend/cuda/machine.hpp>
+#include <isotach/core/type_at.hpp>
 #include <isotach/kernel/register_tile.hpp>
 
 #include <cstdint>
@@ -53,7 +54,7 @@ struct indirect_task {
     static constexpr int width = Tiled::width;
     /// Pieces and blocks branch, and without levels there is nothing to gain.
     static constexpr bool remembers =
-        Tiled::is_exact && !has_blocks<Tiled> && !is_filler<mp::mp_at_c<typename Arguments::domain_type, Axis>>;
+        Tiled::is_exact && !has_blocks<Tiled> && !is_filler<type_at<typename Arguments::domain_type, Axis>>;
 
     int skew, length;  // The points along x before the domain, and in it.
     int tiles, share;  // Along the axis, and the threads that share them.

@@ -5,6 +5,7 @@
 
 #include <isotach/backend/cuda/access.hpp>
 #include <isotach/backend/cuda/launch_plan.hpp>
+#include <isotach/core/type_at.hpp>
 #include <isotach/kernel/register_tile.hpp>
 #include <isotach/kernel/unguarded_range.hpp>
 #include <isotach/plan/regions.hpp>
@@ -69,7 +70,7 @@ class column_scan<Kernel, Arguments, std::integer_sequence<int, M...>> {
     using access = thread_access<1, axis>;
     using one_tile = register_tile<shaped, Arguments, access>;
     using cursor_type = typename Arguments::cursor_type;
-    using dimension = mp::mp_at_c<typename Arguments::domain_type, axis>;
+    using dimension = type_at<typename Arguments::domain_type, axis>;
 
 public:
     __device__ __forceinline__ static void run(bound_kernel<Kernel, Arguments> const& work, point<Arguments::rank> at,

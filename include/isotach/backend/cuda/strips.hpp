@@ -6,6 +6,7 @@
 #include <isotach/backend/cuda/access.hpp>
 #include <isotach/backend/cuda/grid.hpp>
 #include <isotach/backend/cuda/launch.hpp>
+#include <isotach/core/type_at.hpp>
 #include <isotach/kernel/register_tile.hpp>
 
 #include <cmath>
@@ -69,7 +70,7 @@ struct strip_task {
     __device__ __forceinline__ void operator()(std::uint32_t thread_block) const {
         using access = thread_access<Tiled::width, Tiled::row_axis>;
         using one_tile = register_tile<Tiled, Arguments, access>;
-        using dimension = mp::mp_at_c<typename Arguments::domain_type, Tiled::row_axis>;
+        using dimension = type_at<typename Arguments::domain_type, Tiled::row_axis>;
         constexpr int axis = Tiled::row_axis;
         constexpr int rows = Tiled::rows;
         constexpr int unrolled = Tiled::order.cost <= 256 ? 2 : 1;  // Which spares the moves that rotate rows.

@@ -4,6 +4,7 @@
 
 #include <isotach/backend/openmp/access.hpp>
 #include <isotach/backend/openmp/prefetch.hpp>
+#include <isotach/core/type_at.hpp>
 #include <isotach/kernel/points.hpp>
 #include <isotach/kernel/register_tile.hpp>
 
@@ -18,7 +19,7 @@ template <class Tiled, class Lanes, bool Strided, class Kernel, class Arguments>
 [[gnu::noinline, gnu::flatten]] void scan_strips(bound_kernel<Kernel, Arguments> const work, bool stream) {
     using access = pack_access<Lanes, Tiled::row_axis, Strided>;
     using loaded = std::make_integer_sequence<int, Tiled::io.loaded.count>;
-    using lane_dimension = mp::mp_at_c<typename Arguments::domain_type, access::lane_axis>;
+    using lane_dimension = type_at<typename Arguments::domain_type, access::lane_axis>;
     constexpr scan_order scanning = Kernel::io.scanning;
     constexpr index width = Lanes::width;
     // Strided columns each walk their own cache lines, which must last from one level to the next.

@@ -10,6 +10,7 @@
 #include <isotach/backend/openmp/scan.hpp>
 #include <isotach/backend/openmp/slide.hpp>
 #include <isotach/backend/openmp/tiling.hpp>
+#include <isotach/core/type_at.hpp>
 #include <isotach/kernel/points.hpp>
 #include <isotach/kernel/register_tile.hpp>
 #include <isotach/sid/contiguous.hpp>
@@ -57,7 +58,7 @@ constexpr int rows_in_tile() {
     if constexpr (Kernel::is_indirect) {
         // Two levels share their neighbours. More make too many streams (Intel Xeon).
         constexpr bool has_levels = Kernel::row_axis != Kernel::program::graph.mesh_axis &&
-                                    !is_filler<mp::mp_at_c<typename Arguments::domain_type, Kernel::row_axis>>;
+                                    !is_filler<type_at<typename Arguments::domain_type, Kernel::row_axis>>;
         return has_levels && tiled_kernel<Kernel, 1, 2>::order.fits &&
                        tiled_kernel<Kernel, 1, 2>::order.work() <= cpu::indirect_work
                    ? 2
