@@ -107,12 +107,15 @@ struct segment_task {
                 constexpr bool by_warp = Lanes > 1 && (Writes || reducers::ordered);
                 bool const exists = round + n < rounds && item < layout.items;
                 auto own = by_warp ? reducers::start() : total;
+                // Of the item's points, those that lie in the domain.
+                int const from = static_cast<int>(max_of<index>(task.bounds().lo[0] - points[n][0], 0));
+                int const to =
+                    exists ? static_cast<int>(min_of<index>(task.bounds().hi[0] - points[n][0], Tiled::width)) : 0;
 #pragma unroll
                 for (int x = 0; x < Tiled::width; ++x) {
                     auto at = points[n];
                     at[0] += x;
-                    if (exists &&
-                        (Tiled::width == 1 || (at[0] >= task.bounds().lo[0] && at[0] < task.bounds().hi[0]))) {
+                    if (Tiled::width == 1 ? exists : (x >= from) & (x < to)) {
                         task.template add<Writes && !by_warp>(at, own, spill, values[n].values[x]);
                         task.store(at, values[n].values[x], typename Reduction::each_stored{});
                     }

@@ -104,20 +104,21 @@ private:
         return {1, end, by[lane_axis], by[lane_axis], false};
     }
 
-    template <class Value, int Count>
-    [[gnu::always_inline]] static void copy(Value (&to)[Count], Value const (&from)[Count]) {
-        for_each_number(std::make_integer_sequence<int, Count>{}, [&](int n) { to[n].data = from[n].data; });
+    /// Copies what was loaded, or with `Targets` what is to be stored. Whole arrays would keep `held` in memory.
+    template <bool Targets, int Held>
+    [[gnu::always_inline]] static void pass([[maybe_unused]] locals<shaped, Lanes>& to,
+                                            [[maybe_unused]] locals<shaped, Lanes> const& from) {
+        constexpr int node = shaped::held[Held];
+        constexpr bool is_loaded = source_at<shaped, node>.loaded >= 0;
+        if constexpr (Targets ? !is_loaded && Kernel::io.targets.find(node) >= 0 : is_loaded)
+            for_each_number(std::make_integer_sequence<int, static_cast<int>(held_bounds<shaped, node>.volume())>{},
+                            [&](int n) { item<Held>(to).values[n].data = item<Held>(from).values[n].data; });
     }
 
     template <bool Targets, int... Held>
     [[gnu::always_inline]] static void pass(locals<shaped, Lanes>& to, locals<shaped, Lanes> const& from,
                                             std::integer_sequence<int, Held...>) {
-        constexpr auto is_passed = [](int node) {
-            return (Kernel::io.loaded.find(node) < 0) == Targets && (!Targets || Kernel::io.targets.find(node) >= 0);
-        };
-        [[maybe_unused]] int const in_order[] = {0, (std::bool_constant<is_passed(shaped::held[Held])>::value
-                                                     ? copy(item<Held>(to).values, item<Held>(from).values),
-                                                     0 : 0)...};
+        [[maybe_unused]] int const in_order[] = {0, (pass<Targets, Held>(to, from), 0)...};
     }
 
     void compute(cursor_type const& origin, point<rank> const& by, index end, locals<shaped, Lanes>& passed,
