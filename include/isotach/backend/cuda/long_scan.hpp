@@ -41,7 +41,7 @@ public:
         bool const is_shared = offsets::suit(work.arguments);
         int wary_until = 0;
 #pragma unroll 1
-        for (int done = 0; done < count; ++done, by[axis] += Kernel::direction) {
+        for (int done = 0; done < count; ++done, by[axis] += static_cast<std::uint32_t>(Kernel::direction)) {
             int const level = done * Kernel::direction;
             if constexpr (IsAlone) __syncthreads();
             if (done >= wary_until && clear.to_load(level) && clear.to_finish(level)) {
