@@ -91,12 +91,15 @@ private:
 
 template <int Rank>
 constexpr overlap overlap_between(footprint<Rank> const& a, footprint<Rank> const& b) {
+    index const gap = b.address - a.address;
+    // Nearly all pairs end here, and a physics scheme has a thousand.
+    if (static_cast<double>(max_of(gap, -gap) - max_of(a.element_bytes, b.element_bytes)) > a.span() + b.span())
+        return overlap::none;
     bounded_sum<2 * Rank> difference;
     for (int axis = 0; axis < Rank; ++axis) {
         difference.add(a.strides[axis], 0, a.sizes[axis] - 1);
         difference.add(-b.strides[axis], 0, b.sizes[axis] - 1);
     }
-    index const gap = b.address - a.address;
     return difference.reaches(gap - (a.element_bytes - 1), gap + (b.element_bytes - 1));
 }
 

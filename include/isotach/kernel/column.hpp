@@ -38,6 +38,10 @@ struct open_axes {
 };
 
 struct as_given {
+    template <std::size_t Argument>
+    [[gnu::always_inline]] constexpr auto const& of_argument() const {
+        return *this;
+    }
     [[gnu::always_inline]] constexpr auto operator()(auto axis) const { return axis; }
 };
 
@@ -51,10 +55,11 @@ struct column_field {
     open_axes<Axes...> axes;
 
     template <class Check, class Restate = as_given>
-    [[gnu::always_inline]] constexpr accessor_type<Check> accessor(Cursor column, scratch_view const&,
-                                                                   Check const& check,
-                                                                   Restate const& restate = {}) const {
-        return axes.unpack([&](Axes... each) { return accessor_type<Check>(column, check, restate(each)...); });
+    [[gnu::always_inline]] constexpr auto accessor(Cursor column, scratch_view const&, Check const& check,
+                                                   Restate const& restate = {}) const {
+        return axes.unpack([&](Axes... each) {
+            return column_accessor<Cursor, Check, decltype(restate(each))...>(column, check, restate(each)...);
+        });
     }
 };
 
@@ -110,7 +115,7 @@ struct column_job {
     constexpr box<rank> const& columns() const { return across.where.box; }
 
     /// Runs the column at a displacement from the lower corner, whose elements are at `column`. `restate` gets
-    /// each axis of a field, and returns an equal one.
+    /// each axis of a field, and returns the one that its accessor takes.
     /// Only with the body inlined does the compiler see that its loops keep to the levels that the check has.
     template <class Restate = as_given>
     [[gnu::flatten]] ISOTACH_HOST_DEVICE void run(point<rank> const&, typename Across::cursor_type const& column,
@@ -134,7 +139,7 @@ private:
     template <std::size_t... N>
     ISOTACH_HOST_DEVICE void run(typename Across::cursor_type const& column, scratch_view const& place,
                                  Check const& check, auto const& restate, std::index_sequence<N...>) const {
-        call(item<N>(arguments).accessor(item<N>(column.each), place, check, restate)...);
+        call(item<N>(arguments).accessor(item<N>(column.each), place, check, restate.template of_argument<N>())...);
     }
 };
 

@@ -70,6 +70,8 @@ struct open_axis {
     int lo, hi;
     Stride stride;
     axis_note const* note = nullptr;  // In an accessor; it lies in the job.
+
+    [[gnu::always_inline]] constexpr index distance_to(index n) const { return (n - lo) * stride; }
 };
 
 /// What an accessor does with an index, unless the user has opted out.
@@ -169,9 +171,8 @@ private:
     [[gnu::always_inline]] ISOTACH_HOST_DEVICE index distance_to(Axis const& axis, N n) const {
         static_assert(integer<N> || std::is_enum_v<N>,
                       "isotach: an index is an integer or an enumerator; convert a real with isotach::cast<int>(x)");
-        auto const at = static_cast<std::conditional_t<holds_all<int, N> && !std::is_enum_v<N>, int, index>>(n);
-        check_(axis, at);
-        return index{at - axis.lo} * axis.stride;
+        check_(axis, static_cast<std::conditional_t<holds_all<int, N> && !std::is_enum_v<N>, int, index>>(n));
+        return axis.distance_to(static_cast<index>(n));
     }
 
     template <std::size_t Dropped, std::size_t... N>

@@ -38,11 +38,14 @@ struct member {
     Cursor cursor;
     tuple<Strides...> strides;
 
-    /// How far a cursor moves for an offset or a displacement.
+    /// How far an element lies from a cursor. A ring has its own.
     template <class T>
     [[gnu::always_inline]] constexpr index distance(coordinates<T, rank> const& by) const {
         return distance(by, std::index_sequence_for<Strides...>{});
     }
+
+    /// How far a cursor moves for a displacement.
+    [[gnu::always_inline]] constexpr index step(point<rank> const& by) const { return distance(by); }
 
     constexpr member moved_by(point<rank> const& by) const { return {cursor + distance(by), strides}; }
 
@@ -191,7 +194,7 @@ private:
     template <std::size_t... M>
     [[gnu::always_inline]] constexpr cursor_type moved(cursor_type const& from, point<rank> const& by,
                                                        std::index_sequence<M...>) const {
-        return {{item<M>(from.each) + item<M>(members).distance(by)...}};
+        return {{item<M>(from.each) + item<M>(members).step(by)...}};
     }
 
     template <int Axis, std::size_t... M>

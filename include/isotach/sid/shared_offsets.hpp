@@ -19,11 +19,13 @@ template <axis_set Inner, class Composite, int... M>
 class shared_offsets<Inner, Composite, std::integer_sequence<int, M...>> {
     static constexpr int rank = Composite::rank;
 
+public:
     /// A temporary that belongs to one column has constant strides, and none along axis 0.
     template <int N, class Member = typename Composite::template member_type<N>>
     static constexpr bool takes_part =
         std::is_pointer_v<typename Member::cursor_type> && (Member::axes & Inner) == Inner;
 
+private:
     static constexpr int model = [] {
         bool const each[] = {takes_part<M>...};
         for (int n = 0; n < Composite::size; ++n)

@@ -12,9 +12,11 @@
 
 namespace isotach::detail {
 
-/// The items that a thread loads before it adds the first (NVIDIA H200).
-template <class Tiled>
-inline constexpr int items_in_flight = Tiled::order.work() <= 32 ? 2 : 1;
+/// The items that a thread loads before it adds the first (NVIDIA H200). One of floats takes longer to add.
+template <class Tiled, class State>
+inline constexpr int items_in_flight = Tiled::order.work() > 32                  ? 1
+                                       : Tiled::width == 4 && sizeof(State) <= 8 ? 3
+                                                                                 : 2;
 
 /// The plain values of every result at each point of the register tile at `at`.
 template <class Tiled, class Kernel, class Arguments, int... Out>
@@ -41,8 +43,9 @@ template <class Tiled, int Lanes, bool Writes, class Layout, class Bound, class 
 struct segment_task {
     static constexpr char const* what = Reduction::is_prefix ? "a prefix" : "a reduction";
     static constexpr int preferred_threads = 128;
-    static constexpr int max_threads = preferred_threads, min_blocks = 0;
     using state = typename Reduction::state;
+    /// Three items must not cost the registers that `reducing_threads` leaves a thread.
+    static constexpr int max_threads = preferred_threads, min_blocks = items_in_flight<Tiled, state> == 3 ? 8 : 0;
 
     index first_round = 0, end_round = largest_index;
     state* paused = nullptr;
@@ -71,7 +74,7 @@ struct segment_task {
         using reducers = typename Reduction::reducers;
         using results = std::make_integer_sequence<int, Tiled::target_count>;
         constexpr int words = reducers::spill_words;
-        constexpr int in_flight = items_in_flight<Tiled>;
+        constexpr int in_flight = items_in_flight<Tiled, state>;
         std::uint32_t const thread = thread_number(thread_block);
         std::uint32_t const worker = thread / Lanes;
         if (worker >= layout.workers()) return;
