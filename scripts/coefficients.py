@@ -15,9 +15,6 @@ Function = Callable[[Number], Number]
 mp.prec = 300
 NODES = 120  # Even, so that none falls on the removable singularity at the middle of a symmetric interval.
 
-# Those of exp and pow. A GPU takes one instruction for a double from constant memory, and two for one in its code.
-IN_CONSTANT_MEMORY = {"exp_tail", "precise_log_tail"}
-
 
 @dataclass(frozen=True)
 class Fit:
@@ -46,30 +43,22 @@ class Fit:
             rest -= powers[:, n] * found[n]
         return found
 
-    def statement(self, terms: int, table: str = "") -> str:
+    def statement(self, terms: int) -> str:
         found = self.coefficients(terms)
         error = max(
             abs(self.weight(x) * (mp.fsum(c * x**n for n, c in enumerate(found)) - self.function(x)))
             for x in self.nodes(10 * NODES)
         )
-        note = f"// Error 2^{float(mp.log(error, 2)):.1f}\n"
-        if table:
-            note += (
-                f"#ifdef __CUDA_ARCH__\nif (!std::is_constant_evaluated()) return polynomial_of(x, {table});\n#endif\n"
-            )
-        return f"{note}return polynomial(x, {', '.join(map(float.hex, found))});"
+        return f"// Error 2^{float(mp.log(error, 2)):.1f}\nreturn polynomial(x, {', '.join(map(float.hex, found))});"
 
     def __str__(self) -> str:
         short, full = self.terms
-        table = f"{self.name}_terms" if self.name in IN_CONSTANT_MEMORY else ""
-        parameters, body = "class V", self.statement(full, table)
-        values = ", ".join(map(float.hex, self.coefficients(full)))
-        before = f"#ifdef __CUDACC__\nstatic __constant__ double {table}[] = {{{values}}};\n#endif\n\n" if table else ""
+        parameters, body = "class V", self.statement(full)
         if short:
             parameters = "class Real, class V"
             body = f"if constexpr (is_single<Real>) {{\n{self.statement(short)}\n}} else {{\n{body}\n}}"
         return (
-            f"{before}/// {self.meaning}, for x from {self.interval[0]} to {self.interval[1]}.\n"
+            f"/// {self.meaning}, for x from {self.interval[0]} to {self.interval[1]}.\n"
             f"template <{parameters}>\n[[gnu::always_inline]] constexpr V {self.name}(V x) {{\n{body}\n}}\n"
         )
 
@@ -132,7 +121,7 @@ def main() -> None:
     print(
         "// Written by scripts/coefficients.py. A constant in numbered parts is their sum, and a part with few bits\n"
         "// has exact products with small integers. A polynomial's error is the relative one that it gives a result.\n"
-        "#pragma once\n\n#include <isotach/core/maths/lanes.hpp>\n\n#include <cstdint>\n#include <type_traits>\n\n"
+        "#pragma once\n\n#include <isotach/core/maths/lanes.hpp>\n\n#include <cstdint>\n\n"
         "namespace isotach::detail::maths {\n"
     )
     print(constant("ln2", lambda: mp.ln2, 42, 53))

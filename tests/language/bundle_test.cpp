@@ -174,6 +174,16 @@ TEST(bundle_planned, has_an_array_whose_elements_are_read_in_different_ways) {
     EXPECT_TRUE(holds(out, all, [](int x, int y, int z) { return 3 * ramp(x, y, z) + x % 2; }));
 }
 
+inline constexpr auto at_order = [](auto u, auto c) { return iso::at_level(k, c.order, u) + 0; };
+
+TYPED_TEST(bundle, has_a_number_that_chooses_a_level) {
+    TypeParam const backend;
+    box const all{0, 11, 0, 3, 1, 4};
+    auto out = make(backend, all);
+    iso::run<at_order>(backend, domain_of(all), iso::into(out), make(backend, all, ramp), constants{});
+    EXPECT_TRUE(holds(out, all, [](int x, int y, int) { return ramp(x, y, 2); }));
+}
+
 inline constexpr iso::dimension<"species"> species;
 
 inline constexpr auto rotate = [](auto q) { return std::array{q[1] + 0, q[2] * 2, q[0] - q[1]}; };

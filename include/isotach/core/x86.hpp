@@ -63,9 +63,9 @@ template <bool Greatest, class V>
 [[gnu::always_inline]] inline V extremum(V a, V b) {
     constexpr int usual_rounding = 4;
     if constexpr (sizeof(a[0]) == 4 && Greatest)
-        return __builtin_ia32_maxps512_mask(a, b, a, std::uint16_t{0xffff}, usual_rounding);
+        return __builtin_ia32_maxps512_mask(a, b, a, -1, usual_rounding);
     else if constexpr (sizeof(a[0]) == 4)
-        return __builtin_ia32_minps512_mask(a, b, a, std::uint16_t{0xffff}, usual_rounding);
+        return __builtin_ia32_minps512_mask(a, b, a, -1, usual_rounding);
     else if constexpr (Greatest)
         return __builtin_ia32_maxpd512_mask(a, b, a, std::uint8_t{0xff}, usual_rounding);
     else

@@ -27,8 +27,8 @@ struct level_of {
     }
 };
 
-template <class Domain, class Level>
-constexpr wire<Domain> add_level(wire<Domain> some, Level const& level) {
+template <class Domain, class Role, class Level>
+constexpr wire<Domain> add_level(wire<Domain, Role> some, Level const& level) {
     return {some.owner, attach<Domain>(*some.owner, level)};
 }
 

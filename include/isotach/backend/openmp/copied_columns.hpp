@@ -86,7 +86,8 @@ private:
             using element = std::remove_pointer_t<typename Argument::cursor_type>;
             constexpr index size = sizeof(element);
             if (across == 0 || max_of(across, -across) * size >= cache_line_bytes) return;
-            copy = {.element_bytes = size, .is_written = !std::is_const_v<element>, .across = across, .start = bytes_};
+            copy.element_bytes = size, copy.is_written = !std::is_const_v<element>;
+            copy.across = across, copy.start = bytes_;
             [&]<int... Axis>(std::integer_sequence<int, Axis...>) {
                 ((copy.counts[Axis] = item<Axis>(argument.axes.each).hi - item<Axis>(argument.axes.each).lo,
                   copy.strides[Axis] =

@@ -31,8 +31,12 @@ class long_scan_sweep {
     };
 
 public:
-    explicit long_scan_sweep(bound_kernel<Kernel, Arguments> const& work)
-        : work_(work), plain_(as_contiguous(work.arguments)), is_plain_(is_contiguous(work.arguments)) {}
+    /// With many outputs, only packs of whole cache lines can be streamed.
+    long_scan_sweep(bound_kernel<Kernel, Arguments> const& work, bool stream)
+        : work_(work),
+          plain_(as_contiguous(work.arguments)),
+          is_plain_(is_contiguous(work.arguments)),
+          streams_(stream && sizeof(typename Lanes::batch) == cache_line_bytes) {}
 
     void run() const {
         box<rank> outer{{}, work_.bounds().hi - work_.bounds().lo};
@@ -155,10 +159,12 @@ private:
 
     [[gnu::noinline, gnu::flatten]] void store_plainly(point<rank> const by, locals<shaped, Lanes>& __restrict__ held,
                                                        columns& own, bool has_next) const {
-        with_tile<plain_tile>(plain_, by, plain_access{1, width, 0, 0, false}, held, own, [&](plain_tile const& tile) {
-            if (has_next) prefetch<0>(tile.cursor, std::make_integer_sequence<int, Kernel::target_count>{});
-            tile.store();
-        });
+        with_tile<plain_tile>(plain_, by, plain_access{1, width, 0, 0, streams_}, held, own,
+                              [&](plain_tile const& tile) {
+                                  if (has_next && !streams_)
+                                      prefetch<0>(tile.cursor, std::make_integer_sequence<int, Kernel::target_count>{});
+                                  tile.store();
+                              });
     }
 
     /// Asks for the next level, of more arrays than a processor's own prefetcher follows.
@@ -175,12 +181,12 @@ private:
 
     bound_kernel<Kernel, Arguments> const& work_;
     plain_arguments plain_;
-    bool is_plain_;
+    bool is_plain_, streams_;
 };
 
 template <class Lanes, class Kernel, class Arguments>
-void sweep_long_scan(bound_kernel<Kernel, Arguments> const& work) {
-    long_scan_sweep<Lanes, Kernel, Arguments>(work).run();
+void sweep_long_scan(bound_kernel<Kernel, Arguments> const& work, bool stream) {
+    long_scan_sweep<Lanes, Kernel, Arguments>(work, stream).run();
 }
 
 }  // namespace isotach::detail

@@ -165,7 +165,7 @@ template <class Lanes, class Kernel, class Arguments>
 void sweep(bound_kernel<Kernel, Arguments> const& work, bool stream) {
     constexpr bool along_rows = Kernel::row_axis != 0;  // Whether lanes lie along axis 0.
     if constexpr (Kernel::is_long_scan) {
-        sweep_long_scan<Lanes>(work);
+        sweep_long_scan<Lanes>(work, stream);
     } else if constexpr (goes_by_points<Kernel, Lanes>()) {
         sweep_points<Lanes>(work);
     } else if constexpr (along_rows && Arguments::padded) {

@@ -5,7 +5,6 @@
 #include <isotach/core/maths/lanes.hpp>
 
 #include <cstdint>
-#include <type_traits>
 
 namespace isotach::detail::maths {
 
@@ -37,13 +36,6 @@ struct two_over_pi_digits {
                               0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
 };
 
-#ifdef __CUDACC__
-static __constant__ double exp_tail_terms[] = {0x1.0000000000000p-1,  0x1.5555555555559p-3,  0x1.555555555554cp-5,
-                                               0x1.111111110f655p-7,  0x1.6c16c16c1b324p-10, 0x1.a01a01b00361cp-13,
-                                               0x1.a01a018b459a1p-16, 0x1.71ddf80fc3466p-19, 0x1.27e5197d81067p-22,
-                                               0x1.af5f2baf230adp-26, 0x1.1f1041ec64f7bp-29};
-#endif
-
 /// (exp(x) - 1 - x) / x^2, for x from -0.3467 to 0.3467.
 template <class Real, class V>
 [[gnu::always_inline]] constexpr V exp_tail(V x) {
@@ -52,10 +44,7 @@ template <class Real, class V>
         return polynomial(x, 0x1.000000281070bp-1, 0x1.555555000fc15p-3, 0x1.5554adabee7e5p-5, 0x1.11117258a0fc1p-7,
                           0x1.6d7496222144ap-10, 0x1.a0517475b57fep-13);
     } else {
-// Error 2^-61.5
-#ifdef __CUDA_ARCH__
-        if (!std::is_constant_evaluated()) return polynomial_of(x, exp_tail_terms);
-#endif
+        // Error 2^-61.5
         return polynomial(x, 0x1.0000000000000p-1, 0x1.5555555555559p-3, 0x1.555555555554cp-5, 0x1.111111110f655p-7,
                           0x1.6c16c16c1b324p-10, 0x1.a01a01b00361cp-13, 0x1.a01a018b459a1p-16, 0x1.71ddf80fc3466p-19,
                           0x1.27e5197d81067p-22, 0x1.af5f2baf230adp-26, 0x1.1f1041ec64f7bp-29);
@@ -75,19 +64,10 @@ template <class Real, class V>
     }
 }
 
-#ifdef __CUDACC__
-static __constant__ double precise_log_tail_terms[] = {0x1.9999999999995p-2, 0x1.2492492493150p-2, 0x1.c71c71c564452p-3,
-                                                       0x1.745d183dec2f9p-3, 0x1.3b135fff9be14p-3, 0x1.112112a37a93cp-3,
-                                                       0x1.de26220f8dd9dp-4, 0x1.eb761d17b8900p-4};
-#endif
-
 /// (2 atanh(s) - 2 s - 2 s^3 / 3) / s^5 with s^2 = x, for x from 0 to 0.02944.
 template <class V>
 [[gnu::always_inline]] constexpr V precise_log_tail(V x) {
-// Error 2^-73.2
-#ifdef __CUDA_ARCH__
-    if (!std::is_constant_evaluated()) return polynomial_of(x, precise_log_tail_terms);
-#endif
+    // Error 2^-73.2
     return polynomial(x, 0x1.9999999999995p-2, 0x1.2492492493150p-2, 0x1.c71c71c564452p-3, 0x1.745d183dec2f9p-3,
                       0x1.3b135fff9be14p-3, 0x1.112112a37a93cp-3, 0x1.de26220f8dd9dp-4, 0x1.eb761d17b8900p-4);
 }

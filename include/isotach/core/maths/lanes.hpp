@@ -14,7 +14,6 @@
 #include <cstdint>
 #include <limits>
 #include <type_traits>
-#include <utility>
 
 namespace isotach::detail::maths {
 
@@ -101,16 +100,6 @@ template <class V, class... Higher>
 template <class V, class... Higher>
 [[gnu::always_inline]] constexpr V polynomial(V x, double c0, Higher... higher) {
     return c0 + x * in_pairs(x, x * x, higher...);
-}
-
-template <class V, int... N>
-[[gnu::always_inline]] constexpr V polynomial_of(V x, double const* terms, std::integer_sequence<int, N...>) {
-    return polynomial(x, terms[N]...);
-}
-
-template <class V, int Count>
-[[gnu::always_inline]] constexpr V polynomial_of(V x, double const (&terms)[Count]) {
-    return polynomial_of(x, terms, std::make_integer_sequence<int, Count>{});
 }
 
 }  // namespace isotach::detail::maths
