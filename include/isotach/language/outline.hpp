@@ -24,7 +24,7 @@ inline constexpr auto chunk_of = [] {
 /// `Table.along[N]`. A long table is named once for each chunk, and not for each entry.
 template <auto const& Table, int N>
 inline constexpr auto entry_at = [] {
-    if constexpr (sizeof Table.along > 4 * entries_in_chunk * sizeof Table.along[0])
+    if constexpr (sizeof Table.along > sizeof Table.along[0] * 4 * entries_in_chunk)
         return chunk_of<Table, N / entries_in_chunk>.along[N % entries_in_chunk];
     else
         return Table.along[N];
