@@ -102,6 +102,19 @@ TEST(release, column_kernels_without_checks) {
     EXPECT_EQ(q, (numbers{1, 2, 3, 4}));
 }
 
+constexpr auto quarter = iso::column(k, iso::registers<128>, [] ISOTACH_HOST_DEVICE(auto levels, auto q) {
+    for (int n : levels) q[n] = iso::fast_divide(q[n], 4);
+});
+
+TEST(release, blocks_with_a_short_last_one) {
+    numbers q{4, 8, 12, 16};
+    iso::domain const all{i.range(0, 2), k.range(0, 1), j.range(0, 2)};
+    auto const cells = iso::with_last_block(all, j, i.range(0, 1));
+    iso::run<quarter>(serial, cells, iso::into(iso::view(q.data(), all, {1, 2, 2})));
+    EXPECT_EQ(q, (numbers{1, 2, 3, 16}));
+    EXPECT_EQ(cells.full_blocks.size() + cells.last_block.size(), 3);
+}
+
 constexpr iso::stencil sum_ahead = [](auto u) {
     auto sum = iso::zero_like(u);
     for (int n = 1; n < 3; ++n) sum += u(i + n);
