@@ -12,21 +12,13 @@ namespace {
 
 using isotach::detail::column_copy, isotach::detail::faster_way;
 
-TEST(column_copy, takes_columns_apart_and_writes_back_only_what_changed) {
+TEST(column_copy, takes_columns_apart) {
     std::vector<float> array(std::size_t{20} * 30 * 2);  // 20 columns, 30 levels and 2 tracers.
     std::iota(array.begin(), array.end(), 0.0F);
-    column_copy const copy{.element_bytes = 4, .is_written = true, .across = -1, .counts{30, 2}, .strides{20, 600}};
+    column_copy const copy{.element_bytes = 4, .across = -1, .counts{30, 2}, .strides{20, 600}};
     std::vector<float> memory(copy.bytes() / 4);
-    auto* const first = reinterpret_cast<std::byte*>(&array[12]);
-    copy.move<false>(first, reinterpret_cast<std::byte*>(memory.data()), 8);
+    copy.take(reinterpret_cast<std::byte const*>(&array[12]), reinterpret_cast<std::byte*>(memory.data()));
     for (int n = 0; n < 8 * 60; ++n) ASSERT_EQ(memory[n], 12 - (n / 60) + (20 * (n % 60))) << n;
-
-    memory[(3 * 60) + 41] = -1;
-    array[12] = -2;  // As another thread may.
-    std::vector<float> expected = array;
-    expected[12 - 3 + (20 * 41)] = -1;
-    copy.move<true>(first, reinterpret_cast<std::byte*>(memory.data()), 8);
-    EXPECT_EQ(array, expected);
 }
 
 TEST(faster_way, loses_little_to_the_slower_and_follows_a_change) {

@@ -335,6 +335,21 @@ TYPED_TEST(column_kernel, takes_many_long_arrays_that_are_laid_out_alike_or_not)
     }
 }
 
+inline constexpr auto by_pointer = iso::column(k, [] ISOTACH_HOST_DEVICE(auto levels, auto out, auto q, auto stride) {
+    auto* element = &out[levels.lo()];
+    for (int n : levels) element[(n - levels.lo()) * stride()] = 2 * q[n];
+});
+
+TYPED_TEST(column_kernel, can_step_a_pointer_by_its_outputs_own_stride) {
+    box const cells{0, 300, 0, 3, 1, 25};
+    TypeParam const backend{};
+    foreign<> const out(cells, {}, noise(1));
+    foreign<> const q(cells, {}, noise(2));
+    iso::run<by_pointer>(backend, domain_of(cells), iso::into(out.view), q.view, iso::index{out.view.stride(k)});
+    backend.wait();
+    EXPECT_TRUE(holds(out.view, cells, [](int x, int y, int z) { return 2 * noise(2)(x, y, z); }, 0));
+}
+
 #ifndef __CUDACC__
 TEST(column_kernel_on_a_user_backend, needs_only_a_loop_over_points) {
     int launches = 0;

@@ -1,5 +1,5 @@
-// Running a column kernel on contiguous copies of its columns, where that is faster. It is not for a body that touches
-// few levels, and no one can tell from outside. So each thread times both ways, which give the same results.
+// Running a column kernel on contiguous copies of its inputs' columns, where that is faster. It is not for a body that
+// touches few levels, and no one can tell from outside. So each thread times both ways, which give the same results.
 #pragma once
 
 #include <isotach/backend/openmp/column_copy.hpp>
@@ -54,8 +54,7 @@ class copied_columns<Job, std::index_sequence<M...>> {
 
 public:
     explicit copied_columns(Job const& work) : work_(work), on_copies_(work) {
-        if (Job::is_watched || work.hi - work.lo < min_levels || work.columns().size(0) < column_copy::max_columns)
-            return;
+        if (Job::is_watched || work.hi - work.lo < min_levels || work.columns().size(0) < column_copy::columns) return;
         [[maybe_unused]] int const in_order[] = {
             (plan(item<M>(on_copies_.arguments), item<0>(item<M>(work.across.members).strides), copies_[M]), 0)...};
         if (bytes_ > max_bytes) bytes_ = 0;
@@ -68,13 +67,12 @@ public:
     void run(point<Job::rank> by, index count, std::byte* memory, scratch_view const& place,
              column_exit way_out) const {
         thread_local faster_way choice;
-        for (; count >= column_copy::max_columns && bytes_ > 0; count -= column_copy::max_columns) {
+        for (; count >= column_copy::columns && bytes_ > 0; count -= column_copy::columns) {
             int const way = choice.next();
             double const start = faster_way::now();
-            run(by, column_copy::max_columns, way == 1 ? memory : nullptr, place, way_out,
-                way == 1 ? on_copies_ : work_);
+            run(by, column_copy::columns, way == 1 ? memory : nullptr, place, way_out, way == 1 ? on_copies_ : work_);
             if (double const seconds = faster_way::now() - start; seconds > 0) choice.note(way, seconds);
-            by[0] += column_copy::max_columns;
+            by[0] += column_copy::columns;
         }
         run(by, count, nullptr, place, way_out, work_);
     }
@@ -83,16 +81,15 @@ private:
     template <class Argument>
     void plan([[maybe_unused]] Argument& argument, [[maybe_unused]] index across, [[maybe_unused]] column_copy& copy) {
         if constexpr (can_copy_columns<Argument>) {
-            using element = std::remove_pointer_t<typename Argument::cursor_type>;
-            constexpr index size = sizeof(element);
+            constexpr index size = sizeof(element_at<typename Argument::cursor_type>);
             if (across == 0 || max_of(across, -across) * size >= cache_line_bytes) return;
-            copy.element_bytes = size, copy.is_written = !std::is_const_v<element>;
-            copy.across = across, copy.start = bytes_;
+            copy.is_output = !std::is_const_v<std::remove_pointer_t<typename Argument::cursor_type>>;
+            copy.element_bytes = size, copy.across = across, copy.start = bytes_;
             [&]<int... Axis>(std::integer_sequence<int, Axis...>) {
                 ((copy.counts[Axis] = item<Axis>(argument.axes.each).hi - item<Axis>(argument.axes.each).lo,
-                  copy.strides[Axis] =
-                      std::exchange(item<Axis>(argument.axes.each).stride, Axis == 0 ? 1 : copy.counts[0])),
+                  copy.strides[Axis] = item<Axis>(argument.axes.each).stride),
                  ...);
+                if (!copy.is_output) ((item<Axis>(argument.axes.each).stride = Axis == 0 ? 1 : copy.counts[0]), ...);
             }(std::make_integer_sequence<int, mp::mp_size<decltype(argument.axes)>::value>{});
             bytes_ += copy.counts[0] * copy.counts[1] > max_bytes ? max_bytes + 1 : copy.bytes();
         }
@@ -101,29 +98,24 @@ private:
     /// Without `memory`, on the arrays themselves.
     [[gnu::noinline]] void run(point<Job::rank> by, index count, std::byte* memory, scratch_view const& place,
                                column_exit way_out, Job const& job) const {
-        std::byte* arrays[sizeof...(M)]{};
         for (index x = 0; x < count; ++x, ++by[0]) {
             auto cursor = work_.across.at(by);
             if (memory != nullptr) {
-                [[maybe_unused]] int const in_order[] = {
-                    (redirect<M>(item<M>(cursor.each), arrays[M], memory, x), 0)...};
-                for (std::size_t m = 0; m < sizeof...(M) && x == 0; ++m)
-                    if (copies_[m].element_bytes != 0) copies_[m].template move<false>(arrays[m], memory, count);
+                [[maybe_unused]] int const in_order[] = {(redirect<M>(item<M>(cursor.each), memory, x), 0)...};
             }
             job.run(by, cursor, place, way_out);
         }
-        for (std::size_t m = 0; m < sizeof...(M) && memory != nullptr; ++m)
-            if (copies_[m].is_written) copies_[m].template move<true>(arrays[m], memory, count);
     }
 
-    /// Points a cursor to the copy of the column `x`, and notes where the first column lies.
+    /// Points a cursor to the copy of the column `x`. All are made at the first.
     template <std::size_t N, class Cursor>
-    [[gnu::always_inline]] void redirect([[maybe_unused]] Cursor& cursor, [[maybe_unused]] std::byte*& array,
-                                         [[maybe_unused]] std::byte* memory, [[maybe_unused]] index x) const {
+    [[gnu::always_inline]] void redirect([[maybe_unused]] Cursor& cursor, [[maybe_unused]] std::byte* memory,
+                                         [[maybe_unused]] index x) const {
         if constexpr (can_copy_columns<std::remove_cvref_t<decltype(item<N>(work_.arguments))>>) {
             if (copies_[N].element_bytes == 0) return;
-            if (x == 0) array = const_cast<std::byte*>(reinterpret_cast<std::byte const*>(cursor));
-            cursor = reinterpret_cast<Cursor>(memory + copies_[N].start + x * copies_[N].column_bytes());
+            if (x == 0) copies_[N].take(reinterpret_cast<std::byte const*>(cursor), memory);
+            if constexpr (std::is_const_v<std::remove_pointer_t<Cursor>>)
+                cursor = reinterpret_cast<Cursor>(memory + copies_[N].start + x * copies_[N].column_bytes());
         }
     }
 
