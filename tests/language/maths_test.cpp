@@ -214,14 +214,20 @@ inline constexpr iso::stencil fast_quotient = [](auto a, auto b) { return iso::f
 
 template <class T>
 void expect_fast_quotients(auto const& backend) {
-    box const all{0, 61, 0, 40, 0, 3};
-    // The last two levels divide by zero and by infinity.
-    auto const divisor = [](int x, int y, int z) {
-        T const special = z == 1 ? 0 : std::numeric_limits<T>::infinity();
-        return z > 0 ? special
-                     : static_cast<T>(std::ldexp(noise(2)(x, y, z) + 2, 3 * (y - 20))) * (x % 2 == 0 ? 1 : -1);
+    using limits = std::numeric_limits<T>;
+    box const all{0, 61, 0, 200, 0, 3};
+    // The first level has divisors from the least subnormal numbers to the greatest. The others have zero and infinity.
+    auto const size_of = [](int y) {
+        int const least = limits::min_exponent - limits::digits;
+        return y < 100 ? least + (y * y / 12) % 140 : limits::max_exponent - 2 - (y - 100);
     };
-    auto const numerator = [](int x, int y, int z) { return static_cast<T>(noise(1)(x, y, z) + 2); };
+    auto const divisor = [&](int x, int y, int z) {
+        T const special = z == 1 ? 0 : limits::infinity();
+        return z > 0 ? special : static_cast<T>(std::ldexp(noise(2)(x, y, z) + 2, size_of(y))) * (x % 2 == 0 ? 1 : -1);
+    };
+    auto const numerator = [&](int x, int y, int z) {
+        return static_cast<T>(std::ldexp(noise(1)(x, y, z) + 2, z > 0 ? 0 : size_of(y) * (40 + (x % 21)) / 60));
+    };
     auto out = make<T>(backend, all);
     iso::run<fast_quotient>(backend, domain_of(all), iso::into(out), make<T>(backend, all, numerator),
                             make<T>(backend, all, divisor));
@@ -230,8 +236,8 @@ void expect_fast_quotients(auto const& backend) {
     for (int y = 0; y < all.y1; ++y)
         for (int x = 0; x < all.x1; ++x) {
             number const exact = number{numerator(x, y, 0)} / divisor(x, y, 0);
-            ASSERT_LE(std::abs((found(x, y, 0) / exact) - 1), 2 * std::numeric_limits<T>::epsilon()) << x << ' ' << y;
-            ASSERT_EQ(found(x, y, 1), std::numeric_limits<T>::infinity());
+            ASSERT_LE(std::abs((found(x, y, 0) / exact) - 1), 2 * limits::epsilon()) << x << ' ' << y;
+            ASSERT_EQ(found(x, y, 1), limits::infinity());
             ASSERT_EQ(found(x, y, 2), 0);
         }
 }
