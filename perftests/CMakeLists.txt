@@ -81,6 +81,7 @@ endfunction()
 add_small_suite(columns checks.cpp isotach::reproducible)
 add_small_suite(passes gains.cpp)
 
+add_subdirectory(dynamics)
 add_subdirectory(fortran)
 add_subdirectory(physics)
 add_subdirectory(profile)
