@@ -2,6 +2,7 @@
 
 The file holds two 32-bit vertex numbers from 0 for each edge. Only the coordinates of the cells' corners are read.
 Vertices and edges are numbered as they first appear among the cells, which keeps the locality of the cells' order.
+With --cells it holds three for each cell instead, for the variable PERFTESTS_CELLS of the suite dynamics.
 """
 
 import argparse
@@ -34,6 +35,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("grid", type=Path, help="a NetCDF file with clon_vertices and clat_vertices, in radians")
     parser.add_argument("output", type=Path)
+    parser.add_argument("--cells", action="store_true", help="write the corners of the cells, and not the edges")
     options = parser.parse_args()
     try:
         with xarray.open_dataset(options.grid, decode_times=False) as grid:
@@ -41,7 +43,7 @@ def main() -> None:
                 *(grid[name].to_numpy().astype(float) for name in ("clon_vertices", "clat_vertices"))
             )
         edges = edges_of(cells)
-        edges.tofile(options.output)
+        (cells.astype(np.int32) if options.cells else edges).tofile(options.output)
     except (OSError, ValueError, KeyError) as error:
         raise SystemExit(f"cannot convert {options.grid}: {error}") from error
     print(f"{len(cells)} cells, {len(edges)} edges, {cells.max() + 1} vertices")

@@ -17,7 +17,9 @@ from toolchain import HERE, Toolchain, thread_settings
 
 # The programs of each suite, after perftests_. The first two time the kernels, and take the filters.
 PROGRAMS = {"cpu": ["cpu"], "gpu": ["gpu"], "fortran": ["fortran"], "graph": ["graph"]}
-PROGRAMS |= {suite: [f"{suite}_cpu", f"{suite}_gpu"] for suite in ("columns", "passes", "physics", "profile")}
+PROGRAMS |= {
+    suite: [f"{suite}_cpu", f"{suite}_gpu"] for suite in ("columns", "dynamics", "passes", "physics", "profile")
+}
 SUITES = [*PROGRAMS, "compile", "ranks"]
 KERNELS = ["copy", "diffusion", "weno", "four_steps", "advection", "dot", "nabla", "nabla_shuffled", "launch"]
 USUAL_SIZES = {"main": "512x512x80", "awkward": "499x371x61", "small": "128x128x80", "large": "1024x1024x80"}

@@ -32,7 +32,7 @@ public:
         arrays.spare = add_field(size);
         auto const points = static_cast<double>(size.points());
         this->bytes = points * 2 * count * sizeof(Real);
-        this->additions = points * (name == "les_weno" ? 2028 : name == "les_upwind" ? 456 : name == "star" ? 29 : 16);
+        this->additions = points * (name == "les_weno" ? 2016 : name == "les_upwind" ? 456 : name == "star" ? 29 : 16);
     }
 
 private:

@@ -69,7 +69,7 @@ private:
         for (array* each : {&a.normal_x, &a.normal_y, &a.tangent_x, &a.tangent_y}) *each = foreign(a.edges, 4);
         for (Real** each : {&a.orientation, &a.inverse_length, &a.inverse_span}) *each = line(a.edges);
         for (Real** each : {&a.factor, &a.limit}) *each = line(a.levels);
-        this->additions = 1.0 * a.edges * a.levels;
+        this->additions = 80.0 * a.edges * a.levels;
     }
 
     void make_advection(arrays_type& a) {
@@ -86,7 +86,7 @@ private:
         double const of_arguments = this->bytes;
         a.vorticity = field(vertex, a.vertices, a.levels), a.cell_energy = field(cell, a.cells, a.levels);
         this->bytes = of_arguments;
-        this->additions = 1.0 * a.edges * a.levels;
+        this->additions = (23.0 * a.vertices + 5.0 * a.cells + 88.0 * a.edges) * a.levels;
     }
 
     void make_solver(arrays_type& a) {
@@ -101,7 +101,7 @@ private:
         a.rho = field(cell, a.cells, a.levels, 11);
         for (Real** each : {&a.explicit_weight, &a.implicit_weight}) *each = line(a.cells);
         a.rayleigh = line(a.levels);
-        this->additions = 1.0 * a.cells * a.levels;
+        this->additions = 200.0 * a.cells * a.levels;
     }
 
     array filled(array made, int count, int depth, Real middle = 1) {

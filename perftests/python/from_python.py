@@ -6,12 +6,9 @@ Which form suits JAX depends on the machine, so it is timed in several, and the 
 import argparse
 import functools
 import importlib
-import importlib.util
-import itertools
 import os
 import sys
-import timeit
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -20,14 +17,10 @@ import numpy as np
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
-from package import Json, rounds
+from contest import Name, Step, check, jax_steps, library, measure, restart_with_huge_pages, share_in_huge_pages
 from suite import Results, add_output, exit_after, positive, show
 
 import isotach
-
-HUGE_PAGES = "glibc.malloc.hugetlb=1"
-Step = Callable[[], Any]  # It returns its result, which is ready.
-Name = tuple[str, str, str]  # A library in a benchmark's name and in a table, and its form.
 
 
 def staged(where: Callable[..., Any], u: Any, nu: Any) -> Any:
@@ -61,13 +54,6 @@ def inlined(where: Callable[..., Any], u: Any, nu: Any) -> Any:
     return at(*here) - nu * (flux(here, (1, 0)) - flux((-1, 0), here) + flux(here, (0, 1)) - flux((0, -1), here))
 
 
-def library(name: str) -> Any:
-    if importlib.util.find_spec(name) is None:
-        print(f"{name} is not installed", file=sys.stderr)
-        return None
-    return importlib.import_module(name)
-
-
 def isotach_steps(module: ModuleType, device: str, arrays: Any, u: Any, nu: Any) -> dict[Name, Step]:
     """`arrays` is NumPy or CuPy."""
     wait = arrays.cuda.Device().synchronize if device == "cuda" else lambda: None
@@ -92,64 +78,6 @@ def torch_steps(torch: Any, device: str, u: Any, nu: Any) -> dict[Name, Step]:
     return {("torch", f"torch.compile {torch.__version__}", "staged"): lambda: (fused(*tensors), wait())[0]}
 
 
-def jax_steps(jax: Any, device: str, u: Any, nu: Any) -> dict[Name, Step]:
-    jax.config.update("jax_enable_x64", True)
-    place = jax.devices(device)[0]
-    inputs = [jax.device_put(each, place).copy() for each in (u, nu)]  # The copies are JAX's own, and aligned.
-
-    def step(form: Callable[..., Any], donates: bool, options: dict[str, int]) -> Step:
-        if not donates:
-            jitted = jax.jit(lambda u, nu: form(jax.numpy.where, u, nu), compiler_options=options)
-            return lambda: jitted(*inputs).block_until_ready()
-        # The last result is not read, but lends its memory to the next. Without keep_unused, JAX would drop it.
-        reusing = jax.jit(
-            lambda _, u, nu: form(jax.numpy.where, u, nu), donate_argnums=0, keep_unused=True, compiler_options=options
-        )
-        out = inputs[1] * np.nan
-
-        def in_place() -> Any:
-            nonlocal out
-            out = reusing(out, *inputs).block_until_ready()
-            return out
-
-        if out.unsafe_buffer_pointer() != in_place().unsafe_buffer_pointer():
-            raise RuntimeError("JAX did not write to the donated array")
-        return in_place
-
-    title = f"jax.jit {jax.__version__}"
-    settings: dict[str, dict[str, int]] = {"": {}}
-    if device == "cpu":
-        settings[", 512-bit vectors"] = {"xla_cpu_prefer_vector_width": 512}
-    return {
-        ("jax", title, form.__name__ + ", donated" * donates + label): step(form, donates, options)
-        for form, donates, (label, options) in itertools.product((staged, inlined), (False, True), settings.items())
-    }
-
-
-def restart_with_huge_pages() -> None:
-    """NumPy and Isotach ask for huge pages, and JAX does not. glibc 2.35 asks for everyone, if told so at the start."""
-    tunables = os.environ.get("GLIBC_TUNABLES", "")
-    if "glibc.malloc.hugetlb" not in tunables:
-        os.environ["GLIBC_TUNABLES"] = f"{tunables}:{HUGE_PAGES}".lstrip(":")
-        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
-
-
-def share_in_huge_pages() -> str:
-    """Of this process's own memory. The system may grant none."""
-    rollup = Path("/proc/self/smaps_rollup")
-    sizes = dict(line.split()[:2] for line in rollup.read_text().splitlines()) if rollup.exists() else {}
-    return f"{int(sizes['AnonHugePages:']) / int(sizes['Anonymous:']):.0%}" if "AnonHugePages:" in sizes else "unknown"
-
-
-def measure(case: str, steps: dict[Name, Step], calls: int, count: int) -> Iterator[Json]:
-    """The steps take turns, after a round to warm up."""
-    times = [{name: timeit.timeit(step, number=calls) for name, step in steps.items()} for _ in range(count + 1)]
-    for name in steps:
-        short, title, form = name
-        seconds = (each[name] / calls for each in times[1:])
-        yield from rounds(f"python/{case}/{short}/{form}", seconds, library=title, form=form)
-
-
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
@@ -169,22 +97,22 @@ def main() -> bool:
         ("isotach_call", "Isotach", "arrays"): lambda: module.diffuse(out, u, nu),
         ("isotach_call", "Isotach", "fields"): module.cpu(1, 1, 1).run,
     }
-    results.entries += measure("cpu/1x1x1", small, 5000, options.rounds)
+    results.entries += measure("python/cpu/1x1x1", small, 5000, options.rounds)
 
     random = np.random.default_rng(1)
     u, nu = random.random((nz, ny + 4, nx + 4)), 0.02 * random.random((nz, ny, nx))
     arrays = importlib.import_module("cupy") if options.device == "cuda" else np
     steps = isotach_steps(module, options.device, arrays, u, nu)
-    for package, make_steps in ("torch", torch_steps), ("jax", jax_steps):
-        if peer := library(package):
-            steps |= make_steps(peer, options.device, u, nu)
-    expected = staged(np.where, u, nu)
-    for name, step in steps.items():
-        result = np.from_dlpack(step(), device="cpu")
-        np.testing.assert_allclose(result, expected, rtol=0, atol=1e-12, err_msg=", ".join(name))
-        del result  # An array that NumPy still views cannot be donated.
+    if torch := library("torch"):
+        steps |= torch_steps(torch, options.device, u, nu)
+    if jax := library("jax"):
+        forms: dict[str, Callable[..., Any]] = {
+            each.__name__: functools.partial(each, jax.numpy.where) for each in (staged, inlined)
+        }
+        steps |= jax_steps(jax, options.device, forms, u, nu)
+    check(steps, staged(np.where, u, nu))
     calls = 10 if options.device == "cuda" else 1
-    results.entries += measure(f"{options.device}/{nx}x{ny}x{nz}", steps, calls, options.rounds)
+    results.entries += measure(f"python/{options.device}/{nx}x{ny}x{nz}", steps, calls, options.rounds)
     results.context["huge_pages"] = share_in_huge_pages()
     return show([results.save()], with_variants=True)
 

@@ -20,6 +20,9 @@ KERNELS = ("copy", "diffusion", "weno", "four_steps", "advection", "dot", "nabla
 SLOWER = {"512x512x80": 1, "499x371x61": 1.25, "1620x1620x80": 2, "32x8x2": 1}
 PHYSICS = {"floor/a": 2, "scan/a": 6, "scan/b": 5, "scan_per_block/a": 6, "column/a": 10}
 PHYSICS |= {"plain_c/a": 12, "plain_fortran/a": 11}
+DYNAMICS = {"floor/memory": 2, "floor/arithmetic": 3, "isotach/run": 5, "plain/loops": 9, "twin/a": 6, "twin/b": 4}
+CORES = ("solver/mesh_first/327680", "les_weno/grid/256x256x256", "two_steps/grid/512x512x512", "star/grid/512x512x80")
+PEERS = {"isotach/a": 4, "halide/a": 7, "halide/b": 5, "jax/a": 20}
 
 
 def made_up(threads):
@@ -39,6 +42,10 @@ def made_up(threads):
     for device in ("cpu", "gpu"):
         for name, time in PHYSICS.items():
             entries += rounds(f"physics/{device}/blocked/double/{name}", [time / 1e3], columns=128)
+        for case, (name, time) in itertools.product(CORES, DYNAMICS.items()):
+            entries += rounds(f"dynamics/{device}/{case}/double/{name}", [time / 1e3])
+    for name, time in PEERS.items():
+        entries += rounds(f"peers/cpu/star/512x512x80/{name}", [time / 1e3], library=name[:-2], form=name[-1])
     entries.append(quantity("accuracy/exp/float/default", 0.5, "ulp"))
     return parse_run(Path(), {"context": {"threads": str(threads)}, "benchmarks": entries})
 
@@ -71,6 +78,8 @@ def test_the_figures(runs):
         "| cpu | fall | 3.000 | 2.000 | 1.500 |",
         "| gpu cloud scheme, blocked, time over the floor, double | 2.500 | at most 3.5 | 1.8 | met |",
         "| cpu cloud scheme, blocked, speed over plain code, double | 2.200 | at least 1.5 | 2.5 | met |",
+        "| solver mesh_first 327680 double | 3 | 5 | 9 | 4 | 0.60 | 1.80 | 0.80 |",
+        "| cpu star, 512x512x80, speed over the best peer | 1.250 | at least 1.0 | 1.4 | met |",
         "| cuda | exp | 4.0 | 5.0 | 1.25 |",
         "| `exp` | 0.50 |",
     ]

@@ -202,3 +202,10 @@ def test_a_quantity_is_compared_exactly(perf, before, after, verdict, status):
     (row,) = json.loads(out)["benchmarks"]
     assert (found, row["verdict"], row["base"]["value"], row["base"]["unit"]) == (status, verdict, before, "ulp")
     assert f"{before} ulp" in perf("compare", *files)[1]
+
+
+def test_max_takes_the_greater_of_two_terms(perf):
+    Path("layout.toml").write_text(LAYOUT.replace("{gain:.1f}", "{max(gain, 1.5):.1f}"), encoding="utf-8")
+    status, out, _ = perf("tables", results("one"), "--layout", "layout.toml")
+    assert status == 0
+    assert "| blur | 8 | 10.0 | 2.0 |\n| blur | 16 | 50.0 | 1.5 |" in out

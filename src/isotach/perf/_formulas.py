@@ -103,6 +103,8 @@ class Row:
     def _call(self, function: str, arguments: list[Any], counters: dict[str, Any]) -> Any:
         if function == "log2":
             return math.log2(*arguments)
+        if function == "max":
+            return max(arguments)
         if function == "context":
             return self.run.saved_context.get(*arguments)
         if function not in ("count", *_OF_THE_BEST):
