@@ -16,6 +16,7 @@ isotach_add_suite(unit HOST
     plan/fusion_plan_test.cpp
     plan/schedule_test.cpp
     dispatch/overlap_test.cpp
+    backend/block_loop_test.cpp
     backend/column_copy_test.cpp
     backend/grid_test.cpp
     backend/segment_layout_test.cpp
@@ -58,6 +59,10 @@ isotach_add_suite(plan EVERYWHERE
     plan/passes_test.cpp
     plan/scheme_test.cpp
     explain/explain_test.cpp)
+
+isotach_add_suite(dynamics EVERYWHERE
+    plan/three_axes_test.cpp
+    plan/column_block_test.cpp)
 
 isotach_add_suite(reduction EVERYWHERE
     dispatch/reduce_test.cpp

@@ -1,4 +1,4 @@
-// The quotients in a long scan, which a GPU computes without a branch where it can, have the bits of the host's.
+// Quotients and square roots, which a GPU computes without a branch where it can, have the bits of the host's.
 #include <array>
 #include <bit>
 #include <cmath>
@@ -21,8 +21,11 @@ inline constexpr auto quotients =
         iso::when(never(), iso::into(quotient), [&] {
             for (int n = 0; n < 6; ++n) quotient = iso::pow(quotient, b());
         });
-        return iso::tuple(levels + 1, std::array{quotient, a() / 9.8125, a() / -all_ones});
+        return iso::tuple(levels + 1, std::array{quotient, a() / 9.8125, a() / -all_ones, iso::sqrt(iso::abs(a()))});
     });
+inline constexpr iso::stencil at_points = [](auto a, auto b, auto) {
+    return std::array{a() / b(), a() / 9.8125, a() / -all_ones, iso::sqrt(iso::abs(a()))};
+};
 
 /// A warp's lanes lie along a row, and one doubt sends them all to CUDA's own division. So a row has one number from
 /// the ends of the range, if any. Many have digits that are all ones or all zeros.
@@ -50,29 +53,29 @@ std::vector<Real> hard_numbers(std::size_t count, unsigned seed) {
     return numbers;
 }
 
-template <class Real>
+template <class Real, auto const& Program>
 void expect_quotients() {
     constexpr int columns = 1 << 21;
     constexpr int levels = 2;  // The first is taken with care.
     constexpr std::size_t count = std::size_t{columns} * levels;
     iso::cuda const gpu;
     iso::domain const cells{i.range(0, columns), k.range(0, levels)};
-    std::array<std::vector<Real>, 5> host{hard_numbers<Real>(count, 1), hard_numbers<Real>(count, 2)};
+    std::array<std::vector<Real>, 6> host{hard_numbers<Real>(count, 1), hard_numbers<Real>(count, 2)};
     auto const on_host = [&](int n) { return iso::view(host[n].data(), cells, {1, columns}); };
     auto const one = [&] { return iso::make_field<Real>(gpu, cells); };
     std::array in{one(), one()};
-    std::array out{one(), one(), one()};
+    std::array out{one(), one(), one(), one()};
     for (int n = 0; n < 2; ++n) iso::copy(gpu, iso::into(in[n]), on_host(n));
-    iso::run<quotients>(gpu, cells, iso::into(out), in[0], in[1], false);
-    for (int n = 0; n < 3; ++n) {
+    iso::run<Program>(gpu, cells, iso::into(out), in[0], in[1], false);
+    for (int n = 0; n < 4; ++n) {
         host[2 + n].resize(count);
         iso::copy(gpu, iso::into(on_host(2 + n)), out[n]);
     }
     gpu.wait();
     for (std::size_t x = 0; x < count; ++x) {
-        Real const divisors[] = {host[1][x], 9.8125, -all_ones};
-        for (int n = 0; n < 3; ++n) {
-            Real const want = host[0][x] / divisors[n];
+        Real const divisors[] = {host[1][x], 9.8125, -all_ones, 1};
+        for (int n = 0; n < 4; ++n) {
+            Real const want = n < 3 ? host[0][x] / divisors[n] : std::sqrt(std::abs(host[0][x]));
             Real const got = host[2 + n][x];
             ASSERT_TRUE(std::isnan(want) ? std::isnan(got) : got == want && std::signbit(got) == std::signbit(want))
                 << std::hexfloat << host[0][x] << " / " << divisors[n] << " gives " << got << " for " << want;
@@ -101,7 +104,33 @@ TEST(gpu_exponential, of_a_long_scan_reaches_zero_and_infinity) {
         for (int x = 0; x < 1600; ++x) ASSERT_DOUBLE_EQ(double(found(x, 0, z)), std::exp(power(x, 0, z))) << x;
 }
 
-TEST(gpu_division, rounds_doubles_as_the_host_does) { expect_quotients<double>(); }
-TEST(gpu_division, rounds_floats_as_the_host_does) { expect_quotients<float>(); }
+TEST(gpu_division, rounds_doubles_as_the_host_does) { expect_quotients<double, quotients>(); }
+TEST(gpu_division, rounds_floats_as_the_host_does) { expect_quotients<float, quotients>(); }
+TEST(gpu_division, rounds_doubles_in_a_stencil) { expect_quotients<double, at_points>(); }
+TEST(gpu_division, rounds_floats_in_a_stencil) { expect_quotients<float, at_points>(); }
+
+inline constexpr iso::stencil ratio = [](auto a, auto b) { return a() / b(); };
+inline constexpr iso::stencil add_slope = [](auto sum, auto r) { return sum() + r(j + 1) - r(i - 1, j - 2); };
+inline constexpr auto slope_of_ratio = [](auto sum, auto a, auto b) { return add_slope(sum, ratio(a, b)); };
+
+/// Subnormal divisors here and there make a strip go on with CUDA's division, and it must add to no row twice.
+TEST(gpu_division, changes_over_within_a_strip_that_updates_in_place) {
+    iso::cuda const gpu;
+    box const inner{0, 200, 0, 151, 0, 5};
+    auto const scale = [](int x, int y, int z) {
+        return std::ldexp(1.0L, (x + 61 * y + 7 * z) % 1009 == 0 ? -1040 : 0);
+    };
+    auto const quotient = [](int x, int y, int z) { return 1 + (x * y + z + 400) % 13; };
+    auto const a =
+        make(gpu, inner.grown(1, 2), [&](int x, int y, int z) { return 3 * quotient(x, y, z) * scale(x, y, z); });
+    auto const b = make(gpu, inner.grown(1, 2), [&](int x, int y, int z) { return 3 * scale(x, y, z); });
+    auto sum = make(gpu, inner, ramp);
+    iso::run<slope_of_ratio>(iso::hinted(gpu, iso::windowed<>, iso::tile_size{0, 40}), domain_of(inner), iso::into(sum),
+                             sum, a, b);
+    gpu.wait();
+    EXPECT_TRUE(holds(sum, inner, [&](int x, int y, int z) {
+        return ramp(x, y, z) + quotient(x, y + 1, z) - quotient(x - 1, y - 2, z);
+    }));
+}
 
 }  // namespace tests::division

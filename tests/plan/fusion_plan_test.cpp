@@ -123,6 +123,34 @@ TEST(groups, join_the_sweeps_of_a_solver_unless_columns_need_each_other) {
     EXPECT_EQ(count(graph_of<stencil_across_columns, 1>), (std::array{2, 2, 1}));
 }
 
+inline constexpr auto sum_back = iso::scan(iso::backward(i), identity, [](auto next, auto u) { return next + u(); });
+inline constexpr auto sweeps_along_rows = [](auto u) { return increment(sum_back(running_sum<i>(average(u)))); };
+
+TEST(groups, in_a_block_have_the_stencils_on_both_sides_and_reuse_their_memory) {
+    detail::cost_model model = roomy;
+    model.private_stride = 32, model.block_columns = 16;
+    auto const& graph = graph_of<sweeps_along_rows, 1>;
+    detail::reaches const reach(graph);
+    auto const fusion = cuts_of(graph, model);
+    detail::groups const launches(graph, reach, fusion, model);
+    ASSERT_EQ(fusion.kernel_count, 4);
+    EXPECT_EQ(launches.count, 1);
+    std::vector<int> slots;
+    for (int node = 0; node < graph.size; ++node)
+        if (launches.is_private[node]) slots.push_back(launches.slot[node]);
+    EXPECT_EQ(slots, (std::vector{0, 1, 0}));
+    EXPECT_TRUE(launches.is_in_block[0]);
+    EXPECT_EQ(cuts_of(graph_of<two_sweeps, 1>, model).kernel_count, 2);
+}
+
+inline constexpr iso::stencil cross = [](auto u) { return u(j + 2) - u(j - 2) + u(k + 1) - u(k - 1); };
+
+TEST(fusion_plan, has_layers_only_where_reads_reach_far_enough_along_a_third_axis) {
+    EXPECT_EQ(cuts_of(graph_of<cross, 1>, roomy).layer_axis, 2);
+    EXPECT_EQ(cuts_of(graph_of<vertical, 1>, roomy).layer_axis, -1);
+    EXPECT_EQ(cuts_of(graph_of<two_averages, 1>, roomy).layer_axis, -1);
+}
+
 TEST(buffer_assignment, of_a_chain_alternate) {
     auto const& graph = graph_of<deep_average, 1>;
     detail::reaches const reach(graph);

@@ -14,6 +14,7 @@
 #include <isotach/kernel/job.hpp>
 #include <isotach/kernel/observer.hpp>
 #include <isotach/plan/diagnostic.hpp>
+#include <isotach/plan/guarded_axes.hpp>
 #include <isotach/transform/variation.hpp>
 
 #include <type_traits>
@@ -66,10 +67,8 @@ struct preparer<TypedGraph, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...
     static void prepare(Backend const& executor, Domain const& given, call_site site, char const* spelling,
                         Action const& action, Outputs&... outputs, Inputs const&... inputs) {
         default_float_modes const modes;
-        // An output's own domain can be empty, which only a test of every axis finds.
-        constexpr axis_set per_output_axes = (is_placed<std::remove_const_t<Outputs>> || ...)
-                                                 ? only_axis(rank) - 1
-                                                 : (constant_axes<Outputs, Out, Domain>() | ...);
+        constexpr axis_set per_output_axes =
+            ((own_axes<std::remove_const_t<Outputs>>() | constant_axes<Outputs, Out, Domain>()) | ...);
         Loop where = as_loop<Loop>(given);
         box<rank> const boxes[] = {box_of<Out, Domain>(outputs, where.box)...};
         if constexpr (per_output_axes != 0) {
@@ -98,6 +97,13 @@ struct preparer<TypedGraph, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...
     }
 
 private:
+    template <class Output>
+    static constexpr axis_set own_axes() {
+        return []<class... Dims>(domain<Dims...> const*) {
+            return (only_axis(Loop::template axis<Dims>) | ... | (is_placed<Output> ? has_own_domains : 0));
+        }(static_cast<own_domain<Output> const*>(nullptr));
+    }
+
     template <class Output, int N>
     static constexpr bool fits_location() {
         if constexpr (on_mesh<Loop>) {

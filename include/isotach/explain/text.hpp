@@ -88,6 +88,7 @@ inline void write_hints(std::ostream& out, plan_account const& plan) {
         "no other stage reads it",
         "it is read at a fixed level",
         "it is a scan that is read beyond the level before, or by a kernel of another order",
+        "scans have kernels of their own in a block of columns",
         "it is read at too many points, or at offsets that data decides",
         "its kernel would be too long",
         "it is the same everywhere",

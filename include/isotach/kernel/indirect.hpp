@@ -4,8 +4,8 @@
 // Besides what kernel/register_tile.hpp needs, an `Access` has:
 //   branches                                     whether to branch round a missing neighbour that all lanes share
 //   load_neighbour(member, row, x)               as `load`, where the mesh does not lie along axis 0
-// It may keep the indices for a later register tile, with a `memory` and:
-//   recall(load)                                 the next of a register tile's entries, or else `load()`
+// It may keep what is the same on all levels for a later register tile, with a `memory`, a `steady_axis` and:
+//   recall(load)                                 the next of those values, or else `load()`
 // It has these if it can have several lanes along the mesh:
 //   load_entries(member, row, x)                 as `load`, but of a table, and as a pack of indices
 //   load_at(member, first, indices, lo, last)    lanes from `first + min_of(index - lo, last)`
@@ -47,13 +47,10 @@ public:
 
     template <class... Shifts>
     [[gnu::always_inline]] constexpr auto operator()(Shifts const&... shifts) const {
-        if constexpr (!number<element> || !(is_neighbour<Shifts> || ...))
-            return direct(shifts...);
-        else if constexpr ((is_data_shift<Shifts> || ...) || !is_always_readable)
-            return value_for<element, lanes>(std::in_place, by_lane(shifts...));
+        if constexpr (is_steady() && !(is_data_shift<Shifts> || ...))
+            return value_for<element, lanes>(std::in_place, direct.access.recall([&] { return read(shifts...).data; }));
         else
-            return value_for<element, lanes>(std::in_place, load(without_mesh(moved<Domain>(direct.at, shifts...)),
-                                                                 neighbour_among(shifts...).place));
+            return read(shifts...);
     }
 
     /// One neighbour for all lanes. All slots of a table exist, so only its rows are tested.
@@ -87,13 +84,6 @@ public:
             return direct.access.load_entries(direct.data, direct.row_of(by), by.along[0]);
     }
 
-    template <class... Shifts>
-    [[gnu::always_inline]] constexpr value<int, lanes> entry(Shifts const&... shifts) const
-        requires requires { direct.access.memory; }
-    {
-        return direct.access.recall([&] { return (*this)(shifts...).data; });
-    }
-
     [[gnu::always_inline]] constexpr bool holds_in_all_lanes() const
         requires requires { direct.holds_in_all_lanes(); }
     {
@@ -104,6 +94,24 @@ private:
     /// An array whose region is empty has blank memory in its stead, but a user's own cursor has none.
     static constexpr bool is_always_readable = !IsArray || std::is_pointer_v<typename member_type::cursor_type>;
 
+    static constexpr bool is_steady() {
+        if constexpr (requires { access_type::steady_axis; })
+            return std::is_pointer_v<typename member_type::cursor_type> && number<element> &&
+                   !has_axis(member_type::axes, access_type::steady_axis);
+        return false;
+    }
+
+    template <class... Shifts>
+    [[gnu::always_inline]] constexpr auto read(Shifts const&... shifts) const {
+        if constexpr (!number<element> || !(is_neighbour<Shifts> || ...))
+            return direct(shifts...);
+        else if constexpr ((is_data_shift<Shifts> || ...) || !is_always_readable)
+            return value_for<element, lanes>(std::in_place, by_lane(shifts...));
+        else
+            return value_for<element, lanes>(std::in_place, load(without_mesh(moved<Domain>(direct.at, shifts...)),
+                                                                 neighbour_among(shifts...).place));
+    }
+
     constexpr auto const& own_guard() const { return place.guards.of[M]; }
     constexpr index stride() const { return item<mesh>(direct.data.strides); }
     /// Positions and pieces are computed, and can be read anywhere near.
@@ -112,7 +120,7 @@ private:
     }
     constexpr std::uint32_t last() const { return IsArray ? max_of(own_guard().size.along[mesh], 1U) - 1 : INT32_MAX; }
     constexpr index clamped(int neighbour) const {
-        return min_of(static_cast<std::uint32_t>(neighbour) - lo(), last());
+        return static_cast<int>(min_of(static_cast<std::uint32_t>(neighbour) - lo(), last()));
     }
 
     [[gnu::always_inline]] static constexpr offset<Domain::rank> without_mesh(offset<Domain::rank> by) {
@@ -122,7 +130,7 @@ private:
 
     /// The cursor at `lo` along the mesh.
     [[gnu::always_inline]] constexpr auto first_on(offset<Domain::rank> const& by) const {
-        index const back = index{static_cast<int>(lo())} - static_cast<int>(place.corner.along[mesh]);
+        index const back = static_cast<int>(lo() - place.corner.along[mesh]);
         return direct.row_of(by) + stride() * back;
     }
 
@@ -231,9 +239,12 @@ private:
     [[gnu::always_inline]] constexpr Value compute(offset<domain_type::rank> const& by,
                                                    std::integer_sequence<int, In...>,
                                                    [[maybe_unused]] Shifts const&... shifts) const {
-        return component<Node - stage>(
+        owner.template enclose<stage>(1);
+        Value const result = component<Node - stage>(
             inlined(body_of<ProgramGraph, stage>{},
                     displaced(owner.template reader<ProgramGraph::graph.input(stage, In), Site>(by), shifts...)...));
+        owner.template enclose<stage>(-1);
+        return result;
     }
 };
 

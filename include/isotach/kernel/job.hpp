@@ -82,7 +82,8 @@ public:
             }
             for (int n = 0; n < buffers.count; ++n) starts_[n + 1] = min_of(starts_[n + 1] + starts_[n], largest_index);
         }
-        if constexpr (on_mesh<domain_type>) blank_bytes_ = count_blank_bytes();
+        if constexpr (on_mesh<domain_type>)
+            blank_bytes_ = count_blank_bytes(largest.hi - largest.lo != work.bounds().hi - work.bounds().lo);
     }
 
     index bytes() const { return starts_[Placement::buffers.count] + blank_bytes_; }
@@ -159,9 +160,10 @@ private:
         return (max_of<index>(Strides{}, -Strides{}) + ...);
     }
 
-    index count_blank_bytes() const {
+    /// A part may lack neighbours that the whole has.
+    index count_blank_bytes(bool in_parts) const {
         box<rank> all = job_->bounds();
-        bool is_needed = false;
+        bool is_needed = in_parts;
         for (int node = 0; node < program::graph.size; ++node) {
             if (!reach.is_read(node) || !program::graph.nodes[node].is_array()) continue;
             box<rank> points = job_->regions.needed(node);

@@ -72,6 +72,11 @@ struct private_member : member<T*, true, Strides...> {
     index start;
 };
 
+template <class Member>
+inline constexpr bool is_private_member = false;
+template <class T, class... Strides>
+inline constexpr bool is_private_member<private_member<T, Strides...>> = true;
+
 template <class Job, class Machine>
 class kernel_sequence {
     using program = typename Job::program;
@@ -115,18 +120,27 @@ private:
         launch(bytes, bind_kernel<plan::launches.first[Group] + N>(part, scratch)...);
     }
 
-    /// The memory that the private nodes before `end` take, in the group of the kernel `Number`.
+    /// Between the levels of a private node, in the group of the kernel `Number`.
+    template <int Number>
+    static constexpr int private_stride =
+        plan::launches.is_in_block[Number] ? block_stride(Machine::costs, plan::launches.block_axis)
+                                           : Machine::costs.private_stride;
+
+    /// The memory that the slots before `end` take there.
     template <int Number>
     static index private_bytes(regions_type const& part, int end) {
-        constexpr int axis = plan::template io<Number>.scanning.axis;
-        index bytes = 0;
-        for (int node = 0; node < end; ++node)
+        constexpr int axis = plan::launches.axis_of(Number);
+        index bytes[program::graph.size]{};
+        for (int node = 0; node < program::graph.size; ++node)
             if (plan::launches.is_private[node] &&
                 plan::launches.of[plan::fusion.kernel_of[program::graph.nodes[node].stage]] ==
-                    plan::launches.of[Number])
-                bytes += max_of<index>(part.needed(node).size(axis), 1) * program::element_bytes[node] *
-                         Machine::costs.private_stride;
-        return bytes;
+                    plan::launches.of[Number]) {
+                index& most = bytes[plan::launches.slot[node]];
+                most = max_of(most, max_of<index>(part.needed(node).size(axis), 1) * program::element_bytes[node]);
+            }
+        index all = 0;
+        for (int slot = 0; slot < end; ++slot) all += ceil_divide<index>(bytes[slot] * private_stride<Number>, 8) * 8;
+        return all;
     }
 
     template <int Number>
@@ -195,12 +209,14 @@ private:
     auto node(domain_type const& where, regions_type const& part, std::byte* scratch) const {
         using element = typename program::template element<Node>;
         if constexpr (is_private<Node>()) {
-            constexpr int axis = plan::template io<Number>.scanning.axis;
-            using stride = std::integral_constant<index, number<element> ? Machine::costs.private_stride : 0>;
+            constexpr int axis = plan::launches.axis_of(Number);
+            using stride = std::integral_constant<index, number<element> ? private_stride<Number> : 0>;
             index const below = where.box.lo[axis] - part.needed(Node).lo[axis];
             return [&]<int... Axis>(numbers<Axis...>) {
                 return private_member<element, std::conditional_t<Axis == axis, stride, no_stride>...>{
-                    {}, private_bytes<Number>(part, Node) + below * stride::value * index{sizeof(element)}};
+                    {},
+                    private_bytes<Number>(part, plan::launches.slot[Node]) +
+                        below * stride::value * index{sizeof(element)}};
             }(std::make_integer_sequence<int, rank>{});
         } else {
             return space_.template node<Node>(where, part, scratch);

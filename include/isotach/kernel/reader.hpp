@@ -42,13 +42,13 @@ template <axis_set Axes>
 inline constexpr bool is_guard<no_guard<Axes>> = false;
 
 /// Reads a member of the kernel's composite; outside its guard, as zeros. It must stay small, or g++ copies it through
-/// memory.
-template <class Domain, class Access, class Member, class Guard, class = this_source>
+/// memory. `LayerLead` is to layers what `lead` is to rows; without layers, their axis is -1.
+template <class Domain, class Access, class Member, class Guard, int LayerAxis, int LayerLead, class = this_source>
 struct member_reader {
     using lanes = typename Access::lanes;
     using element = typename Member::element_type;
     static constexpr int lane_axis = Access::lane_axis;
-    static constexpr bool is_broadcast = std::is_same_v<typename Member::template stride_type<lane_axis>, no_stride>;
+    static constexpr bool is_broadcast = !has_axis(Member::axes, lane_axis);
 
     Access const& access;
     Member const& data;
@@ -57,13 +57,17 @@ struct member_reader {
     int lead;  // The last row that the register tile's first row reads.
     Guard limits;
 
-    /// The cursor at the register tile's first x on the row of `by`. Rows beyond the domain repeat the last that
-    /// exists.
+    /// The cursor at the register tile's first x on the row of `by`. Rows and layers beyond the domain repeat the last
+    /// that exists.
     [[gnu::always_inline]] constexpr auto row_of(offset<Domain::rank> by) const {
         by.along[0] = 0;
         if constexpr (!has_axis(Guard::axes, Access::row_axis)) {
             int& row = by.along[Access::row_axis];
             if (row > lead) row = lead + min_of(row - lead, access.rows - 1);
+        }
+        if constexpr (LayerAxis > 0 && !has_axis(Guard::axes, max_of(LayerAxis, 0))) {
+            int& layer = by.along[LayerAxis];
+            if (layer > LayerLead) layer = LayerLead + min_of(layer - LayerLead, access.layers - 1);
         }
         return corner + data.distance(by);
     }

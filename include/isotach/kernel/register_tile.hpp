@@ -1,9 +1,10 @@
-// Computing one register tile of a kernel: a few points along x, the contiguous axis, by a few rows.
+// Computing one register tile of a kernel: a few points along x, the contiguous axis, by a few rows, on a few layers.
 // All loads come before the first store, which makes updates in place safe.
 //
 // A backend supplies an `Access`, which has:
 //   lanes, lane_axis, row_axis           how values are held, and the axes of their lanes and of a register tile's rows
 //   rows                                 how many of the register tile's rows lie in the domain, at least 1
+//   layers                               the same of its layers, if it has several
 //   is_whole()                           whether all of its width does
 //   lane_to_read(lane)                   the lane whose point may be read in that lane's stead
 //   load(member, row, x)                 the storage of one value, on the row whose first point is at the cursor `row`
@@ -67,14 +68,18 @@ struct register_tile<Tiled, Arguments, Access, Tested, std::integer_sequence<int
     /// A target's values, with x fastest.
     template <int Target>
     [[gnu::always_inline]] constexpr auto result() const {
-        return values_of<member_at<Tiled, Target>.node>(std::make_integer_sequence<int, width * Tiled::rows>{});
+        return values_of<member_at<Tiled, Target>.node>(std::make_integer_sequence<int, width * lines>{});
     }
 
     [[gnu::always_inline]] constexpr void store() const { finish(std::make_integer_sequence<int, targets>{}); }
 
-    /// Makes the reads of `store`, in its order, and drops them.
-    [[gnu::always_inline]] constexpr void read_results() const {
-        finish<false>(std::make_integer_sequence<int, targets>{});
+    /// `store` in two steps, of which the second reads and computes nothing.
+    [[gnu::always_inline]] constexpr auto results() const {
+        return results_among(std::make_integer_sequence<int, targets>{});
+    }
+    template <class... Results>
+    [[gnu::always_inline]] constexpr void store(tuple<Results...> const& all) const {
+        all.unpack([&](Results const&... each) { store_all(std::make_integer_sequence<int, targets>{}, each...); });
     }
 
     [[gnu::always_inline]] constexpr register_tile<Tiled, Arguments, Access, false> untested() const {
@@ -94,13 +99,27 @@ private:
     template <int Node>
     using value_of = node_value<Tiled, lanes, Node>;
     static constexpr int width = Tiled::width;
+    static constexpr int lines = Tiled::rows * Tiled::layers;
     static constexpr int targets = Tiled::target_count;
     static constexpr int scan_axis = Tiled::io.scanning.axis;
     static constexpr step_list<Arguments::rank, Tiled::order.step_count> list{Tiled::order};
 
+    /// A member that lacks an access's `steady_axis` can be read on any level, if its region has points at all. A test
+    /// along another axis shows that, and is the same on all levels.
+    template <int M>
+    static constexpr axis_set tested_axes() {
+        constexpr axis_set axes = member_at<Tiled, M>.guarded_axes;
+        if constexpr (requires { Access::steady_axis; }) {
+            constexpr axis_set along = only_axis(Access::steady_axis);
+            if (M >= targets && (axes & ~Arguments::template member_type<M>::axes & along) != 0)
+                return axes != along ? axes & ~along : only_axis(Access::steady_axis == 0 ? 1 : 0);
+        }
+        return axes;
+    }
+
     template <int M, bool IsArray = true>
     static constexpr auto choose_guard() {
-        constexpr axis_set axes = member_at<Tiled, M>.guarded_axes;
+        constexpr axis_set axes = tested_axes<M>();
         constexpr bool padded = targets > M || Arguments::template member_type<M>::padded;
         if constexpr (IsArray && Tiled::slides)
             return std::type_identity<strip_guard<Tiled, position_type, M, axes, padded>>{};
@@ -122,7 +141,10 @@ private:
         guard_type limits{place};
         if constexpr (!Tested && node_at<program_graph_type, Node>.is_end_piece(Access::row_axis))
             limits.is_clear = true;
-        return member_reader<domain_type, Access, typename Arguments::template member_type<m>, guard_type>{
+        constexpr int layer_lead =
+            Tiled::layers > 1 ? source_at<Tiled, Node>.bounds.hi[max_of(Tiled::layer_axis, 0)] - Tiled::layers : 0;
+        return member_reader<domain_type, Access, typename Arguments::template member_type<m>, guard_type,
+                             Tiled::layer_axis, layer_lead>{
             access, item<m>(arguments.members), item<m>(cursor.each), at, lead, limits};
     }
 
@@ -183,6 +205,13 @@ private:
         ((held.template of<Source + Out>(at) = component<Out>(item<source_at<Tiled, Source>.scan>(states))), ...);
     }
 
+    /// Tells an access that remembers reads when a stage that can branch begins, and when it ends.
+    template <int Stage>
+    [[gnu::always_inline]] constexpr void enclose([[maybe_unused]] int change) const {
+        if constexpr (requires { access.memory; })
+            if constexpr (can_branch_at<program_graph_type, Stage>) access.memory.branches += change;
+    }
+
     template <bool MayStart, int Source, int Site, int... In, int... Out>
     [[gnu::always_inline]] constexpr void compute(offset_type const& at, numbers<In...>, numbers<Out...>) const {
         using body = body_of<program_graph_type, Source>;
@@ -191,7 +220,9 @@ private:
             state = body::template step<MayStart>(state, reader<input_at<program_graph_type, Source, In>, Site>(at)...);
             ((held.template of<Source + Out>(at) = component<Out>(state)), ...);
         } else {
+            enclose<Source>(1);
             auto const values = inlined(body{}, reader<input_at<program_graph_type, Source, In>, Site>(at)...);
+            enclose<Source>(-1);
             ((held.template of<Source + Out>(at) = component<Out>(values)), ...);
         }
     }
@@ -218,9 +249,11 @@ private:
 
     ISOTACH_DETAIL_PIECE static constexpr void store_from(auto&... members) { register_tile{members...}.store(); }
 
-    [[gnu::always_inline]] static constexpr offset_type point_at(int x, int row) {
+    /// Lines are the rows of one layer after those of another.
+    [[gnu::always_inline]] static constexpr offset_type point_at(int x, int line) {
         offset_type at{{x}};
-        at.along[Access::row_axis] += row;
+        at.along[Access::row_axis] += line % Tiled::rows;
+        if constexpr (Tiled::layers > 1) at.along[Tiled::layer_axis] += line / Tiled::rows;
         return at;
     }
 
@@ -230,9 +263,15 @@ private:
             {reader<Node>(point_at(Point % width, Point / width))()...}};
     }
 
+    [[gnu::always_inline]] constexpr bool has_line(int line) const {
+        if constexpr (Tiled::layers > 1)
+            if (line / Tiled::rows >= access.layers) return false;
+        return line % Tiled::rows < access.rows;
+    }
+
     template <bool Whole, int Target, class Value>
     [[gnu::always_inline]] constexpr void store_row(int row, Value const* values) const {
-        if (!Whole && row >= access.rows) return;
+        if (!Whole && !has_line(row)) return;
         auto* const to = arguments.template near<Target>(cursor, point_at(0, row));
         if constexpr (is_guard<guard_for<Target>>)
             access.template store<Whole>(
@@ -252,19 +291,22 @@ private:
 
     template <int... Target, class... Results>
     [[gnu::always_inline]] constexpr void store_all(numbers<Target...>, Results const&... results) const {
-        using rows = std::make_integer_sequence<int, Tiled::rows>;
-        if (access.rows == Tiled::rows && access.is_whole()) [[likely]]
+        using rows = std::make_integer_sequence<int, lines>;
+        if (has_line(lines - 1) && access.is_whole()) [[likely]]
             (store<true, Target>(results.values, rows{}), ...);
         else
             (store<false, Target>(results.values, rows{}), ...);
     }
 
-    template <bool Stores = true, int... Target>
+    template <int... Target>
+    [[gnu::always_inline]] constexpr auto results_among(numbers<Target...>) const {
+        return tuple<decltype(result<Target>())...>{result<Target>()...};
+    }
+
+    template <int... Target>
     [[gnu::always_inline]] constexpr void finish(numbers<Target...> all) const {
         // Inlined late, it makes g++ emit the whole register tile twice.
-        [&](auto const&... results) __attribute__((always_inline)) {
-            if constexpr (Stores) store_all(all, results...);
-        }(result<Target>()...);
+        [&](auto const&... results) __attribute__((always_inline)) { store_all(all, results...); }(result<Target>()...);
     }
 };
 

@@ -25,6 +25,7 @@ struct kernel {
     static constexpr bool is_scan = direction != 0;
     static constexpr bool slides = io.slides;
     static constexpr bool is_indirect = io.is_indirect;
+    static constexpr int block_axis = plan::launches.is_in_block[Number] ? plan::launches.block_axis : -1;
     static constexpr bool is_long_scan = [] {
         int cost = 0;
         for (int n = 0; is_scan && !is_indirect && n < io.computed.count; ++n)
@@ -52,8 +53,7 @@ template <class Kernel>
 inline constexpr auto members_of = [] {
     coordinates<member_outline, Kernel::target_count + Kernel::io.loaded.count> all;
     for (int m = 0; m < Kernel::target_count + Kernel::io.loaded.count; ++m)
-        all.along[m] = {m < Kernel::target_count ? Kernel::io.targets[m] : Kernel::io.loaded[m - Kernel::target_count],
-                        Kernel::guarded_axes.of[m]};
+        all.along[m] = {Kernel::io.node_of(m), Kernel::guarded_axes.of[m]};
     return all;
 }();
 
@@ -73,13 +73,16 @@ constexpr auto held_nodes(Graph const& graph, kernel_io<Graph> const& io, Schedu
     return nodes;
 }
 
-template <class Kernel, int Width, int Rows, int ShareCost = 0, int LoadAhead = -1>
+template <class Kernel, int Width, int Rows, int ShareCost = 0, int LoadAhead = -1, int Layers = 1>
 struct tiled_kernel : Kernel {
     static constexpr int width = Width;
     static constexpr int rows = Rows;
+    static constexpr int layers = Layers;
+    static constexpr int layer_axis = Layers > 1 ? Kernel::plan::fusion.layer_axis : -1;
     static constexpr schedule<std::remove_const_t<decltype(Kernel::program::graph)>,
                               Kernel::io.computed.count + Kernel::io.loaded.count>
-        order{Kernel::program::graph, Kernel::io, tile_shape{Width, Rows, Kernel::row_axis, Kernel::direction < 0},
+        order{Kernel::program::graph, Kernel::io,
+              tile_shape{Width, Rows, Kernel::row_axis, Kernel::direction < 0, Layers, layer_axis},
               schedule_options{ShareCost, LoadAhead, Kernel::plan::request.bytes}};
 
     static constexpr auto held = held_nodes(Kernel::program::graph, Kernel::io, order, Kernel::program::is_weak);

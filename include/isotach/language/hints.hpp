@@ -23,6 +23,7 @@ enum class obstacle : std::uint8_t {
     only_output,
     read_at_level,
     scan_read_elsewhere,
+    scans_apart,
     too_many_points,
     kernel_too_long,
     same_everywhere,

@@ -54,6 +54,10 @@ inline constexpr int arity_at = ProgramGraph::graph.body(Stage).arity;
 template <class ProgramGraph, int Stage>
 inline constexpr int result_count_at = ProgramGraph::graph.body(Stage).results;
 
+template <class ProgramGraph, int Stage>
+inline constexpr bool can_branch_at =
+    ProgramGraph::graph.body(Stage).has_blocks || ProgramGraph::graph.body(Stage).pieces.count > 0;
+
 template <class ProgramGraph>
 inline constexpr auto edges_of = [] {
     coordinates<int, sizeof ProgramGraph::graph.edges / sizeof(int)> all;

@@ -56,7 +56,7 @@ struct read_summary {
     input_trace<Rank> inputs[Arity + 1];
     route<Rank> routes[Reads + 1];
     int route_count = 0;
-    int cost = 0;
+    int cost = 0, divisions = 0;
     bool is_uneven = false;  // Whether its results differ in what they read.
     bool is_too_far = false;
 
@@ -68,6 +68,7 @@ struct read_summary {
         for (int n = 0; n < body.size; ++n) {
             if ((used.of[n] & some) == 0) continue;
             cost += body.code[n].cost();
+            divisions += body.code[n].op == opcode::divide || body.code[n].op == opcode::sqrt ? 1 : 0;
             if (body.code[n].is_read()) add(body, body.code[n], used.of[n], mesh_axis);
         }
         for (input_trace<Rank> const& input : inputs) {

@@ -49,6 +49,7 @@ struct body_trace {
     bool is_uneven = false;
     bool is_arithmetic = false;  // Whether it is written in a program, and not in a stencil.
     bool has_blocks = false;
+    int divisions = 0;  // With square roots.
 
     /// The box around the offsets at which the results `some` read an input.
     constexpr extent<Rank> reach(int input, result_set some) const {
@@ -141,7 +142,8 @@ constexpr body_trace<Domain::rank> make_trace() {
                 {done.routes, done.route_count},
                 (done.is_uneven || has_uneven_piece(pieces)) && pieces.direction == 0,
                 is_formula<Body>,
-                counts_in<typename type::trial>.blocks > 0};
+                counts_in<typename type::trial>.blocks > 0,
+                done.divisions};
     }
 }
 

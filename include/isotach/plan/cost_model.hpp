@@ -16,6 +16,7 @@ struct window_model {
     double traffic = 1;   // The cost of a sliding kernel's bytes, over a register tile's.
     int free_bytes = 0;   // The registers that one x can take for nothing,
     double crowding = 0;  // and how much each further byte slows the arithmetic.
+    int layers = 1;       // Of a register tile, in a program that reads along three axes.
 };
 
 /// What a backend tells the planner.
@@ -31,6 +32,8 @@ struct cost_model {
     int share_cost = 0;          // Above 0, the lanes of a register tile share the stages that cost this much.
     int scanned_rows = 1;        // Of a typical register tile of a scan, which has one column.
     double scan_factor = 1;      // On the cost of its arithmetic and reads.
+    int block_columns = 0;       // Above 0, threads can share the levels of this many columns (column_blocks.hpp).
+    int block_arrays = 0;        // Above 0, they also do across axis 0, if a solver has this many arrays.
     window_model windows{};
 };
 

@@ -19,7 +19,8 @@ struct planning_problem {
     reaches<Graph> const& reach;
     plan_request<Graph> const& request;
     cost_model model;
-    int row_axis;
+    int row_axis, layer_axis;
+    int block_axis;  // At least 0 if scans have kernels of their own (column_blocks.hpp).
 };
 
 /// How a kernel is planned.
@@ -29,8 +30,9 @@ struct candidate_terms {
     bool slides = false;  // Whether it can have windows.
     int scan_axis = -1;   // If it is known to scan, which gives its register tiles another shape.
 
-    constexpr tile_shape shape(cost_model const& model, int row_axis) const {
+    constexpr tile_shape shape(cost_model const& model, int row_axis, int layer_axis) const {
         if (scan_axis >= 0) return {1, model.scanned_rows, scan_axis};
+        if (slides && layer_axis > 0) return {model.width, 1, row_axis, false, model.windows.layers, layer_axis};
         return {model.width, slides ? 1 : model.rows, row_axis};
     }
 };
@@ -55,7 +57,7 @@ public:
           problem_(problem),
           model_(problem.model),
           terms_(terms),
-          shape_(terms.shape(model_, problem.row_axis)),
+          shape_(terms.shape(model_, problem.row_axis, problem.layer_axis)),
           needs_(graph_, shape_) {
         for (int node = 0; node < Graph::size; ++node) kernel_of[node] = before[node];
         if (terms.number == 0) {
@@ -113,12 +115,17 @@ private:
 
     constexpr void visit(int stage) {
         scan_order const own = graph_.scan_order_of(stage);
-        bool const may_scan = followed == scan_order{} && window_count == 0 && (terms_.number > 0 || !model_.reduces);
-        bool const in_scan_order = own == scan_order{} || own == followed || may_scan;
+        bool const is_apart = problem_.block_axis >= 0;
+        bool const may_scan =
+            followed == scan_order{} && window_count == 0 &&
+            (is_apart ? terms_.number > 0 && stage == terms_.last : terms_.number > 0 || !model_.reduces);
+        bool const in_scan_order = (own == scan_order{} && !is_apart) || own == followed || may_scan;
         bool const is_needed = needs_.is_needed(stage);
         bool const off_tile = own != scan_order{} && is_needed && needs_.is_out_of_scan(stage);
         if (has_level_read_.has(stage) || (is_needed && (off_tile || !in_scan_order))) {
-            obstacles[stage] = has_level_read_.has(stage) ? obstacle::read_at_level : obstacle::scan_read_elsewhere;
+            obstacles[stage] = has_level_read_.has(stage) ? obstacle::read_at_level
+                               : is_apart                 ? obstacle::scans_apart
+                                                          : obstacle::scan_read_elsewhere;
             kernel_of[stage] = waiting;
         } else if (kernel_of[stage] == waiting) {
             // Stages that are stored on the same points share a kernel, unless one has to run between them.
@@ -280,7 +287,7 @@ private:
         halo_ = halo;
         repeated_[stage] = 0;
         // In memory, a window of several levels also takes a loop over them, and outgrows the nearest cache.
-        double const levels = row.volume() / shape_.width;
+        double const levels = row.volume() / shape_.volume();
         work.windowed += levels * (room.in_lanes ? 1 : levels) * graph_.body(stage).results;
         work.held_bytes += held_bytes;
         if (!room.in_lanes) work.reads += touches_[stage];

@@ -2,6 +2,7 @@
 // the values from before the run.
 #pragma once
 
+#include <isotach/plan/column_blocks.hpp>
 #include <isotach/plan/fusion_candidate.hpp>
 #include <isotach/plan/min_cut.hpp>
 
@@ -9,23 +10,30 @@
 
 namespace isotach::detail {
 
-/// The axis, other than the first, along which stages read farthest apart: rows along it share the most.
-template <class Graph>
-constexpr int choose_row_axis(Graph const& graph, reaches<Graph> const& reach) {
-    index spread[Graph::rank]{};
-    for (int stage = 0; stage < Graph::size; ++stage) {
-        if (!graph.is_stage(stage) || !reach.is_computed(stage)) continue;
-        for (int n = 0; n < graph.body(stage).arity; ++n)
-            for (int axis = 1; axis < Graph::rank; ++axis)
-                spread[axis] += graph.body(stage).inputs[n].reach.spread(axis);
+/// The axes of register tiles, besides the first.
+struct tile_axes {
+    int row_axis = 1;     // Along which stages read farthest apart: rows along it share the most.
+    int layer_axis = -1;  // Another, if they read at least half as far along that.
+
+    template <class Graph>
+    constexpr tile_axes(Graph const& graph, reaches<Graph> const& reach) {
+        index spread[Graph::rank]{};
+        for (int stage = 0; stage < Graph::size; ++stage) {
+            if (!graph.is_stage(stage) || !reach.is_computed(stage)) continue;
+            for (int n = 0; n < graph.body(stage).arity; ++n)
+                for (int axis = 1; axis < Graph::rank; ++axis)
+                    spread[axis] += graph.body(stage).inputs[n].reach.spread(axis);
+        }
+        // Rows along a mesh share nothing, while others share their neighbours. Its last axis is that of slots.
+        int const axes = Graph::rank - (graph.mesh_axis >= 0 ? 1 : 0);
+        for (int axis = 2; axis < axes; ++axis)
+            if (row_axis == graph.mesh_axis || (spread[axis] > spread[row_axis] && axis != graph.mesh_axis))
+                row_axis = axis;
+        for (int axis = 1; axis < axes && graph.mesh_axis < 0; ++axis)
+            if (axis != row_axis && spread[axis] > (layer_axis < 0 ? (spread[row_axis] - 1) / 2 : spread[layer_axis]))
+                layer_axis = axis;
     }
-    // Rows along a mesh share nothing, while others share their neighbours. Its last axis is that of slots.
-    int const axes = Graph::rank - (graph.mesh_axis >= 0 ? 1 : 0);
-    int best = 1;
-    for (int axis = 2; axis < axes; ++axis)
-        if (best == graph.mesh_axis || (spread[axis] > spread[best] && axis != graph.mesh_axis)) best = axis;
-    return best;
-}
+};
 
 /// One of the ways to go about a fusion plan. The planner tries those that could differ, and takes the fastest.
 struct strategy {
@@ -34,8 +42,7 @@ struct strategy {
 };
 
 template <class Graph>
-struct fusion_plan {
-    int row_axis;
+struct fusion_plan : tile_axes {
     int kernel_count = 0;
     int kernel_of[Graph::size]{};       // For each stage, the kernel that stores it, in order of execution.
     obstacle obstacles[Graph::size]{};  // They mean something only where a hint is not met.
@@ -45,7 +52,7 @@ struct fusion_plan {
     bool has_min_cut = false;     // Whether a kernel could end at one.
 
     /// No kernel is planned yet.
-    constexpr fusion_plan(Graph const& graph, reaches<Graph> const& reach) : row_axis(choose_row_axis(graph, reach)) {
+    constexpr fusion_plan(Graph const& graph, reaches<Graph> const& reach) : tile_axes(graph, reach) {
         for (int& kernel : kernel_of) kernel = not_stored;
     }
 
@@ -53,7 +60,8 @@ struct fusion_plan {
     constexpr fusion_plan extended(Graph const& graph, reaches<Graph> const& reach, cost_model model,
                                    plan_request<Graph> const& request, strategy tactics,
                                    int nodes = Graph::size) const {
-        planning_problem<Graph> const problem{graph, reach, request, model, row_axis};
+        planning_problem<Graph> const problem{
+            graph, reach, request, model, row_axis, layer_axis, block_scan_axis(graph, reach, model)};
         fusion_plan next = *this;
         for (; !next.is_complete() && next.last_ > last_ - nodes; ++next.kernel_count)
             next.last_ = next.add_kernel(problem, tactics);
@@ -92,8 +100,8 @@ struct fusion_plan {
 private:
     /// Plans the next kernel, and returns the last stage that it leaves for earlier ones.
     constexpr int add_kernel(planning_problem<Graph> const& problem, strategy tactics) {
-        bool const slides =
-            tactics.slides && problem.graph.mesh_axis < 0 && (kernel_count > 0 || !problem.model.reduces);
+        bool const slides = tactics.slides && problem.graph.mesh_axis < 0 && problem.block_axis != row_axis &&
+                            (kernel_count > 0 || !problem.model.reduces);
         return settle(problem, tactics, {kernel_count, 0, last_, slides});
     }
 

@@ -100,6 +100,41 @@ private:
     bounds<Graph, extent<Graph::rank>> certain_;
 };
 
+/// Among the axes along which outputs' boxes may differ, it says that one has a domain of its own, which may be empty.
+inline constexpr axis_set has_own_domains = only_axis(31);
+
+/// Those along which such outputs make reads uncertain.
+template <int Rank>
+constexpr axis_set uncertain_by_outputs(axis_set per_output_axes) {
+    return (per_output_axes & has_own_domains) != 0 ? only_axis(Rank) - 1 : per_output_axes;
+}
+
+/// Leaves out the axes along which a source's region is either the run's own, perhaps shifted, or else empty.
+template <class Graph>
+class needless_axes {
+public:
+    constexpr needless_axes(Graph const& graph, axis_set per_output_axes)
+        : offsets_(possible_offsets(graph, graph)), uneven_(per_output_axes) {
+        for (int n = 0; n < Graph::size; ++n) {
+            auto const& each = graph.nodes[n];
+            if (each.kind == node_kind::range || each.kind == node_kind::level) uneven_ |= only_axis(each.axis);
+            if (graph.is_stage(n)) uneven_ |= each.held_axes | only_axis(graph.scan_order_of(n).axis);
+        }
+    }
+
+    /// One axis remains, since a test along any shows that a region is empty.
+    constexpr axis_set removed_from(axis_set axes, int source) const {
+        for (int axis = Graph::rank - 1; axis >= 0; --axis)
+            if (!has_axis(uneven_, axis) && offsets_.of_source[source].size(axis) == 1 && axes != only_axis(axis))
+                axes &= ~only_axis(axis);
+        return axes;
+    }
+
+private:
+    bounds<Graph, extent<Graph::rank>, false> offsets_;
+    axis_set uneven_;
+};
+
 /// For each target of a kernel and then each node that it loads, the axes along which accesses are tested.
 template <class Graph>
 struct axes_to_guard {
@@ -110,26 +145,29 @@ struct axes_to_guard {
 
     /// `per_output_axes` are the axes along which the outputs' boxes may differ.
     constexpr axes_to_guard(Graph const& graph, kernel_io<Graph> const& kernel, axis_set per_output_axes) {
+        axis_set const by_outputs = uncertain_by_outputs<Graph::rank>(per_output_axes);
         axis_set everywhere = only_axis(kernel.scanning.axis);
         auto const stage_of = [&](int target) { return graph.nodes[kernel.targets[target]].stage; };
         if (kernel.is_last) {
-            everywhere |= per_output_axes;
+            everywhere |= by_outputs;
         } else if (stage_of(0) != stage_of(kernel.targets.count - 1)) {
             uncertain_axes<Graph> const program(graph, graph);
-            everywhere |= per_output_axes | only_axis(graph.mesh_axis);
+            everywhere |= by_outputs | only_axis(graph.mesh_axis);
             for (int n = 0; n < kernel.targets.count; ++n)
                 everywhere |= program.of(stage_of(n)) | program.of_results(graph, stage_of(n));
         } else if (graph.body(stage_of(0)).is_uneven) {
-            everywhere |= per_output_axes | uncertain_axes<Graph>(graph, graph).of_results(graph, stage_of(0));
+            everywhere |= by_outputs | uncertain_axes<Graph>(graph, graph).of_results(graph, stage_of(0));
         }
         uncertain_axes<Graph> const local(graph, kernel);
-        for (int n = 0; n < kernel.targets.count; ++n) of[n] = everywhere;
+        needless_axes<Graph> const needless(graph, per_output_axes);
+        for (int n = 0; n < kernel.targets.count; ++n) of[n] = needless.removed_from(everywhere, stage_of(n));
         for (int n = 0; n < kernel.loaded.count; ++n) {
             int const source = graph.nodes[kernel.loaded[n]].stage;
             // The reads at neighbours may be certain, and hide that those at the point itself are not.
             bool const hides =
                 kernel.read_indirectly.has(source) && kernel.direct.has(source) && graph.has(node_kind::range);
-            of[kernel.targets.count + n] = everywhere | local.of(source) | (hides ? only_axis(graph.mesh_axis) : 0);
+            of[kernel.targets.count + n] =
+                needless.removed_from(everywhere | local.of(source) | (hides ? only_axis(graph.mesh_axis) : 0), source);
         }
         for (axis_set const axes : of) any |= axes != 0;
     }

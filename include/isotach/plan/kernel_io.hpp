@@ -43,6 +43,11 @@ struct kernel_io {
         });
     }
 
+    /// Of a member of its composite, which has the targets and then what it loads.
+    constexpr int node_of(int member) const {
+        return member < targets.count ? targets[member] : loaded[member - targets.count];
+    }
+
 private:
     constexpr void note_indirect_reads(Graph const& graph, int stage) {
         for (int n = 0; n < graph.body(stage).arity; ++n) {

@@ -9,16 +9,19 @@
 
 namespace isotach::detail {
 
-/// A register tile is `width` adjacent points along axis 0, on `rows` consecutive rows along `row_axis`.
+/// A register tile is `width` adjacent points along axis 0, on `rows` consecutive rows along `row_axis`, in
+/// each of `layers` consecutive layers along `layer_axis`.
 struct tile_shape {
     int width, rows, row_axis;
     bool downward = false;  // Whether the rows are computed from the last to the first.
+    int layers = 1, layer_axis = -1;
 
-    constexpr int volume() const { return width * rows; }
+    constexpr int volume() const { return width * rows * layers; }
 
     template <int Rank>
     constexpr extent<Rank> points() const {
-        return extent<Rank>::of({}).with(0, 0, width).with(row_axis, 0, rows);
+        auto const layer = extent<Rank>::of({}).with(0, 0, width).with(row_axis, 0, rows);
+        return layers > 1 ? layer.with(layer_axis, 0, layers) : layer;
     }
 };
 

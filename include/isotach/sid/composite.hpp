@@ -44,7 +44,7 @@ struct member {
         return distance(by, std::index_sequence_for<Strides...>{});
     }
 
-    /// How far a cursor moves for a displacement.
+    /// How far a cursor moves for a displacement: by its strides, even in a ring.
     [[gnu::always_inline]] constexpr index step(point<rank> const& by) const { return distance(by); }
 
     constexpr member moved_by(point<rank> const& by) const { return {cursor + distance(by), strides}; }
@@ -158,6 +158,14 @@ struct composite {
 
     [[gnu::always_inline]] constexpr cursor_type origin() const {
         return origin(std::index_sequence_for<Members...>{});
+    }
+
+    /// The arrays that can vary along an axis.
+    static constexpr int arrays_along(int axis) {
+        bool const each[] = {(std::is_pointer_v<typename Members::cursor_type> && has_axis(Members::axes, axis))...};
+        int count = 0;
+        for (bool const varies : each) count += varies ? 1 : 0;
+        return count;
     }
 
     template <class Dim>

@@ -51,7 +51,7 @@ public:
     }
 
     /// Those that are not known to have succeeded, the newest first.
-    std::string suspects() {
+    [[gnu::cold, gnu::noinline]] std::string suspects() {
         std::lock_guard const lock(mutex_);
         std::string all;
         for (std::uint64_t before = UINT64_MAX;;) {
@@ -62,7 +62,9 @@ public:
             if (before == 0 && !has_forgotten_) return all;
             if (!all.empty()) all += ", ";
             if (before == 0 || all.size() > 1000) return all + "earlier ones";
-            all += std::string(next.what) + " at " + next.site.file + ":" + std::to_string(next.site.line);
+            char place[1024];
+            std::snprintf(place, sizeof place, "%s at %s:%d", next.what, next.site.file, next.site.line);
+            all += place;
         }
     }
 

@@ -10,7 +10,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <mutex>
 
 namespace isotach::detail {
@@ -22,14 +21,14 @@ class device_pool {
 public:
     int const device;
 
-    explicit device_pool(int number) : device(number) {}
-
-    static device_pool& of(int device) {
+    [[gnu::noinline]] static device_pool& of(int device) {
         static std::mutex mutex;
         // Never destroyed, since a static field may outlive it.
-        static auto& pools = *new std::map<int, device_pool>;
+        static device_pool* newest = nullptr;
         std::lock_guard const lock(mutex);
-        return pools.try_emplace(device, device).first->second;
+        for (device_pool* each = newest; each != nullptr; each = each->older_)
+            if (each->device == device) return *each;
+        return *(newest = new device_pool(device, newest));
     }
 
     static device_pool& current(call_site site) { return of(current_device(site)); }
@@ -41,7 +40,7 @@ public:
     }
 
     /// The pool is the library's own, because it must keep its memory and the device's default pool is the model's.
-    cudaMemPool_t handle(call_site site) {
+    [[gnu::noinline]] cudaMemPool_t handle(call_site site) {
         std::lock_guard const lock(mutex_);
         if (handle_ == nullptr) {
             relaxed_capture const allowed;
@@ -68,6 +67,8 @@ public:
     }
 
 private:
+    device_pool(int number, device_pool* older) : device(number), older_(older) {}
+
     /// Memory that a stream has freed counts as used until the host has seen that stream pass the point.
     [[gnu::cold]] void trim(cudaStream_t stream, call_site site) {
         cudaGetLastError();
@@ -94,6 +95,7 @@ private:
                               static_cast<long long>(pooled) + count(holder::graph));
     }
 
+    device_pool* older_;
     std::mutex mutex_;
     cudaMemPool_t handle_ = nullptr;
     index field_bytes_ = 0, graph_bytes_ = 0;

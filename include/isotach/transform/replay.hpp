@@ -4,6 +4,7 @@
 
 #include <isotach/core/math.hpp>
 #include <isotach/core/type_at.hpp>
+#include <isotach/language/outline.hpp>
 #include <isotach/language/probe.hpp>
 
 #include <type_traits>
@@ -41,19 +42,16 @@ struct replayed_step : instruction {
     int bank = 0, place = 0;
 };
 
-inline constexpr int steps_in_chunk = 16;
-
-/// nvcc copies all of a constant whenever it reads a part. So steps are taken out in chunks, and then one by one.
-template <class Source, int Chunk>
-inline constexpr auto chunk_of_steps = [] {
-    coordinates<replayed_step, steps_in_chunk> chunk;
-    for (int n = Chunk * steps_in_chunk; n < min_of((Chunk + 1) * steps_in_chunk, ir_code<Source>.size); ++n)
-        chunk[n % steps_in_chunk] = {ir_code<Source>[n], registers_of<Source>.bank[n], registers_of<Source>.place[n]};
-    return chunk;
+template <class Source>
+inline constexpr auto steps_of = [] {
+    coordinates<replayed_step, ir_code<Source>.size> all;
+    for (int n = 0; n < ir_code<Source>.size; ++n)
+        all.along[n] = {ir_code<Source>[n], registers_of<Source>.bank[n], registers_of<Source>.place[n]};
+    return all;
 }();
 
 template <class Source, int N>
-inline constexpr replayed_step step_at = chunk_of_steps<Source, N / steps_in_chunk>[N % steps_in_chunk];
+inline constexpr replayed_step step_at = entry_at<steps_of<Source>, N>;
 
 /// `Lanes` are those of the fields, or `void` in an untyped trace.
 template <value_kind Kind, int Element, class Lanes>

@@ -5,6 +5,7 @@
 #include <isotach/core/message.hpp>
 #include <isotach/kernel/job.hpp>
 #include <isotach/kernel/observer.hpp>
+#include <isotach/plan/guarded_axes.hpp>
 
 #include <bit>
 #include <cstddef>
@@ -130,7 +131,7 @@ key_hash hash_of_job_type() {
         add_elements(hash, mp::mp_list<typename Members::element_type...>{});
         hash.add(Members::padded...);
     }(static_cast<decltype(Job::arguments) const*>(nullptr));
-    hash.add(Job::regions_type::per_output_axes);
+    hash.add(uncertain_by_outputs<Job::rank>(Job::regions_type::per_output_axes));
     return hash;
 }
 

@@ -60,6 +60,7 @@ struct thread_access {
 
     int rows;
     int first, last;  // The points of a row to store.
+    int layers = 1;
 
     constexpr bool is_whole() const { return first <= 0 && last >= Width; }
     constexpr int lane_to_read(int) const { return 0; }
@@ -140,7 +141,7 @@ struct thread_access {
     template <class T, class Lanes>
     __host__ __device__ __forceinline__ value<T, Lanes> exchange(value<T, Lanes> own, [[maybe_unused]] int lane) const {
 #ifdef __CUDA_ARCH__
-        if constexpr (std::is_same_v<Lanes, one_lane>)
+        if constexpr (std::is_same_v<Lanes, OneLane>)
             own.data = static_cast<T>(lane > 0 ? __shfl_down_sync(~0U, +own.data, lane)
                                                : __shfl_up_sync(~0U, +own.data, -lane));
 #endif

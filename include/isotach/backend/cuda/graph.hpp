@@ -6,23 +6,20 @@
 
 #include <cuda_runtime.h>
 
-#include <memory>
-#include <type_traits>
+#include <cstddef>
 #include <utility>
 
 namespace isotach {
 namespace detail {
 
-template <auto Destroy>
-struct cuda_deleter {
-    void operator()(auto* handle) const {
-        relaxed_capture const allowed;
-        check_release(Destroy(handle));
-    }
-};
-
+/// Not a `std::unique_ptr`, whose header is slow to compile.
 template <class Handle, auto Destroy>
-using cuda_owner = std::unique_ptr<std::remove_pointer_t<Handle>, cuda_deleter<Destroy>>;
+buffer cuda_owner(Handle handle) {
+    return {handle, 0, 0, [](void* old, std::size_t) {
+                relaxed_capture const allowed;
+                check_release(Destroy(static_cast<Handle>(old)));
+            }};
+}
 
 class graph_recorder;
 
@@ -35,12 +32,14 @@ public:
 
     /// Queues the captured work on the stream and device of the backend that captured it.
     void replay(detail::call_site site = detail::call_site::here()) const {
-        if (executable_ == nullptr) detail::refuse(site, "cannot replay a graph that is empty or has been moved from");
+        if (executable_.data() == nullptr)
+            detail::refuse(site, "cannot replay a graph that is empty or has been moved from");
         detail::device_scope const scope(device_, site);
         detail::require_uncaptured(stream_, "the replay of a graph", "call the work that it captured instead", site);
         detail::observation seen;
         if (detail::is_observed()) detail::begin_replay(seen, device_, stream_, site);
-        detail::check_cuda(cudaGraphLaunch(executable_.get(), stream_), "replay a graph", site);
+        detail::check_cuda(cudaGraphLaunch(reinterpret_cast<cudaGraphExec_t>(executable_.data()), stream_),
+                           "replay a graph", site);
         auto& journal = detail::launch_journal::shared();
         journal.add("a graph captured", captured_at_, device_, stream_);
         journal.add("a graph's replay", site, device_, stream_);
@@ -50,7 +49,7 @@ private:
     friend detail::graph_recorder;
 
     detail::graph_memory memory_;
-    detail::cuda_owner<cudaGraphExec_t, cudaGraphExecDestroy> executable_;
+    detail::buffer executable_;
     cudaStream_t stream_ = nullptr;
     int device_ = 0;
     detail::call_site captured_at_{};
@@ -69,7 +68,7 @@ public:
         if (is_legacy(stream_)) {
             // A blocking stream, so that other code's use of the legacy one fails, and does not just miss the graph.
             check_cuda(cudaStreamCreate(&state_.stream), "create a stream", site);
-            stand_in_.reset(state_.stream);
+            stand_in_ = cuda_owner<cudaStream_t, cudaStreamDestroy>(state_.stream);
             state_.stands_in = true;
         }
         check_cuda(cudaStreamBeginCapture(state_.stream, cudaStreamCaptureModeThreadLocal), "begin a capture", site);
@@ -85,9 +84,10 @@ public:
         device_scope const scope(state_.device, site_);
         check_cuda(end(), "capture a graph", site_);
         cudaGraphExec_t executable = nullptr;
-        check_cuda(cudaGraphInstantiateWithFlags(&executable, graph_.get(), 0), "instantiate a graph", site_);
+        check_cuda(cudaGraphInstantiateWithFlags(&executable, reinterpret_cast<cudaGraph_t>(graph_.data()), 0),
+                   "instantiate a graph", site_);
         cuda_graph result;
-        result.executable_.reset(executable);
+        result.executable_ = cuda_owner<cudaGraphExec_t, cudaGraphExecDestroy>(executable);
         result.memory_ = std::move(state_.memory);
         result.stream_ = stream_;
         result.device_ = state_.device;
@@ -102,15 +102,14 @@ private:
         device_scope const scope(state_.device);
         cudaGraph_t graph = nullptr;
         cudaError_t const status = cudaStreamEndCapture(state_.stream, &graph);
-        if (status == cudaSuccess) graph_.reset(graph);
+        if (status == cudaSuccess) graph_ = cuda_owner<cudaGraph_t, cudaGraphDestroy>(graph);
         return status;
     }
 
     cudaStream_t stream_;
     call_site site_;
     recording state_;
-    cuda_owner<cudaStream_t, cudaStreamDestroy> stand_in_;
-    cuda_owner<cudaGraph_t, cudaGraphDestroy> graph_;
+    buffer stand_in_, graph_;
 };
 
 }  // namespace detail

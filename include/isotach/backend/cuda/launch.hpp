@@ -46,10 +46,19 @@ struct warp_scratch {
     std::byte* global;
     index bytes;
 
+    __device__ __forceinline__ static std::byte* on_chip() {
+        extern __shared__ __align__(warp_scratch_alignment) std::byte shared_scratch[];
+        return shared_scratch;
+    }
+
     __device__ __forceinline__ std::byte* of_thread(std::uint32_t number) const {
-        extern __shared__ __align__(warp_scratch_alignment) std::byte on_chip[];
         return global != nullptr ? global + bytes * (number / warp_lanes)
-                                 : on_chip + bytes * (threadIdx.x / warp_lanes);
+                                 : on_chip() + bytes * (threadIdx.x / warp_lanes);
+    }
+
+    /// That of all its warps, which is contiguous.
+    __device__ __forceinline__ std::byte* of_block(std::uint32_t thread_block) const {
+        return global != nullptr ? global + bytes * thread_block * (blockDim.x / warp_lanes) : on_chip();
     }
 };
 

@@ -45,9 +45,9 @@ public:
             int const level = done * Kernel::direction;
             if constexpr (IsAlone) __syncthreads();
             if (done >= wary_until && clear.to_load(level) && clear.to_finish(level)) {
-                scan_state<shaped, hasty_lane> trial;
+                scan_state<shaped, hasty_lane<false>> trial;
                 assign(trial, states, scans{});
-                locals<shaped, hasty_lane> held;
+                locals<shaped, hasty_lane<false>> held;
                 doubt_flag::lower();
                 if (is_shared) [[likely]]
                     take<load, false, true>(work, by, memory, held, trial);

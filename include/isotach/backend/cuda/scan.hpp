@@ -4,7 +4,7 @@
 #pragma once
 
 #include <isotach/backend/cuda/access.hpp>
-#include <isotach/backend/cuda/launch_plan.hpp>
+#include <isotach/backend/cuda/private_memory.hpp>
 #include <isotach/core/type_at.hpp>
 #include <isotach/kernel/register_tile.hpp>
 #include <isotach/kernel/unguarded_range.hpp>
@@ -20,7 +20,8 @@ namespace isotach::detail {
 /// Measured on an NVIDIA H200.
 struct scan_limits {
     static constexpr int max_levels = max_scanned_rows;
-    static constexpr int tile_words = 56;  // Of 32 bits, that a register tile loads from global memory.
+    static constexpr int levels_in_block = 2;  // Where other threads need the registers.
+    static constexpr int tile_words = 56;      // Of 32 bits, that a register tile loads from global memory.
     static constexpr int tile_cost = 1400;
     static constexpr int tiles_ahead = 2;  // Between a prefetch and its load.
 };
@@ -39,24 +40,6 @@ constexpr int levels_in_tile() {
     return Levels;
 }
 
-template <class Member, class Cursor>
-__device__ __forceinline__ void place_private(Member const&, Cursor&, std::byte*, index) {}
-
-/// `memory` holds the private temporaries of this thread's warp.
-template <class T, class... Strides>
-__device__ __forceinline__ void place_private(private_member<T, Strides...> const& data, T*& cursor, std::byte* memory,
-                                              index level) {
-    cursor = reinterpret_cast<T*>(memory + data.start) + threadIdx.x % warp_lanes + level * (Strides::value + ...);
-}
-
-template <class Arguments>
-__device__ __forceinline__ void place_privates(Arguments const& arguments, typename Arguments::cursor_type& cursor,
-                                               std::byte* memory, index level) {
-    [&]<int... M>(std::integer_sequence<int, M...>) {
-        (place_private(item<M>(arguments.members), item<M>(cursor.each), memory, level), ...);
-    }(std::make_integer_sequence<int, Arguments::size>{});
-}
-
 template <class Kernel, class Arguments, class Members = std::make_integer_sequence<int, Arguments::size>>
 class column_scan;
 
@@ -64,7 +47,8 @@ template <class Kernel, class Arguments, int... M>
 class column_scan<Kernel, Arguments, std::integer_sequence<int, M...>> {
     static constexpr int axis = Kernel::row_axis;
     static constexpr int direction = Kernel::direction;
-    static constexpr int levels = levels_in_tile<Kernel, Arguments>();
+    static constexpr int levels = levels_in_tile < Kernel, Arguments,
+                         Kernel::block_axis<0 ? scan_limits::max_levels : scan_limits::levels_in_block>();
     static constexpr int ahead = scan_limits::tiles_ahead;
     using shaped = tiled_kernel<Kernel, 1, levels, 0, 0>;
     using access = thread_access<1, axis>;

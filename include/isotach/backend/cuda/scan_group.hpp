@@ -15,18 +15,19 @@ namespace isotach::detail {
 /// On a multiprocessor, for the values between scans to go to shared memory.
 inline constexpr int min_scanning_warps = 3;
 
-template <class Kernel, class Arguments, bool IsAlone>
-using scan_for =
-    std::conditional_t<Kernel::is_long_scan, long_scan<Kernel, Arguments, IsAlone>, column_scan<Kernel, Arguments>>;
-
 template <int Rank, class... Bound>
 struct scan_task {
     static constexpr char const* what = "a scan";
     static constexpr bool is_long = (Bound::kernel_type::is_long_scan || ...);
     static constexpr bool is_single = ((widest_element<typename Bound::arguments_type> == 4) && ...);
     // Which leaves a thread every register, or 128 in a long scan of floats.
-    static constexpr int max_threads = is_long && is_single ? max_hasty_threads : 256, min_blocks = 1;
+    static constexpr int max_threads = is_long && is_single ? 512 : 256, min_blocks = 1;
     static constexpr int preferred_threads = is_long ? max_threads : warp_lanes;
+
+    static constexpr bool is_alone = sizeof...(Bound) == 1;
+    template <class One, class Kernel = typename One::kernel_type, class Arguments = typename One::arguments_type>
+    using scan_for = std::conditional_t<Kernel::is_long_scan, long_scan<Kernel, Arguments, is_alone>,
+                                        column_scan<Kernel, Arguments>>;
 
     point_grid<Rank> grid;
     warp_scratch scratch;
@@ -37,10 +38,7 @@ struct scan_task {
         if (number >= grid.count) return;
         point<Rank> const at = grid.point_of(number);
         std::byte* const memory = scratch.of_thread(number);
-        passes.unpack([&](Bound const&... each) {
-            (scan_for < typename Bound::kernel_type, typename Bound::arguments_type,
-             sizeof...(Bound) == 1 > ::run(each, at, memory), ...);
-        });
+        passes.unpack([&](Bound const&... each) { (scan_for<Bound>::run(each, at, memory), ...); });
     }
 };
 

@@ -6,7 +6,7 @@
 #include <isotach/backend/cuda/access.hpp>
 #include <isotach/backend/cuda/grid.hpp>
 #include <isotach/backend/cuda/launch.hpp>
-#include <isotach/kernel/register_tile.hpp>
+#include <isotach/backend/cuda/take_tiles.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -55,7 +55,6 @@ struct tile_task {
     Bound work;
 
     __device__ __forceinline__ void operator()(std::uint32_t thread_block) const {
-        using access = thread_access<Tiled::width, Tiled::row_axis>;
         constexpr int row_axis = Tiled::row_axis;
 
         std::uint32_t const warp = thread_number(thread_block) / warp_lanes;
@@ -77,11 +76,18 @@ struct tile_task {
 
         point<Arguments::rank> at;
         for (int axis = 0; axis < Arguments::rank; ++axis) at[axis] = work_item[axis];
-        access const thread{min_of(Tiled::rows, grid.height - work_item[row_axis]), -work_item[0],
-                            stores ? grid.length - work_item[0] : 0};
-        scan_state<Tiled, one_lane> none;
-        register_tile<Tiled, Arguments, access>::run(work.arguments, work.arguments.at(at), thread,
-                                                     {work.guards, work.bounds().lo + at}, none);
+        auto const take = [&]<class Lanes>(Lanes) {
+            thread_access<Tiled::width, row_axis, Lanes> const thread{
+                min_of(Tiled::rows, grid.height - work_item[row_axis]), -work_item[0],
+                stores ? grid.length - work_item[0] : 0};
+            return take_tiles<Tiled, 1, (grid_type::useful_lanes < warp_lanes)>(work.arguments, work.guards, [&](int) {
+                return placed_tile<Arguments, std::remove_const_t<decltype(thread)>>{
+                    work.arguments.at(at), work.bounds().lo + at, thread, true};
+            });
+        };
+        if constexpr (is_rich_in_divisions<Tiled>)
+            if (take(lane_for<true>{})) return;
+        take(one_lane{});
     }
 };
 

@@ -18,8 +18,8 @@ namespace isotach::detail {
 
 /// The `Access` of kernel/register_tile.hpp. With `Strided`, lanes beyond the row repeat its last point, so any stride
 /// and any length of row is safe. Lanes lie along axis 0, unless a scan does. With `Splices`, a shifted pack is made
-/// from two that are not.
-template <class Lanes, int RowAxis, bool Strided, bool Splices = false>
+/// from two that are not. In a kernel that `IsShort`, the strided accesses of whole packs are inline.
+template <class Lanes, int RowAxis, bool Strided, bool Splices = false, bool IsShort = false>
 struct pack_access {
     using lanes = Lanes;
     static constexpr int row_axis = RowAxis;
@@ -71,7 +71,8 @@ struct pack_access {
             if constexpr (is_broadcast<Member>)
                 return lanes::template broadcast<element>(*from);
             else if constexpr (Strided)
-                return load_strided<element>(from, item<lane_axis>(data.strides), last());
+                return IsShort && is_whole() ? collect<element>(from, item<lane_axis>(data.strides), width)
+                                             : load_strided<element>(from, item<lane_axis>(data.strides), last());
             else
                 return collect<element>(from, item<lane_axis>(data.strides), width);
         }
@@ -121,6 +122,10 @@ struct pack_access {
     [[gnu::always_inline]] auto load_at(Member const& data, Cursor first, index_pack<Lanes> at, std::uint32_t lo,
                                         std::uint32_t last) const {
         using element = widened<typename Member::element_type>;
+        // A later level's neighbours lie near the first lane's.
+        if constexpr (std::is_pointer_v<Cursor> && !Strided && has_axis(Member::axes, RowAxis) && !is_broadcast<Member>)
+            __builtin_prefetch(first + at.clamped(lo, last)[0] + item<RowAxis>(data.strides) * levels_before_gather, 0,
+                               2);
         if constexpr (is_broadcast<Member>)
             return lanes::template broadcast<element>(*first);
         else if constexpr (std::is_same_v<element, int>)
@@ -134,9 +139,9 @@ struct pack_access {
     template <bool Whole, class Member, class T, class Value>
     [[gnu::always_inline]] void store(Member const& data, T* row, Value const* values) const {
         auto const converted = stored_as<T, lanes>(*values);
-        if constexpr (!Whole || Strided)
+        if constexpr (!Whole || (Strided && !IsShort))
             store_some(data, row, converted, first(), last());
-        else if constexpr (!is_native<Member>)
+        else if constexpr (!is_native<Member> || Strided)
             scatter(row, item<lane_axis>(data.strides), converted, 0, width);
         else if (stream)
             stream_batch(row, converted);
@@ -156,7 +161,7 @@ struct pack_access {
 private:
     /// Whether all lanes read one element.
     template <class Member>
-    static constexpr bool is_broadcast = std::is_same_v<typename Member::template stride_type<lane_axis>, no_stride>;
+    static constexpr bool is_broadcast = !has_axis(Member::axes, lane_axis);
 
     int first() const { return static_cast<int>(max_of<index>(x, 0) - start); }
     int last() const { return static_cast<int>(min_of(x + width, length) - start); }

@@ -16,6 +16,9 @@ namespace isotach::detail {
 /// Bytes between a read at a neighbour and the prefetch beside it (Intel Xeon).
 inline constexpr std::size_t neighbour_lead = 2048;
 
+/// Levels between a prefetch and the gather that uses it (Intel Xeon).
+inline constexpr int levels_before_gather = 2;
+
 /// Returns `row`. Unlike the builtin, an `asm` with a result is merged with its like, as the reads beside it are.
 template <class T>
 [[gnu::always_inline]] inline T* prefetch_beyond(T* row) {

@@ -4,6 +4,8 @@
 #include <isotach/core/environment.hpp>
 #include <isotach/plan/cost_model.hpp>
 
+#include <unistd.h>
+
 namespace isotach::detail {
 
 /// Asked at run time, since a build for a level such as x86-64-v4 meets both makes.
@@ -23,14 +25,23 @@ struct cpu {
         .byte_cost = 3,
         .read_cost = 1.5,
         .serial_share = 0.6,
+        .block_columns = 1,
         .windows = {.cost = 4, .max_stages = 12, .max_bytes = 768, .max_halo = 32, .traffic = 1.15}};
-    static constexpr double tile_bytes = 1 << 20;  // Of temporaries.
-    static constexpr double max_waste = 1.4;       // Of tiles, over kernels that run one by one.
-    static constexpr index min_width = 128;
-    static constexpr int indirect_work = 1200;  // In one register tile on a mesh.
+    static constexpr double max_waste = 1.4;                   // Of tiles, over kernels that run one by one.
+    static constexpr index min_width = 128, max_width = 4096;  // Of a tile.
+    static constexpr int indirect_work = 1200;                 // In one register tile on a mesh.
+
+    /// Of a core's second-level cache. Not every system says.
+    static double private_bytes() {
+#ifdef _SC_LEVEL2_CACHE_SIZE
+        static long const reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
+        if (reported > 0) return static_cast<double>(reported);
+#endif
+        return 1 << 20;
+    }
 
     /// Outputs are streamed once a run's arguments outgrow the caches that its threads can count on.
-    static double cache_bytes(int threads) { return (32.0 / processes_on_node + 2.0 * threads) * (1 << 20); }
+    static double cache_bytes(int threads) { return 32.0 * (1 << 20) / processes_on_node + private_bytes() * threads; }
 };
 
 }  // namespace isotach::detail

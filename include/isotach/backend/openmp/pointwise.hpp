@@ -48,11 +48,13 @@ struct point_access {
     }
 };
 
-template <class Kernel, class Lanes>
+/// With many arrays, packs win all the same: they share each address, and can prefetch (Intel Xeon).
+template <class Kernel, class Lanes, class Arguments>
 constexpr bool goes_by_points() {
     if constexpr (Kernel::is_indirect && !Kernel::is_scan && Kernel::program::graph.mesh_axis == 0 &&
                   !has_fast_indirect_loads<Lanes>)
-        return tiled_kernel<Kernel, 1, 1>::order.cost <= 4 * tiled_kernel<Kernel, 1, 1>::order.loads;
+        return Arguments::arrays_along(Kernel::row_axis) <= 6 &&
+               tiled_kernel<Kernel, 1, 1>::order.cost <= 4 * tiled_kernel<Kernel, 1, 1>::order.loads;
     else
         return false;
 }

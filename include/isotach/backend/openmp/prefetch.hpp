@@ -28,11 +28,14 @@ template <class Tiled, int Distance, int Loaded, class Arguments>
     using data = typename Arguments::template member_type<m>;
     if constexpr (Tiled::program::graph.nodes[node].kind == node_kind::argument &&
                   !Tiled::io.read_indirectly.has(node) && std::is_pointer_v<typename data::cursor_type> &&
-                  std::is_same_v<typename data::first_stride, unit_stride>) {
+                  std::is_same_v<typename data::first_stride, unit_stride> && has_axis(data::axes, Tiled::row_axis)) {
         constexpr auto read = Tiled::order.bounds(node);
         auto at = Distance > 0 ? read.last() : read.lo;
         at[0] = 0;
         at[Tiled::row_axis] += Distance > 0 ? Distance - Tiled::rows : Distance - 1;
+        // A tile has few rows then, and it is the next layer that is new.
+        if constexpr (constexpr int layers = Tiled::plan::fusion.layer_axis; layers > 0 && !Tiled::is_scan)
+            ++at[layers], at[Tiled::row_axis] = -1;
         for (int row = 0; row < Tiled::rows; ++row) {
             ++at[Tiled::row_axis];
             __builtin_prefetch(arguments.template near<m>(cursor, at), 0,

@@ -152,7 +152,7 @@ private:
         using arguments = typename decltype(std::declval<bound_type>().writing_densely_to(
             std::declval<result<Out>*>()...))::arguments_type;
         if constexpr (reducers::ordered || Reduction::is_prefix || row_axis == 0 ||
-                      goes_by_points<kernel_type, Lanes>()) {
+                      goes_by_points<kernel_type, Lanes, arguments>()) {
             return 1;
         } else {
             index const rows = points.size(row_axis);

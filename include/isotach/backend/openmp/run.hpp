@@ -2,6 +2,7 @@
 // temporaries stay in each thread's cache. Where the tiles' halos would repeat too much, kernels run one by one.
 #pragma once
 
+#include <isotach/backend/openmp/block_loop.hpp>
 #include <isotach/backend/openmp/machine.hpp>
 #include <isotach/backend/openmp/sweep.hpp>
 #include <isotach/backend/openmp/team.hpp>
@@ -30,7 +31,7 @@ void sweep_in_parallel(bound_kernel<Kernel, Arguments> const& work, thread_team 
         for (int axis = 0; axis < rank; ++axis)
             if (read.size(axis) > 1) shape[axis] = 32;
     constexpr int lane_axis = Kernel::row_axis == 0 ? 1 : 0;
-    shape[lane_axis] = 4096;
+    shape[lane_axis] = cpu::max_width;
     least[lane_axis] = Kernel::is_scan ? 2 * Lanes::width : cpu::min_width;
     shape[Kernel::row_axis] = Kernel::is_scan ? work.bounds().size(Kernel::row_axis) : 32;
     least[Kernel::row_axis] = Kernel::is_scan ? shape[Kernel::row_axis] : max_rows<Lanes>;
@@ -38,7 +39,7 @@ void sweep_in_parallel(bound_kernel<Kernel, Arguments> const& work, thread_team 
     if (Kernel::slides) shape[Kernel::row_axis] = box<rank>{{}, shape}.volume() > 4096 * 32 ? 128 : 1024;
     // All levels of a tile take its neighbours from the cache.
     if (Kernel::is_indirect && Kernel::program::graph.mesh_axis == 0 && !Kernel::is_scan)
-        shape[0] = 2048, shape[Kernel::row_axis] = 128;
+        shape[0] = goes_by_points<Kernel, Lanes, Arguments>() ? 2048 : 512, shape[Kernel::row_axis] = 128;
     take_hint(hint.columns, shape[lane_axis], least[lane_axis]);
     if (!Kernel::is_scan) take_hint(hint.rows, shape[Kernel::row_axis], least[Kernel::row_axis]);
 
@@ -74,7 +75,7 @@ public:
     threaded_job(Job const& work, thread_team const& team)
         : work_(work),
           team_(team.for_cost(work.bounds().volume() * point_cost<program>)),
-          stream_(!work.in_place && bytes_moved() > cpu::cache_bytes(team.size)) {}
+          stream_(!work.in_place && bytes_before_reuse() > cpu::cache_bytes(team.size)) {}
 
     void run() const {
         if constexpr (may_tile)
@@ -90,8 +91,13 @@ public:
     }
 
 private:
-    /// On a mesh, a tile's neighbours can lie anywhere.
-    static constexpr bool may_tile = plan::fusion.kernel_count > 1 && program::graph.mesh_axis < 0;
+    /// On a mesh, a tile's neighbours can lie anywhere, so no temporary may be read at them.
+    static constexpr bool may_tile = [] {
+        for (int n = 0; n < program::graph.size && program::graph.mesh_axis >= 0; ++n)
+            if (plan::buffers.of[n] != plan::buffers.none && reach.computed[n].spread(program::graph.mesh_axis) > 0)
+                return false;
+        return plan::fusion.kernel_count > 1;
+    }();
 
     /// The axes of scans and levels, along which a tile is whole.
     static constexpr axis_set spanned = [] {
@@ -122,7 +128,7 @@ private:
     /// Tiles whose temporaries stay in a thread's cache. Without a halo, smaller ones leave room for the inputs too,
     /// but on AMD Zen 5 narrow columns through large fields take up to a fifth longer.
     tiling<rank> cache_tiles() const {
-        double const bytes = has_halo || (spanned != 0 && tunes_for_amd) ? cpu::tile_bytes : cpu::tile_bytes / 4;
+        double const bytes = cpu::private_bytes() / (has_halo || (spanned != 0 && tunes_for_amd) ? 2 : 8);
         double const points = bytes / plan::buffers.count / sizeof(typename Lanes::real_type);
         box<rank> const& whole = work_.bounds();
         auto least = point<rank>::all(1);
@@ -130,12 +136,28 @@ private:
         if (spanned == 0 || halo[row_axis] > 0) least[row_axis] = max_rows<Lanes>;
         for (int axis = 0; axis < rank; ++axis)
             if (has_axis(spanned, axis)) least[axis] = whole.size(axis);
-        if (has_axis(spanned, 0)) least[1] = max_of<index>(least[1], Lanes::width);
+        if (has_axis(spanned, 0)) least[1] = max_of<index>(least[1], 4 * Lanes::width);
 
         point<rank> shape = cache_tile(whole, least, halo, points);
         if (!has_axis(spanned, 0)) take_hint(work_.tile.columns, shape[0], least[0]);
-        if (!has_axis(spanned, row_axis)) take_hint(work_.tile.rows, shape[row_axis], least[row_axis]);
+        if (!has_axis(spanned, row_axis)) take_hint(tile_rows(), shape[row_axis], least[row_axis]);
         return {whole, shape, least, team_.size};
+    }
+
+    /// The caller's choice, or for a program that reads along three axes as many as leave the layers that it reads in
+    /// the cache. Otherwise 0.
+    int tile_rows() const {
+        if (work_.tile.rows > 0 || plan::fusion.layer_axis < 0) return work_.tile.rows;
+        double row_bytes = 0;
+        int more = 0;
+        for (int n = 0; n < program::graph.arguments; ++n) {
+            if (!reach.is_read(n)) continue;
+            row_bytes += plan::request.bytes[n] * reach.read[n].size(max_of(plan::fusion.layer_axis, 0));
+            more = max_of(more, reach.read[n].spread(row_axis));
+        }
+        row_bytes *= static_cast<double>(min_of(work_.bounds().size(0), cpu::max_width));
+        double const fitting = 0.6 * cpu::private_bytes() / max_of(row_bytes, 1.0) - more;
+        return static_cast<int>(min_of(max_of(fitting / 8, 1.0), 4.0)) * 8;
     }
 
     bool pays(tiling<rank> const& tiles) const {
@@ -147,6 +169,15 @@ private:
         double const waste = (1 + redundancy(shape, halo) / redundancy(whole, halo)) / 2 *
                              redundancy(shape, row_start) / redundancy(whole, row_start);
         return (!has_halo || waste <= cpu::max_waste) && (spanned == 0 || tiles.count() >= team_.size);
+    }
+
+    /// A costly program on one thread may be a model's call for one block, and the other blocks follow.
+    double bytes_before_reuse() const {
+        if constexpr (point_cost<program> > long_scan_cost) {
+            thread_local block_loop calls;
+            if (team_.size == 1) return calls.bytes_with(item<0>(work_.arguments.members).cursor, bytes_moved());
+        }
+        return bytes_moved();
     }
 
     double bytes_moved() const {
@@ -183,7 +214,7 @@ private:
         kernels const all(work_, work_.bounds());
         scratch_memory const scratch(all.scratch_bytes(), work_.site);
         all.for_each_group(work_.regions, scratch.data(), [&](index, auto const& work) {
-            sweep_in_parallel<Lanes>(work, team_, stream_, work_.tile);
+            sweep_in_parallel<Lanes>(work, team_, stream_, {work_.tile.columns, tile_rows()});
         });
     }
 

@@ -17,13 +17,13 @@ inline constexpr int levels_ahead = 1;
 
 template <class Tiled, class Lanes, bool Strided, class Kernel, class Arguments>
 [[gnu::noinline, gnu::flatten]] void scan_strips(bound_kernel<Kernel, Arguments> const work, bool stream) {
-    using access = pack_access<Lanes, Tiled::row_axis, Strided>;
+    using access = pack_access<Lanes, Tiled::row_axis, Strided, false, Tiled::row_axis == 0 && Tiled::order.loads <= 8>;
     using loaded = std::make_integer_sequence<int, Tiled::io.loaded.count>;
     using lane_dimension = type_at<typename Arguments::domain_type, access::lane_axis>;
     constexpr scan_order scanning = Kernel::io.scanning;
     constexpr index width = Lanes::width;
     // Strided columns each walk their own cache lines, which must last from one level to the next.
-    constexpr index packs = Strided ? 2 : 1024 / width;
+    constexpr index packs = Strided ? 16 / min_of<index>(width, 8) : 1024 / width;
     Arguments const& arguments = work.arguments;
     box<Arguments::rank> outer{{}, work.bounds().hi - work.bounds().lo};
     index const levels = std::exchange(outer.hi[scanning.axis], 1);

@@ -24,14 +24,10 @@ struct kernel_part : Kernel {
     static constexpr int target_count = io.targets.count;
     static constexpr int member_count = target_count + io.loaded.count;
 
-    static constexpr int node_of(int member) {
-        return member < target_count ? io.targets[member] : io.loaded[member - target_count];
-    }
-
     /// A member's place in the whole's composite, or -1 for a ring.
     static constexpr int place_of(int member) {
         if (member < target_count) return Stage == targets_part ? member : -1;
-        int const loaded = Kernel::io.loaded.find(node_of(member));
+        int const loaded = Kernel::io.loaded.find(io.node_of(member));
         return loaded < 0 ? -1 : Kernel::target_count + loaded;
     }
 
@@ -64,7 +60,7 @@ class part_sweep<Kernel, Arguments, Lanes, Strided, Stage, std::integer_sequence
 
     template <int Member>
     static auto bound(whole_pass const& whole, memory_type& memory) {
-        constexpr int node = part::node_of(Member);
+        constexpr int node = part::io.node_of(Member);
         constexpr auto touched = Member < part::target_count
                                      ? extent<rank>::of({})
                                      : part::order.bounds(part::program::graph.nodes[node].stage);
@@ -135,7 +131,8 @@ private:
 
     template <int Member>
     [[gnu::always_inline]] void prefetch([[maybe_unused]] typename arguments_type::cursor_type const& cursor) const {
-        if constexpr (Member >= part::target_count && rings_of<Kernel>.first_reader[part::node_of(Member)] == Stage)
+        if constexpr (Member >= part::target_count &&
+                      rings_of<Kernel>.first_reader[member_at<part, Member>.node] == Stage)
             prefetch_member<part, rows_ahead, Member - part::target_count>(arguments_, cursor);
     }
 

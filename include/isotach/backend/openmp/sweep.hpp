@@ -28,6 +28,9 @@ inline constexpr int max_rows = sizeof(typename Lanes::batch) < cache_line_bytes
 /// 3).
 inline constexpr int max_streams = 32;
 
+/// With more outputs, streaming a short kernel's stores is slower than not (Intel Xeon).
+inline constexpr int max_streamed_targets = 4;
+
 /// The most rows, up to `Rows`, that save 8% of the work of half as many. More rows cost registers and code.
 template <class Kernel, int Rows, int Arrays>
 constexpr int rows_that_pay() {
@@ -164,9 +167,10 @@ void sweep_as(bound_kernel<Kernel, Arguments> const& work, bool stream) {
 template <class Lanes, class Kernel, class Arguments>
 void sweep(bound_kernel<Kernel, Arguments> const& work, bool stream) {
     constexpr bool along_rows = Kernel::row_axis != 0;  // Whether lanes lie along axis 0.
+    stream &= Kernel::is_long_scan || Kernel::target_count <= max_streamed_targets;
     if constexpr (Kernel::is_long_scan) {
         sweep_long_scan<Lanes>(work, stream);
-    } else if constexpr (goes_by_points<Kernel, Lanes>()) {
+    } else if constexpr (goes_by_points<Kernel, Lanes, Arguments>()) {
         sweep_points<Lanes>(work);
     } else if constexpr (along_rows && Arguments::padded) {
         sweep_as<Lanes, false>(work, stream);
