@@ -70,7 +70,7 @@ TEST(openmp, keeps_the_temporaries_of_a_solver_in_tiles_however_wide_the_domain)
         std::string const plan = iso::explain<up_and_down>(backend, domain_of(wide), iso::into(out), u).text();
         double const bytes = std::stod(plan.substr(plan.rfind(": ") + 2));
         EXPECT_GT(bytes, 0) << plan;
-        EXPECT_LT(bytes, 2 * iso::detail::cpu::tile_bytes) << plan;
+        EXPECT_LT(bytes, iso::detail::cpu::private_bytes()) << plan;
     }
 }
 
