@@ -114,7 +114,7 @@ private:
         if constexpr (can_copy_columns<std::remove_cvref_t<decltype(item<N>(work_.arguments))>>) {
             if (copies_[N].element_bytes == 0) return;
             if (x == 0) copies_[N].take(reinterpret_cast<std::byte const*>(cursor), memory);
-            if constexpr (std::is_const_v<std::remove_pointer_t<Cursor>>)
+            if (!copies_[N].is_output)
                 cursor = reinterpret_cast<Cursor>(memory + copies_[N].start + x * copies_[N].column_bytes());
         }
     }
