@@ -25,14 +25,16 @@ struct planning_problem {
 
 /// How a kernel is planned.
 struct candidate_terms {
-    int number;           // Counted from the last kernel.
-    int first, last;      // It ends with the node `last`, and computes none before `first` unless a hint says so.
-    bool slides = false;  // Whether it can have windows.
-    int scan_axis = -1;   // If it is known to scan, which gives its register tiles another shape.
+    int number;              // Counted from the last kernel.
+    int first, last;         // It ends with the node `last`, and computes none before `first` unless a hint says so.
+    bool slides = false;     // Whether it can have windows.
+    int scan_axis = -1;      // If it is known to scan, which gives its register tiles another shape.
+    bool has_layers = true;  // Whether windows can span the model's layers, which takes more room.
 
     constexpr tile_shape shape(cost_model const& model, int row_axis, int layer_axis) const {
         if (scan_axis >= 0) return {1, model.scanned_rows, scan_axis};
-        if (slides && layer_axis > 0) return {model.width, 1, row_axis, false, model.windows.layers, layer_axis};
+        if (slides && has_layers && layer_axis > 0)
+            return {model.width, 1, row_axis, false, model.windows.layers, layer_axis};
         return {model.width, slides ? 1 : model.rows, row_axis};
     }
 };
@@ -48,7 +50,8 @@ public:
     obstacle obstacles[Graph::size]{};
     int window_count = 0;
     bool has_hinted_window = false;
-    bool repeats = false;  // Whether neighbouring register tiles compute the same point of a stage.
+    bool needs_one_layer = false;  // Whether it has several, and could not open a window.
+    bool repeats = false;          // Whether neighbouring register tiles compute the same point of a stage.
     scan_order followed;
     workload work;
 
@@ -186,6 +189,7 @@ private:
             terms_.slides && varies(stage) &&
             (hint == placement::windowed || (hint == placement::open && (!listed || window_pays(stage, points))));
         if (wants_window && (listed || !model_.windows.in_lanes) && open_window(stage)) return true;
+        needs_one_layer |= wants_window && shape_.layers > 1;
 
         // An earlier kernel computes it anyway, and can store one field where this one would load several.
         if (hint == placement::open && serves_earlier_.has(stage) && new_stages_read(stage) > 1) return false;

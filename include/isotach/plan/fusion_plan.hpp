@@ -111,6 +111,8 @@ private:
         for (int node = 0; node < Graph::size; ++node)
             if (obstacles[node] == obstacle::none) obstacles[node] = candidate.obstacles[node];
         candidate_terms other = terms;
+        other.has_layers = false;
+        if (candidate.needs_one_layer) return settle(problem, tactics, other);
         other.slides = false;
         if (terms.slides && candidate.window_count == 0) return settle(problem, tactics, other);
         if (candidate.followed.axis >= 0 && terms.scan_axis < 0) {

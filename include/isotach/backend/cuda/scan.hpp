@@ -47,8 +47,8 @@ template <class Kernel, class Arguments, int... M>
 class column_scan<Kernel, Arguments, std::integer_sequence<int, M...>> {
     static constexpr int axis = Kernel::row_axis;
     static constexpr int direction = Kernel::direction;
-    static constexpr int levels = levels_in_tile < Kernel, Arguments,
-                         Kernel::block_axis<0 ? scan_limits::max_levels : scan_limits::levels_in_block>();
+    static constexpr int most_levels = Kernel::block_axis < 0 ? scan_limits::max_levels : scan_limits::levels_in_block;
+    static constexpr int levels = levels_in_tile<Kernel, Arguments, most_levels>();
     static constexpr int ahead = scan_limits::tiles_ahead;
     using shaped = tiled_kernel<Kernel, 1, levels, 0, 0>;
     using access = thread_access<1, axis>;
