@@ -117,6 +117,7 @@ __device__ __forceinline__ float hasty_root(float x) {
 }
 
 /// With `TakesAny`, a few more instructions spare the doubt over NaN and a divisor of zero, as over land or in padding.
+/// Without it, square roots are CUDA's own too.
 template <bool TakesAny>
 struct hasty_lane : one_lane {
     template <class Operation, class T, class... Operands>
@@ -124,7 +125,7 @@ struct hasty_lane : one_lane {
 #ifdef __CUDA_ARCH__
         if constexpr (Operation::code == opcode::divide && real<T>)
             return quotient<std::is_same_v<Operation, operations::divide_by_literal>, T>(operands...);
-        else if constexpr (Operation::code == opcode::sqrt && real<T>)
+        else if constexpr (Operation::code == opcode::sqrt && real<T> && TakesAny)
             return hasty_root(operands...);
         else if constexpr (Operation::code == opcode::exp)
             return usually<maths::exp, T>(operands...);
