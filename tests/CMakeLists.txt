@@ -17,6 +17,7 @@ isotach_add_suite(unit HOST
     plan/schedule_test.cpp
     dispatch/overlap_test.cpp
     backend/block_loop_test.cpp
+    backend/caches_test.cpp
     backend/column_copy_test.cpp
     backend/grid_test.cpp
     backend/segment_layout_test.cpp
@@ -84,6 +85,7 @@ isotach_add_suite(mesh
     mesh/vertical_test.cpp
     mesh/table_test.cpp
     mesh/slots_test.cpp
+    mesh/blocks_test.cpp
     HOST mesh/renumber_test.cpp)
 
 isotach_add_suite(runtime

@@ -34,6 +34,7 @@
 #include <isotach/storage/adaptors.hpp>
 #include <isotach/storage/fresh.hpp>
 #include <isotach/storage/lookup.hpp>
+#include <isotach/storage/unblocked.hpp>
 #include <isotach/storage/view.hpp>
 
 #ifdef __NVCC__

@@ -10,6 +10,8 @@ foreach(name IN ITEMS main ceilings grid_plain icon_plain grid_isotach icon_isot
     set(${name}_gpu ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu)
     file(CONFIGURE OUTPUT ${${name}_gpu} CONTENT "#include \"dynamics/${name}.cpp\"\n")
 endforeach()
+set(layouts_cpu mesh_first levels_first blocked)
+set(layouts_gpu mesh_first levels_first)
 set(own_cpu grid_twins.cpp ../harness/target_cpu.cpp)
 set(own_gpu grid_twins.cu smagorinsky_twin.cu advection_twin.cu solver_twin.cu ../harness/target_gpu.cu)
 # Without these, g++ vectorises no loop that has a square root or several choices.
@@ -34,7 +36,7 @@ foreach(device IN LISTS devices)
             add_dynamics_version(${device} ${problem}_${real} ${grid_isotach_${device}} PROBLEM="${problem}" REAL=${real})
         endforeach()
         foreach(problem IN ITEMS smagorinsky vn_advection solver)
-            foreach(layout IN ITEMS mesh_first levels_first)
+            foreach(layout IN LISTS layouts_${device})
                 add_dynamics_version(${device} ${problem}_${real}_${layout} ${icon_isotach_${device}}
                     PROBLEM="${problem}" REAL=${real} LAYOUT=${layout})
             endforeach()

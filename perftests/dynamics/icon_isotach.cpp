@@ -12,7 +12,9 @@
 namespace perftests::dynamics::icon {
 namespace {
 
-/// With the mesh first, they are views of a model's arrays. With the levels first, Isotach's own fields.
+inline constexpr iso::dimension<"block"> block;
+
+/// With the levels first, they are Isotach's own fields. Otherwise they are views of a model's arrays.
 template <layout Layout, class Real>
 struct arguments {
     static constexpr bool levels_first = Layout == layout::levels_first;
@@ -23,6 +25,12 @@ struct arguments {
         return where.range(0, std::is_same_v<Location const, decltype(cell)>   ? a.cells
                               : std::is_same_v<Location const, decltype(edge)> ? a.edges
                                                                                : a.vertices);
+    }
+
+    [[nodiscard]] auto in_blocks(auto where, mesh_array<Layout, Real> array, auto second) const {
+        auto const count = static_cast<int>(iso::domain{all(where)}.size(where));
+        iso::domain const bounds{where.range(0, nproma), second, block.range(0, blocks_for(count))};
+        return iso::unblocked(iso::view<memory>(array.data, bounds, {1, nproma, array.stride}), all(where), block);
     }
 
     [[nodiscard]] auto domain(auto where, int more_levels = 0) const {
@@ -36,13 +44,18 @@ struct arguments {
     [[nodiscard]] decltype(auto) on(Location where, mesh_array<Layout, Real> array, int more_levels = 0) const {
         if constexpr (levels_first)
             return *static_cast<column_field<Real, Location>*>(array.field);
+        else if constexpr (Layout == layout::blocked)
+            return in_blocks(where, array, k.range(0, a.levels + more_levels));
         else
             return iso::view<memory>(array.data, domain(where, more_levels), {1, array.stride});
     }
 
     [[nodiscard]] auto slots(auto where, mesh_array<Layout, Real> array, int count) const {
-        return iso::view<memory>(array.data, iso::domain{all(where), slot.range(0, count)},
-                                 {levels_first ? array.stride : 1, levels_first ? 1 : array.stride});
+        if constexpr (Layout == layout::blocked)
+            return in_blocks(where, array, slot.range(0, count));
+        else
+            return iso::view<memory>(array.data, iso::domain{all(where), slot.range(0, count)},
+                                     {levels_first ? array.stride : 1, levels_first ? 1 : array.stride});
     }
 
     [[nodiscard]] auto line(auto where, Real* data) const {

@@ -18,7 +18,7 @@ constexpr Real least(Real a, Real b) {
 
 template <layout Layout, class Real>
 struct smagorinsky_point : icon_arrays<Layout, Real> {
-    PERFTESTS_POINT void operator()(int e, int z) const {
+    PERFTESTS_POINT void operator()(auto e, int z) const {
         auto const& a = *this;
         auto const wind = [&](auto const& x, auto const& y, int s) {
             return (a.u(a.e2c2v(e, s), z) * x(e, s)) + (a.v(a.e2c2v(e, s), z) * y(e, s));
@@ -38,7 +38,7 @@ struct smagorinsky_point : icon_arrays<Layout, Real> {
 };
 
 template <int Slots>
-PERFTESTS_POINT auto weighted_sum(auto const& table, auto const& weights, auto const& x, int n, int z) {
+PERFTESTS_POINT auto weighted_sum(auto const& table, auto const& weights, auto const& x, auto n, int z) {
     if constexpr (Slots == 1)
         return weights(n, 0) * x(table(n, 0), z);
     else
@@ -47,15 +47,15 @@ PERFTESTS_POINT auto weighted_sum(auto const& table, auto const& weights, auto c
 
 template <layout Layout, class Real, int Slots>
 struct gather_point {
-    mesh_array<Layout, int> table;
+    mesh_table<Layout> table;
     mesh_array<Layout, Real> out, weights, x;
 
-    PERFTESTS_POINT void operator()(int n, int z) const { out(n, z) = weighted_sum<Slots>(table, weights, x, n, z); }
+    PERFTESTS_POINT void operator()(auto n, int z) const { out(n, z) = weighted_sum<Slots>(table, weights, x, n, z); }
 };
 
 template <layout Layout, class Real>
 struct advection_point : icon_arrays<Layout, Real> {
-    PERFTESTS_POINT void operator()(int e, int z) const {
+    PERFTESTS_POINT void operator()(auto e, int z) const {
         constexpr auto dt = static_cast<Real>(advection_dt), cfl = static_cast<Real>(cfl_limit);
         auto const& a = *this;
         Real const from = a.vorticity(a.e2v(e, 0), z), to = a.vorticity(a.e2v(e, 1), z), depth = a.dz(e, z);
@@ -90,18 +90,23 @@ struct solver_columns : icon_arrays<Layout, Real> {
         auto const each = [batch](int first, int end, int step, auto const& visit) {
             for (int z = first; z != end; z += step) {
                 PERFTESTS_INDEPENDENT
-                for (int n = 0; n < Width; ++n) visit((batch * Width) + n, z, n);
+                for (int n = 0; n < Width; ++n) {
+                    if constexpr (Layout == layout::blocked)
+                        visit(place{n, batch}, z, n);
+                    else
+                        visit((batch * Width) + n, z, n);
+                }
             }
         };
-        each(0, last, 1, [&](int c, int z, int n) {
+        each(0, last, 1, [&](auto c, int z, int n) {
             alpha[z][n] = a.implicit_weight[c] * a.theta_half(c, z) * a.rho_half(c, z);
             flux[z][n] = a.rho_half(c, z) * (a.explicit_weight[c] * a.w(c, z) - a.w_surface(c, z));
         });
-        each(0, 1, 1, [&](int c, int /*z*/, int n) {
+        each(0, 1, 1, [&](auto c, int /*z*/, int n) {
             alpha[last][n] = flux[last][n] = flux[0][n] = q[0][n] = x[0][n] = 0;
             x[last][n] = a.w_surface(c, last);
         });
-        each(0, last, 1, [&](int c, int z, int n) {
+        each(0, last, 1, [&](auto c, int z, int n) {
             Real const mass = weighted_sum<3>(a.c2e, a.divergence, a.mass_flux, c, z) + flux[z][n] - flux[z + 1][n];
             Real const heat = weighted_sum<3>(a.c2e, a.divergence, a.heat_flux, c, z) +
                               (a.theta_half(c, z) * flux[z][n]) - (a.theta_half(c, z + 1) * flux[z + 1][n]);
@@ -110,7 +115,7 @@ struct solver_columns : icon_arrays<Layout, Real> {
             exner_explicit[z][n] = a.exner_old(c, z) - (beta[z][n] * heat) + (dt * a.heating(c, z)) +
                                    (increments * a.exner_increment(c, z));
         });
-        each(1, last, 1, [&](int c, int z, int n) {
+        each(1, last, 1, [&](auto c, int z, int n) {
             Real const g = dt * cp * a.implicit_weight[c] * a.theta_half(c, z) / a.dz_half(c, z);
             Real const lower = -g * beta[z - 1][n] * alpha[z - 1][n];
             Real const pivot = 1 / (1 + g * alpha[z][n] * (beta[z - 1][n] + beta[z][n]) + lower * q[z - 1][n]);
@@ -119,10 +124,10 @@ struct solver_columns : icon_arrays<Layout, Real> {
             q[z][n] = g * beta[z][n] * alpha[z + 1][n] * pivot;
             x[z][n] = (right - lower * x[z - 1][n]) * pivot;
         });
-        each(last - 2, 0, -1, [&](int /*c*/, int z, int n) { x[z][n] += x[z + 1][n] * q[z][n]; });
-        each(1, sponge_end, 1, [&](int /*c*/, int z, int n) { x[z][n] *= a.rayleigh[z]; });
-        each(0, last + 1, 1, [&](int c, int z, int n) { a.out[0](c, z) = x[z][n]; });
-        each(0, last, 1, [&](int c, int z, int n) {
+        each(last - 2, 0, -1, [&](auto /*c*/, int z, int n) { x[z][n] += x[z + 1][n] * q[z][n]; });
+        each(1, sponge_end, 1, [&](auto /*c*/, int z, int n) { x[z][n] *= a.rayleigh[z]; });
+        each(0, last + 1, 1, [&](auto c, int z, int n) { a.out[0](c, z) = x[z][n]; });
+        each(0, last, 1, [&](auto c, int z, int n) {
             Real const here = x[z][n], next = x[z + 1][n], old = a.exner(c, z);
             Real const new_rho = rho_explicit[z][n] - (a.implicit_weight[c] * dt * a.inverse_dz(c, z) *
                                                        (a.rho_half(c, z) * here - a.rho_half(c, z + 1) * next));
@@ -142,7 +147,7 @@ std::function<void()> prepare_solver(icon_arrays<Layout, Real> const& a) {
 #ifdef __CUDACC__
     constexpr int width = 1;
 #else
-    constexpr int width = Layout == layout::levels_first ? 8 : 64;
+    constexpr int width = Layout == layout::levels_first ? 8 : Layout == layout::blocked ? nproma : 64;
 #endif
     solver_columns<Layout, Real, width> const columns{a};
     if (a.levels > columns.max_levels || a.cells % width != 0)
@@ -176,13 +181,16 @@ template <layout Layout, class Real>
 bool enrol_all() noexcept {
     enrol_horizontal<Layout, Real, false>("plain/loops");
 #ifndef __CUDACC__
-    if constexpr (Layout == layout::mesh_first) enrol_horizontal<Layout, Real, true>("plain/levels_inside");
+    if constexpr (Layout != layout::levels_first) enrol_horizontal<Layout, Real, true>("plain/levels_inside");
 #endif
     return enrol_prepared<icon_arrays<Layout, Real>>("solver", "plain/loops", prepare_solver<Layout, Real>);
 }
 
 bool const is_enrolled = enrol_all<layout::mesh_first, double>() && enrol_all<layout::levels_first, double>() &&
                          enrol_all<layout::mesh_first, float>() && enrol_all<layout::levels_first, float>();
+#ifndef __CUDACC__
+bool const has_blocks = enrol_all<layout::blocked, double>() && enrol_all<layout::blocked, float>();
+#endif
 
 }  // namespace
 }  // namespace perftests::dynamics::icon

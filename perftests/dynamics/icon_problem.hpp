@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "dynamics/fields.hpp"
@@ -22,15 +23,17 @@ struct set_random {
     int seed;
     Real middle;
 
-    PERFTESTS_POINT void operator()(int n, int z) const { array(n, z) = middle + noise(seed, Real{1} / 2, n, 0, z); }
+    PERFTESTS_POINT void operator()(auto n, int z) const {
+        array(n, z) = middle + noise(seed, Real{1} / 2, static_cast<int>(n), 0, z);
+    }
 };
 
 template <layout Layout, class Real>
 struct zero_repeated_edges {
-    mesh_array<Layout, int> v2e;
+    mesh_table<Layout> v2e;
     mesh_array<Layout, Real> weights;
 
-    PERFTESTS_POINT void operator()(int n, int /*level*/) const {
+    PERFTESTS_POINT void operator()(auto n, int /*level*/) const {
         if (v2e(n, 5) == v2e(n, 0)) weights(n, 5) = 0;
     }
 };
@@ -38,6 +41,7 @@ struct zero_repeated_edges {
 template <layout Layout, class Real>
 class icon_problem : public problem<Real> {
     static constexpr bool levels_first = Layout == layout::levels_first;
+    static constexpr bool is_blocked = Layout == layout::blocked;
     static constexpr auto cell = iso::dims::cell;
     static constexpr auto edge = iso::dims::edge;
     static constexpr auto vertex = iso::dims::vertex;
@@ -110,10 +114,17 @@ private:
         return made;
     }
 
-    /// A model's array. Its levels are padded, and its start staggered, so that they do not share cache sets.
+    /// The last stride of a model's array, and its elements. Levels are padded, so that they do not share cache sets.
+    static std::pair<std::ptrdiff_t, std::ptrdiff_t> storage_for(int count, int depth) {
+        std::ptrdiff_t const stride = levels_first ? depth : is_blocked ? nproma * depth : count + padding;
+        return {stride, stride * (levels_first ? count : is_blocked ? blocks_for(count) : depth)};
+    }
+
+    /// A model's array, with a staggered start.
     array foreign(int count, int depth, Real middle = 1) {
-        std::ptrdiff_t const stride = levels_first ? depth : count + padding, start = seeds_ * 5 % 64 * 8;
-        auto const length = static_cast<std::size_t>(start + (stride * (levels_first ? count : depth)));
+        auto const [stride, elements] = storage_for(count, depth);
+        std::ptrdiff_t const start = seeds_ * 5 % 64 * 8;
+        auto const length = static_cast<std::size_t>(start + elements);
         auto* const data = static_cast<Real*>(memory_.emplace_back(target::allocate(length * sizeof(Real))).get());
         return filled({data + start, stride}, count, depth, middle);
     }
@@ -134,19 +145,32 @@ private:
 
     array output(auto where, int count, int levels) {
         array const made = field(where, count, levels);
-        this->add_output({made.data, made.stride, 0}, levels_first ? shape{levels, count, 1} : shape{count, levels, 1});
+        if constexpr (is_blocked)  // Cells and edges fill their last block.
+            this->add_output({made.data, made.stride, 0}, {nproma * levels, count / nproma, 1});
+        else
+            this->add_output({made.data, made.stride, 0},
+                             levels_first ? shape{levels, count, 1} : shape{count, levels, 1});
         return made;
     }
 
-    mesh_array<Layout, int> table(std::vector<int> const& rows, int slots) {
+    mesh_table<Layout> table(std::vector<int> const& rows, int slots) {
+        this->bytes += static_cast<double>(sizeof(int) * rows.size());
+        if constexpr (is_blocked)
+            return {table_of(rows, slots, [](int n) { return n % nproma; }),
+                    table_of(rows, slots, [](int n) { return n / nproma; })};
+        else
+            return table_of(rows, slots, [](int n) { return n; });
+    }
+
+    mesh_array<Layout, int> table_of(std::vector<int> const& rows, int slots, int (*entry_for)(int)) {
         auto const count = static_cast<int>(rows.size()) / slots;
-        std::size_t const size = sizeof(int) * slots * (count + padding);
+        auto const [stride, elements] = storage_for(count, slots);
+        std::size_t const size = sizeof(int) * elements;
         buffer on_host = host::allocate(size);
-        mesh_array<Layout, int> made{static_cast<int*>(on_host.get()), levels_first ? slots : count + padding};
+        mesh_array<Layout, int> made{static_cast<int*>(on_host.get()), stride};
         for (int n = 0; n < count * slots; ++n)
-            made(n / slots, n % slots) = rows[rows[n] == triangles::missing ? n - (n % slots) : n];
+            made(n / slots, n % slots) = entry_for(rows[rows[n] == triangles::missing ? n - (n % slots) : n]);
         made.data = static_cast<int*>(memory_.emplace_back(target::upload(std::move(on_host), size)).get());
-        this->bytes += static_cast<double>(size);
         return made;
     }
 

@@ -83,14 +83,28 @@ template <bool LevelsInside, class Visit>
     }
 }
 
+/// Takes an index in one block.
+template <class Visit>
+struct in_block {
+    Visit visit;
+    int block;
+
+    PERFTESTS_POINT void operator()(int index, int z) const { visit(place{index, block}, z); }
+};
+
 /// Calls `visit(n, z)`. ICON has `LevelsInside` as a choice in any layout.
 template <layout Layout, bool LevelsInside = false, class Visit>
 void over_mesh(int count, int levels, Visit const& visit) {
-    constexpr int batch = 512;
+    constexpr int batch = Layout == layout::blocked ? nproma : 512;
     constexpr bool inside = Layout == layout::levels_first || LevelsInside;
 #pragma omp parallel for schedule(static)
-    for (int first = 0; first < count; first += batch)
-        over_batch<inside>(first, std::min(first + batch, count), levels, visit);
+    for (int first = 0; first < count; first += batch) {
+        int const end = std::min(first + batch, count);
+        if constexpr (Layout == layout::blocked)
+            over_batch<inside>(0, end - first, levels, in_block<Visit>{visit, first / nproma});
+        else
+            over_batch<inside>(first, end, levels, visit);
+    }
 }
 
 #endif

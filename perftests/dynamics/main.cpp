@@ -125,6 +125,9 @@ void add_problems(suite& all) {
     for (char const* const problem : {"smagorinsky", "vn_advection", "solver"}) {
         add_mesh<layout::mesh_first, Real>(all, problem, "mesh_first");
         add_mesh<layout::levels_first, Real>(all, problem, "levels_first");
+#ifndef __CUDACC__  // On a GPU, ICON has one block.
+        add_mesh<layout::blocked, Real>(all, problem, "blocked");
+#endif
     }
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "harness/array.hpp"
@@ -22,19 +23,48 @@ struct grid_arrays {
     void* fields;           ///< Isotach's own, which hold `in` and `out`: a `std::vector` of them, in that order.
 };
 
-enum class layout : std::uint8_t { mesh_first, levels_first };
+enum class layout : std::uint8_t { mesh_first, levels_first, blocked };
+
+/// The points of a block, in the blocked layout. The plain versions know it at compile time.
+inline constexpr int nproma = 32;
+
+constexpr int blocks_for(int count) { return (count + nproma - 1) / nproma; }
+
+struct place {
+    int index, block;
+
+    /// For arrays on the mesh alone, whose blocks follow each other at once.
+    constexpr operator std::ptrdiff_t() const {
+        return index + (block * std::ptrdiff_t{nproma});
+    }  // NOLINT(*-explicit-*)
+};
 
 /// An array on a mesh, and on levels or slots.
 template <layout Layout, class T>
 struct mesh_array {
     T* data = nullptr;
-    std::ptrdiff_t stride = 0;
-    void* field = nullptr;  ///< Isotach's own, if one holds the array.
+    std::ptrdiff_t stride = 0;  ///< Of its last dimension.
+    void* field = nullptr;      ///< Isotach's own, if one holds the array.
 
+    /// A point of the mesh. In the blocked layout its block and its index there are kept apart, as in ICON.
+    constexpr T& operator()(place at, int z) const {
+        return data[at.index + (z * std::ptrdiff_t{nproma}) + (at.block * stride)];
+    }
     constexpr T& operator()(int n, int z) const {
+        if constexpr (Layout == layout::blocked) return (*this)(place{n % nproma, n / nproma}, z);
         return Layout == layout::levels_first ? data[(n * stride) + z] : data[n + (z * stride)];
     }
 };
+
+/// ICON's tables of index and block.
+struct blocked_table {
+    mesh_array<layout::blocked, int> indices, blocks;
+
+    constexpr place operator()(auto at, int slot) const { return {indices(at, slot), blocks(at, slot)}; }
+};
+
+template <layout Layout>
+using mesh_table = std::conditional_t<Layout == layout::blocked, blocked_table, mesh_array<Layout, int>>;
 
 struct triangles;
 
@@ -42,7 +72,7 @@ struct triangles;
 template <layout Layout, class Real>
 struct icon_arrays {
     using array = mesh_array<Layout, Real>;
-    using table = mesh_array<Layout, int>;
+    using table = mesh_table<Layout>;
 
     triangles const* mesh;
     int cells, edges, vertices, levels;

@@ -65,13 +65,10 @@ TEST(openmp, keeps_the_temporaries_of_a_solver_in_tiles_however_wide_the_domain)
     box const wide{0, 4096, 0, 4, 0, 160};
     auto const u = make(backend, wide);
     auto out = make(backend, wide);
-    for (int make_tried = 0; make_tried < 2; ++make_tried) {
-        iso::detail::tunes_for_amd = !iso::detail::tunes_for_amd;
-        std::string const plan = iso::explain<up_and_down>(backend, domain_of(wide), iso::into(out), u).text();
-        double const bytes = std::stod(plan.substr(plan.rfind(": ") + 2));
-        EXPECT_GT(bytes, 0) << plan;
-        EXPECT_LT(bytes, iso::detail::cpu::private_bytes()) << plan;
-    }
+    std::string const plan = iso::explain<up_and_down>(backend, domain_of(wide), iso::into(out), u).text();
+    double const bytes = std::stod(plan.substr(plan.rfind(": ") + 2));
+    EXPECT_GT(bytes, 0) << plan;
+    EXPECT_LT(bytes, iso::detail::caches().second) << plan;
 }
 
 /// Two rows, of which the second starts one element further into a cache line.

@@ -58,6 +58,51 @@ void expect_continuity() {
 TYPED_TEST(mesh_columns, scans_pieces_and_levels) { expect_continuity<mesh_first, TypeParam>(); }
 TEST(mesh_columns_planned, scans_along_the_first_dimension) { expect_continuity<levels_first, tuned_backend>(); }
 
+/// Each array is read on some of the levels only, and a branch reads weights that are the same on all.
+inline constexpr auto layered = iso::piecewise(
+    iso::first(k, 2), [](auto, auto, auto a, auto, auto, auto) { return a(); },           //
+    iso::last(k), [](auto, auto, auto, auto b, auto c, auto) { return b() * c(k - 1); },  //
+    iso::elsewhere,
+    [](auto c2e, auto weights, auto, auto, auto c, auto flux) {
+        auto sum = c(k - 2) + iso::sum_over(c2e, [&](auto e) { return flux(e, k + 1); });
+        iso::when(c() > 0, iso::into(sum), [&] { sum += iso::sum_over(c2e, weights, flux); });
+        return sum + weights(slot + 1) * iso::if_present(c2e[iso::where(c() > 0, 0, 2)], flux, 7);
+    });
+
+template <class Order>
+void expect_layered(int levels, std::size_t n) {
+    auto const backend = varied<tuned_backend>(n);
+    mesh<tuned_backend> const grid(70);
+    auto const weights = make_on<mesh_first>(backend, cell, span(0, 70, 3), noise(2), "weights", slot);
+    auto const a = make_on<Order>(backend, cell, span(0, 70, 2), noise(3));
+    auto const b = make_on<Order>(backend, cell, span(0, 70, levels, levels - 1), noise(4));
+    formula const either_sign = [](int x, int y, int) { return noise(5)(x, y, 0) - noise(6)(x, y, 0); };
+    auto const c = make_on<Order>(backend, cell, span(0, 70, levels - 1), either_sign);
+    auto const flux = make_on<Order>(backend, edge, span(0, grid.edges, levels, 2), noise(1));
+    auto const expected = [&](int x, int y, int) -> number {
+        if (y < 2) return noise(3)(x, y, 0);
+        if (y == levels - 1) return noise(4)(x, y, 0) * either_sign(x, y - 1, 0);
+        bool const is_positive = either_sign(x, y, 0) > 0;
+        int const chosen = grid.edges_of(x, is_positive ? 0 : 2);
+        return either_sign(x, y - 2, 0) + plain_outflow(grid.edges_of, noise(2), noise(1))(x, y, 0) * is_positive +
+               grid.edges_of.sum(x, [&](int e, int) { return noise(1)(e, y + 1, 0); }) +
+               noise(2)(x, 1, 0) * (chosen == missing ? 7 : noise(1)(chosen, y, 0));
+    };
+    box const inner = span(int(n), 67, levels);
+    auto out = make_on<Order>(backend, cell, span(0, 70, levels));
+    iso::run<layered>(backend, Order::on(cell, inner, k), iso::into(out), grid.c2e, weights, a, b, c, flux);
+    backend.wait();
+    EXPECT_TRUE(elements_along(out, cell, k).holds(inner, expected, rounding<double>)) << levels;
+}
+
+TEST(mesh_columns_planned, guard_their_ends_and_keep_their_neighbours_between) {
+    std::size_t n = 0;
+    for (int const levels : {3, 4, 9, 19, 45}) {
+        expect_layered<mesh_first>(levels, n);
+        expect_layered<levels_first>(levels, n++);
+    }
+}
+
 inline constexpr iso::stencil total = [](auto c2e, auto flux) { return iso::sum_over(c2e, flux); };
 inline constexpr auto zoned_total = [](auto c2e, auto ends, auto p, auto given) {
     return total(c2e, zoned(ends, p, given));

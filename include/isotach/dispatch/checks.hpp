@@ -4,6 +4,7 @@
 #include <isotach/core/message.hpp>
 #include <isotach/dispatch/overlap.hpp>
 #include <isotach/kernel/backend.hpp>
+#include <isotach/sid/blocks.hpp>
 #include <isotach/sid/erased.hpp>
 #include <isotach/sid/lookup_cursor.hpp>
 #include <isotach/storage/host_memory.hpp>
@@ -12,6 +13,15 @@
 #include <type_traits>
 
 namespace isotach::detail {
+
+/// The blocks of an argument along an axis, and the index of its first point.
+struct blocks_along {
+    int axis = -1;
+    index first = 0;
+    block_shape shape{};
+
+    friend constexpr bool operator==(blocks_along const&, blocks_along const&) = default;
+};
 
 /// An argument as the overlap check sees it.
 template <int Rank>
@@ -22,14 +32,23 @@ struct checked_argument {
     bool pointwise = false;  // Whether it is touched only at offset zero.
     bool distinct = false;   // Whether its points are known to have elements of their own.
     box<Rank> touched{};
-    erased_array<Rank> array{};
+    erased_array<Rank> array{};  // Without the gaps between any blocks.
+    blocks_along blocks{};
 
-    /// The elements that it has, or would have, on any box.
+    /// The elements that it has, or would have, on any box. Across blocks, a whole block's row counts as one.
     constexpr footprint<Rank> elements_on(box<Rank> const& points) const {
         footprint<Rank> result{
             static_cast<index>(array.address_of(points.lo)), array.element_bytes, points.hi - points.lo, {}};
         for (int axis = 0; axis < Rank; ++axis)
             if (points.size(axis) != 1) result.strides[axis] = static_cast<index>(array.strides[axis]);
+        if (auto const& [axis, first, shape] = blocks; axis >= 0) {
+            index const lo = points.lo[axis] - first, block = floor_divide<index>(lo, shape.size);
+            index const count = ceil_divide<index>(points.hi[axis] - first, shape.size) - block;
+            result.address += (block * shape.gap - (count > 1 ? lo - block * shape.size : 0)) * array.element_bytes;
+            result.element_bytes *= count > 1 ? shape.size : points.size(axis);
+            result.sizes[axis] = count;
+            result.strides[axis] = count > 1 ? (index{shape.size} + shape.gap) * array.element_bytes : 0;
+        }
         return result;
     }
 };
@@ -108,6 +127,26 @@ footprint<Rank> span_of_table(Member const& corner, box<Rank> const& touched) {
     return all;
 }
 
+template <class Cursor>
+void const* first_element(Cursor const& origin) {
+    if constexpr (is_block_cursor<Cursor>)
+        return origin.first;
+    else
+        return origin;
+}
+
+/// A member at `corner` as an array whose blocks follow each other at once. `found` gets the true ones.
+template <class Member, int Rank>
+auto without_gaps(Member given, [[maybe_unused]] point<Rank> const& corner, [[maybe_unused]] blocks_along& found) {
+    if constexpr (constexpr int axis = block_axis_of<Member>; axis >= 0) {
+        found = {axis, corner[axis] - given.cursor.point(), given.cursor.blocks};
+        given.cursor.blocks.gap = 0;
+        return within_block(given);
+    } else {
+        return given;
+    }
+}
+
 /// Checks one argument that is touched around `where`, and describes it.
 template <class Sid, class... Dims>
 [[gnu::noinline]] checked_argument<sizeof...(Dims)> check_argument(Sid& data, domain<Dims...> const& where,
@@ -117,14 +156,14 @@ template <class Sid, class... Dims>
     if (reach.empty()) return result;
     require_cover(data.bounds(), where, reach, result.called, site);
 
-    if constexpr (std::is_pointer_v<cursor_of<Sid>>) {
+    if constexpr (addressable<cursor_of<Sid>>) {
         using element = element_at<cursor_of<Sid>>;
         using space = std::conditional_t<std::is_same_v<memory_of<Sid>, any_memory>, host_memory, memory_of<Sid>>;
         constexpr bool owned = is_padded<std::remove_const_t<Sid>>;
-        require_pointer<space>(data.origin(), alignof(element), owned, result.called, site);
+        require_pointer<space>(first_element(data.origin()), alignof(element), owned, result.called, site);
 
         domain<Dims...> const touched(where.box + reach);
-        auto const corner = detail::bind(touched, data);
+        auto const corner = without_gaps(detail::bind(touched, data), touched.box.lo, result.blocks);
         result.on_device = std::is_same_v<space, device_memory>;
         result.distinct = owned && (bounds_of<Sid>::template has<Dims> && ...);
         result.touched = touched.box;
@@ -165,7 +204,7 @@ template <int Rank>
         for (int n = o + 1; n < count; ++n) {
             auto const& other = arguments[n];
             if (other.elements.element_bytes == 0 || other.on_device != output.on_device) continue;
-            if (n >= outputs && other.pointwise &&
+            if (n >= outputs && other.pointwise && output.blocks == other.blocks &&
                 (output.touched == other.touched ? output.elements == other.elements
                                                  : are_same_points(output, other))) {
                 in_place = true;

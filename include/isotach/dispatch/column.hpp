@@ -48,7 +48,7 @@ constexpr bool require_column_arguments(mp::mp_list<Outputs...>, mp::mp_list<Inp
     else if constexpr (any_holds<is_scratch_across<across, Inputs>...>)
         static_assert(never<Dim>, "isotach: scratch belongs to one column, so it takes no range across the columns");
     else
-        return require_no_lookup<Inputs...>();
+        return require_no_lookup<Inputs...>() && require_not_unblocked<Outputs..., Inputs const...>();
     return false;
 }
 

@@ -139,7 +139,7 @@ void copy_members(Backend const& executor, Where const& where, call_site site, T
                                   "isotach: a bundle's number is copied from a number of the same type");
                     if constexpr (std::is_same_v<Output, Input>) output = only_checks ? output : input;
                 }
-            } else if constexpr (require_output<Output>() && require_inputs<Input>() && require_no_lookup<Input>()) {
+            } else if constexpr (require_writable<Output>() && require_inputs<Input>() && require_no_lookup<Input>()) {
                 auto points = output.bounds();
                 if constexpr (is_domain<Where>)
                     points = bounds_of<Output>(overlaid<bounds_of<Output>>(points.box, where));
@@ -164,7 +164,7 @@ void copy(Backend const& executor, domain<Dims...> const& where, into<To> to, Fr
     if constexpr (detail::has_several_fields<To>)
         detail::copy_members(executor, where, site, output, from);
     else if constexpr (detail::require_inputs<From>() && detail::require_no_lookup<From>() &&
-                       detail::require_output<std::remove_reference_t<To>>())
+                       detail::require_writable<std::remove_reference_t<To>>())
         detail::copy_sid(executor, where, site, output, detail::as_sid(from));
 }
 
@@ -175,7 +175,7 @@ void copy(Backend const& executor, into<To> to, From const& from) {
     detail::call_site const site = detail::internals_of(to).site;
     if constexpr (detail::has_several_fields<To>)
         detail::copy_members(executor, detail::own_bounds{}, site, output, from);
-    else if constexpr (detail::require_output<std::remove_reference_t<To>>())
+    else if constexpr (detail::require_writable<std::remove_reference_t<To>>())
         isotach::copy(executor, output.bounds(), into<decltype(output)>(output, site), from);
 }
 

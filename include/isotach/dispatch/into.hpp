@@ -3,7 +3,7 @@
 
 #include <isotach/core/bundle.hpp>
 #include <isotach/core/into.hpp>
-#include <isotach/sid/concept.hpp>
+#include <isotach/sid/blocks.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -43,14 +43,17 @@ constexpr auto& without_place(Output& output) {
         return output;
 }
 
+template <class Sid>
+concept is_unblocked = sid<Sid> && is_block_cursor<cursor_of<Sid>>;
+
 template <class Output>
-constexpr bool require_output() {
+constexpr bool require_writable() {
     static_assert(sid<Output>,
                   "isotach: an output is a field, a view, a SID or a bundle of such; only a program's `run` also takes "
                   "on(domain, field)");
     if constexpr (sid<Output>) {
-        constexpr bool writable =
-            std::is_pointer_v<cursor_of<Output>> && !std::is_const_v<std::remove_pointer_t<cursor_of<Output>>>;
+        using element = std::remove_reference_t<decltype(*std::declval<cursor_of<Output>>())>;
+        constexpr bool writable = addressable<cursor_of<Output>> && !std::is_const_v<element>;
         static_assert(
             writable,
             "isotach: an output must be writable; a const field, or a view of const elements, is an input only");
@@ -58,6 +61,20 @@ constexpr bool require_output() {
     } else {
         return false;
     }
+}
+
+template <class... Sids>
+constexpr bool require_not_unblocked() {
+    constexpr bool valid = !any_holds<is_unblocked<Sids>...>;
+    static_assert(valid,
+                  "isotach: only programs, reductions and copies on one rank take isotach::unblocked; pass the array "
+                  "with its blocks as a dimension");
+    return valid;
+}
+
+template <class Output>
+constexpr bool require_output() {
+    return require_writable<Output>() && require_not_unblocked<Output>();
 }
 
 template <class... Outputs>

@@ -112,7 +112,9 @@ template <int Rank>
         difference.add(a.strides[first], 1, a.sizes[first] - 1);
         for (int axis = first + 1; axis < Rank; ++axis)
             difference.add(a.strides[axis], 1 - a.sizes[axis], a.sizes[axis] - 1);
-        if (auto const diagnostic = difference.reaches(0, 0); diagnostic != overlap::none) return diagnostic;
+        if (auto const diagnostic = difference.reaches(1 - a.element_bytes, a.element_bytes - 1);
+            diagnostic != overlap::none)
+            return diagnostic;
     }
     return overlap::none;
 }

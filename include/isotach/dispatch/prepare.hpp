@@ -45,6 +45,29 @@ constexpr box<Rank> at_first_index(box<Rank> points, axis_set axes) {
     return points;
 }
 
+/// A kernel takes an unblocked array one block at a time, and leaves that only for a mesh's neighbours.
+template <class TypedGraph, class Arguments, int Outputs>
+constexpr void require_whole_blocks() {
+    if constexpr (block_axis_of<Arguments> >= 0) {
+        constexpr bool valid = []<int... M>(std::integer_sequence<int, M...>) {
+            constexpr auto const& graph = TypedGraph::graph;
+            constexpr auto const& reach = reaches_of<typename TypedGraph::program_graph_type>;
+            bool all = true;
+            int n = -Outputs - 1;
+            for (int const axis : {block_axis_of<typename Arguments::template member_type<M>>...}) {
+                if (++n; axis < 0 || axis == graph.mesh_axis) continue;
+                all &= n < 0 || !reach.is_read(n) || (reach.read[n].lo[axis] == 0 && reach.read[n].hi[axis] == 1);
+                for (int node = 0; node < graph.size; ++node)
+                    all &= graph.is_stage(node)
+                               ? graph.scan_order_of(node).axis != axis
+                               : graph.nodes[node].kind != node_kind::level || graph.nodes[node].axis != axis;
+            }
+            return all;
+        }(std::make_integer_sequence<int, Arguments::size>{});
+        static_assert(valid, "isotach: a program has no offset, scan or level along the points of an unblocked array");
+    }
+}
+
 template <class TypedGraph, class Loop, class Outputs, class Inputs,
           class Numbers = std::make_integer_sequence<int, mp::mp_size<Outputs>::value>>
 struct preparer;
@@ -85,6 +108,7 @@ struct preparer<TypedGraph, Loop, mp::mp_list<Outputs...>, mp::mp_list<Inputs...
             bool const in_place = check_overlap(checked, count, count + n, site);
             auto arguments = compose<typename Backend::memory_space>(
                 where, detail::bind(where, without_place(outputs))..., detail::bind(where, inputs)...);
+            require_whole_blocks<TypedGraph, decltype(arguments), count>();
             check_integers<TypedGraph, element_at<cursor_of<sid_behind<Outputs>>>...>(
                 arguments.members, regions, [&](int output) { return checked[output].called; }, site);
             char const* const names[] = {name_of(inputs)..., nullptr};
@@ -145,7 +169,7 @@ using input_sid = std::remove_cvref_t<decltype(as_sid(std::declval<Input const&>
 template <class Backend, class Domain, class... Outputs, class... Inputs>
 constexpr bool require_arguments(mp::mp_list<Outputs...>, mp::mp_list<Inputs...>) {
     if constexpr (require_count<sizeof...(Outputs), sizeof...(Inputs)>() && require_inputs<Inputs...>() &&
-                  (require_output<Outputs>() && ...))
+                  (require_writable<Outputs>() && ...))
         return require_memory<Backend, Outputs..., input_sid<Inputs>...>() &&
                loops<Domain, input_sid<Inputs>...>::template require<Outputs..., input_sid<Inputs> const...>();
     return false;

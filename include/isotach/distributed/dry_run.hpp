@@ -68,6 +68,8 @@ struct noting_needs {
     template <class Job>
         requires requires { typename Job::program; }
     void operator()(auto const& /*describe*/, Job const& work, auto const&... /*reduction*/) const {
+        static_assert(block_axis_of<decltype(Job::arguments)> < 0,
+                      "isotach: a distributed run takes no isotach::unblocked array");
         using loop = typename Job::domain_type;
         constexpr auto const& graph = Job::program::graph;
         constexpr auto const& reach = reaches_of<typename Job::program::program_graph_type>;

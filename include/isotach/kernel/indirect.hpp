@@ -4,12 +4,11 @@
 // Besides what kernel/register_tile.hpp needs, an `Access` has:
 //   branches                                     whether to branch round a missing neighbour that all lanes share
 //   load_neighbour(member, row, x)               as `load`, where the mesh does not lie along axis 0
-// It may keep what is the same on all levels for a later register tile, with a `memory`, a `steady_axis` and:
-//   recall(load)                                 the next of those values, or else `load()`
+// It may keep what is the same on all levels for a later register tile (kernel/steady.hpp).
 // It has these if it can have several lanes along the mesh:
-//   load_entries(member, row, x)                 as `load`, but of a table, and as a pack of indices
-//   load_at(member, first, indices, lo, last)    lanes from `first + min_of(index - lo, last)`
-//   load_entries_at(...)                         both in one
+//   load_entries(member, row, x)                           as `load`, but of a table, and as a pack of indices
+//   load_at<Prefetches>(member, row, start, steps, keep)   lanes that lie `steps` points from `row + start`
+//   load_entries_at(member, first, at, lo, last)           entries from `first + min_of(at - lo, last)`
 #pragma once
 
 #include <isotach/kernel/reader.hpp>
@@ -22,6 +21,17 @@
 #include <utility>
 
 namespace isotach::detail {
+
+/// A neighbour that all lanes share. Unlike a uniform value it takes no branch where it is missing, which would change
+/// the order of the steady values.
+template <class Lanes>
+struct shared_index {
+    int data;
+
+    [[gnu::always_inline]] constexpr value<bool, Lanes> is_missing() const {
+        return {std::in_place, Lanes::template broadcast<bool>(data == no_neighbour)};
+    }
+};
 
 /// Reads member `M`, which is in memory if it `IsArray`. `Direct` is its `member_reader`. In a kernel that `IsExact`,
 /// every neighbour that is present lies in the region.
@@ -48,40 +58,46 @@ public:
     template <class... Shifts>
     [[gnu::always_inline]] constexpr auto operator()(Shifts const&... shifts) const {
         if constexpr (is_steady() && !(is_data_shift<Shifts> || ...))
-            return value_for<element, lanes>(std::in_place, direct.access.recall([&] { return read(shifts...).data; }));
+            return value_for<element, lanes>(std::in_place, kept([&] { return read(shifts...).data; }));
         else
             return read(shifts...);
     }
 
     /// One neighbour for all lanes. All slots of a table exist, so only its rows are tested.
     template <class... Shifts>
-    [[gnu::always_inline]] constexpr value<int, uniform> entry(Shifts const&... shifts) const
+    [[gnu::always_inline]] constexpr auto entry(Shifts const&... shifts) const
         requires(access_type::branches && !lanes_differ)
     {
-        auto const by = moved<Domain>(direct.at, shifts...);
-        if constexpr ((is_neighbour<Shifts> || ...)) {
-            return *row_at(without_mesh(by), neighbour_among(shifts...).place);
-        } else {
-            if constexpr (has_axis(guarded_axes, mesh))
-                if (!own_guard().template mask_at<only_axis(mesh), -1>(place.corner, by).on_row)
-                    return int{no_neighbour};
-            return *(direct.corner + direct.data.distance(by));
-        }
+        using result = std::conditional_t<is_steady(), shared_index<lanes>, value<int, uniform>>;
+        return result{kept([&]() -> int {
+            auto const by = moved<Domain>(direct.at, shifts...);
+            if constexpr ((is_neighbour<Shifts> || ...)) {
+                return *row_at(without_mesh(by), neighbour_among(shifts...).place);
+            } else {
+                if constexpr (has_axis(guarded_axes, mesh))
+                    if (!own_guard().template mask_at<only_axis(mesh), -1>(place.corner, by).on_row)
+                        return no_neighbour;
+                return *(direct.corner + direct.data.distance(by));
+            }
+        })};
     }
 
     template <class... Shifts>
     [[gnu::always_inline]] constexpr auto entry(Shifts const&... shifts) const
         requires lanes_differ
     {
-        auto const by = moved<Domain>(direct.at, shifts...);
-        if constexpr ((is_neighbour<Shifts> || ...))
-            return direct.access.load_entries_at(direct.data, first_on(without_mesh(by)),
-                                                 neighbour_among(shifts...).place, lo(), last());
-        else if constexpr (has_axis(guarded_axes, mesh))
-            return direct.access.load_entries(direct.data, direct.row_of(by), by.along[0],
-                                              own_guard().template mask_at<only_axis(mesh), mesh>(place.corner, by));
-        else
-            return direct.access.load_entries(direct.data, direct.row_of(by), by.along[0]);
+        return kept([&] {
+            auto const by = moved<Domain>(direct.at, shifts...);
+            if constexpr ((is_neighbour<Shifts> || ...))
+                return direct.access.load_entries_at(direct.data, first_on(without_mesh(by)),
+                                                     neighbour_among(shifts...).place, lo(), last());
+            else if constexpr (has_axis(guarded_axes, mesh))
+                return direct.access.load_entries(
+                    direct.data, direct.row_of(by), by.along[0],
+                    own_guard().template mask_at<only_axis(mesh), mesh>(place.corner, by));
+            else
+                return direct.access.load_entries(direct.data, direct.row_of(by), by.along[0]);
+        });
     }
 
     [[gnu::always_inline]] constexpr bool holds_in_all_lanes() const
@@ -92,13 +108,35 @@ public:
 
 private:
     /// An array whose region is empty has blank memory in its stead, but a user's own cursor has none.
-    static constexpr bool is_always_readable = !IsArray || std::is_pointer_v<typename member_type::cursor_type>;
+    static constexpr bool is_always_readable = !IsArray || addressable<typename member_type::cursor_type>;
 
     static constexpr bool is_steady() {
         if constexpr (requires { access_type::steady_axis; })
             return std::is_pointer_v<typename member_type::cursor_type> && number<element> &&
                    !has_axis(member_type::axes, access_type::steady_axis);
         return false;
+    }
+
+    template <class Load>
+    [[gnu::always_inline]] constexpr auto kept(Load const& load) const {
+        if constexpr (is_steady())
+            return direct.access.recall(load);
+        else
+            return load();
+    }
+
+    /// A CPU has the room to keep where a column's neighbours lie in each array that has levels.
+    static constexpr bool keeps_distances = [] {
+        if constexpr (requires { access_type::steady_axis; }) return access_type::branches && !is_steady();
+        return false;
+    }();
+
+    template <class Find>
+    [[gnu::always_inline]] constexpr auto kept_distance(Find const& find) const {
+        if constexpr (keeps_distances)
+            return direct.access.recall(find);
+        else
+            return find();
     }
 
     template <class... Shifts>
@@ -123,6 +161,20 @@ private:
         return static_cast<int>(min_of(static_cast<std::uint32_t>(neighbour) - lo(), last()));
     }
 
+    /// Whether the array lies in blocks, and its strides hold only within one.
+    static constexpr bool has_gaps = requires(member_type const& data) { data.gaps_before(0U); };
+
+    [[gnu::always_inline]] constexpr index gaps_before([[maybe_unused]] std::uint32_t at) const {
+        if constexpr (has_gaps) return direct.data.gaps_before(at);
+        return 0;
+    }
+
+    /// From the cursor at `lo` to a neighbour.
+    [[gnu::always_inline]] constexpr index from_first(int neighbour) const {
+        index const steps = clamped(neighbour);
+        return stride() * steps + gaps_before(lo() + static_cast<std::uint32_t>(steps));
+    }
+
     [[gnu::always_inline]] static constexpr offset<Domain::rank> without_mesh(offset<Domain::rank> by) {
         by.along[mesh] = 0;
         return by;
@@ -130,17 +182,22 @@ private:
 
     /// The cursor at `lo` along the mesh.
     [[gnu::always_inline]] constexpr auto first_on(offset<Domain::rank> const& by) const {
-        index const back = static_cast<int>(lo() - place.corner.along[mesh]);
-        return direct.row_of(by) + stride() * back;
+        return direct.row_of(by) + to_first();
+    }
+    [[gnu::always_inline]] constexpr index to_first() const {
+        return stride() * static_cast<int>(lo() - place.corner.along[mesh]);
     }
 
     /// The cursor at a neighbour that all lanes share. The term of a uniform one is only computed if it is present.
-    template <class Lanes>
-    [[gnu::always_inline]] constexpr auto row_at(offset<Domain::rank> const& by, value<int, Lanes> const& at) const {
-        if constexpr (IsExact && std::is_same_v<Lanes, uniform>)
-            return direct.row_of(by) + stride() * (index{at.data} - static_cast<int>(place.corner.along[mesh]));
+    template <class Index>
+    [[gnu::always_inline]] constexpr auto row_at(offset<Domain::rank> const& by, Index const& at) const {
+        if constexpr (IsExact && std::is_same_v<Index, value<int, uniform>>)
+            return direct.row_of(by) +
+                   (stride() * (index{at.data} - static_cast<int>(place.corner.along[mesh])) + gaps_before(at.data));
+        else if constexpr (keeps_distances)
+            return direct.row_of(by) + kept_distance([&] { return to_first() + from_first(at.data); });
         else
-            return first_on(by) + stride() * clamped(at.data);
+            return first_on(by) + from_first(at.data);
     }
 
     template <class Index>
@@ -148,8 +205,12 @@ private:
         lane_mask const open = own_guard().template mask_at<other_axes, lane_axis>(place.corner, by);
         if constexpr (lanes_differ) {
             if (other_axes != 0 && !open.on_row) return lanes::template broadcast<widened<element>>({});
-            return direct.access.load_at(direct.data, first_on(by) + index{item<0>(direct.data.strides)} * by.along[0],
-                                         at, lo(), last());
+            auto steps = at.clamped(lo(), last());
+            if constexpr (has_gaps)
+                steps += direct.data.gaps_before(steps + lo()) - static_cast<std::uint32_t>(gaps_before(lo()));
+            return direct.access.template load_at<!keeps_distances>(
+                direct.data, direct.row_of(by) + index{item<0>(direct.data.strides)} * by.along[0],
+                to_first() + gaps_before(lo()), steps, [&](auto const& find) { return kept_distance(find); });
         } else if constexpr (other_axes != 0) {
             return direct.access.load(direct.data, row_at(by, at), by.along[0], open);
         } else if constexpr (mesh != 0) {
@@ -174,8 +235,7 @@ private:
             if ((IsArray && own_guard().size.along[mesh] == 0) ||
                 !own_guard().template mask_at<other_axes, lane_axis>(place.corner, by).admits(0))
                 return widened<element>{};
-            index const distance =
-                stride() * clamped(place_in(lane)) + index{item<0>(direct.data.strides)} * by.along[0];
+            index const distance = from_first(place_in(lane)) + index{item<0>(direct.data.strides)} * by.along[0];
             return read_in_lane<lanes>(first_on(by) + distance, lane, shifts...);
         });
     }

@@ -6,7 +6,7 @@
 #include <isotach/kernel/host_values.hpp>
 #include <isotach/plan/program_plan.hpp>
 #include <isotach/plan/regions.hpp>
-#include <isotach/sid/composite.hpp>
+#include <isotach/sid/blocks.hpp>
 #include <isotach/sid/lookup_cursor.hpp>
 #include <isotach/sid/padded.hpp>
 #include <isotach/sid/position.hpp>
@@ -14,6 +14,7 @@
 #include <isotach/sid/scalar.hpp>
 #include <isotach/transform/typed_graph.hpp>
 
+#include <climits>
 #include <cstddef>
 #include <type_traits>
 #include <utility>
@@ -90,10 +91,14 @@ public:
 
     /// Where none of the neighbours in `data` is present, a kernel reads this memory in their stead, and drops it.
     /// The cursor is at the index `first` of a row, whose index 0 is aligned as in any padded array.
-    template <class T, bool Padded, class... Strides>
-    void make_blank(member<T*, Padded, Strides...>& data, index first, std::byte* scratch) const {
-        index const skew = floor_modulo<index>(first, padding_bytes / index{sizeof(T)});
-        data = {reinterpret_cast<T*>(scratch + bytes() - blank_bytes_ / 2) + skew, {Strides{}...}};
+    template <class Cursor, bool Padded, class... Strides>
+    void make_blank(member<Cursor, Padded, Strides...>& data, index first, std::byte* scratch) const {
+        index const skew = floor_modulo<index>(first, padding_bytes / index{sizeof(*data.cursor)});
+        auto* const blank = reinterpret_cast<decltype(&*data.cursor)>(scratch + bytes() - blank_bytes_ / 2) + skew;
+        if constexpr (is_block_cursor<Cursor>)
+            data = {{blank, {INT_MAX, 0}}, {Strides{}...}};
+        else
+            data = {blank, {Strides{}...}};
     }
 
     /// Calls `visit(start in the scratch, rows)` for each array that the whole job stores.
@@ -157,7 +162,7 @@ private:
     /// The elements that one step along every axis moves a blank.
     template <class Cursor, bool Padded, class... Strides>
     static constexpr index blank_step(member<Cursor, Padded, Strides...> const&) {
-        return (max_of<index>(Strides{}, -Strides{}) + ...);
+        return ((std::is_same_v<Strides, across_blocks> ? 1 : max_of<index>(Strides{}, -Strides{})) + ...);
     }
 
     /// A part may lack neighbours that the whole has.

@@ -179,7 +179,7 @@ private:
     template <int Number, int Node>
     auto loaded(domain_type const& where, regions_type const& part, std::byte* scratch) const {
         auto data = node<Number, Node>(where, part, scratch);
-        if constexpr (on_mesh<domain_type> && std::is_pointer_v<decltype(data.cursor)>)
+        if constexpr (on_mesh<domain_type> && addressable<decltype(data.cursor)>)
             if constexpr (plan::template io<Number>.read_indirectly.has(
                               node_at<typename program::program_graph_type, Node>.stage))
                 if (part.needed(Node).empty()) space_.make_blank(data, where.box.lo[0], scratch);

@@ -3,7 +3,7 @@
 
 #include <isotach/core/box.hpp>
 #include <isotach/core/value.hpp>
-#include <isotach/sid/composite.hpp>
+#include <isotach/sid/blocks.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -44,8 +44,8 @@ void visit_points(box<Rank> const& bounds, Visit const& visit) {
 /// The number at a cursor that may point into padding, where a byte need not be a valid `bool`.
 template <class Cursor>
 [[gnu::always_inline]] constexpr widened<element_at<Cursor>> read_padded(Cursor const& cursor) {
-    if constexpr (std::is_pointer_v<Cursor> && std::is_same_v<element_at<Cursor>, bool>)
-        return *reinterpret_cast<unsigned char const*>(cursor) != 0;
+    if constexpr (addressable<Cursor> && std::is_same_v<element_at<Cursor>, bool>)
+        return *reinterpret_cast<unsigned char const*>(&*cursor) != 0;
     else
         return *cursor;
 }
@@ -61,6 +61,11 @@ template <class T, class Operand>
         *to = static_cast<T>(stored_as<T, one_lane>(from));
     else
         *to = from;
+}
+
+template <class T, class Operand>
+[[gnu::always_inline]] constexpr void write_element(block_cursor<T> const& to, Operand const& from) {
+    write_element(&*to, from);
 }
 
 /// A visitor that copies the second half of a composite's members to the first half. It reads all before it writes.

@@ -141,9 +141,9 @@ struct reduction {
 
     using each_stored = std::make_integer_sequence<int, Stored::size>;
 
-    /// The address of the point `at` in the field that result `N` is stored in.
+    /// The cursor at the point `at` in the field that result `N` is stored in.
     template <int N>
-    [[gnu::always_inline]] constexpr auto* stored_at(point<rank> const& at) const {
+    [[gnu::always_inline]] constexpr auto stored_at(point<rank> const& at) const {
         return item<N>(stored.members).moved_by(at - bounds().lo).cursor;
     }
 

@@ -117,13 +117,21 @@ private:
         return axes;
     }
 
+    template <int M>
+    static constexpr bool is_tested() {
+        if constexpr (requires { Access::is_unguarded; })
+            return is_profile<Tiled, Arguments, M>;
+        else
+            return Tested || lacks_rows<Tiled, Arguments, M>;
+    }
+
     template <int M, bool IsArray = true>
     static constexpr auto choose_guard() {
         constexpr axis_set axes = tested_axes<M>();
         constexpr bool padded = targets > M || Arguments::template member_type<M>::padded;
         if constexpr (IsArray && Tiled::slides)
             return std::type_identity<strip_guard<Tiled, position_type, M, axes, padded>>{};
-        else if constexpr (IsArray && (Tested || lacks_rows<Tiled, Arguments, M>) && axes != 0)
+        else if constexpr (IsArray && axes != 0 && is_tested<M>())
             return std::type_identity<guard_of<position_type, M, axes>>{};
         else
             return std::type_identity<no_guard<only_axis(scan_axis)>>{};
@@ -272,7 +280,7 @@ private:
     template <bool Whole, int Target, class Value>
     [[gnu::always_inline]] constexpr void store_row(int row, Value const* values) const {
         if (!Whole && !has_line(row)) return;
-        auto* const to = arguments.template near<Target>(cursor, point_at(0, row));
+        auto const to = arguments.template near<Target>(cursor, point_at(0, row));
         if constexpr (is_guard<guard_for<Target>>)
             access.template store<Whole>(
                 item<Target>(arguments.members), to, values,

@@ -15,6 +15,17 @@ namespace isotach::detail {
 template <class Tiled, class Arguments, int M>
 inline constexpr bool lacks_rows = !has_axis(Arguments::template member_type<M>::axes, Tiled::row_axis);
 
+/// A member that varies along one axis alone, in a program with pieces along that, is often read in one of them only,
+/// as a sponge's profile is. An access that is otherwise unguarded still tests it.
+template <class Tiled, class Arguments, int M>
+inline constexpr bool is_profile = [] {
+    for (auto const& node : Tiled::program::graph.nodes)
+        if (node.kind == node_kind::range && node.axis >= 0 &&
+            only_axis(node.axis) == Arguments::template member_type<M>::axes)
+            return M >= Tiled::target_count;
+    return false;
+}();
+
 template <class Tiled, class Arguments>
 class unguarded_range {
     using position_type = tile_position<Arguments::rank, Tiled::guard_count>;

@@ -92,6 +92,25 @@ std::vector<index> on_host(Backend const& executor, Domain const& where, Sid con
     return values;
 }
 
+/// Two tables that give each neighbour as an index in a block of `size` points, and that block.
+template <class Indices, class Blocks>
+struct table_in_blocks {
+    Indices indices;
+    Blocks blocks;
+    index size;
+
+    auto bounds() const { return indices.bounds(); }
+    char const* name() const { return name_of(indices); }
+};
+
+template <class Table>
+inline constexpr bool is_in_blocks = false;
+template <class Indices, class Blocks>
+inline constexpr bool is_in_blocks<table_in_blocks<Indices, Blocks>> = true;
+
+template <class Table>
+concept neighbour_table = sid<Table> || is_in_blocks<Table>;
+
 template <int Slots, completeness Kind, class Backend, class Table, class To, class... Counts>
 auto bind_table(Backend const& executor, Table const& table, range<To> targets, table_format const& format,
                 call_site site, Counts const&... counts) {
@@ -106,22 +125,28 @@ auto bind_table(Backend const& executor, Table const& table, range<To> targets, 
     using from = mp::mp_first<rows_type>;
     auto const bounds = as_loop<domain<from, slot_dimension>>(table.bounds());
     auto const rows = as_loop<rows_type>(bounds);
-    given_table const given{{"the table", 0, name_of(table)},
-                            from::name,
-                            To::name,
-                            bounds.box,
-                            domain(targets).box,
-                            Slots,
-                            Kind,
-                            format,
-                            site};
+    given_table given{{"the table", 0, name_of(table)},
+                      from::name,
+                      To::name,
+                      bounds.box,
+                      domain(targets).box,
+                      Slots,
+                      Kind,
+                      format,
+                      site};
     given.check_sizes();
-    auto const values = on_host(executor, bounds, table, "the table", site);
-    std::vector<index> listed;
+    std::vector<index> values, blocks, listed;
+    if constexpr (is_in_blocks<Table>) {
+        given.block_size = table.size;
+        values = on_host(executor, bounds, table.indices, "the table", site);
+        blocks = on_host(executor, bounds, table.blocks, "the table of blocks", site);
+    } else {
+        values = on_host(executor, bounds, table, "the table", site);
+    }
     ((listed = on_host(executor, rows, counts, "the counts", site)), ...);
     return bound_table<typename Backend::memory_space, from, To, Slots, Kind>(
         allocating{}, executor, rows.box, given.targets,
-        given.entries(values.data(), listed.empty() ? nullptr : listed.data()), name_of(table), site);
+        given.entries(values.data(), blocks.data(), listed.empty() ? nullptr : listed.data()), name_of(table), site);
 }
 
 }  // namespace detail
@@ -130,15 +155,27 @@ auto bind_table(Backend const& executor, Table const& table, range<To> targets, 
 template <class Memory, class From, class To, int Slots, completeness Kind = complete>
 using connectivity = detail::bound_table<Memory, std::remove_cvref_t<From>, std::remove_cvref_t<To>, Slots, Kind>;
 
+/// A table for `make_connectivity` that gives each neighbour as an index in a block of `size` points, and that block.
+template <class Indices, class Blocks>
+    requires sid<std::remove_reference_t<Indices>> && sid<std::remove_reference_t<Blocks>>
+auto index_and_block(Indices&& indices, Blocks&& blocks, index size,
+                     detail::call_site site = detail::call_site::here()) {
+    static_assert(std::is_same_v<detail::bounds_of<Indices>, detail::bounds_of<Blocks>>,
+                  "isotach: the tables of indices and of blocks have the same dimensions");
+    if (size < 1 || size > detail::largest_mesh_index)
+        detail::refuse(site, "a block has 1 to 10^9 points; found %lld", static_cast<long long>(size));
+    return detail::table_in_blocks<Indices, Blocks>{std::forward<Indices>(indices), std::forward<Blocks>(blocks), size};
+}
+
 /// Checks `table`, and copies it to the backend's memory. It has finished when it returns.
-template <int Slots, completeness Kind = complete, backend Backend, sid Table, class To>
+template <int Slots, completeness Kind = complete, backend Backend, detail::neighbour_table Table, class To>
 auto make_connectivity(Backend const& executor, Table const& table, detail::range<To> targets,
                        table_format const& format = {}, detail::call_site site = detail::call_site::here()) {
     return detail::bind_table<Slots, Kind>(executor, table, targets, format, site);
 }
 
 /// Only the first `counts` slots of each row hold neighbours.
-template <int Slots, completeness Kind = complete, backend Backend, sid Table, sid Counts, class To>
+template <int Slots, completeness Kind = complete, backend Backend, detail::neighbour_table Table, sid Counts, class To>
 auto make_connectivity(Backend const& executor, Table const& table, Counts const& counts, detail::range<To> targets,
                        table_format const& format = {}, detail::call_site site = detail::call_site::here()) {
     return detail::bind_table<Slots, Kind>(executor, table, targets, format, site, counts);

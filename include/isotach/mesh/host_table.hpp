@@ -65,6 +65,7 @@ struct given_table {
     completeness kind;
     table_format const& format;
     call_site site;
+    index block_size = 0;  // Above 0, a neighbour is given as an index in a block, and that block.
 
     /// Before anything is allocated.
     void check_sizes() const {
@@ -76,7 +77,7 @@ struct given_table {
     }
 
     /// `values` and the result hold slot after slot. Without `counts`, all slots of a row count.
-    std::vector<int> entries(index const* values, index const* counts) const {
+    std::vector<int> entries(index const* values, index const* blocks, index const* counts) const {
         index const rows = bounds.size(0);
         std::vector<int> result(static_cast<std::size_t>(rows * slots), no_neighbour);
         for (index row = 0; row < rows; ++row) {
@@ -85,9 +86,10 @@ struct given_table {
                 refuse(site, "%s has %lld slots, but its count for %s %lld is %lld", called.spelled().text,
                        static_cast<long long>(bounds.size(1)), row_name, static_cast<long long>(bounds.lo[0] + row),
                        static_cast<long long>(count));
-            for (index slot = 0; slot < count; ++slot)
-                if (int const entry = entry_for(values[slot * rows + row], row, slot); entry != no_neighbour)
-                    result[static_cast<std::size_t>(slot * rows + row)] = entry;
+            for (index slot = 0, n = row; slot < count; ++slot, n += rows)
+                if (int const entry = entry_for(values[n], block_size > 0 ? blocks[n] : format.base, row, slot);
+                    entry != no_neighbour)
+                    result[static_cast<std::size_t>(n)] = entry;
         }
         return result;
     }
@@ -99,12 +101,23 @@ private:
                    called.spelled().text, static_cast<long long>(lo), static_cast<long long>(hi), dimension);
     }
 
-    int entry_for(index value, index row, index slot) const {
-        bool const is_missing = std::find(format.missing.begin(), format.missing.end(), value) != format.missing.end();
+    bool marks_missing(index value) const {
+        return std::find(format.missing.begin(), format.missing.end(), value) != format.missing.end();
+    }
+
+    /// How far `value` lies after the base, or -1 unless that is less than `count`.
+    index steps_to(index value, index count) const {
         auto const steps = static_cast<std::uint64_t>(value) - static_cast<std::uint64_t>(format.base);
-        bool const is_valid = value >= format.base && steps < static_cast<std::uint64_t>(targets.size(0));
+        return value >= format.base && steps < static_cast<std::uint64_t>(count) ? static_cast<index>(steps) : -1;
+    }
+
+    int entry_for(index value, index block, index row, index slot) const {
+        bool const is_missing = marks_missing(value) || (block_size > 0 && marks_missing(block));
+        index const inside = steps_to(value, block_size > 0 ? block_size : targets.size(0));
+        index const before = steps_to(block, targets.size(0)), steps = before * block_size + inside;
+        bool const is_valid = inside >= 0 && before >= 0 && steps < targets.size(0);
         if (is_missing && kind == incomplete) return no_neighbour;
-        if (!is_missing && is_valid && slot < slots) return static_cast<int>(targets.lo[0] + static_cast<index>(steps));
+        if (!is_missing && is_valid && slot < slots) return static_cast<int>(targets.lo[0] + steps);
 
         char cause[256];
         if (is_missing)
@@ -115,8 +128,12 @@ private:
             std::snprintf(cause, sizeof cause,
                           "which is neither one of the %lld indices of %s from %lld on, nor marked as missing",
                           static_cast<long long>(targets.size(0)), target_name, static_cast<long long>(format.base));
-        refuse(site, "%s holds %lld at %s %lld, slot %lld, %s", called.spelled().text, static_cast<long long>(value),
-               row_name, static_cast<long long>(bounds.lo[0] + row), static_cast<long long>(bounds.lo[1] + slot),
+        char where[96] = "";
+        if (block_size > 0)
+            std::snprintf(where, sizeof where, " in block %lld of %lld points", static_cast<long long>(block),
+                          static_cast<long long>(block_size));
+        refuse(site, "%s holds %lld%s at %s %lld, slot %lld, %s", called.spelled().text, static_cast<long long>(value),
+               where, row_name, static_cast<long long>(bounds.lo[0] + row), static_cast<long long>(bounds.lo[1] + slot),
                cause);
     }
 };

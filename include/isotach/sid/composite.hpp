@@ -54,6 +54,11 @@ struct member {
         return {other, strides};
     }
 
+    template <class... Others>
+    constexpr member<Cursor, Padded, Others...> with_strides(tuple<Others...> const& others) const {
+        return {cursor, others};
+    }
+
     constexpr point<rank> stride_values() const {
         return strides.unpack([](auto... each) { return point<rank>{{index{each}...}}; });
     }

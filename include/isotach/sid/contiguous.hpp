@@ -12,11 +12,11 @@ namespace isotach::detail {
 template <class Member>
 inline constexpr bool has_run_time_stride = std::is_same_v<typename Member::first_stride, index>;
 
-template <class Cursor, bool Padded, class First, class... Rest>
-constexpr auto with_unit_stride(member<Cursor, Padded, First, Rest...> const& given) {
-    if constexpr (std::is_same_v<First, index>)
-        return given.strides.unpack([&](index, Rest... rest) {
-            return member<Cursor, Padded, unit_stride, Rest...>{given.cursor, {unit_stride{}, rest...}};
+template <class Member>
+constexpr auto with_unit_stride(Member const& given) {
+    if constexpr (has_run_time_stride<Member>)
+        return given.strides.unpack([&]<class... Rest>(index, Rest... rest) {
+            return given.with_strides(tuple<unit_stride, Rest...>{unit_stride{}, rest...});
         });
     else
         return given;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/core/arithmetic.hpp>
+#include <isotach/sid/blocks.hpp>
 #include <isotach/storage/view.hpp>
 
 #include <boost/mp11/algorithm.hpp>
@@ -30,7 +31,7 @@ struct computed_view {
 };
 
 template <class Data>
-concept reindexable = viewable<Data> || (sid<std::remove_reference_t<Data>> && !std::is_pointer_v<cursor_of<Data>>);
+concept reindexable = viewable<Data> || (sid<std::remove_reference_t<Data>> && !addressable<cursor_of<Data>>);
 
 template <class Data, class Dim>
 constexpr bool require_own_dimension() {

@@ -42,8 +42,8 @@ private:
     /// An output with a domain of its own may have no memory, or none at the job's corner.
     template <class Job, int... N>
     static void const* written_element(Job const& work, std::integer_sequence<int, N...>) {
-        void const* const corners[] = {
-            item<N>(work.arguments.members).moved_by(work.regions.output(N).lo - work.bounds().lo).cursor...};
+        void const* const corners[] = {address_of(
+            item<N>(work.arguments.members).moved_by(work.regions.output(N).lo - work.bounds().lo).cursor)...};
         int n = 0;
         while (work.regions.output(n).empty()) ++n;
         return corners[n];

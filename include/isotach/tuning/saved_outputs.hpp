@@ -10,12 +10,12 @@
 
 namespace isotach::detail {
 
-/// A visitor that copies between two strided arrays, whose pointers are at `corner`. Unlike `assignment` it takes its
+/// A visitor that copies between two strided arrays, whose cursors are at `corner`. Unlike `assignment` it takes its
 /// strides as values, so that all layouts and both directions share one kernel.
-template <class T, int Rank>
+template <class To, class From, int Rank>
 struct strided_copy {
-    T* to;
-    T const* from;
+    To to;
+    From from;
     point<Rank> to_strides, from_strides, corner;
 
     template <class... Indices>
@@ -27,7 +27,9 @@ struct strided_copy {
             written += by[axis] * to_strides[axis];
             read += by[axis] * from_strides[axis];
         }
-        to[written] = from[read];
+        // An output that was never written need not hold valid `bool`s.
+        using word = std::conditional_t<std::is_same_v<element_at<To>, bool>, unsigned char, element_at<To>>;
+        *reinterpret_cast<word*>(&*(to + written)) = *reinterpret_cast<word const*>(&*(from + read));
     }
 };
 
@@ -52,19 +54,19 @@ private:
         if (points.empty()) return;
         auto const output = item<N>(work_.arguments.members).moved_by(points.lo - work_.bounds().lo);
         using element = typename decltype(output)::element_type;
-        // An output that was never written need not hold valid `bool`s.
-        using word = std::conditional_t<std::is_same_v<element, bool>, unsigned char, element>;
-        padded_layout const layout(points, sizeof(word), typename Job::memory_space{});
+        padded_layout const layout(points, sizeof(element), typename Job::memory_space{});
         if (saves)
             copies_[N] = allocator<Backend>::allocate(executor_, layout.bytes, 0, "a copy of an output while tuning",
                                                       work_.site);
-        auto* const given = reinterpret_cast<word*>(output.cursor);
-        auto* const kept = reinterpret_cast<word*>(copies_[N].data()) + layout.first;
-        using visitor = strided_copy<word, Job::rank>;
-        for_each_on(executor_, typename Job::domain_type(points),
-                    saves ? visitor{kept, given, layout.strides, output.stride_values(), points.lo}
-                          : visitor{given, kept, output.stride_values(), layout.strides, points.lo},
-                    work_.site);
+        auto* const kept = reinterpret_cast<element*>(copies_[N].data()) + layout.first;
+        auto const copy = [&]<class To, class From>(To to, From from, auto to_strides, auto from_strides) {
+            for_each_on(executor_, typename Job::domain_type(points),
+                        strided_copy<To, From, Job::rank>{to, from, to_strides, from_strides, points.lo}, work_.site);
+        };
+        if (saves)
+            copy(kept, output.cursor, layout.strides, output.stride_values());
+        else
+            copy(output.cursor, kept, output.stride_values(), layout.strides);
     }
 
     Backend const& executor_;

@@ -130,8 +130,8 @@ private:
             watch->of_weak_inputs = min_of(watch->of_weak_inputs, taint);
             return noted(*cursor, place);
         } else {
-            if constexpr (std::is_pointer_v<Cursor>)
-                if (taint == no_fault && behind->of_argument && mark_at(cursor) != mark::none)
+            if constexpr (addressable<Cursor>)
+                if (taint == no_fault && behind->of_argument && mark_at(&*cursor) != mark::none)
                     taint = watch->fail_read({fault_kind::never_written, input, as_any_point(place)});
             return {std::in_place,
                     {taint == no_fault ? noted(read_element(cursor), place).data : widened<element>{}, taint}};

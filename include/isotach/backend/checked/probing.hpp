@@ -102,6 +102,12 @@ private:
         auto const& cursor = member.cursor;
         if constexpr (std::is_pointer_v<typename Member::cursor_type>) {
             probe.require_apart(raw(cursor, member.stride_values(), points), {}, work_.site);
+        } else if constexpr (constexpr int axis = block_axis_of<Member>; axis >= 0) {
+            for (box<rank> part = points; part.lo[axis] < points.hi[axis]; part.lo[axis] = part.hi[axis]) {
+                Member const here = member.moved_by(part.lo - points.lo);
+                part.hi[axis] = min_of(points.hi[axis], part.lo[axis] + here.cursor.left_in_block());
+                require_apart(probe, within_block(here), part);
+            }
         } else if constexpr (is_lookup_cursor<typename Member::cursor_type>) {
             if constexpr (std::is_pointer_v<decltype(cursor.first)>)
                 probe.require_apart(raw(cursor.first, member.stride_values(), points),

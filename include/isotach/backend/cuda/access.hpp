@@ -115,9 +115,9 @@ struct thread_access {
         for (int n = 0; n < Width; ++n) values[n].data = all[n];
     }
 
-    template <bool Whole, class Member, class T, class Value>
-    __host__ __device__ __forceinline__ void store(Member const& data, T* row, Value const* values) const {
-        T all[Width];
+    template <bool Whole, class Member, class Cursor, class Value>
+    __host__ __device__ __forceinline__ void store(Member const& data, Cursor const& row, Value const* values) const {
+        element_at<Cursor> all[Width];
         for (int n = 0; n < Width; ++n) write_element(&all[n], values[n]);
 #ifdef __CUDA_ARCH__
         if constexpr (Whole && is_vector<Member>)
@@ -125,11 +125,11 @@ struct thread_access {
         else
 #endif
             for (int n = 0; n < Width; ++n)
-                if (Whole || (first <= n && n < last)) row[index{item<0>(data.strides)} * n] = all[n];
+                if (Whole || (first <= n && n < last)) *(row + index{item<0>(data.strides)} * n) = all[n];
     }
 
-    template <bool Whole, class Member, class T, class Value>
-    __host__ __device__ __forceinline__ void store(Member const& data, T* row, Value const* values,
+    template <bool Whole, class Member, class Cursor, class Value>
+    __host__ __device__ __forceinline__ void store(Member const& data, Cursor const& row, Value const* values,
                                                    lane_mask open) const {
         if (open.admits_all(Width))
             store<Whole>(data, row, values);

@@ -1,11 +1,12 @@
 // One GPU thread's work on several levels of one column, in a kernel without scans. What is the same on all levels,
-// such as a neighbour's index or its weight, is loaded once.
+// such as a neighbour's index or its weight, is loaded once (kernel/steady.hpp).
 #pragma once
 
 #include <isotach/backend/cuda/access.hpp>
 #include <isotach/backend/cuda/machine.hpp>
 #include <isotach/backend/cuda/private_memory.hpp>
 #include <isotach/backend/cuda/take_tiles.hpp>
+#include <isotach/kernel/steady.hpp>
 #include <isotach/sid/short_strides.hpp>
 
 #include <cstddef>
@@ -14,35 +15,11 @@
 
 namespace isotach::detail {
 
-/// A member that lacks the axis of levels is **steady**. These are the values that a register tile reads of such
-/// members, in the order in which it does. Once all is inlined the places are constants, and the entries registers.
-using steady_memory = std::uint64_t[256];
+inline constexpr int steady_words = 256;
 
-/// It is an object of its own, which the compiler can fold before it knows the places.
-struct steady_cursor {
-    steady_memory& entries;
-    int next = 0;
-    int branches = 0;  // That enclose the code. What they read is not in a fixed order, and so is not kept.
-};
-
-template <int Width, int RowAxis, class OneLane, int Axis, bool IsFilled>
-struct remembering_access : thread_access<Width, RowAxis, OneLane> {
-    static constexpr int steady_axis = Axis;
-    steady_cursor& memory;
-
-    template <class Load>
-    [[gnu::always_inline]] constexpr auto recall(Load const& load) const {
-        using type = decltype(load());
-        using word = std::conditional_t<sizeof(type) == 8, std::uint64_t, std::uint32_t>;
-        if constexpr (sizeof(type) == sizeof(word)) {
-            if (memory.branches > 0 || memory.next == std::extent_v<steady_memory>) return load();
-            if constexpr (!IsFilled) memory.entries[memory.next] = __builtin_bit_cast(word, load());
-            return __builtin_bit_cast(type, static_cast<word>(memory.entries[memory.next++]));
-        } else {
-            return load();
-        }
-    }
-};
+template <class Tiled, class OneLane, int Axis, bool IsFilled>
+using remembering_access =
+    remembering<thread_access<Tiled::width, Tiled::row_axis, OneLane>, steady_words, Axis, IsFilled>;
 
 /// With more arrays that have levels, a thread has no registers to keep their addresses from level to level (NVIDIA
 /// H200).
@@ -65,8 +42,8 @@ struct column_levels {
     template <class Bound>
     __device__ __forceinline__ void take_all(Bound const& work, std::byte* of_block = nullptr) {
         memory = of_block;
-        steady_memory kept;
-        remember(work, kept);
+        steady_memory<steady_words> kept;
+        load_steady(work, kept);
 #pragma unroll 1
         do take_together(work, kept);
         while ((first[Axis] += Count * step) < end);
@@ -82,34 +59,27 @@ private:
     static constexpr bool remembers =
         Tiled::is_indirect && !is_filler<type_at<typename Tiled::program::domain_type, Axis>>;
 
-    /// Reads the steady values. Nothing else remains of this register tile.
     template <class Bound>
-    __device__ __forceinline__ void remember([[maybe_unused]] Bound const& work,
-                                             [[maybe_unused]] steady_memory& kept) const {
+    __device__ __forceinline__ void load_steady([[maybe_unused]] Bound const& work,
+                                                [[maybe_unused]] steady_memory<steady_words>& kept) const {
         if constexpr (remembers) {
             auto const arguments = with_short_strides(work.arguments);
-            using access = remembering_access<Tiled::width, Tiled::row_axis, one_lane, Axis, false>;
-            using one_tile = register_tile<Tiled, std::remove_const_t<decltype(arguments)>, access>;
-            steady_cursor next{kept};
+            using access = remembering_access<Tiled, one_lane, Axis, false>;
+            steady_cursor<steady_words> next{kept};
             auto const at = place<access, true, false>(arguments, 0, next);
-            typename one_tile::position_type const where(work.guards, at.corner);
-            locals<Tiled, one_lane> held;
-            scan_state<Tiled, one_lane> none;
-            one_tile const dry{arguments, at.cursor, at.access, where, held, none};
-            dry.template perform<true, true>();
-            dry.results();
+            remember<Tiled>(arguments, at.cursor, at.access,
+                            tile_position<Rank, Tiled::guard_count>(work.guards, at.corner));
         }
     }
 
     template <class Bound>
-    __device__ __forceinline__ void take_together(Bound const& work, steady_memory& kept) const {
+    __device__ __forceinline__ void take_together(Bound const& work, steady_memory<steady_words>& kept) const {
         // Loads cannot move across the branch of a division.
         using lanes = lane_for<(Count > 1 ? division_share<Tiled> > 0 : is_rich_in_divisions<Tiled>)>;
-        using access =
-            std::conditional_t<remembers, remembering_access<Tiled::width, Tiled::row_axis, lanes, Axis, true>,
-                               thread_access<Tiled::width, Tiled::row_axis, lanes>>;
+        using access = std::conditional_t<remembers, remembering_access<Tiled, lanes, Axis, true>,
+                                          thread_access<Tiled::width, Tiled::row_axis, lanes>>;
         auto const arguments = with_short_strides(work.arguments);
-        steady_cursor next{kept};
+        steady_cursor<steady_words> next{kept};
         constexpr bool afresh = Bound::arguments_type::arrays_along(Axis) > max_kept_addresses;
         auto const nth = [&](int n) {
             next.next = 0;

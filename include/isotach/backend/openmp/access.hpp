@@ -9,6 +9,7 @@
 #include <isotach/core/pack.hpp>
 #include <isotach/kernel/guard.hpp>
 #include <isotach/kernel/points.hpp>
+#include <isotach/sid/range_mask.hpp>
 
 #include <cstdint>
 #include <cstring>
@@ -70,6 +71,8 @@ struct pack_access {
             Cursor const from = row + index{item<0>(data.strides)} * shift;
             if constexpr (is_broadcast<Member>)
                 return lanes::template broadcast<element>(*from);
+            else if constexpr (std::is_same_v<Cursor, range_mask>)
+                return lanes_inside(from);
             else if constexpr (Strided)
                 return IsShort && is_whole() ? collect<element>(from, item<lane_axis>(data.strides), width)
                                              : load_strided<element>(from, item<lane_axis>(data.strides), last());
@@ -115,25 +118,32 @@ struct pack_access {
     template <class Member>
     [[gnu::always_inline]] index_pack<Lanes> load_entries_at(Member const& data, int const* first, index_pack<Lanes> at,
                                                              std::uint32_t lo, std::uint32_t last) const {
-        return {load_indirect<Lanes>(first, item<lane_axis>(data.strides), at.clamped(lo, last))};
+        return {load_indirect<Lanes>(first, 0, item<lane_axis>(data.strides), at.clamped(lo, last),
+                                     [](auto const& find) { return find(); })};
     }
 
-    template <class Member, class Cursor>
-    [[gnu::always_inline]] auto load_at(Member const& data, Cursor first, index_pack<Lanes> at, std::uint32_t lo,
-                                        std::uint32_t last) const {
+    template <bool Prefetches, class Member, class Cursor, class Keep>
+    [[gnu::always_inline]] auto load_at(Member const& data, Cursor row, index start,
+                                        typename index_pack<Lanes>::words steps, Keep const& keep) const {
         using element = widened<typename Member::element_type>;
-        // A later level's neighbours lie near the first lane's.
-        if constexpr (std::is_pointer_v<Cursor> && !Strided && has_axis(Member::axes, RowAxis) && !is_broadcast<Member>)
-            __builtin_prefetch(first + at.clamped(lo, last)[0] + item<RowAxis>(data.strides) * levels_before_gather, 0,
-                               2);
-        if constexpr (is_broadcast<Member>)
-            return lanes::template broadcast<element>(*first);
-        else if constexpr (std::is_same_v<element, int>)
-            return __builtin_bit_cast(lane_array<int, width>,
-                                      load_indirect<Lanes>(first, item<lane_axis>(data.strides), at.clamped(lo, last)));
-        else
-            return typename lanes::template storage<element>(
-                load_indirect<Lanes>(first, item<lane_axis>(data.strides), at.clamped(lo, last)));
+        if constexpr (is_broadcast<Member>) {
+            return lanes::template broadcast<element>(*row);
+        } else {
+            // Hidden, so that g++ keeps one pointer a row, and not one for every lane of every neighbour.
+            if constexpr (std::is_pointer_v<Cursor>) asm("" : "+r"(row));
+            // A later level's neighbours lie near the first lane's.
+            if constexpr (is_native<Member> && !Strided && has_axis(Member::axes, RowAxis) && Prefetches)
+                __builtin_prefetch(row + keep([&] {
+                                       return start + static_cast<int>(steps[0]) +
+                                              item<RowAxis>(data.strides) * levels_before_gather;
+                                   }),
+                                   0, 2);
+            auto const values = load_indirect<Lanes>(row, start, item<lane_axis>(data.strides), steps, keep);
+            if constexpr (std::is_same_v<element, int>)
+                return __builtin_bit_cast(lane_array<int, width>, values);
+            else
+                return typename lanes::template storage<element>(values);
+        }
     }
 
     template <bool Whole, class Member, class T, class Value>
@@ -165,6 +175,14 @@ private:
 
     int first() const { return static_cast<int>(max_of<index>(x, 0) - start); }
     int last() const { return static_cast<int>(min_of(x + width, length) - start); }
+
+    [[gnu::always_inline]] static auto lanes_inside(range_mask range) {
+        using words = typename index_pack<Lanes>::words;
+        words const numbers = [&]<std::uint32_t... N>(std::integer_sequence<std::uint32_t, N...>) {
+            return words{N...};
+        }(std::make_integer_sequence<std::uint32_t, width>{});
+        return __builtin_convertvector(numbers + range.at < words{} + range.size, typename lanes::mask);
+    }
 
     template <class T, class Cursor>
     [[gnu::always_inline]] static auto collect(Cursor const& from, index stride, int count) {

@@ -62,24 +62,28 @@ struct index_pack {
     }
 };
 
-/// The elements `steps` from `first`. Those of `int` come as `words`.
-template <class Lanes, class Cursor, class Stride>
-[[gnu::always_inline]] inline auto load_indirect(Cursor first, Stride stride, typename index_pack<Lanes>::words steps) {
+/// The elements that lie `steps`, which are signed, from `row + start`. Those of `int` come as `words`. `keep(find)` is
+/// `find()`, perhaps from an earlier level.
+template <class Lanes, class Cursor, class Stride, class Keep>
+[[gnu::always_inline]] inline auto load_indirect(Cursor row, index start, Stride stride,
+                                                 typename index_pack<Lanes>::words steps, Keep const& keep) {
     using element = widened<element_at<Cursor>>;
 #ifdef __AVX512FP16__
     constexpr bool is_array = std::is_pointer_v<Cursor> && std::is_same_v<Stride, unit_stride> &&
                               std::is_same_v<element, typename Lanes::real_type> && has_fast_indirect_loads<Lanes>;
     if constexpr (is_array)
-        return x86::gathered<typename Lanes::batch>(first, simd::vector<int, Lanes::width>(steps));
+        return x86::gathered<typename Lanes::batch>(row + keep([&] { return start; }),
+                                                    keep([&] { return simd::vector<int, Lanes::width>(steps); }));
     else
 #endif
         return [&]<int... N>(std::integer_sequence<int, N...>) {
+            index const distances[] = {keep([&] { return start + index{stride} * static_cast<int>(steps[N]); })...};
             if constexpr (std::is_same_v<element, int>)
-                return decltype(steps){static_cast<std::uint32_t>(read_padded(first + index{stride} * steps[N]))...};
+                return decltype(steps){static_cast<std::uint32_t>(read_padded(row + distances[N]))...};
             else if constexpr (std::is_same_v<element, typename Lanes::real_type>)
-                return typename Lanes::batch{*(first + index{stride} * steps[N])...};
+                return typename Lanes::batch{*(row + distances[N])...};
             else
-                return Lanes::template from_array<element>({{read_padded(first + index{stride} * steps[N])...}});
+                return Lanes::template from_array<element>({{read_padded(row + distances[N])...}});
         }(std::make_integer_sequence<int, Lanes::width>{});
 }
 

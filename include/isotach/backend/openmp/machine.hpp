@@ -1,10 +1,7 @@
 // What the planner and the tiling know of a CPU.
 #pragma once
 
-#include <isotach/core/environment.hpp>
 #include <isotach/plan/cost_model.hpp>
-
-#include <unistd.h>
 
 namespace isotach::detail {
 
@@ -29,19 +26,8 @@ struct cpu {
         .windows = {.cost = 4, .max_stages = 12, .max_bytes = 768, .max_halo = 32, .traffic = 1.15}};
     static constexpr double max_waste = 1.4;                   // Of tiles, over kernels that run one by one.
     static constexpr index min_width = 128, max_width = 4096;  // Of a tile.
+    static constexpr double max_column_tile_bytes = 1 << 19;   // Of the temporaries of a tile without a halo.
     static constexpr int indirect_work = 1200;                 // In one register tile on a mesh.
-
-    /// Of a core's second-level cache. Not every system says.
-    static double private_bytes() {
-#ifdef _SC_LEVEL2_CACHE_SIZE
-        static long const reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
-        if (reported > 0) return static_cast<double>(reported);
-#endif
-        return 1 << 20;
-    }
-
-    /// Outputs are streamed once a run's arguments outgrow the caches that its threads can count on.
-    static double cache_bytes(int threads) { return 32.0 * (1 << 20) / processes_on_node + private_bytes() * threads; }
 };
 
 }  // namespace isotach::detail

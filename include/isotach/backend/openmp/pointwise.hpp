@@ -3,6 +3,7 @@
 #pragma once
 
 #include <isotach/backend/openmp/indirect.hpp>
+#include <isotach/backend/openmp/lines.hpp>
 #include <isotach/core/pack.hpp>
 #include <isotach/kernel/points.hpp>
 #include <isotach/kernel/register_tile.hpp>
@@ -52,7 +53,7 @@ struct point_access {
 template <class Kernel, class Lanes, class Arguments>
 constexpr bool goes_by_points() {
     if constexpr (Kernel::is_indirect && !Kernel::is_scan && Kernel::program::graph.mesh_axis == 0 &&
-                  !has_fast_indirect_loads<Lanes>)
+                  !has_fast_indirect_loads<Lanes> && column_axis<Kernel, Arguments> < 0)
         return Arguments::arrays_along(Kernel::row_axis) <= 6 &&
                tiled_kernel<Kernel, 1, 1>::order.cost <= 4 * tiled_kernel<Kernel, 1, 1>::order.loads;
     else

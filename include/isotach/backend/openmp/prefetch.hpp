@@ -2,6 +2,7 @@
 // on every page, which is about one row.
 #pragma once
 
+#include <isotach/backend/openmp/blocks.hpp>
 #include <isotach/kernel/kernel_sequence.hpp>
 
 #include <type_traits>
@@ -15,6 +16,9 @@ inline constexpr int usual_locality = 3;
 #else
 inline constexpr int usual_locality = 2;
 #endif
+
+/// With more outputs, streaming a short kernel's stores is slower than not (Intel Xeon). They are prefetched instead.
+inline constexpr int max_streamed_targets = 4;
 
 /// Whether a kernel has next to no arithmetic, and reads only a point or two.
 template <class Tiled>
@@ -51,6 +55,38 @@ template <class Tiled, int Distance, class Arguments, int... Loaded>
                                                   [[maybe_unused]] typename Arguments::cursor_type const& cursor,
                                                   std::integer_sequence<int, Loaded...>) {
     [[maybe_unused]] int const in_order[] = {0, (prefetch_member<Tiled, Distance, Loaded>(arguments, cursor), 0)...};
+    if constexpr (Tiled::is_last && Tiled::target_count > max_streamed_targets && Tiled::rows == 1) {
+        offset<Arguments::rank> by;
+        by[Tiled::row_axis] = Distance;
+        [&]<int... M>(std::integer_sequence<int, M...>) {
+            (__builtin_prefetch(arguments.template near<M>(cursor, by), 1), ...);
+        }(std::make_integer_sequence<int, Tiled::target_count>{});
+    }
+}
+
+/// Between a prefetch along x and its use, in a loop along the levels (AMD Zen 3).
+inline constexpr int points_ahead = 16;
+
+template <class Tiled, int M, class Member, class Cursor>
+[[gnu::always_inline]] inline void prefetch_member_beside([[maybe_unused]] Member const& data,
+                                                          [[maybe_unused]] Cursor const& here,
+                                                          [[maybe_unused]] bool leaves_row) {
+    constexpr auto node = node_at<typename Tiled::program::program_graph_type, member_at<Tiled, M>.node>;
+    if constexpr (std::is_pointer_v<Cursor> && has_axis(Member::axes, 0) && has_axis(Member::axes, Tiled::row_axis) &&
+                  Tiled::io.direct.has(node.stage)) {
+        index distance = points_ahead;
+        if constexpr (is_in_block<Member>) distance += leaves_row ? data.blocks.gap : 0;
+        __builtin_prefetch(here + distance, 0, 2);
+    }
+}
+
+/// For the same level of a later column. If that `leaves_row`, it lies in an array's next block.
+template <class Tiled, class Arguments, int... M>
+[[gnu::always_inline]] inline void prefetch_beside(Arguments const& arguments,
+                                                   typename Arguments::cursor_type const& cursor, bool leaves_row,
+                                                   std::integer_sequence<int, M...>) {
+    [[maybe_unused]] int const in_order[] = {
+        (prefetch_member_beside<Tiled, M>(item<M>(arguments.members), item<M>(cursor.each), leaves_row), 0)...};
 }
 
 }  // namespace isotach::detail

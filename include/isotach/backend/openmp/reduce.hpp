@@ -193,7 +193,7 @@ private:
         index const length = chunk.size(0);
         point<rank> at = chunk.lo;
         do {
-            auto* const row = task_.template stored_at<N>(at);
+            auto const row = task_.template stored_at<N>(at);
             index const count = !task_.template is_stored<N>(at) ? 0 : stride == 0 ? 1 : length;
             for (index x = 0; x < count; ++x) write_element(row + x * stride, values[x]);
             values += length;

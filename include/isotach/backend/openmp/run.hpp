@@ -3,6 +3,7 @@
 #pragma once
 
 #include <isotach/backend/openmp/block_loop.hpp>
+#include <isotach/backend/openmp/caches.hpp>
 #include <isotach/backend/openmp/machine.hpp>
 #include <isotach/backend/openmp/sweep.hpp>
 #include <isotach/backend/openmp/team.hpp>
@@ -40,6 +41,9 @@ void sweep_in_parallel(bound_kernel<Kernel, Arguments> const& work, thread_team 
     // All levels of a tile take its neighbours from the cache.
     if (Kernel::is_indirect && Kernel::program::graph.mesh_axis == 0 && !Kernel::is_scan)
         shape[0] = goes_by_points<Kernel, Lanes, Arguments>() ? 2048 : 512, shape[Kernel::row_axis] = 128;
+    // A column's cache lines have to last until the next one, unless its levels are near each other as in blocks.
+    if (column_axis<Kernel, Arguments> > 0 && block_axis_of<Arguments> < 0)
+        shape[0] = 2048, shape[Kernel::row_axis] = 20;
     take_hint(hint.columns, shape[lane_axis], least[lane_axis]);
     if (!Kernel::is_scan) take_hint(hint.rows, shape[Kernel::row_axis], least[Kernel::row_axis]);
 
@@ -75,7 +79,7 @@ public:
     threaded_job(Job const& work, thread_team const& team)
         : work_(work),
           team_(team.for_cost(work.bounds().volume() * point_cost<program>)),
-          stream_(!work.in_place && bytes_before_reuse() > cpu::cache_bytes(team.size)) {}
+          stream_(!work.in_place && bytes_before_reuse() > caches().for_team(team.size, processes_on_node)) {}
 
     void run() const {
         if constexpr (may_tile)
@@ -125,10 +129,11 @@ private:
         return any;
     }();
 
-    /// Tiles whose temporaries stay in a thread's cache. Without a halo, smaller ones leave room for the inputs too,
-    /// but on AMD Zen 5 narrow columns through large fields take up to a fifth longer.
+    /// Tiles whose temporaries stay in a thread's cache. Without a halo, smaller ones leave room for the inputs too.
+    /// But whole columns need more, or their rows would be too short for the prefetchers.
     tiling<rank> cache_tiles() const {
-        double const bytes = cpu::private_bytes() / (has_halo || (spanned != 0 && tunes_for_amd) ? 2 : 8);
+        double bytes = caches().second / (has_halo || spanned != 0 ? 2 : 8);
+        if (!has_halo) bytes = min_of(bytes, cpu::max_column_tile_bytes);
         double const points = bytes / plan::buffers.count / sizeof(typename Lanes::real_type);
         box<rank> const& whole = work_.bounds();
         auto least = point<rank>::all(1);
@@ -156,7 +161,7 @@ private:
             more = max_of(more, reach.read[n].spread(row_axis));
         }
         row_bytes *= static_cast<double>(min_of(work_.bounds().size(0), cpu::max_width));
-        double const fitting = 0.6 * cpu::private_bytes() / max_of(row_bytes, 1.0) - more;
+        double const fitting = 0.6 * caches().second / max_of(row_bytes, 1.0) - more;
         return static_cast<int>(min_of(max_of(fitting / 8, 1.0), 4.0)) * 8;
     }
 
@@ -175,7 +180,8 @@ private:
     double bytes_before_reuse() const {
         if constexpr (point_cost<program> > long_scan_cost) {
             thread_local block_loop calls;
-            if (team_.size == 1) return calls.bytes_with(item<0>(work_.arguments.members).cursor, bytes_moved());
+            if (team_.size == 1)
+                return calls.bytes_with(address_of(item<0>(work_.arguments.members).cursor), bytes_moved());
         }
         return bytes_moved();
     }
@@ -183,7 +189,7 @@ private:
     double bytes_moved() const {
         box<rank> const& whole = work_.bounds();
         auto const bytes = [&]<class Member>(Member const& data) {
-            double total = std::is_pointer_v<typename Member::cursor_type> ? sizeof(typename Member::element_type) : 0;
+            double total = addressable<typename Member::cursor_type> ? sizeof(typename Member::element_type) : 0;
             for (int axis = 0; axis < rank; ++axis)
                 if (data.stride_values()[axis] != 0) total *= static_cast<double>(whole.size(axis));
             return total;

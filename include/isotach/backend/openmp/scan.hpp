@@ -4,6 +4,7 @@
 
 #include <isotach/backend/openmp/access.hpp>
 #include <isotach/backend/openmp/prefetch.hpp>
+#include <isotach/backend/openmp/unguarded.hpp>
 #include <isotach/core/type_at.hpp>
 #include <isotach/kernel/points.hpp>
 #include <isotach/kernel/register_tile.hpp>
@@ -29,6 +30,10 @@ template <class Tiled, class Lanes, bool Strided, class Kernel, class Arguments>
     index const levels = std::exchange(outer.hi[scanning.axis], 1);
     index const length = std::exchange(outer.hi[access::lane_axis], 1);
 
+    constexpr bool has_two_ways = !Strided && has_many_guards<Kernel>;
+    box<Arguments::rank> clear;
+    if constexpr (has_two_ways) clear = unguarded_corners<Tiled>(work, width);
+
     scan_state<Tiled, Lanes> states[packs];
     point<Arguments::rank> corner;
     do {
@@ -39,15 +44,28 @@ template <class Tiled, class Lanes, bool Strided, class Kernel, class Arguments>
                 point<Arguments::rank> at = corner;
                 at[scanning.axis] = scanning.direction > 0 ? level : levels - 1 - level;
                 auto const row = arguments.at(at);
-                auto* state = states;
-                for (index x = strip; x < end; x += width) {
-                    index const start = at[access::lane_axis] = access::template start_of<Arguments>(x, length);
-                    auto const cursor = row + arguments.stride(lane_dimension{}) * start;
-                    if constexpr (!Strided)
-                        prefetch_ahead<Tiled, levels_ahead * scanning.direction>(arguments, cursor, loaded{});
-                    register_tile<Tiled, Arguments, access>::run(arguments, cursor, access{1, length, x, start, stream},
-                                                                 {work.guards, work.bounds().lo + at}, *state++);
-                }
+                auto const take = [&]<class Access>(std::type_identity<Access>) {
+                    auto* state = states;
+                    for (index x = strip; x < end; x += width) {
+                        index const start = at[access::lane_axis] = access::template start_of<Arguments>(x, length);
+                        auto const cursor = row + arguments.stride(lane_dimension{}) * start;
+                        if constexpr (!Strided)
+                            prefetch_ahead<Tiled, levels_ahead * scanning.direction>(arguments, cursor, loaded{});
+                        register_tile<Tiled, Arguments, Access>::run(arguments, cursor,
+                                                                     Access{access{1, length, x, start, stream}},
+                                                                     {work.guards, work.bounds().lo + at}, *state++);
+                    }
+                };
+                auto const is_clear = [&](index x) {
+                    at[0] = access::template start_of<Arguments>(x, length);
+                    return clear.contains(at);
+                };
+                if constexpr (has_two_ways)
+                    if (is_clear(strip) && is_clear(strip + (end - strip - 1) / width * width)) {
+                        take(std::type_identity<unguarded<access>>{});
+                        continue;
+                    }
+                take(std::type_identity<access>{});
             }
         }
     } while (advance_in(outer, corner, 0));

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <isotach/backend/openmp/access.hpp>
+#include <isotach/backend/openmp/blocks.hpp>
+#include <isotach/backend/openmp/lines.hpp>
 #include <isotach/backend/openmp/long_scan.hpp>
 #include <isotach/backend/openmp/machine.hpp>
 #include <isotach/backend/openmp/pointwise.hpp>
@@ -27,9 +29,6 @@ inline constexpr int max_rows = sizeof(typename Lanes::batch) < cache_line_bytes
 /// A register tile walks along this many rows of arrays at once, at most: with more, prefetching breaks down (AMD Zen
 /// 3).
 inline constexpr int max_streams = 32;
-
-/// With more outputs, streaming a short kernel's stores is slower than not (Intel Xeon).
-inline constexpr int max_streamed_targets = 4;
 
 /// The most rows, up to `Rows`, that save 8% of the work of half as many. More rows cost registers and code.
 template <class Kernel, int Rows, int Arrays>
@@ -151,6 +150,10 @@ void sweep_as(bound_kernel<Kernel, Arguments> const& work, bool stream) {
         slide_strips<Lanes, Strided>(work, stream);
     } else if constexpr (Strided) {
         sweep_tiles<tiled_kernel<Kernel, 1, 1>, Lanes, true>(work, false);
+    } else if constexpr (column_axis<Kernel, Arguments> >= 0 ||
+                         (has_many_guards<Kernel> &&
+                          (Kernel::is_indirect || rows_in_tile<Kernel, Lanes, Arguments>() == 1))) {
+        line_sweep<Lanes, Kernel, Arguments>::run(work, stream && column_axis<Kernel, Arguments> <= 0);
     } else {
         using whole_packs = tiled_kernel<Kernel, 1, rows_in_tile<Kernel, Lanes, Arguments>()>;
         if constexpr (spreads_over_rows<Kernel, Arguments>)
@@ -168,7 +171,9 @@ template <class Lanes, class Kernel, class Arguments>
 void sweep(bound_kernel<Kernel, Arguments> const& work, bool stream) {
     constexpr bool along_rows = Kernel::row_axis != 0;  // Whether lanes lie along axis 0.
     stream &= Kernel::is_long_scan || Kernel::target_count <= max_streamed_targets;
-    if constexpr (Kernel::is_long_scan) {
+    if constexpr (block_axis_of<Arguments> >= 0) {
+        for_each_block(work, [&](auto const& part) { sweep<Lanes>(part, stream); });
+    } else if constexpr (Kernel::is_long_scan) {
         sweep_long_scan<Lanes>(work, stream);
     } else if constexpr (goes_by_points<Kernel, Lanes, Arguments>()) {
         sweep_points<Lanes>(work);
