@@ -52,10 +52,11 @@ struct remembering : Access {
     }
 };
 
-/// Reads the steady values. Nothing else remains of this register tile.
+/// Reads the steady values. Nothing else remains of this register tile. Without `noexcept`, g++ 12 keeps AVX-512's masked
+/// additions as if they could throw, and its vectoriser crashes on them.
 template <class Tiled, class Arguments, class Access, class Position>
 ISOTACH_DETAIL_PIECE constexpr void remember(Arguments const& arguments, typename Arguments::cursor_type const& cursor,
-                                             Access const& access, Position const& place) {
+                                             Access const& access, Position const& place) noexcept {
     locals<Tiled, typename Access::lanes> held;
     scan_state<Tiled, typename Access::lanes> none;
     register_tile<Tiled, Arguments, Access> const dry{arguments, cursor, access, place, held, none};
