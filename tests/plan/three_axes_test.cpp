@@ -1,4 +1,4 @@
-// Programs that read along three axes, whose register tiles span layers on a GPU, against plain loops. All values are
+// Programs that read along three axes, whose register tiles span layers, against plain loops. All values are
 // exact.
 #include <cstddef>
 #include <vector>

@@ -40,6 +40,7 @@ struct pack_access {
     index x;       // The first that the pack stands for, which may be before the row.
     index start;   // The x of its first lane.
     bool stream;
+    int layers = 1;
 
     /// The points between an aligned address and a row of the first target.
     template <class T>

@@ -38,11 +38,13 @@ template <class Tiled, int Distance, int Loaded, class Arguments>
         at[0] = 0;
         at[Tiled::row_axis] += Distance > 0 ? Distance - Tiled::rows : Distance - 1;
         // A tile has few rows then, and it is the next layer that is new.
-        if constexpr (constexpr int layers = Tiled::plan::fusion.layer_axis; layers > 0 && !Tiled::is_scan)
-            ++at[layers], at[Tiled::row_axis] = -1;
-        for (int row = 0; row < Tiled::rows; ++row) {
-            ++at[Tiled::row_axis];
-            __builtin_prefetch(arguments.template near<m>(cursor, at), 0,
+        constexpr int layer_axis = Tiled::is_scan ? -1 : Tiled::plan::fusion.layer_axis;
+        if constexpr (layer_axis > 0 && Tiled::layers == 1) ++at[layer_axis], at[Tiled::row_axis] = -1;
+        for (int line = 0; line < Tiled::rows * Tiled::layers; ++line) {
+            auto by = at;
+            by[Tiled::row_axis] += 1 + line % Tiled::rows;
+            by[max_of(layer_axis, 0)] -= line / Tiled::rows;
+            __builtin_prefetch(arguments.template near<m>(cursor, by), 0,
                                Tiled::is_scan || only_moves<Tiled> ? 3 : usual_locality);
         }
     }

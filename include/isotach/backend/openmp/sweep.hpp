@@ -71,6 +71,23 @@ constexpr int rows_in_tile() {
         return rows_that_pay<Kernel, max_rows<Lanes>, Arguments::arrays>();
 }
 
+template <class Kernel>
+using in_two_layers = tiled_kernel<Kernel, 1, 2, 0, -1, 2>;
+
+/// A kernel that is bound by its loads along three axes takes two rows on two layers. That needs AVX-512's registers
+/// (AMD Zen 5), and more layers at a time than a reduction hands it.
+template <class Kernel, class Lanes, class Arguments>
+constexpr bool goes_in_layers() {
+    if constexpr (Kernel::plan::fusion.layer_axis < 0 || Kernel::is_indirect || Kernel::plan::reduces ||
+                  sizeof(typename Lanes::batch) < cache_line_bytes || 4 * Arguments::arrays > max_streams) {
+        return false;
+    } else {
+        constexpr auto const& one = tiled_kernel<Kernel, 1, 1>::order;
+        constexpr auto const& four = in_two_layers<Kernel>::order;
+        return one.cost <= 2 * one.loads && four.fits && four.loads <= 3 * one.loads;
+    }
+}
+
 template <class Tiled, class Lanes>
 using follower_of = row_follower<typename Lanes::batch, Tiled::rows>;
 
@@ -88,6 +105,11 @@ template <class Tiled, class Lanes, bool Strided, bool Prefetches = true, class 
     scan_state<Tiled, Lanes> none;
     point<Arguments::rank> at;
     do {
+        int layers = 1;
+        if constexpr (Tiled::layers > 1) {
+            if (at[Tiled::layer_axis] % Tiled::layers != 0) continue;
+            layers = static_cast<int>(min_of<index>(Tiled::layers, size.hi[Tiled::layer_axis] - at[Tiled::layer_axis]));
+        }
         for (at[row_axis] = 0; at[row_axis] < size.hi[row_axis]; at[row_axis] += Tiled::rows) {
             int const rows = static_cast<int>(min_of<index>(Tiled::rows, size.hi[row_axis] - at[row_axis]));
             auto const row = arguments.at(at);
@@ -96,7 +118,7 @@ template <class Tiled, class Lanes, bool Strided, bool Prefetches = true, class 
                 auto const cursor = row + arguments.stride(mp::mp_first<typename Arguments::domain_type>{}) * start;
                 if constexpr (Prefetches) prefetch_ahead<Tiled, Tiled::rows>(arguments, cursor, loaded{});
                 register_tile<Tiled, Arguments, access>::run(
-                    arguments, cursor, access{rows, length, x, start, stream},
+                    arguments, cursor, access{rows, length, x, start, stream, layers},
                     {work.guards, work.bounds().lo + at + point<Arguments::rank>{{start}}}, none);
                 if constexpr (Tiled::rows > 1 && !Arguments::padded)
                     if (follower != nullptr) follower->follow(x);
@@ -136,7 +158,9 @@ void sweep_contiguous(bound_kernel<Kernel, Arguments> const& work, bool stream) 
     auto const& target = item<0>(work.arguments.members);
     auto const stride = item<Tiled::row_axis>(target.strides);
     constexpr index line = cache_line_bytes / sizeof(typename Lanes::real_type);
-    if constexpr (Tiled::rows > 1 && Kernel::guarded_axes.of[0] == 0 && std::is_same_v<decltype(stride), index const> &&
+    if constexpr (Tiled::layers > 1)
+        stream &= stride % line == 0 && item<Tiled::layer_axis>(target.strides) % line == 0;
+    else if constexpr (Tiled::rows > 1 && Kernel::guarded_axes.of[0] == 0 && std::is_same_v<decltype(stride), index const> &&
                   pack_access<Lanes, Tiled::row_axis, false>::template is_native<std::remove_cvref_t<decltype(target)>>)
         if (stream && stride % line != 0) return sweep_buffered<Tiled, Lanes>(work);
     sweep_tiles<Tiled, Lanes, false>(work, stream);
@@ -155,7 +179,8 @@ void sweep_as(bound_kernel<Kernel, Arguments> const& work, bool stream) {
                           (Kernel::is_indirect || rows_in_tile<Kernel, Lanes, Arguments>() == 1))) {
         line_sweep<Lanes, Kernel, Arguments>::run(work, stream && column_axis<Kernel, Arguments> <= 0);
     } else {
-        using whole_packs = tiled_kernel<Kernel, 1, rows_in_tile<Kernel, Lanes, Arguments>()>;
+        using whole_packs = std::conditional_t<goes_in_layers<Kernel, Lanes, Arguments>(), in_two_layers<Kernel>,
+                                               tiled_kernel<Kernel, 1, rows_in_tile<Kernel, Lanes, Arguments>()>>;
         if constexpr (spreads_over_rows<Kernel, Arguments>)
             if (goes_row_by_row<Kernel, Arguments>(work.bounds().size(Kernel::row_axis)))
                 return sweep_tiles<tiled_kernel<Kernel, 1, 1>, Lanes, false, false>(work, stream);
