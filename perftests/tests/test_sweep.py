@@ -100,3 +100,14 @@ def test_the_random_programs_are_modest_and_every_third_has_a_scan():
         stages = [node for node in draw(seed)[0].nodes if isinstance(node, Stage)]
         assert 4 <= len(stages) <= 8
         assert any(stage.direction for stage in stages) == (seed % 3 == 0)
+
+
+def test_the_random_programs_include_three_axes_and_meshes_in_both_orders():
+    programs = [draw(seed)[0] for seed in (11, 12, 13, 14)]
+    reads = [read for node in programs[0].nodes if isinstance(node, Stage) for read in node.reads()]
+    assert all(any(read.offset[axis] for read in reads) for axis in range(3))
+    assert [(bool(each.location), each.axes) for each in programs[1:]] == [
+        (True, (0, 1)),
+        (True, (1, 0)),
+        (False, (0, 1, 2)),
+    ]

@@ -95,11 +95,14 @@ struct packed {
     static storage<widened<To>> convert(storage<From> const& from) {
         if constexpr (std::is_same_v<From, bool> && std::is_same_v<To, Real>) {
             return select<Real>(from, broadcast<Real>(1), batch{});
-        } else if constexpr (std::is_same_v<From, double> && std::is_same_v<Real, double> && std::is_same_v<To, int>) {
+        } else if constexpr (std::is_same_v<From, Real> && std::is_same_v<To, int>) {
             // Compilers would take `convert_number` lane by lane, with branches.
+            constexpr int most = sizeof(Real) == 8 ? INT_MAX : INT_MAX - 127;  // That a `Real` can hold.
             batch const above = simd::extremum<true>(from, broadcast<Real>(INT_MIN));
-            batch const within = from == from ? simd::extremum<false>(above, broadcast<Real>(INT_MAX)) : batch{};
-            return __builtin_bit_cast(array<int>, __builtin_convertvector(within, simd::vector<int, width>));
+            batch const within = from == from ? simd::extremum<false>(above, broadcast<Real>(most)) : batch{};
+            auto whole = __builtin_convertvector(within, simd::vector<int, width>);
+            if constexpr (most < INT_MAX) whole |= decltype(whole)(from > broadcast<Real>(most)) & INT_MAX;
+            return __builtin_bit_cast(array<int>, whole);
         } else {
             auto const lanes = to_array<From>(from);
             array<widened<To>> to;

@@ -1,8 +1,8 @@
-// A member that lacks the axis of levels is steady, as a neighbour's index or its weight is. A dry register tile loads
-// what a column reads of such members, and the tiles of its levels recall those values in the same order.
+// A member that lacks the axis of levels is steady, as a neighbour's index or its weight is. One register tile keeps
+// what a column reads of such members, and the tiles of its other levels recall those values in the same order.
 #pragma once
 
-#include <isotach/kernel/register_tile.hpp>
+#include <isotach/core/box.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -51,17 +51,5 @@ struct remembering : Access {
         }
     }
 };
-
-/// Reads the steady values. Nothing else remains of this register tile. Without `noexcept`, g++ 12 keeps AVX-512's masked
-/// additions as if they could throw, and its vectoriser crashes on them.
-template <class Tiled, class Arguments, class Access, class Position>
-ISOTACH_DETAIL_PIECE constexpr void remember(Arguments const& arguments, typename Arguments::cursor_type const& cursor,
-                                             Access const& access, Position const& place) noexcept {
-    locals<Tiled, typename Access::lanes> held;
-    scan_state<Tiled, typename Access::lanes> none;
-    register_tile<Tiled, Arguments, Access> const dry{arguments, cursor, access, place, held, none};
-    dry.template perform<true, true>();
-    dry.results();
-}
 
 }  // namespace isotach::detail

@@ -21,13 +21,15 @@ struct window_model {
 
 /// What a backend tells the planner.
 struct cost_model {
-    int width, rows;         // A typical register tile.
-    int store_cost;          // Of writing a double to a temporary and reading it back.
-    int kernel_limit;        // The most arithmetic in one register tile, which bounds code size and registers.
-    int private_stride = 0;  // Above 0, scans share a launch, and a column's values between them lie this far apart.
-    bool reduces = false;    // Whether a reduction takes the last kernel's points, in an order of its own.
-    double byte_cost = 1;    // Of moving a byte of an argument.
-    double read_cost = 0;    // Of reading a value that is not in a register, but near.
+    int width, rows;            // A typical register tile.
+    int store_cost;             // Of writing a double to a temporary and reading it back.
+    int kernel_limit;           // The most arithmetic in one register tile, which bounds code size and registers.
+    int private_stride = 0;     // Above 0, scans share a launch, and a column's values between them lie this far apart.
+    bool reduces = false;       // Whether a reduction takes the last kernel's points, in an order of its own.
+    double byte_cost = 1;       // Of moving a byte of an argument.
+    double read_cost = 0;       // Of reading a value that is not in a register, but near.
+    double neighbour_cost = 0;  // What it costs more at a neighbour that all lanes share,
+    double gather_cost = 0;     // and at one for each lane, whatever the size of the reals.
     double serial_share = 0.25;  // Of the lesser of arithmetic and traffic, which does not overlap with the other.
     int share_cost = 0;          // Above 0, the lanes of a register tile share the stages that cost this much.
     int scanned_rows = 1;        // Of a typical register tile of a scan, which has one column.

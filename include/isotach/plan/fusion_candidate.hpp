@@ -104,6 +104,12 @@ private:
         (terms_.number == 0 ? work.argument_bytes : work.temporary_bytes) += bytes(source);
     }
 
+    /// What a read at a neighbour costs more than another. Indices and weights serve many levels.
+    constexpr double indirection_of(int source) const {
+        if (graph_.nodes[source].has_slots) return 0;
+        return graph_.mesh_axis == 0 ? model_.gather_cost / problem_.request.real_size : model_.neighbour_cost;
+    }
+
     constexpr void load(int source) {
         if (graph_.nodes[source].kind == node_kind::level)
             return has_level_read_.insert(graph_.nodes[graph_.underlying(source)].stage);
@@ -113,6 +119,7 @@ private:
         double const reads =
             needs_.is_read_indirectly(source) ? needs_.reads(source) : min_of<double>(box.volume(), touches_[source]);
         work.reads += reads / shape_.volume();
+        if (needs_.is_read_indirectly(source)) work.indirection += indirection_of(source) * reads / shape_.volume();
         work.held_bytes += bytes(source) * (1 + min_of(box.volume() / box.size(0), reads / shape_.width));
     }
 
@@ -216,15 +223,19 @@ private:
     constexpr bool recompute(int stage, placement hint) {
         auto const& body = graph_.body(stage);
         int loads = 0;
+        double indirection = 0, displaced = 0;  // Of its reads at neighbours, and of its others if it is at one itself.
         for (int n = 0; n < body.arity; ++n)
-            if (int const source = source_of(stage, n); bytes(source) > 0)
+            if (int const source = source_of(stage, n); bytes(source) > 0) {
                 loads += body.inputs[n].indirect_reads + (graph_.nodes[source].has_slots ? 0 : body.inputs[n].count);
+                indirection += indirection_of(source) * body.inputs[n].indirect_reads;
+                displaced += indirection_of(source) * body.inputs[n].count;
+            }
         int const reads = needs_.reads(stage);
         double const times = 1.0 * reads / shape_.volume();
         double const once = cost_of(stage) + model_.read_cost * loads;
-        double const stored =
-            share_of(stage) * (once + model_.store_cost * body.results) + times * model_.read_cost * body.results;
-        bool const pays = times * once <= stored && stage >= terms_.first;
+        double const stored = share_of(stage) * (once + indirection + model_.store_cost * body.results) +
+                              times * (model_.read_cost + indirection_of(stage)) * body.results;
+        bool const pays = times * (once + indirection + displaced) <= stored && stage >= terms_.first;
         if (reads == needs_.countless || total_ + reads * once > limit() || (!pays && hint != placement::inlined))
             return false;
         needs_.recompute(stage);

@@ -6,9 +6,10 @@
 namespace isotach::detail {
 
 struct workload {
-    double operations = 0;  // The stages' own arithmetic.
-    double reads = 0;       // Of values in memory, which is mostly cache.
-    double windowed = 0;    // The values that pass through windows.
+    double operations = 0;   // The stages' own arithmetic.
+    double reads = 0;        // Of values in memory, which is mostly cache.
+    double indirection = 0;  // The further cost of those at neighbours.
+    double windowed = 0;     // The values that pass through windows.
     double argument_bytes = 0, temporary_bytes = 0;
     double held_bytes = 0;  // The rows at one x that windows and loads span.
     int halo_width = 0, halo_rows = 0;
@@ -22,7 +23,8 @@ struct workload {
 
     /// `real_size` is that of the program's reals, over a double's.
     constexpr double arithmetic(cost_model const& model, double real_size) const {
-        double const cost = real_size * (operations + model.read_cost * reads + model.windows.cost * windowed);
+        double const cost =
+            real_size * (operations + model.read_cost * reads + indirection + model.windows.cost * windowed);
         if (scans) return cost * model.scan_factor;
         if (!slides || !model.windows.in_lanes) return cost;
         // A warp's outer lanes and a strip's first rows only serve the others. Past its share of the registers, a

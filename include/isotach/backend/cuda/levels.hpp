@@ -59,6 +59,7 @@ private:
     static constexpr bool remembers =
         Tiled::is_indirect && !is_filler<type_at<typename Tiled::program::domain_type, Axis>>;
 
+    /// Nothing else remains of this register tile.
     template <class Bound>
     __device__ __forceinline__ void load_steady([[maybe_unused]] Bound const& work,
                                                 [[maybe_unused]] steady_memory<steady_words>& kept) const {
@@ -67,8 +68,13 @@ private:
             using access = remembering_access<Tiled, one_lane, Axis, false>;
             steady_cursor<steady_words> next{kept};
             auto const at = place<access, true, false>(arguments, 0, next);
-            remember<Tiled>(arguments, at.cursor, at.access,
-                            tile_position<Rank, Tiled::guard_count>(work.guards, at.corner));
+            using one_tile = register_tile<Tiled, std::remove_const_t<decltype(arguments)>, access>;
+            typename one_tile::position_type const where(work.guards, at.corner);
+            locals<Tiled, one_lane> held;
+            scan_state<Tiled, one_lane> none;
+            one_tile const dry{arguments, at.cursor, at.access, where, held, none};
+            dry.template perform<true, true>();
+            dry.results();
         }
     }
 

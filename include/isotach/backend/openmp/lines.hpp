@@ -47,9 +47,6 @@ class line_sweep {
     static constexpr int axis = max_of(column_axis<Kernel, Arguments>, 0);  // Of the lines.
     static constexpr index width = Lanes::width, step = axis == 0 ? width : 1;
     static constexpr int words = 2048;
-    template <bool IsFilled>
-    using access = std::conditional_t<remembers, remembering<unguarded<guarded_access>, words, axis, IsFilled>,
-                                      unguarded<guarded_access>>;
 
 public:
     [[gnu::noinline, gnu::flatten]] static void run(bound_type const& given, bool stream) {
@@ -124,20 +121,24 @@ private:
 
     ISOTACH_DETAIL_PIECE static void take_unguarded(bound_type const& work, point_type const& at, index from, index to,
                                                     bool stream) {
-        [[maybe_unused]] steady_memory<words> kept;
-        if constexpr (remembers)
-            for_each(work, at, from, from + 1, stream, [&](auto const& cursor, auto const& pack, auto const& place) {
-                steady_cursor<words> next{kept};
-                remember<shaped>(work.arguments, cursor, access<false>{{{pack}}, next}, place);
+        if constexpr (remembers) {
+            steady_memory<words> kept;
+            auto const take_levels = [&](auto is_filled, index lo, index hi) {
+                for_each(work, at, lo, hi, stream, [&](auto const& cursor, auto const& pack, auto const& place) {
+                    steady_cursor<words> next{kept};
+                    using access = remembering<unguarded<guarded_access>, words, axis, decltype(is_filled)::value>;
+                    take(work.arguments, cursor, access{{{pack}}, next}, place);
+                });
+            };
+            // The first register tile is not dry, as a GPU's is: g++ 12 crashes on AVX-512's masked additions whose
+            // results nothing uses.
+            take_levels(std::false_type{}, from, from + step);
+            take_levels(std::true_type{}, from + step, to);
+        } else {
+            for_each(work, at, from, to, stream, [&](auto const& cursor, auto const& pack, auto const& place) {
+                take(work.arguments, cursor, unguarded<guarded_access>{pack}, place);
             });
-        for_each(work, at, from, to, stream, [&](auto const& cursor, guarded_access const& pack, auto const& place) {
-            if constexpr (remembers) {
-                steady_cursor<words> next{kept};
-                take(work.arguments, cursor, access<true>{{{pack}}, next}, place);
-            } else {
-                take(work.arguments, cursor, access<true>{{pack}}, place);
-            }
-        });
+        }
     }
 };
 

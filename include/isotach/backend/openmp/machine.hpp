@@ -21,6 +21,8 @@ struct cpu {
         .kernel_limit = 2400,
         .byte_cost = 3,
         .read_cost = 1.5,
+        .neighbour_cost = 2.5,
+        .gather_cost = 10,
         .serial_share = 0.6,
         .block_columns = 1,
         .windows = {.cost = 4, .max_stages = 12, .max_bytes = 768, .max_halo = 32, .traffic = 1.15}};

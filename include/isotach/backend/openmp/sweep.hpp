@@ -160,8 +160,10 @@ void sweep_contiguous(bound_kernel<Kernel, Arguments> const& work, bool stream) 
     constexpr index line = cache_line_bytes / sizeof(typename Lanes::real_type);
     if constexpr (Tiled::layers > 1)
         stream &= stride % line == 0 && item<Tiled::layer_axis>(target.strides) % line == 0;
-    else if constexpr (Tiled::rows > 1 && Kernel::guarded_axes.of[0] == 0 && std::is_same_v<decltype(stride), index const> &&
-                  pack_access<Lanes, Tiled::row_axis, false>::template is_native<std::remove_cvref_t<decltype(target)>>)
+    else if constexpr (Tiled::rows > 1 && Kernel::guarded_axes.of[0] == 0 &&
+                       std::is_same_v<decltype(stride), index const> &&
+                       pack_access<Lanes, Tiled::row_axis,
+                                   false>::template is_native<std::remove_cvref_t<decltype(target)>>)
         if (stream && stride % line != 0) return sweep_buffered<Tiled, Lanes>(work);
     sweep_tiles<Tiled, Lanes, false>(work, stream);
 }
