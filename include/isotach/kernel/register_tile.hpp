@@ -120,7 +120,7 @@ private:
     template <int M>
     static constexpr bool is_tested() {
         if constexpr (requires { Access::is_unguarded; })
-            return is_profile<Tiled, Arguments, M>;
+            return keeps_guard<Tiled, Arguments, M>;
         else
             return Tested || lacks_rows<Tiled, Arguments, M>;
     }

@@ -15,14 +15,15 @@ namespace isotach::detail {
 template <class Tiled, class Arguments, int M>
 inline constexpr bool lacks_rows = !has_axis(Arguments::template member_type<M>::axes, Tiled::row_axis);
 
-/// A member that varies along one axis alone, in a program with pieces along that, is often read in one of them only,
-/// as a sponge's profile is. An access that is otherwise unguarded still tests it.
+/// Whether an access that is otherwise unguarded still tests a member. A target is stored at only one index of an axis
+/// that it lacks. An input that varies along one axis alone, in a program with pieces along that, is often read in only
+/// one of them, as a sponge's profile is.
 template <class Tiled, class Arguments, int M>
-inline constexpr bool is_profile = [] {
+inline constexpr bool keeps_guard = [] {
+    constexpr axis_set axes = Arguments::template member_type<M>::axes;
+    if (M < Tiled::target_count) return (member_at<Tiled, M>.guarded_axes & ~axes) != 0;
     for (auto const& node : Tiled::program::graph.nodes)
-        if (node.kind == node_kind::range && node.axis >= 0 &&
-            only_axis(node.axis) == Arguments::template member_type<M>::axes)
-            return M >= Tiled::target_count;
+        if (node.kind == node_kind::range && node.axis >= 0 && only_axis(node.axis) == axes) return true;
     return false;
 }();
 

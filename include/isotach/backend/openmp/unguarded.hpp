@@ -46,7 +46,7 @@ constexpr guard_demand<Arguments::rank> demand_on() {
     guard_demand<Arguments::rank> made{own, member_at<Tiled, M>.guarded_axes & data::axes};
     made.is_target = M < Tiled::target_count;
     made.is_guarded = member_at<Tiled, M>.guarded_axes != 0 && (made.is_target || graph.nodes[node].is_array()) &&
-                      !is_profile<Tiled, Arguments, M>;
+                      !keeps_guard<Tiled, Arguments, M>;
     if (made.is_target) return made;
     made.spills = data::padded;
     made.touched = source_at<Tiled, node>.bounds;
