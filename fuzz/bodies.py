@@ -10,6 +10,13 @@ def kind_for(element: str) -> str:
     return "real" if element in REALS else "truth" if element == "bool" else "integer"
 
 
+def on_reals(operation: str, a: Expression, b: Expression) -> Expression:
+    """Plain integers serve as reals, but divide only after a cast."""
+    if operation == "/" and all(each.type.weak and each.type.name not in REALS for each in (a, b)):
+        a = apply("float64", a)
+    return apply(operation, a, b)
+
+
 class Bodies:
     """Every leaf that it is given appears in the result, mostly in a way that an error in the leaf would show."""
 
@@ -51,12 +58,12 @@ class Bodies:
         x = self.real(x)
         if self.chance(0.5):
             return apply("-", x, apply(self.random.choice(["floor", "trunc"]), x))
-        return apply("/", x, apply("+", Literal(1), apply("abs", x)))
+        return on_reals("/", x, apply("+", Literal(1), apply("abs", x)))
 
     def unary(self, x: Expression) -> Expression:
         match self.random.choices(["scale", "sign", "root", "round", "cast", "clamp", "fmod"], [8, 4, 3, 3, 3, 1, 0.4]):
             case ["scale"]:
-                return apply(self.random.choice("+-*/"), self.real(x), self.literal())
+                return on_reals(self.random.choice("+-*/"), self.real(x), self.literal())
             case ["sign"]:
                 return apply(self.random.choice(["negate", "abs"]), x)
             case ["root"]:
@@ -91,7 +98,7 @@ class Bodies:
             return apply("where", test, self.literal() if self.chance(0.2) else self.real(a), self.real(b))
         if operation == "/" and not self.chance(0.1):
             b = apply("+", apply("abs", self.real(b)), Literal(0.5))
-        return apply(operation, self.real(a), self.real(b))
+        return on_reals(operation, self.real(a), self.real(b))
 
     def combine(self, leaves: list[Expression]) -> Expression:
         pool = [self.unary(leaf) if self.chance(0.2) else leaf for leaf in leaves]
