@@ -16,7 +16,7 @@ set(own_cpu grid_twins.cpp ../harness/target_cpu.cpp)
 set(own_gpu grid_twins.cu smagorinsky_twin.cu advection_twin.cu solver_twin.cu ../harness/target_gpu.cu)
 # Without these, g++ vectorises no loop that has a square root or several choices.
 set_source_files_properties(grid_plain.cpp icon_plain.cpp grid_twins.cpp
-    PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-fno-thread-jumps;-fno-tree-sink")
+    PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;$<$<CXX_COMPILER_ID:GNU>:-fno-thread-jumps;-fno-tree-sink>")
 
 function(add_dynamics_version device name source)
     if(name MATCHES "${ISOTACH_DYNAMICS_VERSIONS}")

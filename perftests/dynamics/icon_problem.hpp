@@ -123,7 +123,7 @@ private:
     /// A model's array, with a staggered start.
     array foreign(int count, int depth, Real middle = 1) {
         auto const [stride, elements] = storage_for(count, depth);
-        std::ptrdiff_t const start = seeds_ * 5 % 64 * 8;
+        std::ptrdiff_t const start = std::ptrdiff_t{seeds_} * 5 % 64 * 8;
         auto const length = static_cast<std::size_t>(start + elements);
         auto* const data = static_cast<Real*>(memory_.emplace_back(target::allocate(length * sizeof(Real))).get());
         return filled({data + start, stride}, count, depth, middle);

@@ -11,7 +11,11 @@
 #define PERFTESTS_INDEPENDENT
 #else
 #define PERFTESTS_POINT [[gnu::always_inline]] inline
+#ifdef __clang__
+#define PERFTESTS_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
 #define PERFTESTS_INDEPENDENT _Pragma("GCC ivdep")
+#endif
 #endif
 
 namespace perftests::dynamics {

@@ -111,8 +111,9 @@ template <layout Layout, class Real>
 void add_mesh(suite& all, std::string const& problem, std::string const& layout_name) {
     std::vector<std::string> names{"327680", "81920"};
     if (std::getenv("PERFTESTS_CELLS") != nullptr) names.emplace_back("real");
+    std::string const prefix = layout_name + "/";
     for (std::string const& name : names)
-        all.add<Real>(problem, layout_name + "/" + name,
+        all.add<Real>(problem, prefix + name,
                       [=] { return std::make_shared<icon_problem<Layout, Real>>(problem, mesh_called(name), 80); });
 }
 
