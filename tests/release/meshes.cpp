@@ -48,6 +48,20 @@ TEST(release, counts) {
     EXPECT_EQ(e2v.origin()[e2v.stride(slot)], iso::no_neighbour);
 }
 
+TEST(release, blocks) {
+    int const indices[] = {2, 1}, blocks[] = {1, 2};
+    iso::domain const ends{slot.range(0, 2), edge.range(0, 1)};
+    auto const both = iso::index_and_block(iso::view(indices, ends, {1, 2}), iso::view(blocks, ends, {1, 2}), 2);
+    auto const e2v = iso::make_connectivity<2>(serial, both, vertex.range(0, 3), {.base = 1});
+    EXPECT_EQ(e2v.origin()[0], 1);
+    EXPECT_EQ(e2v.origin()[e2v.stride(slot)], 2);
+
+    numbers in{1, 2, 0, 3, 0}, out(3);
+    auto const stored = iso::view(in.data(), iso::domain{i.range(0, 2), edge.range(0, 2)}, {1, 3});
+    iso::copy(serial, iso::into(line(out)), iso::unblocked(stored, i.range(0, 3), edge));
+    EXPECT_EQ(out, (numbers{1, 2, 3}));
+}
+
 TEST(release, renumbering) {
     links const c2c = chain();
     iso::permutation<decltype(cell)> const order = iso::order_for_locality(c2c);
