@@ -50,7 +50,7 @@ template <class Tiled, class Lanes, bool Strided, class Kernel, class Arguments>
                         index const start = at[access::lane_axis] = access::template start_of<Arguments>(x, length);
                         auto const cursor = row + arguments.stride(lane_dimension{}) * start;
                         if constexpr (!Strided)
-                            prefetch_ahead<Tiled, levels_ahead * scanning.direction>(arguments, cursor, loaded{});
+                            prefetch_ahead<Tiled, levels_ahead * Kernel::direction>(arguments, cursor, loaded{});
                         register_tile<Tiled, Arguments, Access>::run(arguments, cursor,
                                                                      Access{access{1, length, x, start, stream}},
                                                                      {work.guards, work.bounds().lo + at}, *state++);
