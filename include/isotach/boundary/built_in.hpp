@@ -81,6 +81,7 @@ struct halo_strip {
 
 template <int Rank, int Count, int Run, class... Types>
 struct strip_visitor {
+    static constexpr int points_visited = Run;
     halo_strip<Rank> strips[Count];
     int axis;
 

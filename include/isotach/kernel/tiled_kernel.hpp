@@ -35,9 +35,10 @@ struct kernel {
     static constexpr int row_axis = is_scan ? io.scanning.axis : plan::fusion.row_axis;
 
     using guarded_axes_type = axes_to_guard<std::remove_const_t<decltype(program::graph)>>;
-    static constexpr guarded_axes_type guarded_axes = PerOutputAxes != 0 || plan::reach.is_position_dependent
-                                                          ? guarded_axes_type(program::graph, io, PerOutputAxes)
-                                                          : guarded_axes_type();
+    static constexpr guarded_axes_type guarded_axes =
+        PerOutputAxes != 0 || plan::reach.is_position_dependent
+            ? guarded_axes_type(program::graph, io, PerOutputAxes, !is_long_scan || plan::model.trims_long_guards)
+            : guarded_axes_type();
     /// Whether it computes its stages only where they are needed.
     static constexpr bool is_exact = !guarded_axes.any && !program::graph.has(node_kind::range);
     /// Neighbours are clamped to guards too.

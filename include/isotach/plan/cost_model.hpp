@@ -30,12 +30,13 @@ struct cost_model {
     double read_cost = 0;       // Of reading a value that is not in a register, but near.
     double neighbour_cost = 0;  // What it costs more at a neighbour that all lanes share,
     double gather_cost = 0;     // and at one for each lane, whatever the size of the reals.
-    double serial_share = 0.25;  // Of the lesser of arithmetic and traffic, which does not overlap with the other.
-    int share_cost = 0;          // Above 0, the lanes of a register tile share the stages that cost this much.
-    int scanned_rows = 1;        // Of a typical register tile of a scan, which has one column.
-    double scan_factor = 1;      // On the cost of its arithmetic and reads.
-    int block_columns = 0;       // Above 0, threads can share the levels of this many columns (column_blocks.hpp).
-    int block_arrays = 0;        // Above 0, they also do across axis 0, if a solver has this many arrays.
+    double serial_share = 0.25;     // Of the lesser of arithmetic and traffic, which does not overlap with the other.
+    int share_cost = 0;             // Above 0, the lanes of a register tile share the stages that cost this much.
+    int scanned_rows = 1;           // Of a typical register tile of a scan, which has one column.
+    double scan_factor = 1;         // On the cost of its arithmetic and reads.
+    int block_columns = 0;          // Above 0, threads can share the levels of this many columns (column_blocks.hpp).
+    int block_arrays = 0;           // Above 0, they also do across axis 0, if a solver has this many arrays.
+    bool trims_long_guards = true;  // Whether the guards of a long scan leave out needless axes too.
     window_model windows{};
 };
 

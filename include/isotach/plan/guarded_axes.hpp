@@ -143,8 +143,9 @@ struct axes_to_guard {
 
     constexpr axes_to_guard() = default;
 
-    /// `per_output_axes` are the axes along which the outputs' boxes may differ.
-    constexpr axes_to_guard(Graph const& graph, kernel_io<Graph> const& kernel, axis_set per_output_axes) {
+    /// `per_output_axes` are the axes along which the outputs' boxes may differ. If it `trims`, needless ones are left
+    /// out.
+    constexpr axes_to_guard(Graph const& graph, kernel_io<Graph> const& kernel, axis_set per_output_axes, bool trims) {
         axis_set const by_outputs = uncertain_by_outputs<Graph::rank>(per_output_axes);
         axis_set everywhere = only_axis(kernel.scanning.axis);
         auto const stage_of = [&](int target) { return graph.nodes[kernel.targets[target]].stage; };
@@ -159,7 +160,7 @@ struct axes_to_guard {
             everywhere |= by_outputs | uncertain_axes<Graph>(graph, graph).of_results(graph, stage_of(0));
         }
         uncertain_axes<Graph> const local(graph, kernel);
-        needless_axes<Graph> const needless(graph, per_output_axes);
+        needless_axes<Graph> const needless(graph, trims ? per_output_axes : only_axis(Graph::rank) - 1);
         for (int n = 0; n < kernel.targets.count; ++n) of[n] = needless.removed_from(everywhere, stage_of(n));
         for (int n = 0; n < kernel.loaded.count; ++n) {
             int const source = graph.nodes[kernel.loaded[n]].stage;

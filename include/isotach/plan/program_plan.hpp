@@ -12,7 +12,7 @@ struct program_plan {
     using program = TypedGraph;
     static constexpr auto const& reach = reaches_of<typename TypedGraph::program_graph_type>;
     static constexpr auto const& request = request_of<TypedGraph, Hints>;
-    static constexpr bool reduces = Machine::costs.reduces;
+    static constexpr cost_model const& model = Machine::costs;
     static constexpr auto const& fusion = search<TypedGraph, Machine, Hints>::best();
     static constexpr groups launches{TypedGraph::graph, reach, fusion, Machine::costs};
     static constexpr buffer_assignment buffers{TypedGraph::graph, reach, fusion, launches};

@@ -21,6 +21,7 @@ struct gpu {
                                       .scan_factor = 0.57,
                                       .block_columns = 16,
                                       .block_arrays = 12,
+                                      .trims_long_guards = false,  // Else ptxas spills in a cloud scheme.
                                       .windows = {.in_lanes = true,
                                                   .cost = 8.3,
                                                   .max_stages = 16,

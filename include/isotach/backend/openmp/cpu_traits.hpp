@@ -31,10 +31,17 @@ thread_team team_of(Backend const& executor, call_site site) {
             }};
 }
 
+/// By one call of a visitor.
+template <class Visit>
+inline constexpr int points_visited = 1;
+template <class Visit>
+    requires requires { Visit::points_visited; }
+inline constexpr int points_visited<Visit> = Visit::points_visited;
+
 /// `for_each` on a backend's team.
 template <class Backend, class... Dims, class Visit>
 void visit_in_parallel(Backend const& executor, domain<Dims...> const& where, Visit const& visit) {
-    thread_team const team = team_of(executor, {}).for_cost(16 * where.box.volume());
+    thread_team const team = team_of(executor, {}).for_cost(16 * points_visited<Visit> * where.box.volume());
     tiling const tiles(where.box, {{where.size(Dims{})...}}, point<sizeof...(Dims)>::all(1), team.size);
     team.run([&](int thread, int count) {
         tiles.for_each(thread, count, 0, [&](auto const& part) { visit_points(part, visit); });

@@ -78,7 +78,7 @@ using in_two_layers = tiled_kernel<Kernel, 1, 2, 0, -1, 2>;
 /// (AMD Zen 5), and more layers at a time than a reduction hands it.
 template <class Kernel, class Lanes, class Arguments>
 constexpr bool goes_in_layers() {
-    if constexpr (Kernel::plan::fusion.layer_axis < 0 || Kernel::is_indirect || Kernel::plan::reduces ||
+    if constexpr (Kernel::plan::fusion.layer_axis < 0 || Kernel::is_indirect || Kernel::plan::model.reduces ||
                   sizeof(typename Lanes::batch) < cache_line_bytes || 4 * Arguments::arrays > max_streams) {
         return false;
     } else {
