@@ -18,7 +18,8 @@ namespace isotach::detail {
 
 /// The axis of the levels if a mesh kernel goes column by column, and else -1. Where that is across the order of
 /// memory, the arrays that it reads at the point itself have to prefetch for the others. It does not pay if there are
-/// none, nor if they are most of the work (AMD Zen 3). In blocks, a column's levels are near each other anyway.
+/// none, if they are most of the work (AMD Zen 3), or if gathers are fast (Intel Xeon). In blocks, a column's levels
+/// are near each other anyway.
 template <class Kernel, class Arguments>
 inline constexpr int column_axis = []<int... M>(std::integer_sequence<int, M...>) {
     constexpr auto const& graph = Kernel::program::graph;
@@ -33,7 +34,8 @@ inline constexpr int column_axis = []<int... M>(std::integer_sequence<int, M...>
         gathered += Kernel::io.read_indirectly.has(node.stage) ? 1 : 0;
     }
     constexpr bool in_blocks = any_holds<is_in_block<typename Arguments::template member_type<M>>...>;
-    return axis == 0 || in_blocks || (direct > 0 && direct <= 3 * gathered) ? axis : -1;
+    constexpr bool gathers_fast = has_fast_indirect_loads<packed<typename Kernel::program::main_real>>;
+    return axis == 0 || in_blocks || (!gathers_fast && direct > 0 && direct <= 3 * gathered) ? axis : -1;
 }(std::make_integer_sequence<int, Arguments::size>{});
 
 template <class Lanes, class Kernel, class Arguments>
