@@ -63,6 +63,7 @@ isotach_add_suite(plan EVERYWHERE
 
 isotach_add_suite(dynamics EVERYWHERE
     plan/three_axes_test.cpp
+    plan/planes_test.cpp
     plan/column_block_test.cpp)
 
 isotach_add_suite(reduction EVERYWHERE

@@ -59,7 +59,8 @@ TEST(fusion_plan, stores_stages_on_the_same_points_in_one_kernel) {
 constexpr detail::cost_model with_windows(int max_stages) {
     detail::cost_model model = roomy;
     model.byte_cost = 5;
-    model.windows = {.in_lanes = true, .cost = 1, .max_stages = max_stages, .max_bytes = 1000, .max_halo = 16};
+    model.windows = {
+        .kind = window_kind::lanes, .cost = 1, .max_stages = max_stages, .max_bytes = 1000, .max_halo = 16};
     return model;
 }
 

@@ -1,5 +1,5 @@
-// Programs that read along three axes, whose register tiles span layers, against plain loops. All values are
-// exact.
+// Programs that read along three axes, whose register tiles span layers or slide planes, against plain loops. All
+// values are exact.
 #include <cstddef>
 #include <vector>
 

@@ -104,14 +104,15 @@ TEST(window, takes_several_steps_of_a_tuple) {
     }
 }
 
-TEST(window, takes_one_layer_on_a_gpu_where_two_would_not_fit) {
+TEST(window, of_planes_serves_a_gpu_where_rows_would_not_fit) {
     box const inner{0, 64, 0, 30, 0, 8};
     auto const in = make(iso::naive{}, inner.grown(3, 3, 3));
     auto h = make(iso::naive{}, inner);
     auto u = make(iso::naive{}, inner);
     auto const gpu = iso::hinted(iso::gpu_model{}, iso::windowed<>);
     auto const plan = iso::explain<three_waves>(gpu, domain_of(inner), iso::into(h, u), in, in);
-    EXPECT_TRUE(detail::placements(plan).ends_with("wi")) << plan;
+    EXPECT_EQ(detail::placements(plan), "wwi") << plan;
+    EXPECT_NE(plan.text().find("sliding planes along"), std::string::npos) << plan;
 }
 
 /// One-sided at both ends of j, so that nothing is read beyond them.

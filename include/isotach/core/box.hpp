@@ -72,6 +72,13 @@ using point = coordinates<index, Rank>;
 template <int Rank>
 using offset = coordinates<int, Rank>;
 
+template <int Rank>
+[[gnu::always_inline]] constexpr point<Rank> lengthened(offset<Rank> const& by) {
+    point<Rank> result;
+    for (int axis = 0; axis < Rank; ++axis) result.along[axis] = by.along[axis];
+    return result;
+}
+
 /// A half-open box. It is empty if it has no points along some axis, and then still counts along the others in a sum.
 template <int Rank, class T = index>
 struct box {

@@ -45,6 +45,7 @@ struct plan_account {
         std::vector<placed> stages;
         int launch;
         int sliding_axis = -1;
+        bool has_planes = false;
         scan_order scanning;
         double bytes = 0, arithmetic = 0;  // For a point.
     };
@@ -93,8 +94,13 @@ public:
     void add_kernels(fusion_plan<Graph> const& fusion, groups<Graph> const& launches) const {
         for (int number = 0; number < fusion.kernel_count; ++number) {
             auto const io = launches.io_of(graph_, reach_, fusion, number);
-            plan_account::kernel added{{}, launches.of[number],      io.slides ? fusion.row_axis : -1, io.scanning,
-                                       0,  fusion.arithmetic(number)};
+            plan_account::kernel added{{},
+                                       launches.of[number],
+                                       io.slides ? fusion.row_axis : -1,
+                                       io.slides && fusion.has_planes,
+                                       io.scanning,
+                                       0,
+                                       fusion.arithmetic(number)};
             for (int n = io.computed.count - 1; n >= 0; --n)
                 if (int const node = io.computed[n]; graph_.is_stage(node))
                     added.stages.push_back({graph_.stages_before(node), fusion.placement_of(node, number)});
@@ -166,7 +172,8 @@ private:
 
     void add_launch(std::vector<plan_account::placed> const& stages, scan_order scanning, double bytes,
                     double cost) const {
-        account_.kernels.push_back({stages, static_cast<int>(account_.kernels.size()), -1, scanning, bytes, cost});
+        account_.kernels.push_back(
+            {stages, static_cast<int>(account_.kernels.size()), -1, false, scanning, bytes, cost});
     }
 
     Graph const& graph_;

@@ -56,7 +56,9 @@ struct plan_words {
     std::string kernel(std::size_t number) const {
         plan_account::kernel const& one = plan.kernels[number];
         std::string all = "kernel " + std::to_string(number + 1);
-        if (one.sliding_axis >= 0) all += ", sliding along " + plan.dimensions[one.sliding_axis];
+        if (one.sliding_axis >= 0)
+            all +=
+                (one.has_planes ? ", sliding planes along " : ", sliding along ") + plan.dimensions[one.sliding_axis];
         if (one.scanning.direction != 0)
             all += (one.scanning.direction > 0 ? ", forward along " : ", backward along ") +
                    plan.dimensions[one.scanning.axis];

@@ -44,6 +44,18 @@ struct guard {
     constexpr explicit guard(box<Rank> const& region)
         : lo(shortened(region.lo)), size(region.empty() ? short_point<Rank>{} : shortened(region.hi - region.lo)) {}
 
+    /// Leaves what `other` admits too along `axes`.
+    constexpr void narrow(guard const& other, axis_set axes) {
+        for (int axis = 0; axis < Rank; ++axis) {
+            if (!has_axis(axes, axis)) continue;
+            index const from = static_cast<int>(other.lo[axis] - lo[axis]);
+            index const skipped = max_of<index>(from, 0);
+            index const end = min_of<index>(from + other.size[axis], size[axis]);
+            lo[axis] += static_cast<std::uint32_t>(skipped);
+            size[axis] = static_cast<std::uint32_t>(max_of<index>(end - skipped, 0));
+        }
+    }
+
     /// For the lanes that start at `corner + by`. Only `Axes` are tested.
     template <axis_set Axes, int LaneAxis = 0>
     [[gnu::always_inline]] constexpr lane_mask mask_at(short_point<Rank> const& corner, offset<Rank> const& by) const {

@@ -4,7 +4,8 @@
 // Besides what kernel/register_tile.hpp needs, an `Access` has:
 //   branches                                     whether to branch round a missing neighbour that all lanes share
 //   load_neighbour(member, row, x)               as `load`, where the mesh does not lie along axis 0
-// It may keep what is the same on all levels for a later register tile (kernel/steady.hpp).
+// It may keep what is the same on all levels for a later register tile (kernel/steady.hpp). If it does so and does not
+// branch, all distances from the kernel's corner must fit 32 bits.
 // It has these if it can have several lanes along the mesh:
 //   load_entries(member, row, x)                           as `load`, but of a table, and as a pack of indices
 //   load_at<Prefetches>(member, row, start, steps, keep)   lanes that lie `steps` points from `row + start`
@@ -200,6 +201,35 @@ private:
             return first_on(by) + from_first(at.data);
     }
 
+    static constexpr bool has_short_distances() {
+        if constexpr (requires { access_type::steady_axis; })
+            return !access_type::branches && !is_steady() && !is_level && !has_gaps &&
+                   std::is_pointer_v<typename member_type::cursor_type>;
+        return false;
+    }
+
+    /// `row_at` on a GPU, in two instructions and not six. Its other guarded indices are clamped too.
+    template <int... Axis>
+    [[gnu::always_inline]] constexpr auto row_nearby(offset<Domain::rank> const& by, int neighbour,
+                                                     std::integer_sequence<int, Axis...>) const {
+        auto const own = static_cast<std::uint32_t>(direct.row_of(by) - direct.data.cursor + to_first());
+        return direct.data.cursor + static_cast<int>((own + ... + displacement<Axis>(by, neighbour)));
+    }
+
+    template <int Axis>
+    [[gnu::always_inline]] constexpr std::uint32_t displacement([[maybe_unused]] offset<Domain::rank> const& by,
+                                                                [[maybe_unused]] int neighbour) const {
+        auto const step = static_cast<std::uint32_t>(index{item<Axis>(direct.data.strides)});
+        if constexpr (Axis == mesh) {
+            return step * static_cast<std::uint32_t>(clamped(neighbour));
+        } else if constexpr (has_axis(other_axes, Axis)) {
+            std::uint32_t const at = place.corner.along[Axis] + by.along[Axis] - own_guard().lo.along[Axis];
+            return step * (min_of(at, max_of(own_guard().size.along[Axis], 1U) - 1) - at);
+        } else {
+            return 0;
+        }
+    }
+
     template <class Index>
     [[gnu::always_inline]] constexpr auto load(offset<Domain::rank> const& by, Index const& at) const {
         lane_mask const open = own_guard().template mask_at<other_axes, lane_axis>(place.corner, by);
@@ -211,6 +241,12 @@ private:
             return direct.access.template load_at<!keeps_distances>(
                 direct.data, direct.row_of(by) + index{item<0>(direct.data.strides)} * by.along[0],
                 to_first() + gaps_before(lo()), steps, [&](auto const& find) { return kept_distance(find); });
+        } else if constexpr (has_short_distances()) {
+            auto const row = row_nearby(by, at.data, std::make_integer_sequence<int, Domain::rank>{});
+            if constexpr (other_axes != 0 || mesh == 0)
+                return direct.access.load(direct.data, row, by.along[0]);
+            else
+                return direct.access.load_neighbour(direct.data, row, by.along[0]);
         } else if constexpr (other_axes != 0) {
             return direct.access.load(direct.data, row_at(by, at), by.along[0], open);
         } else if constexpr (mesh != 0) {

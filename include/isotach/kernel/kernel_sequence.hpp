@@ -4,6 +4,7 @@
 #include <isotach/kernel/guard.hpp>
 #include <isotach/kernel/job.hpp>
 #include <isotach/kernel/tiled_kernel.hpp>
+#include <isotach/sid/short_strides.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -48,6 +49,24 @@ struct bound_kernel {
         return {other, guards};
     }
     constexpr bound_kernel on(box<Arguments::rank> const& part) const { return with(arguments.on(part)); }
+
+    /// Whether 32 bits span its box with the points beside it, and its guards.
+    constexpr bool has_short_strides() const {
+        constexpr int rank = Arguments::rank;
+        return arguments.members.unpack([&](auto const&... each) {
+            point<rank> const strides[] = {each.stride_values()...};
+            for (int m = 0; m < Arguments::size; ++m) {
+                point<rank> steps = bounds().hi - bounds().lo + point<rank>::all(1);
+                if constexpr (Kernel::guard_count > 0)
+                    for (int axis = 0; axis < rank; ++axis) {
+                        index const lo = static_cast<int>(guards.of[m].lo[axis] - shortened(bounds().lo)[axis]);
+                        steps[axis] = max_of(steps[axis], max_of(-lo, lo + guards.of[m].size[axis]));
+                    }
+                if (!are_short(strides[m], steps)) return false;
+            }
+            return true;
+        });
+    }
 
     /// The same kernel, with dense arrays over its box as its targets.
     template <class... T>

@@ -11,6 +11,7 @@
 //   store<Whole>(member, row, values)    writes a row's points, all of them or those in the domain
 // and, if its schedules have such steps:
 //   load_row(member, row, x, values), exchange(value, lane)
+// If it keeps a node's values itself, `has_window<Node>` says so, and `window<Node>(at)` is their accessor.
 // For a member with a guard, the loads and the store also get an `lane_mask`.
 #pragma once
 
@@ -26,6 +27,9 @@
 #include <utility>
 
 namespace isotach::detail {
+
+template <class Access, int Node>
+concept keeps_window = Access::template has_window<Node>;
 
 /// Without `Tested`, the caller knows that the register tile is clear of guards and end pieces
 /// (kernel/unguarded_range.hpp).
@@ -65,10 +69,15 @@ struct register_tile<Tiled, Arguments, Access, Tested, std::integer_sequence<int
             (take_step<Step, Loads, Computes>(arguments, cursor, access, place, held, states), 0)..., 0};
     }
 
-    /// A target's values, with x fastest.
+    /// With x fastest.
+    template <int Node>
+    [[gnu::always_inline]] constexpr auto values_of() const {
+        return values_of<Node>(std::make_integer_sequence<int, width * lines>{});
+    }
+
     template <int Target>
     [[gnu::always_inline]] constexpr auto result() const {
-        return values_of<member_at<Tiled, Target>.node>(std::make_integer_sequence<int, width * lines>{});
+        return values_of<member_at<Tiled, Target>.node>();
     }
 
     [[gnu::always_inline]] constexpr void store() const { finish(std::make_integer_sequence<int, targets>{}); }
@@ -165,6 +174,8 @@ private:
             constexpr auto strides = dense_strides(held_bounds<Tiled, Node>);
             return local_reader<domain_type, value_of<Node>>{item<n>(held).values, held.template place<Node>(at),
                                                              strides};
+        } else if constexpr (keeps_window<Access, Node>) {
+            return access.template window<Node>(at);
         } else if constexpr (constexpr int m = source_at<Tiled, Node>.loaded; m >= 0 && Tiled::is_indirect) {
             // Only an array uses its guard.
             constexpr bool is_array = node_at<program_graph_type, Node>.is_array();

@@ -24,6 +24,7 @@ struct kernel {
     static constexpr int direction = io.scanning.direction;  // Of its scans, which run along its rows.
     static constexpr bool is_scan = direction != 0;
     static constexpr bool slides = io.slides;
+    static constexpr bool has_planes = slides && plan::fusion.has_planes;
     static constexpr bool is_indirect = io.is_indirect;
     static constexpr int block_axis = plan::launches.is_in_block[Number] ? plan::launches.block_axis : -1;
     static constexpr bool is_long_scan = [] {

@@ -4,19 +4,26 @@
 #include <isotach/language/hints.hpp>
 #include <isotach/transform/reach.hpp>
 
+#include <cstdint>
+
 namespace isotach::detail {
+
+enum class window_kind : std::uint8_t {
+    rings,   // Of rows, in one thread's memory.
+    lanes,   // A thread's registers, which its neighbours along x read by shuffle.
+    planes,  // The same, but its neighbours along x and the layers read them through a block's memory.
+};
 
 /// The sliding windows that one kernel can have.
 struct window_model {
-    bool in_lanes = false;  // Whether they are a thread's registers, which its neighbours read by shuffle, or memory.
-    double cost = 0;        // Of passing a point through one.
+    window_kind kind = window_kind::rings;
+    double cost = 0;  // Of passing a point through one.
     int max_stages = 0;
-    int max_bytes = 0;    // For one x.
+    int max_bytes = 0;    // For one x. In planes, only those count that other threads read.
     int max_halo = 0;     // The width that they add to a strip.
     double traffic = 1;   // The cost of a sliding kernel's bytes, over a register tile's.
     int free_bytes = 0;   // The registers that one x can take for nothing,
     double crowding = 0;  // and how much each further byte slows the arithmetic.
-    int layers = 1;       // Of a register tile, in a program that reads along three axes.
 };
 
 /// What a backend tells the planner.
@@ -38,6 +45,7 @@ struct cost_model {
     int block_arrays = 0;           // Above 0, they also do across axis 0, if a solver has this many arrays.
     bool trims_long_guards = true;  // Whether the guards of a long scan leave out needless axes too.
     window_model windows{};
+    window_model planes{};  // Another choice, for a program that reads along three axes.
 };
 
 /// For each node, what a run adds to the graph.

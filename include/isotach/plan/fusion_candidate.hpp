@@ -5,6 +5,7 @@
 #pragma once
 
 #include <isotach/language/nodes.hpp>
+#include <isotach/plan/tile_axes.hpp>
 #include <isotach/plan/window.hpp>
 #include <isotach/plan/workload.hpp>
 
@@ -14,27 +15,24 @@ namespace isotach::detail {
 inline constexpr int not_stored = -1, waiting = -2;
 
 template <class Graph>
-struct planning_problem {
+struct planning_problem : tile_axes {
     Graph const& graph;
     reaches<Graph> const& reach;
     plan_request<Graph> const& request;
     cost_model model;
-    int row_axis, layer_axis;
     int block_axis;  // At least 0 if scans have kernels of their own (column_blocks.hpp).
 };
 
 /// How a kernel is planned.
 struct candidate_terms {
-    int number;              // Counted from the last kernel.
-    int first, last;         // It ends with the node `last`, and computes none before `first` unless a hint says so.
-    bool slides = false;     // Whether it can have windows.
-    int scan_axis = -1;      // If it is known to scan, which gives its register tiles another shape.
-    bool has_layers = true;  // Whether windows can span the model's layers, which takes more room.
+    int number;           // Counted from the last kernel.
+    int first, last;      // It ends with the node `last`, and computes none before `first` unless a hint says so.
+    bool slides = false;  // Whether it can have windows.
+    int scan_axis = -1;   // If it is known to scan, which gives its register tiles another shape.
 
-    constexpr tile_shape shape(cost_model const& model, int row_axis, int layer_axis) const {
+    constexpr tile_shape shape(cost_model const& model, int row_axis) const {
         if (scan_axis >= 0) return {1, model.scanned_rows, scan_axis};
-        if (slides && has_layers && layer_axis > 0)
-            return {model.width, 1, row_axis, false, model.windows.layers, layer_axis};
+        if (slides && model.windows.kind == window_kind::planes) return {1, 1, row_axis};
         return {model.width, slides ? 1 : model.rows, row_axis};
     }
 };
@@ -49,9 +47,8 @@ public:
     node_set<Graph::size> computed, windows;
     obstacle obstacles[Graph::size]{};
     int window_count = 0;
-    bool has_hinted_window = false;
-    bool needs_one_layer = false;  // Whether it has several, and could not open a window.
-    bool repeats = false;          // Whether neighbouring register tiles compute the same point of a stage.
+    int hinted_windows = 0;
+    bool repeats = false;  // Whether neighbouring register tiles compute the same point of a stage.
     scan_order followed;
     workload work;
 
@@ -60,7 +57,7 @@ public:
           problem_(problem),
           model_(problem.model),
           terms_(terms),
-          shape_(terms.shape(model_, problem.row_axis, problem.layer_axis)),
+          shape_(terms.shape(model_, problem.row_axis)),
           needs_(graph_, shape_) {
         for (int node = 0; node < Graph::size; ++node) kernel_of[node] = before[node];
         if (terms.number == 0) {
@@ -91,6 +88,8 @@ private:
     /// Some of the arithmetic that inlining repeats is hidden behind the traffic.
     static constexpr double patience = 1.5;
 
+    constexpr bool has_rings() const { return model_.windows.kind == window_kind::rings; }
+    constexpr bool has_planes() const { return terms_.slides && model_.windows.kind == window_kind::planes; }
     constexpr int limit() const { return terms_.slides ? model_.kernel_limit / 2 : model_.kernel_limit; }
     constexpr int bytes(int source) const { return problem_.request.stage_bytes(graph_, source); }
 
@@ -110,12 +109,28 @@ private:
         return graph_.mesh_axis == 0 ? model_.gather_cost / problem_.request.real_size : model_.neighbour_cost;
     }
 
+    /// In planes, a thread has its own column in registers.
+    constexpr int reads_of_others(int source) const {
+        if (!needs_.can_list(source, point_set<rank>::capacity)) return touches_[source];
+        int count = 0;
+        needs_.points(source).for_each([&](offset<rank> at) {
+            at[shape_.row_axis] = 0;
+            count += at == offset<rank>{} ? 0 : 1;
+        });
+        return count;
+    }
+
     constexpr void load(int source) {
         if (graph_.nodes[source].kind == node_kind::level)
             return has_level_read_.insert(graph_.nodes[graph_.underlying(source)].stage);
         (graph_.is_stage(source) ? work.temporary_bytes : work.argument_bytes) += bytes(source) * share_of(source);
         if (bytes(source) == 0) return;
         extent<rank> const box = needs_.bounds(source);
+        if (has_planes()) {
+            work.reads += 1 + reads_of_others(source);
+            work.held_bytes += bytes(source) * (1 + box.size(shape_.row_axis));
+            return;
+        }
         double const reads =
             needs_.is_read_indirectly(source) ? needs_.reads(source) : min_of<double>(box.volume(), touches_[source]);
         work.reads += reads / shape_.volume();
@@ -187,16 +202,14 @@ private:
             obstacles[stage] = obstacle::only_output;
             return compute(stage, points);
         }
-        if (!listed && (hint == placement::inlined || model_.windows.in_lanes))
-            obstacles[stage] = obstacle::too_many_points;
+        if (!listed && (hint == placement::inlined || !has_rings())) obstacles[stage] = obstacle::too_many_points;
         if (hint == placement::stored || (hint == placement::open && stage < terms_.first)) return false;
 
         int const extra = points.count - shape_.volume();
         bool const wants_window =
             terms_.slides && varies(stage) &&
             (hint == placement::windowed || (hint == placement::open && (!listed || window_pays(stage, points))));
-        if (wants_window && (listed || !model_.windows.in_lanes) && open_window(stage)) return true;
-        needs_one_layer |= wants_window && shape_.layers > 1;
+        if (wants_window && (listed || has_rings()) && open_window(stage)) return true;
 
         // An earlier kernel computes it anyway, and can store one field where this one would load several.
         if (hint == placement::open && serves_earlier_.has(stage) && new_stages_read(stage) > 1) return false;
@@ -269,12 +282,17 @@ private:
         return true;
     }
 
-    /// In memory, a window is a row ahead of its readers.
+    /// A ring is a row ahead of its readers. In planes, other threads make the other layers.
     constexpr window<rank> window_of(int stage) const {
-        return {needs_.bounds(stage), shape_, model_.windows.in_lanes ? 0 : 1};
+        extent<rank> const box = needs_.bounds(stage);
+        return {has_planes() ? box.with(problem_.layer_axis, 0, 1) : box, shape_, has_rings() ? 1 : 0};
     }
 
     constexpr bool window_pays(int stage, point_set<rank> const& points) const {
+        // Inlined points share most of their reads, and a window that other threads read can cost a barrier.
+        if (has_planes())
+            return cost_of(stage) * (points.count - 1) >
+                   (reads_of_others(stage) > 0 ? 1 : 0.5) * model_.windows.cost * graph_.body(stage).results;
         double each = cost_of(stage);
         for (int n = 0; n < graph_.body(stage).arity; ++n)
             if (bytes(graph_.input(stage, n)) > 0) each += model_.read_cost * graph_.body(stage).inputs[n].count;
@@ -287,25 +305,28 @@ private:
         window<rank> const opened = window_of(stage);
         extent<rank> const row = opened.newest();
         double const held_bytes = opened.held.volume() * bytes(stage);
-        double const taken = window_bytes_ + held_bytes;
+        int const others = has_planes() ? reads_of_others(stage) : 1;
+        double const taken = window_bytes_ + (others > 0 ? held_bytes : 0);
         extent<rank> halo = halo_;
         halo.extend(offsets_[stage]);
         if (followed != scan_order{} || is_scan(stage) || window_count == room.max_stages || taken > room.max_bytes ||
+            (has_planes() && (!problem_.span(row) || halo.spread(problem_.layer_axis) > room.max_halo)) ||
             row.volume() > largest_box || halo.spread(0) > room.max_halo ||
             total_ + cost_of(stage) * row.volume() > limit())
             return false;
 
         windows.insert(stage);
-        has_hinted_window |= problem_.request.hints[stage] == placement::windowed;
+        hinted_windows += problem_.request.hints[stage] == placement::windowed ? 1 : 0;
         ++window_count;
         window_bytes_ = taken;
         halo_ = halo;
         repeated_[stage] = 0;
         // In memory, a window of several levels also takes a loop over them, and outgrows the nearest cache.
         double const levels = row.volume() / shape_.volume();
-        work.windowed += levels * (room.in_lanes ? 1 : levels) * graph_.body(stage).results;
+        if (others > 0) work.windowed += levels * (has_rings() ? levels : 1) * graph_.body(stage).results;
         work.held_bytes += held_bytes;
-        if (!room.in_lanes) work.reads += touches_[stage];
+        if (has_rings()) work.reads += touches_[stage];
+        if (has_planes()) work.reads += others * graph_.body(stage).results;
         return compute(stage, point_set<rank>::filled(row));
     }
 

@@ -10,31 +10,6 @@
 
 namespace isotach::detail {
 
-/// The axes of register tiles, besides the first.
-struct tile_axes {
-    int row_axis = 1;     // Along which stages read farthest apart: rows along it share the most.
-    int layer_axis = -1;  // Another, if they read at least half as far along that.
-
-    template <class Graph>
-    constexpr tile_axes(Graph const& graph, reaches<Graph> const& reach) {
-        index spread[Graph::rank]{};
-        for (int stage = 0; stage < Graph::size; ++stage) {
-            if (!graph.is_stage(stage) || !reach.is_computed(stage)) continue;
-            for (int n = 0; n < graph.body(stage).arity; ++n)
-                for (int axis = 1; axis < Graph::rank; ++axis)
-                    spread[axis] += graph.body(stage).inputs[n].reach.spread(axis);
-        }
-        // Rows along a mesh share nothing, while others share their neighbours. Its last axis is that of slots.
-        int const axes = Graph::rank - (graph.mesh_axis >= 0 ? 1 : 0);
-        for (int axis = 2; axis < axes; ++axis)
-            if (row_axis == graph.mesh_axis || (spread[axis] > spread[row_axis] && axis != graph.mesh_axis))
-                row_axis = axis;
-        for (int axis = 1; axis < axes && graph.mesh_axis < 0; ++axis)
-            if (axis != row_axis && spread[axis] > (layer_axis < 0 ? (spread[row_axis] - 1) / 2 : spread[layer_axis]))
-                layer_axis = axis;
-    }
-};
-
 /// One of the ways to go about a fusion plan. The planner tries those that could differ, and takes the fastest.
 struct strategy {
     bool slides = false;  // Whether kernels can have windows.
@@ -50,6 +25,8 @@ struct fusion_plan : tile_axes {
     bool is_final = false;  // Whether it is one kernel that is bound by memory or repeats nothing, as no other beats.
     bool may_gain_by_cut = true;  // False if it is one kernel, which the best of two could not beat.
     bool has_min_cut = false;     // Whether a kernel could end at one.
+    bool has_planes = false;      // Whether its windows are of that kind.
+    int hinted_windows = 0;       // How many it has of those that hints ask for.
 
     /// No kernel is planned yet.
     constexpr fusion_plan(Graph const& graph, reaches<Graph> const& reach) : tile_axes(graph, reach) {
@@ -60,8 +37,8 @@ struct fusion_plan : tile_axes {
     constexpr fusion_plan extended(Graph const& graph, reaches<Graph> const& reach, cost_model model,
                                    plan_request<Graph> const& request, strategy tactics,
                                    int nodes = Graph::size) const {
-        planning_problem<Graph> const problem{
-            graph, reach, request, model, row_axis, layer_axis, block_scan_axis(graph, reach, model)};
+        planning_problem<Graph> const problem{*this,   graph, reach,
+                                              request, model, block_scan_axis(graph, reach, model)};
         fusion_plan next = *this;
         for (; !next.is_complete() && next.last_ > last_ - nodes; ++next.kernel_count)
             next.last_ = next.add_kernel(problem, tactics);
@@ -94,7 +71,7 @@ struct fusion_plan : tile_axes {
         for (int const kernel : kernel_of) code = hashed(code, kernel + 1);
         for (int kernel = 0; kernel < kernel_count; ++kernel)
             for (std::uint64_t const word : windows_[kernel].bits) code = hashed(hashed(code, word >> 32), word);
-        return code;
+        return has_planes ? hashed(code, 1) : code;
     }
 
 private:
@@ -111,8 +88,6 @@ private:
         for (int node = 0; node < Graph::size; ++node)
             if (obstacles[node] == obstacle::none) obstacles[node] = candidate.obstacles[node];
         candidate_terms other = terms;
-        other.has_layers = false;
-        if (candidate.needs_one_layer) return settle(problem, tactics, other);
         other.slides = false;
         if (terms.slides && candidate.window_count == 0) return settle(problem, tactics, other);
         if (candidate.followed.axis >= 0 && terms.scan_axis < 0) {
@@ -125,7 +100,7 @@ private:
             if (tactics.ends_at_min_cuts)
                 return settle(problem, tactics, {terms.number, min_cut, terms.last, terms.slides});
         }
-        if (terms.slides && !candidate.has_hinted_window) {
+        if (terms.slides && candidate.hinted_windows == 0) {
             fusion_candidate const in_tiles(problem, kernel_of, other);
             if (in_tiles.computed == candidate.computed && in_tiles.time() <= candidate.time())
                 return adopt(in_tiles, problem);
@@ -137,6 +112,8 @@ private:
         for (int node = 0; node < Graph::size; ++node) kernel_of[node] = candidate.kernel_of[node];
         windows_[kernel_count] = candidate.windows;
         arithmetic_[kernel_count] = candidate.work.operations;
+        has_planes |= candidate.window_count > 0 && problem.model.windows.kind == window_kind::planes;
+        hinted_windows += candidate.hinted_windows;
         time += candidate.time();
         bool const is_alone = kernel_count == 0 && candidate.next < 0;
         is_final = is_alone && (!candidate.repeats || time <= 1.2 * candidate.work.traffic(problem.model));

@@ -77,9 +77,6 @@ struct schedule {
     /// In a kernel that slides: the offsets from a target at which `source` matters.
     constexpr extent<rank> offsets(int source) const { return of(source).offsets; }
 
-    /// By which the loads of a kernel that slides run ahead. With layers, that is a choice.
-    constexpr int rows_ahead() const { return shape.layers > 1 && options.load_ahead == 0 ? 0 : shape.rows; }
-
     /// Whether steps load `source` into the register tile.
     constexpr bool is_preloaded(int source) const { return of(source).is_preloaded; }
 
@@ -101,7 +98,7 @@ struct schedule {
             if (number_[source] > 0) turns[source] = lead(source);
         auto const turn = [&](step<rank> const& s) {
             int const later = s.what == action::load ? (slides ? 0 : -options.load_ahead)
-                              : s.what == action::exchange && is_preloaded(s.source) ? rows_ahead()
+                              : s.what == action::exchange && is_preloaded(s.source) ? shape.rows
                                                                                      : 0;
             return ordinal(s.at) - turns[s.source] + later;
         };
@@ -174,7 +171,7 @@ private:
         own.bounds.extend(needs.bounds(source));
         if (!graph.nodes[node].is_array()) return;
         // Loading whole rows can widen the box, which must still fit.
-        bool const widens = shape.layers == 1 && (slides || options.load_ahead >= 0);
+        bool const widens = slides || options.load_ahead >= 0;
         if (!needs.can_list(source, point_set<rank>::capacity / (widens ? 8 : 1))) {
             int const most = input_trace<rank>::capacity * shape.volume();
             loads += needs.is_read_indirectly(source) ? min_of(needs.reads(source), 2 * most) : most;
@@ -236,7 +233,7 @@ private:
     /// Loads the rows of the next register tile while this one computes, as long as there are registers for them.
     constexpr void load_ahead_of_window(source_plan& source, point_set<rank> const& points, int bytes) {
         if (bytes == 0 || source.offsets.lo[0] < -max_halo_width || source.offsets.last(0) > max_halo_width) return;
-        register_window const rows(points, shape, rows_ahead());
+        register_window const rows(points, shape, shape.rows);
         int const taken = (rows.made.count + rows.rotated.count) * shape.width * bytes;
         if (!source.is_preloaded && rotated_bytes + taken > max_rotated_bytes) {
             carries_all = false;

@@ -63,8 +63,20 @@ constexpr fusion_plan<Graph> const& faster(fusion_plan<Graph> const& a, fusion_p
 }
 // NOLINTEND(bugprone-return-const-ref-from-parameter)
 
+template <class Machine>
+struct with_planes {
+    static constexpr cost_model costs = [] {
+        cost_model model = Machine::costs;
+        model.windows = model.planes;
+        return model;
+    }();
+};
+
 template <class TypedGraph, class Machine, class Hints>
 class search {
+    template <class, class, class>
+    friend class search;
+
     static constexpr int max_stages_tried = 12;
 
     template <bool Slides, bool EndsAtMinCuts, int Round = 1>
@@ -82,6 +94,19 @@ class search {
             return grown<Slides, false>();
         else
             return faster(grown<Slides, false>(), grown<Slides, true>());
+    }
+
+    /// The kind that meets more hints wins.
+    static constexpr auto const& best_sliding() {
+        constexpr auto const& usual = best_ending<true>();
+        if constexpr (Machine::costs.planes.max_stages > 0 && usual.layer_axis > 0) {
+            auto const& other = search<TypedGraph, with_planes<Machine>, Hints>::template best_ending<true>();
+            return other.hinted_windows == usual.hinted_windows  ? faster(usual, other)
+                   : other.hinted_windows > usual.hinted_windows ? other
+                                                                 : usual;
+        } else {
+            return usual;
+        }
     }
 
     static constexpr auto list_stages() {
@@ -114,11 +139,11 @@ class search {
 public:
     static constexpr auto const& greedy() {
         if constexpr (request_of<TypedGraph, Hints>.has_hint(placement::windowed))
-            return best_ending<true>();
+            return best_sliding();
         else if constexpr (grown<false, false>().is_final)
             return grown<false, false>();
         else
-            return faster(best_ending<false>(), best_ending<true>());
+            return faster(best_ending<false>(), best_sliding());
     }
 
     static constexpr auto const& best() {

@@ -4,15 +4,15 @@
 #include <isotach/core/value.hpp>
 #include <isotach/sid/concept.hpp>
 
-#include <utility>
+#include <type_traits>
 
 namespace isotach::detail {
 
 /// A number that is known at run time. It is its own cursor.
-template <class Weak>
+template <class Weak, class Held = Weak>
 struct scalar {
     using memory_space = any_memory;
-    Weak held;
+    Held held;
 
     constexpr domain<> bounds() const { return {}; }
     constexpr scalar origin() const { return *this; }
@@ -37,7 +37,10 @@ struct constant {
 /// An argument as a SID: a number is wrapped, and anything else passes through.
 template <class Argument>
 constexpr decltype(auto) as_sid(Argument const& argument) {
-    if constexpr (number<Argument>)
+    // A float stays one, so that a kernel of floats need not convert it back.
+    if constexpr (std::is_same_v<Argument, float>)
+        return scalar<weak_value<float>, float>{argument};
+    else if constexpr (number<Argument>)
         return scalar<weak_value<Argument>>{argument};
     else
         return (argument);

@@ -4,26 +4,17 @@
 #include <isotach/sid/composite.hpp>
 
 #include <climits>
-#include <initializer_list>
 #include <type_traits>
 
 namespace isotach::detail {
 
-/// Whether the distance to any point of the box, or to one beside it, fits too.
-template <class Arguments>
-constexpr bool has_short_strides(Arguments const& arguments) {
-    point<Arguments::rank> const sizes = arguments.where.box.hi - arguments.where.box.lo;
-    return arguments.members.unpack([&](auto const&... each) {
-        bool all = true;
-        for (point<Arguments::rank> const& strides : {each.stride_values()...}) {
-            double span = 0;
-            for (int axis = 0; axis < Arguments::rank; ++axis)
-                span +=
-                    static_cast<double>(max_of(strides[axis], -strides[axis])) * static_cast<double>(sizes[axis] + 1);
-            all &= span <= INT_MAX;
-        }
-        return all;
-    });
+/// Whether the distance to any point fits too, if none lies more than `steps` from the corner.
+template <int Rank>
+constexpr bool are_short(point<Rank> const& strides, point<Rank> const& steps) {
+    double span = 0;
+    for (int axis = 0; axis < Rank; ++axis)
+        span += static_cast<double>(max_of(strides[axis], -strides[axis])) * static_cast<double>(steps[axis]);
+    return span <= INT_MAX;
 }
 
 template <class Stride>
@@ -50,13 +41,23 @@ template <class Memory, class Domain, class... Members>
 }
 
 /// A member's cursor at `by`, through a distance of 32 bits.
-template <class Member, int Rank>
-[[gnu::always_inline]] constexpr auto cursor_nearby(Member const& data, offset<Rank> const& by) {
+template <class Member>
+[[gnu::always_inline]] constexpr auto cursor_nearby(Member const& data, offset<Member::rank> const& by)
+    requires requires { data.strides; }
+{
     return data.strides.unpack([&](auto... strides) {
         int distance = 0;
         int axis = 0;
         ((distance += static_cast<int>(strides) * by.along[axis++]), ...);
         return data.cursor + index{distance};
+    });
+}
+
+template <class Memory, class Domain, class... Members>
+[[gnu::always_inline]] constexpr auto cursor_nearby(composite<Memory, Domain, Members...> const& arguments,
+                                                    offset<Domain::rank> const& by) {
+    return arguments.members.unpack([&](Members const&... each) {
+        return composite_cursor<typename Members::cursor_type...>{{cursor_nearby(each, by)...}};
     });
 }
 

@@ -101,7 +101,7 @@ void launch_column_blocks(gpu_call const& call, tile_size tile, index private_by
     int const given = threads_in_block(call, tile, task::max_threads);
     int const threads = given > 0 ? given : task::preferred_threads;
     int const warps = threads / warp_lanes;
-    bool const is_short = (has_short_strides(first.arguments) && ... && has_short_strides(rest.arguments));
+    bool const is_short = (first.has_short_strides() && ... && rest.has_short_strides());
 
     for_each_part(columns, call.max_points(), [&](box<rank> const& part) {
         point_grid<rank> const grid(part);

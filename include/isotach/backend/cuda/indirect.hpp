@@ -22,6 +22,10 @@ struct indirect_task {
     static constexpr int rank = Arguments::rank;
     static constexpr int in_tile = Tiled::width * Tiled::rows;
 
+    /// For which a thread keeps its indices and weights. One with few arrays and many loads gains more from short
+    /// runs, whose neighbours the L2 cache still has (NVIDIA H200).
+    static constexpr int rounds = Axis == 0 ? 5 : Count * in_tile > 1 ? 40 : 20;
+
     int skew, length;  // The levels before the domain, and in it.
     int each, share;   // The levels of a thread, and the threads of a column.
     bool is_short;
@@ -34,7 +38,7 @@ struct indirect_task {
           length(static_cast<int>(given.bounds().size(Axis))),
           each(count_each(given.bounds().volume() / static_cast<double>(filling))),
           share(count_share()),
-          is_short(has_short_strides(given.arguments)),
+          is_short(given.has_short_strides()),
           work_items(count_work_items(given.bounds().hi - given.bounds().lo)),
           work(given) {}
 
@@ -51,7 +55,7 @@ struct indirect_task {
 
 private:
     int count_each(double filling) const {
-        double const most = min_of(filling, 1.0 * (Axis == 0 ? gpu::alternating_levels : gpu::adjacent_levels));
+        double const most = min_of(filling, 1.0 * rounds * Count * in_tile);
         int const runs = ceil_divide(skew + length, max_of(static_cast<int>(most), 1));
         return ceil_divide(ceil_divide(skew + length, runs), Count * in_tile) * Count * in_tile;
     }
@@ -68,15 +72,15 @@ private:
     }
 };
 
-/// A kernel with few arrays takes one register tile of two levels at a time. One with many takes two of one level,
-/// whose addresses it works out afresh.
+/// A kernel with few arrays takes one register tile of one or two levels at a time. One with many takes two of one
+/// level, whose addresses it works out afresh.
 template <class Kernel, class Arguments>
 void launch_indirect(gpu_call const& call, bound_kernel<Kernel, Arguments> const& work, tile_size tile) {
     constexpr int axis = Kernel::program::graph.mesh_axis == 0 ? Kernel::row_axis : 0;
     constexpr bool has_levels = !is_filler<type_at<typename Arguments::domain_type, axis>>;
     constexpr bool has_many = has_levels && Arguments::arrays_along(axis) > max_kept_addresses;
-    constexpr int levels = has_levels && !has_many ? 2 : 1;
     using single = tiled_kernel<Kernel, 1, 1>;
+    constexpr int levels = has_levels && !has_many && (axis == 0 || single::order.loads <= gpu::paired_loads) ? 2 : 1;
     using large = tiled_kernel<Kernel, Arguments::padded && axis == 0 ? levels : 1, axis == 0 ? 1 : levels>;
     constexpr bool is_heavy = levels_at_a_time<single> == 1;
     using shaped = std::conditional_t<large::order.fits && !is_heavy, large, single>;

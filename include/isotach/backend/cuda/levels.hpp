@@ -81,7 +81,7 @@ private:
     template <class Bound>
     __device__ __forceinline__ void take_together(Bound const& work, steady_memory<steady_words>& kept) const {
         // Loads cannot move across the branch of a division.
-        using lanes = lane_for<(Count > 1 ? division_share<Tiled> > 0 : is_rich_in_divisions<Tiled>)>;
+        using lanes = lane_for<(Count > 1 && division_share<Tiled> > 0)>;
         using access = std::conditional_t<remembers, remembering_access<Tiled, lanes, Axis, true>,
                                           thread_access<Tiled::width, Tiled::row_axis, lanes>>;
         auto const arguments = with_short_strides(work.arguments);

@@ -29,7 +29,11 @@ class long_scan {
     static constexpr int wary_levels = 8;
 
 public:
-    __device__ __forceinline__ static void run(work_type const& work, point<rank> at, std::byte* memory) {
+    static bool can_share(work_type const& work) { return offsets::suit(work.arguments); }
+
+    /// `is_shared` says that its arrays share their offsets.
+    __device__ __forceinline__ static void run(work_type const& work, point<rank> at, std::byte* memory,
+                                               bool is_shared) {
         at[axis] = work.bounds().lo[axis];
         if (!work.bounds().contains(at)) return;
         if (Kernel::direction < 0) at[axis] = work.bounds().hi[axis] - 1;
@@ -38,7 +42,6 @@ public:
 
         scan_state<shaped, one_lane> states{};
         unguarded_range<shaped, Arguments> const clear(work.arguments.at(at - work.bounds().lo), {work.guards, at});
-        bool const is_shared = offsets::suit(work.arguments);
         int wary_until = 0;
 #pragma unroll 1
         for (int done = 0; done < count; ++done, by[axis] += static_cast<std::uint32_t>(Kernel::direction)) {

@@ -22,25 +22,32 @@ struct gpu {
                                       .block_columns = 16,
                                       .block_arrays = 12,
                                       .trims_long_guards = false,  // Else ptxas spills in a cloud scheme.
-                                      .windows = {.in_lanes = true,
+                                      .windows = {.kind = window_kind::lanes,
                                                   .cost = 8.3,
                                                   .max_stages = 16,
                                                   .max_bytes = 128,
                                                   .max_halo = 12,
                                                   .traffic = 1.02,
                                                   .free_bytes = 512,
-                                                  .crowding = 0.004,
-                                                  .layers = 2}};
+                                                  .crowding = 0.004},
+                                      .planes = {.kind = window_kind::planes,
+                                                 .cost = 20,
+                                                 .max_stages = 24,
+                                                 .max_bytes = 96,
+                                                 .max_halo = 8,
+                                                 .traffic = 1.2,
+                                                 .free_bytes = 448,
+                                                 .crowding = 0.004}};
     static constexpr int load_ahead = 1;
-    static constexpr int tile_cost = 2400;         // Longer straight code outgrows the instruction cache.
-    static constexpr int tile_words = 256;         // Of 32 bits, that a register tile loads,
-    static constexpr int row_words = 160;          // that a single row of several points loads,
-    static constexpr int result_words = 64;        // and that it holds until it stores.
-    static constexpr int indirect_work = 400;      // At a point of a mesh, beyond which a thread needs all registers,
-    static constexpr int indirect_loads = 50;      // and its loads, beyond which two levels need more than 128.
-    static constexpr int adjacent_levels = 80;     // That a thread takes, if the mesh lies along axis 0,
-    static constexpr int alternating_levels = 10;  // and else.
-    static constexpr int layered_bytes = 448;      // That a register tile of several layers holds.
+    static constexpr int tile_cost = 2400;     // Longer straight code outgrows the instruction cache.
+    static constexpr int tile_words = 256;     // Of 32 bits, that a register tile loads,
+    static constexpr int row_words = 160;      // that a single row of several points loads,
+    static constexpr int result_words = 64;    // and that it holds until it stores.
+    static constexpr int indirect_work = 400;  // At a point of a mesh, beyond which a thread needs all registers,
+    static constexpr int indirect_loads = 50;  // and its loads, beyond which two levels need more than 128.
+    static constexpr int paired_loads =
+        30;  // With no more, a thread takes two levels at a time, if the mesh lies first.
+    static constexpr int shared_bytes = 227 << 10;  // Of a block.
     static constexpr int sliding_cost = 480;
     static constexpr int sliding_bytes = 320;  // That a register tile of several rows rotates.
 };

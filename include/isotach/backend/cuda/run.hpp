@@ -5,6 +5,7 @@
 #include <isotach/backend/cuda/indirect.hpp>
 #include <isotach/backend/cuda/machine.hpp>
 #include <isotach/backend/cuda/padding.hpp>
+#include <isotach/backend/cuda/planes.hpp>
 #include <isotach/backend/cuda/scan_group.hpp>
 #include <isotach/backend/cuda/strips.hpp>
 #include <isotach/backend/cuda/tiles.hpp>
@@ -73,53 +74,23 @@ void launch_sliding(gpu_call const& call, bound_kernel<Kernel, Arguments> const&
         launch_strips<shaped, resident>(call, work, tile);
 }
 
-/// A kernel without windows, whose loads slide all the same.
-template <class Kernel>
-struct with_sliding_loads : Kernel {
-    static constexpr auto io = [] {
-        auto changed = Kernel::io;
-        changed.slides = true;
-        return changed;
-    }();
-    static constexpr bool slides = true;
-};
-
-template <class Kernel, int Width, int Ahead = 0>
-using in_layers = tiled_kernel<Kernel, Width, 1, 0, Ahead, gpu::costs.windows.layers>;
-
-/// Whether a kernel that reads along three axes gains by sliding in layers, and has the registers.
-template <class Kernel, class Arguments, int Width>
-constexpr bool slides_in_layers() {
-    if constexpr (Kernel::plan::fusion.layer_axis < 0) {
-        return false;
-    } else {
-        constexpr auto const& one = tiled_kernel<Kernel, Width, 1, 0, 0>::order;
-        constexpr auto const& order = in_layers<with_sliding_loads<Kernel>, Width>::order;
-        bool holds_all = order.fits && order.rotated_bytes <= gpu::layered_bytes && order.cost <= gpu::sliding_cost;
-        for (int n = 0; holds_all && n < Kernel::io.loaded.count; ++n)
-            if (int const node = Kernel::io.loaded[n]; Kernel::plan::request.bytes[node] > 0)
-                holds_all = order.is_preloaded(Kernel::program::graph.nodes[node].stage);
-        // Register tiles that do not slide read each layer again from the L2 cache, which can serve a few.
-        return holds_all && 10 * order.work() <= 9 * order.shape.layers * one.work() &&
-               (Kernel::slides || one.loads >= 4 * Width * Arguments::arrays);
-    }
-}
-
-/// Loads run ahead if there are registers for that.
+/// Whether a kernel without windows reads so much along three axes that its loads should pass through planes.
 template <class Kernel, class Arguments>
-void launch_in_layers(gpu_call const& call, bound_kernel<Kernel, Arguments> const& work, tile_size tile) {
-    using sliding = with_sliding_loads<Kernel>;
-    constexpr auto const& ahead = in_layers<sliding, 2, 1>::order;
-    launch_strips<in_layers<sliding, 2, ahead.carries_all && ahead.rotated_bytes <= gpu::layered_bytes ? 1 : 0>, 384>(
-        call, work, tile);
+constexpr bool loads_in_planes() {
+    if constexpr (Kernel::plan::fusion.layer_axis < 0 || Kernel::slides)
+        return false;
+    else if constexpr (tiled_kernel<Kernel, 1, 1>::order.loads < 4 * Arguments::arrays)
+        return false;
+    else
+        return plane_kernel<guarded_everywhere<Kernel>, Arguments>::layout.holds_all;
 }
 
 template <class Kernel, class Arguments>
 void launch_kernel(gpu_call const& call, bound_kernel<Kernel, Arguments> const& work, tile_size tile) {
     if (work.bounds().empty()) return;
     constexpr int width = vector_bytes / widest_element<Arguments>;
-    if constexpr (slides_in_layers<Kernel, Arguments, 2>())
-        launch_in_layers(call, work, tile);
+    if constexpr (Kernel::has_planes || loads_in_planes<Kernel, Arguments>())
+        launch_planes(call, work, tile);
     else if constexpr (Kernel::slides)
         launch_sliding<width, 4>(call, work, tile);
     else if constexpr (Kernel::is_indirect && Arguments::padded)

@@ -25,20 +25,40 @@ struct scan_task {
     static constexpr int preferred_threads = is_long ? max_threads : warp_lanes;
 
     static constexpr bool is_alone = sizeof...(Bound) == 1;
-    template <class One, class Kernel = typename One::kernel_type, class Arguments = typename One::arguments_type>
-    using scan_for = std::conditional_t<Kernel::is_long_scan, long_scan<Kernel, Arguments, is_alone>,
-                                        column_scan<Kernel, Arguments>>;
+    template <class One>
+    using long_scan_for = long_scan<typename One::kernel_type, typename One::arguments_type, is_alone>;
 
     point_grid<Rank> grid;
     warp_scratch scratch;
     tuple<Bound...> passes;
+    bool is_shared;
+
+    scan_task(point_grid<Rank> const& columns, warp_scratch memory, Bound const&... each)
+        : grid(columns), scratch(memory), passes(each...), is_shared((can_share(each) && ...)) {}
 
     __device__ __forceinline__ void operator()(std::uint32_t thread_block) const {
         std::uint32_t const number = thread_number(thread_block);
         if (number >= grid.count) return;
         point<Rank> const at = grid.point_of(number);
         std::byte* const memory = scratch.of_thread(number);
-        passes.unpack([&](Bound const&... each) { (scan_for<Bound>::run(each, at, memory), ...); });
+        passes.unpack([&](Bound const&... each) { (take(each, at, memory), ...); });
+    }
+
+private:
+    template <class One>
+    static bool can_share([[maybe_unused]] One const& work) {
+        if constexpr (One::kernel_type::is_long_scan)
+            return long_scan_for<One>::can_share(work);
+        else
+            return true;
+    }
+
+    template <class One>
+    __device__ __forceinline__ void take(One const& work, point<Rank> const& at, std::byte* memory) const {
+        if constexpr (One::kernel_type::is_long_scan)
+            long_scan_for<One>::run(work, at, memory, is_shared);
+        else
+            column_scan<typename One::kernel_type, typename One::arguments_type>::run(work, at, memory);
     }
 };
 
@@ -58,7 +78,7 @@ void launch_scans(gpu_call const& call, tile_size tile, index private_bytes, Fir
         launcher<task> const launch(call, grid.count, threads_in_block(call, tile, task::max_threads),
                                     {private_bytes, min_scanning_warps});
         auto const global = call.borrow(launch.scratch_bytes());
-        launch.run({grid, {global.data(), launch.plan().warp_bytes}, {first, rest...}}, levels);
+        launch.run({grid, {global.data(), launch.plan().warp_bytes}, first, rest...}, levels);
     });
 }
 

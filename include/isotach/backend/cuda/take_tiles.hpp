@@ -28,6 +28,18 @@ inline constexpr bool is_rich_in_divisions = division_share<Kernel> >= 0.3;
 template <bool Hasty>
 using lane_for = std::conditional_t<Hasty, hasty_lane<true>, one_lane>;
 
+/// Calls `compute(Lanes)`, and after a doubt once more with `one_lane`.
+template <class Lanes, class Compute>
+__device__ __forceinline__ void with_care_after_doubt(Compute const& compute) {
+    if constexpr (!std::is_same_v<Lanes, one_lane>) {
+        doubt_flag::lower();
+        compute(Lanes{});
+        if (!doubt_flag::is_raised()) [[likely]]
+            return;
+    }
+    compute(one_lane{});
+}
+
 /// A register tile of a thread. One that is not `due` repeats points that exist, and stores nothing.
 template <class Arguments, class Access>
 struct placed_tile {

@@ -53,6 +53,7 @@ struct tile_task {
 
     grid_type grid;
     Bound work;
+    bool is_short;  // Whether 32 bits hold its distances. A kernel that is bound by arithmetic gains by that.
 
     __device__ __forceinline__ void operator()(std::uint32_t thread_block) const {
         constexpr int row_axis = Tiled::row_axis;
@@ -74,20 +75,24 @@ struct tile_task {
             work_item[row_axis] = min_of(work_item[row_axis], grid.height - 1);
         }
 
-        point<Arguments::rank> at;
-        for (int axis = 0; axis < Arguments::rank; ++axis) at[axis] = work_item[axis];
-        auto const take = [&]<class Lanes>(Lanes) {
-            thread_access<Tiled::width, row_axis, Lanes> const thread{
-                min_of(Tiled::rows, grid.height - work_item[row_axis]), -work_item[0],
-                stores ? grid.length - work_item[0] : 0};
-            return take_tiles<Tiled, 1, (grid_type::useful_lanes < warp_lanes)>(work.arguments, work.guards, [&](int) {
-                return placed_tile<Arguments, std::remove_const_t<decltype(thread)>>{
-                    work.arguments.at(at), work.bounds().lo + at, thread, true};
-            });
-        };
-        if constexpr (is_rich_in_divisions<Tiled>)
-            if (take(lane_for<true>{})) return;
-        take(one_lane{});
+        if constexpr (is_rich_in_divisions<Tiled>) {
+            auto const arguments = with_short_strides(work.arguments);
+            if (is_short && take<lane_for<true>>(arguments, cursor_nearby(arguments, work_item), work_item, stores))
+                return;
+        }
+        take<one_lane>(work.arguments, work.arguments.at(lengthened(work_item)), work_item, stores);
+    }
+
+private:
+    template <class Lanes, class Own>
+    __device__ __forceinline__ bool take(Own const& arguments, typename Own::cursor_type const& cursor,
+                                         offset<Own::rank> const& work_item, bool stores) const {
+        using access = thread_access<Tiled::width, Tiled::row_axis, Lanes>;
+        access const thread{min_of(Tiled::rows, grid.height - work_item[Tiled::row_axis]), -work_item[0],
+                            stores ? grid.length - work_item[0] : 0};
+        return take_tiles<Tiled, 1, (grid_type::useful_lanes < warp_lanes)>(arguments, work.guards, [&](int) {
+            return placed_tile<Own, access>{cursor, work.bounds().lo + lengthened(work_item), thread, true};
+        });
     }
 };
 
@@ -96,8 +101,9 @@ void launch_tiles(gpu_call const& call, Bound const& work, tile_size tile) {
     constexpr int rank = Bound::arguments_type::rank;
     for_each_part(work.bounds(), call.max_points(), [&](box<rank> const& part) {
         tile_grid<Tiled, Stack, rank> const grid(part);
+        Bound const own = work.on(part);
         launcher<tile_task<Tiled, Stack, Resident, Bound>>(call, grid.threads(), threads_in_block(call, tile, Resident))
-            .run({grid, work.on(part)});
+            .run({grid, own, is_rich_in_divisions<Tiled> && own.has_short_strides()});
     });
 }
 
