@@ -23,6 +23,7 @@ PROGRAMS |= {
 SUITES = [*PROGRAMS, "compile", "ranks"]
 KERNELS = ["copy", "diffusion", "weno", "four_steps", "advection", "dot", "nabla", "nabla_shuffled", "launch"]
 USUAL_SIZES = {"main": "512x512x80", "awkward": "499x371x61", "small": "128x128x80", "large": "1024x1024x80"}
+USUAL_SIZES |= {"tiny": "32x32x80"}
 GIVEN_MESH = "mesh"
 SIZES = USUAL_SIZES | {"tenfold": "1620x1620x80", GIVEN_MESH: GIVEN_MESH}
 LAUNCH_SIZE = "32x8x2"

@@ -44,6 +44,7 @@ void sweep_in_parallel(bound_kernel<Kernel, Arguments> const& work, thread_team 
     // A column's cache lines have to last until the next one, unless its levels are near each other as in blocks.
     if (column_axis<Kernel, Arguments> > 0 && block_axis_of<Arguments> < 0)
         shape[0] = 2048, shape[Kernel::row_axis] = 20;
+    shape = with_points(shape, work.bounds(), cpu::min_tile_points);
     take_hint(hint.columns, shape[lane_axis], least[lane_axis]);
     if (!Kernel::is_scan) take_hint(hint.rows, shape[Kernel::row_axis], least[Kernel::row_axis]);
 
@@ -143,7 +144,8 @@ private:
             if (has_axis(spanned, axis)) least[axis] = whole.size(axis);
         if (has_axis(spanned, 0)) least[1] = max_of<index>(least[1], 4 * Lanes::width);
 
-        point<rank> shape = cache_tile(whole, least, halo, points);
+        point<rank> shape = with_points(cache_tile(whole, least, halo, points), whole,
+ static_cast<index>(min_of<double>(cpu::min_tile_points, points)));
         if (!has_axis(spanned, 0)) take_hint(work_.tile.columns, shape[0], least[0]);
         if (!has_axis(spanned, row_axis)) take_hint(tile_rows(), shape[row_axis], least[row_axis]);
         return {whole, shape, least, team_.size};

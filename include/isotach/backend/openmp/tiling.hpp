@@ -59,6 +59,16 @@ private:
 /// Starting a row costs about as much as this many more points in it (Intel Xeon).
 inline constexpr index row_start_points = 64;
 
+/// Starting a tile costs too, so a small one grows along its axes in turn, until it has `points` or is the whole.
+template <int Rank>
+constexpr point<Rank> with_points(point<Rank> shape, box<Rank> const& whole, index points) {
+    for (int axis = 0; axis < Rank; ++axis) shape[axis] = min_of(shape[axis], whole.size(axis));
+    for (int axis = 0; axis < Rank; ++axis)
+        shape[axis] = min_of(shape[axis] * max_of<index>(points / static_cast<index>(box<Rank>{{}, shape}.volume()), 1),
+                             whole.size(axis));
+    return shape;
+}
+
 /// The work that a tile does, over what it yields, when it also computes `halo` more points along each axis.
 template <int Rank>
 constexpr double redundancy(point<Rank> const& shape, point<Rank> const& halo) {
