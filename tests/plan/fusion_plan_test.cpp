@@ -60,7 +60,7 @@ constexpr detail::cost_model with_windows(int max_stages) {
     detail::cost_model model = roomy;
     model.byte_cost = 5;
     model.windows = {
-        .kind = window_kind::lanes, .cost = 1, .max_stages = max_stages, .max_bytes = 1000, .max_halo = 16};
+        .kind = detail::window_kind::lanes, .cost = 1, .max_stages = max_stages, .max_bytes = 1000, .max_halo = 16};
     return model;
 }
 

@@ -106,6 +106,47 @@ TYPED_TEST(passes, leave_uniform_arithmetic_its_value) {
     }));
 }
 
+/// Divides plain numbers inside blocks and outside them. Its loop swaps two variables, and halves one.
+inline constexpr iso::stencil halving = [](auto u, auto dt, auto dx) {
+    auto a = u();
+    auto b = iso::zero_like(u);
+    iso::when(
+        u() > 100 / dx(), iso::into(a, b),
+        [&] {
+            b = u(i + 1) * (dt() / dx());
+            iso::when(dt() > 2, iso::into(b), [&] { b += 8 / dt(); });
+        },
+        [&] { a -= 1; });
+    auto const is_done = iso::iterate<5>(iso::into(a, b), [&] {
+        auto const half = a * (1 / dx());
+        a = b;
+        b = half;
+        return a + b < 64 / dx();
+    });
+    return iso::where(is_done, a, -b) + u(i + 1) * (dt() / dx());
+};
+
+TYPED_TEST(passes, leave_blocks_their_values) {
+    TypeParam const backend{};
+    formula const given = whole_numbers(2);
+    auto const u = make<float>(backend, cells.grown(1, 0), given);
+    auto out = make<float>(backend, cells);
+    for (double const dt : {1.0, 4.0}) {
+        iso::run<halving>(backend, domain_of(cells), iso::into(out), u, dt, 2.0);
+        EXPECT_TRUE(holds(out, cells, [&](int x, int y, int z) {
+            number const beside = given(x + 1, y, z) * dt / 2;
+            bool const is_large = given(x, y, z) > 50;
+            number a = given(x, y, z) - (is_large ? 0 : 1);
+            number b = is_large ? beside + (dt > 2 ? 8 / dt : 0) : 0;
+            for (int pass = 0; pass < 5; ++pass) {
+                a = std::exchange(b, a / 2);
+                if (a + b < 32) return a + beside;
+            }
+            return beside - b;
+        }));
+    }
+}
+
 /// Its literals would overflow in a constant.
 inline constexpr iso::stencil extreme = [](auto u, auto dt) {
     auto huge = iso::zero_like(u);
@@ -137,6 +178,8 @@ TEST(passes_of_a_planner, compute_uniform_values_on_the_host) {
     EXPECT_TRUE(says(text, "stage 0: the host computes 1 of its values"));
     EXPECT_TRUE(says(text, "stage 1: the host computes 4 of its values"));
     EXPECT_TRUE(says(text, "stage 2: the host computes 2 of its values"));
+    EXPECT_TRUE(says(iso::explain<halving>(backend, domain_of(cells), iso::into(out), u, 1.0, 2.0).text(),
+                     "the host computes 7 of its values"));
 }
 
 inline constexpr iso::stencil weight = [](auto w) { return iso::sqrt(w(i - 1) * w(i - 1)) + w(j + 1) / 2; };

@@ -97,6 +97,7 @@ struct instruction {
 
     constexpr bool is_read() const { return op == opcode::read || op == opcode::entry; }
     constexpr bool is_mark() const { return op >= opcode::when && op <= opcode::end; }  // It makes no value.
+    constexpr bool opens_block() const { return op == opcode::when || op == opcode::loop; }
     constexpr bool is_term() const { return op >= opcode::shift; }
     constexpr int cost() const { return opcode_table[static_cast<int>(op)].cost; }
 

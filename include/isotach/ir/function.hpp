@@ -66,15 +66,34 @@ struct fingerprints {
     }
 };
 
-/// A typed function of the values `results`, with what they need, and with `keeps_reads` the reads that take place
-/// anyway. Values that are made alike become one.
+/// For each instruction, the one that opens the block which it lies in or ends. Outside all blocks it is `no_value`.
+template <class Function>
+struct nesting {
+    int opener[Function::capacity + 1]{};
+
+    constexpr explicit nesting(Function const& body) {
+        for (int n = 0, open = no_value; n < body.size; ++n) {
+            opener[n] = open;
+            if (body[n].opens_block()) open = n;
+            if (body[n].op == opcode::end) open = opener[open];
+        }
+    }
+
+    constexpr bool encloses(int block, int n) const {
+        while (n != no_value && n != block) n = opener[n];
+        return n == block;
+    }
+};
+
+/// A typed function of the values `results`, with what they need, and with `keeps_reads` the blocks, and the reads that
+/// take place anyway. Values that are made alike become one, unless the first may be skipped without the second.
 template <int Results, class Function>
 constexpr auto slice(Function const& body, int const* results, bool keeps_reads = false) {
     constexpr int capacity = Function::capacity;
     bool is_needed[capacity + 1]{};
     for (int n = 0; n < Results; ++n) is_needed[results[n]] = true;
     for (int n = body.size - 1; n >= 0; --n) {
-        is_needed[n] |= keeps_reads && body.code[n].is_read() && !body.code[n].is_optional;
+        is_needed[n] |= keeps_reads && (body[n].is_mark() || (body[n].is_read() && !body[n].is_optional));
         for (int const operand : body.code[n].operands)
             if (is_needed[n] && operand != no_value) is_needed[operand] = true;
     }
@@ -83,16 +102,21 @@ constexpr auto slice(Function const& body, int const* results, bool keeps_reads 
     function<capacity, Results> made;
     int moved[capacity + 1]{};
     constexpr int buckets = 2 * capacity + 1;
-    int table[buckets]{};  // Numbers in `made`, plus 1.
+    int table[buckets]{};  // Numbers in `body`, plus 1.
+    nesting const blocks(body);
     for (int n = 0; n < body.size; ++n) {
         if (!is_needed[n]) continue;
         instruction each = body.code[n];
         for (int& operand : each.operands)
             if (operand != no_value) operand = moved[operand];
         auto bucket = static_cast<int>(hash.of[n] % buckets);
-        while (table[bucket] != 0 && made.code[table[bucket] - 1] != each) bucket = (bucket + 1) % buckets;
-        if (table[bucket] == 0) made.code[made.size] = each, table[bucket] = ++made.size;
-        moved[n] = table[bucket] - 1;
+        auto const serves = [&](int earlier) {
+            return made.code[moved[earlier]] == each && !each.is_mark() && each.op != opcode::carried &&
+                   (!keeps_reads || blocks.encloses(blocks.opener[earlier], n));
+        };
+        while (table[bucket] != 0 && !serves(table[bucket] - 1)) bucket = (bucket + 1) % buckets;
+        if (table[bucket] == 0) made.code[moved[n] = made.size++] = each, table[bucket] = n + 1;
+        moved[n] = moved[table[bucket] - 1];
     }
     for (int n = 0; n < Results; ++n) made.results[n] = moved[results[n]];
     return made;

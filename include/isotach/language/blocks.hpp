@@ -109,6 +109,15 @@ struct block_variables<tuple<T*...>, std::integer_sequence<int, N...>> {
         }
     }
 
+    /// The same, but it leaves it to the caller to give the other lanes their values back.
+    template <class Truth, class Block>
+    ISOTACH_DETAIL_PIECE constexpr void run_if_any(Truth const& holds, Block const& block) const {
+        if constexpr (is_in_trace<Truth>)
+            trace_where(holds, block, 0);
+        else if (in_any_lane(holds))
+            inlined(block);
+    }
+
     template <int Most, class Block>
     ISOTACH_DETAIL_PIECE constexpr auto run_until(Block const& block, [[maybe_unused]] int line) const {
         using truth = decltype(as_truth(block()));

@@ -1,9 +1,11 @@
 // Turning the IR back into code: a body that carries out the instructions of `Source::make()`, a typed function that
-// reads no connectivity. It makes the same promotions as the body that was traced, so it gives the same bits.
+// reads no connectivity or look-up table. It makes the same promotions as the body that was traced, so it gives the
+// same bits.
 #pragma once
 
 #include <isotach/core/math.hpp>
 #include <isotach/core/type_at.hpp>
+#include <isotach/language/blocks.hpp>
 #include <isotach/language/outline.hpp>
 #include <isotach/language/probe.hpp>
 
@@ -27,7 +29,7 @@ struct register_plan {
 
     constexpr explicit register_plan(Function const& body) {
         for (int n = 0; n < body.size; ++n) {
-            if (body[n].is_term() || body[n].op == opcode::literal) continue;
+            if (body[n].is_term() || body[n].is_mark() || body[n].op == opcode::literal) continue;
             while (bank[n] < bank_count && types[bank[n]] != body[n].type) ++bank[n];
             if (bank[n] == bank_count) types[bank_count++] = body[n].type;
             place[n] = sizes[bank[n]]++;
@@ -40,18 +42,43 @@ inline constexpr register_plan registers_of{ir_code<Source>};
 
 struct replayed_step : instruction {
     int bank = 0, place = 0;
+    int opener = no_value;                               // Of its block.
+    int end = 0;                                         // Of the block that it opens,
+    int variables = 0, until = 0, converged = no_value;  // and those of a loop.
 };
 
 template <class Source>
 inline constexpr auto steps_of = [] {
     coordinates<replayed_step, ir_code<Source>.size> all;
-    for (int n = 0; n < ir_code<Source>.size; ++n)
-        all.along[n] = {ir_code<Source>[n], registers_of<Source>.bank[n], registers_of<Source>.place[n]};
+    nesting const blocks(ir_code<Source>);
+    for (int n = 0; n < ir_code<Source>.size; ++n) {
+        instruction const& each = ir_code<Source>[n];
+        all.along[n] = {each, registers_of<Source>.bank[n], registers_of<Source>.place[n], blocks.opener[n]};
+        if (each.op == opcode::end) all.along[blocks.opener[n]].end = n;
+        if (each.op == opcode::next) ++all.along[blocks.opener[n]].variables;
+        if (each.op == opcode::until) all.along[blocks.opener[n]].until = n;
+        if (each.op == opcode::converged) all.along[blocks.opener[each.operands[0]]].converged = n;
+    }
     return all;
+}();
+
+template <class Source>
+inline constexpr bool has_blocks_to_replay = [] {
+    for (replayed_step const& each : steps_of<Source>.along)
+        if (each.opens_block()) return true;
+    return false;
 }();
 
 template <class Source, int N>
 inline constexpr replayed_step step_at = entry_at<steps_of<Source>, N>;
+
+/// The `next` of a loop's variable. They are chained back from its `end`.
+template <class Source, int Loop, int Variable>
+inline constexpr replayed_step next_at = [] {
+    int n = ir_code<Source>[step_at<Source, Loop>.end].operands[0];
+    for (int later = 0; later < Variable; ++later) n = ir_code<Source>[n].operands[2];
+    return steps_of<Source>.along[n];
+}();
 
 /// `Lanes` are those of the fields, or `void` in an untyped trace.
 template <value_kind Kind, int Element, class Lanes>
@@ -92,7 +119,9 @@ struct replay<Source, Domain, Lanes, Inputs, std::integer_sequence<int, Bank...>
     [[gnu::always_inline]] static constexpr auto run(Inputs const& inputs, std::integer_sequence<int, N...>,
                                                      std::integer_sequence<int, Result...>) {
         [[maybe_unused]] registers held;
-        [[maybe_unused]] int const in_order[] = {(step<N>(held, inputs), 0)..., 0};
+        // A block that is skipped leaves its values to a `choose` that drops them.
+        if constexpr (has_blocks_to_replay<Source>) held = registers{};
+        take_block<no_value>(held, inputs, std::integer_sequence<int, N...>{});
         return tuple<type<ir_code<Source>.results[Result]>...>(value_of<ir_code<Source>.results[Result]>(held)...);
     }
 
@@ -143,15 +172,58 @@ private:
     }
 
     template <int N>
+    [[gnu::always_inline]] static constexpr type<N>& register_of(registers& held) {
+        return item<step_at<Source, N>.bank>(held).values[step_at<Source, N>.place];
+    }
+
+    /// The instructions that follow `Opener` and lie in no block within its own.
+    template <int Opener, int... N>
+    [[gnu::always_inline]] static constexpr void take_block([[maybe_unused]] registers& held,
+                                                            [[maybe_unused]] Inputs const& inputs,
+                                                            std::integer_sequence<int, N...>) {
+        [[maybe_unused]] int const in_order[] = {(step<Opener + 1 + N, Opener>(held, inputs), 0)..., 0};
+    }
+
+    template <int Opener>
+    using inside = std::make_integer_sequence<int, step_at<Source, Opener>.end - Opener - 1>;
+
+    template <int Loop, int... Variable>
+    [[gnu::always_inline]] static constexpr void take_loop(registers& held, Inputs const& inputs,
+                                                           std::integer_sequence<int, Variable...>) {
+        constexpr replayed_step loop = step_at<Source, Loop>;
+        using pointers = tuple<type<next_at<Source, Loop, Variable>.operands[0]>*...>;
+        block_variables<pointers> const variables{{&register_of<next_at<Source, Loop, Variable>.operands[0]>(held)...}};
+        variables.set({value_of<step_at<Source, next_at<Source, Loop, Variable>.operands[0]>.operands[0]>(held)...});
+        [[maybe_unused]] auto const has_converged = variables.template run_until<static_cast<int>(loop.constant.bits)>(
+            [&]() __attribute__((always_inline)) {
+                take_block<Loop>(held, inputs, inside<Loop>{});
+                auto const has_ended = value_of<step_at<Source, step_at<Source, Loop>.until>.operands[0]>(held);
+                variables.set({value_of<next_at<Source, Loop, Variable>.operands[1]>(held)...});
+                return has_ended;
+            },
+            0);
+        if constexpr (loop.converged != no_value) register_of<loop.converged>(held) = has_converged;
+    }
+
+    template <int N, int Opener>
     [[gnu::always_inline]] static constexpr void step([[maybe_unused]] registers& held,
                                                       [[maybe_unused]] Inputs const& inputs) {
         constexpr replayed_step each = step_at<Source, N>;
-        if constexpr (!each.is_term() && each.op != opcode::literal) {
-            type<N>& made = item<each.bank>(held).values[each.place];
+        if constexpr (each.opener != Opener) {
+            return;
+        } else if constexpr (each.op == opcode::when) {
+            block_variables<tuple<>>{}.run_if_any(
+                value_of<each.operands[0]>(held),
+                [&]() __attribute__((always_inline)) { take_block<N>(held, inputs, inside<N>{}); });
+        } else if constexpr (each.op == opcode::loop) {
+            take_loop<N>(held, inputs, std::make_integer_sequence<int, each.variables>{});
+        } else if constexpr (!each.is_term() && !each.is_mark() && each.op != opcode::literal &&
+                             each.op != opcode::carried && each.op != opcode::converged) {
+            type<N>& made = register_of<N>(held);
             using operands = std::make_integer_sequence<int, opcode_table[static_cast<int>(each.op)].arity>;
             if constexpr (each.op == opcode::read)
                 made = read<each.operands[0]>(held, *item<each.number>(inputs));
-            else if constexpr (each.op == opcode::assign)
+            else if constexpr (each.op == opcode::assign || each.op == opcode::exit)
                 made = value_of<each.operands[0]>(held);
             else if constexpr (each.op == opcode::cast)
                 made = compute<N, operations::convert<element_with<each.constant.element>>>(held, operands{});

@@ -1,6 +1,6 @@
 // The pass that takes costly arithmetic on plain numbers out of the stages. Each value that a stage needs of it becomes
 // a node, which the host computes once and a kernel gets as it gets a number. A scan is left alone, since its loop over
-// the levels repays that arithmetic, and so is a body that cannot be replayed: one that is long, has blocks,
+// the levels repays that arithmetic, and so is a body that cannot be replayed: one that is long,
 // or reads a connectivity or a look-up table.
 #pragma once
 
@@ -57,7 +57,7 @@ struct uniform_split {
     static constexpr variability inputs[] = {Inputs...};
     static constexpr bool can_replay = [] {
         constexpr builder counts = counts_in<typename untyped::trial>;
-        return counts.size <= max_replayed && counts.blocks == 0 && counts.lookups == 0;
+        return counts.size <= max_replayed && counts.lookups == 0;
     }();
 
     static constexpr int cost() { return variabilities(ir_code<untyped>, inputs).uniform_cost; }

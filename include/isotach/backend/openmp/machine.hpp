@@ -29,8 +29,8 @@ struct cpu {
     static constexpr double max_waste = 1.4;                   // Of tiles, over kernels that run one by one.
     static constexpr index min_width = 128, max_width = 4096;  // Of a tile.
     static constexpr index min_tile_points = 12000;
-    static constexpr double max_column_tile_bytes = 1 << 19;   // Of the temporaries of a tile without a halo.
-    static constexpr int indirect_work = 1200;                 // In one register tile on a mesh.
+    static constexpr double max_column_tile_bytes = 1 << 19;  // Of the temporaries of a tile without a halo.
+    static constexpr int indirect_work = 1200;                // In one register tile on a mesh.
 };
 
 }  // namespace isotach::detail

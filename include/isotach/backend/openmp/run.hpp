@@ -145,7 +145,7 @@ private:
         if (has_axis(spanned, 0)) least[1] = max_of<index>(least[1], 4 * Lanes::width);
 
         point<rank> shape = with_points(cache_tile(whole, least, halo, points), whole,
- static_cast<index>(min_of<double>(cpu::min_tile_points, points)));
+                                        static_cast<index>(min_of<double>(cpu::min_tile_points, points)));
         if (!has_axis(spanned, 0)) take_hint(work_.tile.columns, shape[0], least[0]);
         if (!has_axis(spanned, row_axis)) take_hint(tile_rows(), shape[row_axis], least[row_axis]);
         return {whole, shape, least, team_.size};
