@@ -3,7 +3,7 @@
 from random import Random
 
 from cases import Case
-from programs import Call, Graph, Stage
+from programs import Call, Graph, Literal, Stage
 
 PLACEMENTS = ("inlined", "windowed", "stored")
 MIXES = 2
@@ -15,11 +15,22 @@ COLUMNS = (0, 1, 3, 7, 17, 33, 100, 129, 257)
 ROWS = (0, 1, 2, 3, 5, 7, 13, 33, 1001)
 
 
+def count_stages(program: Call) -> int:
+    """Those that a hint can surely name. Arithmetic may merge, and a stencil of literals alone is only a number."""
+    constants: set[int] = set()
+    count = 0
+    for n, node in enumerate(program.nodes):
+        if isinstance(node, Literal) or (isinstance(node, Stage) and {wire.node for wire in node.inputs} <= constants):
+            constants.add(n)
+        elif isinstance(node, Stage):
+            count += not node.is_arithmetic
+    return count
+
+
 def hints(program: Call) -> list[list[str]]:
     """For each plan. The first has none, so only its tile is forced. A mix leaves some stages to the planner."""
     random = Random(program.seed)
-    stages = sum(isinstance(node, Stage) and not node.is_arithmetic for node in program.nodes)
-    mixes = [random.choices([*PLACEMENTS, None], [2, 3, 2, 1], k=stages) for _ in range(MIXES)]
+    mixes = [random.choices([*PLACEMENTS, None], [2, 3, 2, 1], k=count_stages(program)) for _ in range(MIXES)]
     return [
         [],
         *([f"{placement}<>"] for placement in PLACEMENTS),
