@@ -53,7 +53,7 @@ inline constexpr std::array kernels{
 };
 
 /// The last has ten times the points of the first. run.py takes it only when asked.
-inline constexpr std::array sizes{shape{512, 512, 80}, shape{499, 371, 61}, shape{128, 128, 80}, shape{32, 32, 80}, shape{1024, 1024, 80},
-                                  shape{1620, 1620, 80}};
+inline constexpr std::array sizes{shape{512, 512, 80}, shape{499, 371, 61},   shape{128, 128, 80},
+                                  shape{32, 32, 80},   shape{1024, 1024, 80}, shape{1620, 1620, 80}};
 
 }  // namespace perftests

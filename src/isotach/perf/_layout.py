@@ -21,6 +21,7 @@ _SUMMARIES: dict[str, Callable[[list[float]], float]] = {
     "greatest": max,
     "least": min,
     "middle": statistics.median,
+    "total": sum,
     "geometric_mean": statistics.geometric_mean,
 }
 
