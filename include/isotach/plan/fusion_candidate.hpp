@@ -77,6 +77,7 @@ public:
         work.scans = followed != scan_order{};
         work.halo_width = halo_.spread(0);
         work.halo_rows = halo_.spread(shape_.row_axis);
+        if (has_planes()) work.reads *= (1 + with_rim(halo_)) / 2;
     }
 
     constexpr double time() const { return density_ * work.time(model_, problem_.request.real_size); }
@@ -118,6 +119,11 @@ private:
             count += at == offset<rank>{} ? 0 : 1;
         });
         return count;
+    }
+
+    /// In planes, the work at `offsets` over that on a block's tile alone. A point of the rim costs as much as two.
+    constexpr double with_rim(extent<rank> const& offsets) const {
+        return has_planes() ? 1 + 2 * (offsets.spread(0) / 32.0 + offsets.spread(problem_.layer_axis) / 16.0) : 1;
     }
 
     constexpr void load(int source) {
@@ -305,8 +311,8 @@ private:
         window<rank> const opened = window_of(stage);
         extent<rank> const row = opened.newest();
         double const held_bytes = opened.held.volume() * bytes(stage);
-        int const others = has_planes() ? reads_of_others(stage) : 1;
-        double const taken = window_bytes_ + (others > 0 ? held_bytes : 0);
+        bool const takes_room = !has_planes() || offsets_[stage].with(shape_.row_axis, 0, 1) != extent<rank>::of({});
+        double const taken = window_bytes_ + (takes_room ? held_bytes : 0);
         extent<rank> halo = halo_;
         halo.extend(offsets_[stage]);
         if (followed != scan_order{} || is_scan(stage) || window_count == room.max_stages || taken > room.max_bytes ||
@@ -323,10 +329,10 @@ private:
         repeated_[stage] = 0;
         // In memory, a window of several levels also takes a loop over them, and outgrows the nearest cache.
         double const levels = row.volume() / shape_.volume();
-        if (others > 0) work.windowed += levels * (has_rings() ? levels : 1) * graph_.body(stage).results;
+        if (takes_room) work.windowed += levels * (has_rings() ? levels : 1) * graph_.body(stage).results;
         work.held_bytes += held_bytes;
         if (has_rings()) work.reads += touches_[stage];
-        if (has_planes()) work.reads += others * graph_.body(stage).results;
+        if (has_planes()) work.reads += reads_of_others(stage) * graph_.body(stage).results;
         return compute(stage, point_set<rank>::filled(row));
     }
 
@@ -335,7 +341,7 @@ private:
         computed.insert(stage);
         bool const is_shared = !terms_.slides && terms_.scan_axis < 0 && model_.share_cost > 0 &&
                                cost_of(stage) >= model_.share_cost && points.bounds.size(0) > shape_.width;
-        work.operations += cost_of(stage) * points.count *
+        work.operations += with_rim(offsets_[stage]) * cost_of(stage) * points.count *
                            (is_shared ? 1.0 * shape_.width / points.bounds.size(0) : 1) / shape_.volume();
         total_ += length_of(stage, points);
         repeats |= points.count > shape_.volume();

@@ -27,14 +27,16 @@ struct workload {
             real_size * (operations + model.read_cost * reads + indirection + model.windows.cost * windowed);
         if (scans) return cost * model.scan_factor;
         if (!slides || model.windows.kind == window_kind::rings) return cost;
-        double const crowding =
-            1 + model.windows.crowding * max_of(held_bytes / real_size - model.windows.free_bytes, 0.0);
-        if (model.windows.kind == window_kind::planes) return cost * crowding;
+        auto const crowding = [&](double bytes) {
+            return 1 + model.windows.crowding * max_of(bytes - model.windows.free_bytes, 0.0);
+        };
+        if (model.windows.kind == window_kind::planes) return cost * crowding(held_bytes);
         // A warp's outer lanes and a strip's first rows only serve the others. Past its share of the registers, a
         // thread displaces others that would have hidden its waits.
         constexpr double lanes = 32;
         constexpr double strip_rows = 48;
-        return cost * (1 + halo_rows / strip_rows) * lanes / (lanes - 1 - 1.0 * halo_width / model.width) * crowding;
+        return cost * (1 + halo_rows / strip_rows) * lanes / (lanes - 1 - 1.0 * halo_width / model.width) *
+               crowding(held_bytes / real_size);
     }
 
     /// The two overlap, but not perfectly.

@@ -6,11 +6,11 @@
 
 namespace isotach::detail {
 
-/// The costs are fitted to perftests/plans on an NVIDIA H100, and the limits are measured on an H200.
+/// The costs are fitted to perftests/plans on an NVIDIA H100 and an H200, and the limits are measured on the latter.
 struct gpu {
     static constexpr cost_model costs{.width = 2,
                                       .rows = 4,
-                                      .store_cost = 80,
+                                      .store_cost = 66,
                                       .kernel_limit = 5000,
                                       .private_stride = warp_lanes,
                                       .byte_cost = 5,

@@ -88,7 +88,6 @@ struct plane_layout {
     coordinates<plane_ring, graph.size> of;
     ring_group loads, stages;
     int first_step = 0;
-    bool holds_all = true;  // Whether every array that varies along the three axes has a ring.
 
     constexpr explicit plane_layout(plane_limits limits) {
         for (int node = 0; node < graph.size; ++node)
@@ -103,7 +102,12 @@ struct plane_layout {
 
     constexpr int bytes(int block_layers) const { return loads.bytes(block_layers) + stages.bytes(block_layers); }
 
+    /// Whether there are arrays that vary along the three axes, and each has a ring.
+    constexpr bool holds_all() const { return loads.pitch > 0 && !lacks_ring_; }
+
 private:
+    bool lacks_ring_ = false;
+
     static constexpr auto widths = []<int... M>(std::integer_sequence<int, M...>) {
         constexpr axis_set axes = only_axis(0) | only_axis(Kernel::row_axis) | only_axis(layer_axis);
         return coordinates<int, sizeof...(M)>{{copy_width<typename Arguments::template member_type<M>, axes>...}};
@@ -114,7 +118,7 @@ private:
     constexpr void add_load(int node, int vector, plane_limits limits) {
         if (vector == 0 || !graph.nodes[node].is_array()) return;
         if (!source(node).is_listed) {
-            holds_all = false;
+            lacks_ring_ = true;
             return;
         }
         plane_layout larger = *this;
@@ -123,7 +127,7 @@ private:
             larger.bytes(limits.least_layers) <= limits.least_bytes)
             *this = larger;
         else
-            holds_all = false;
+            lacks_ring_ = true;
     }
 
     /// Adds it to the group. Only loads run `ahead`.

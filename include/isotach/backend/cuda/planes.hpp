@@ -57,7 +57,7 @@ private:
     template <int... N>
     using numbers = std::integer_sequence<int, N...>;
 
-    /// The first first.
+    /// In the order of the program.
     template <int Phase>
     static constexpr auto parts_in = [] {
         std::remove_const_t<decltype(plan.parts)> parts;
@@ -127,9 +127,14 @@ void launch_planes(gpu_call const& call, bound_kernel<Kernel, Arguments> const& 
     for_each_part(work.bounds(), call.max_points() / 4, [&](box<Arguments::rank> const& part) {
         plane_grid<shaped> const grid(part, call.limits, threads_in_block(call, tile, shaped::threads), tile.rows);
         int const threads = grid.cut.warps * warp_lanes;
-        launcher<plane_task<shaped>>(call, index{grid.work_items.count} * threads, threads,
-                                     {ceil_divide(grid.shared_bytes(grid.cut.warps), grid.cut.warps)})
-            .run({grid, with_guards_everywhere(work.on(part))}, grid.cut.rows * shaped::layers);
+        int const bytes = grid.shared_bytes(grid.cut.warps);
+        launcher<plane_task<shaped>> const launch(call, index{grid.work_items.count} * threads, threads,
+                                                  {ceil_divide(bytes, grid.cut.warps)});
+        if (bytes > 0 && !launch.plan().on_chip)
+            refuse(call.site,
+                   "this GPU lacks the %d bytes of shared memory for a kernel's windows; hint isotach::stored<>",
+                   bytes);
+        launch.run({grid, with_guards_everywhere(work.on(part))}, grid.cut.rows * shaped::layers);
     });
 }
 

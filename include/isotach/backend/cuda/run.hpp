@@ -82,7 +82,7 @@ constexpr bool loads_in_planes() {
     else if constexpr (tiled_kernel<Kernel, 1, 1>::order.loads < 4 * Arguments::arrays)
         return false;
     else
-        return plane_kernel<guarded_everywhere<Kernel>, Arguments>::layout.holds_all;
+        return plane_kernel<guarded_everywhere<Kernel>, Arguments>::layout.holds_all();
 }
 
 template <class Kernel, class Arguments>
