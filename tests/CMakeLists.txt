@@ -15,6 +15,7 @@ isotach_add_suite(unit HOST
     language/reach_test.cpp
     plan/fusion_plan_test.cpp
     plan/schedule_test.cpp
+    plan/plane_plan_test.cpp
     dispatch/overlap_test.cpp
     backend/block_loop_test.cpp
     backend/caches_test.cpp

@@ -6,6 +6,7 @@
 #include <isotach/backend/cuda/launch_plan.hpp>
 #include <isotach/kernel/tiled_kernel.hpp>
 #include <isotach/plan/planes.hpp>
+#include <isotach/sid/concept.hpp>
 
 #include <type_traits>
 #include <utility>
