@@ -99,6 +99,20 @@ TEST(openmp, streams_rows_of_any_length_and_alignment_only_once_they_are_compute
     }
 }
 
+TEST(openmp, joins_short_rows_only_where_all_arrays_allow_it) {
+    for (box const cells : {box{0, 16, -2, 9, 1, 4}, box{-3, 37, 0, 5, 0, 2}, box{5, 7, 0, 70, 0, 3}}) {
+        auto const a = make(iso::openmp{}, cells, whole_numbers(1));
+        for (box const wider : {cells, cells.grown(8, 0), cells.grown(0, 1)}) {
+            auto const b = make(iso::openmp{}, wider, whole_numbers(2));
+            auto out = make(iso::openmp{}, cells.grown(0, 1));
+            iso::run<product>(iso::openmp{}, domain_of(cells), iso::into(out), a, b);
+            EXPECT_TRUE(holds(
+                out, cells, [](int x, int y, int z) { return whole_numbers(1)(x, y, z) * whole_numbers(2)(x, y, z); }))
+                << cells << wider;
+        }
+    }
+}
+
 // A nested region usually gets fewer threads than it asks for.
 TEST(openmp, runs_inside_a_parallel_region) {
     auto const u = make(iso::openmp{}, inner.grown(depth, depth), ramp);
