@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <isotach/explain/explain.hpp>
 
+#include "../../perftests/weno.hpp"
 #include "support/programs.hpp"
 
 namespace tests::windows {
@@ -113,6 +114,24 @@ TEST(window, of_planes_serves_a_gpu_where_rows_would_not_fit) {
     auto const plan = iso::explain<three_waves>(gpu, domain_of(inner), iso::into(h, u), in, in);
     EXPECT_EQ(detail::placements(plan), "wwi") << plan;
     EXPECT_NE(plan.text().find("sliding planes along"), std::string::npos) << plan;
+}
+
+template <auto d>
+inline constexpr iso::stencil weno_flux = [](auto q, auto v) {
+    auto const upwind = [&](auto ahead, auto behind) { return iso::where(v() > 0, ahead, behind); };
+    return v() * perftests::weno_edge(upwind(q(d - 3), q(d + 2)), upwind(q(d - 2), q(d + 1)), upwind(q(d - 1), q()),
+                                      upwind(q(), q(d - 1)), upwind(q(d + 1), q(d - 2)), perftests::weno_epsilon);
+};
+inline constexpr iso::stencil divergence = [](auto fx, auto fy) { return fx(i + 1) - fx() + fy(j + 1) - fy(); };
+inline constexpr auto weno = [](auto q, auto u, auto v) { return divergence(weno_flux<i>(q, u), weno_flux<j>(q, v)); };
+
+// With a flux in memory, an H200 takes a third longer.
+TEST(window, a_gpu_stores_no_horizontal_weno_flux) {
+    box const inner{0, 64, 0, 30, 0, 8};
+    auto const in = make(iso::naive{}, inner.grown(3, 3, 0));
+    auto out = make(iso::naive{}, inner);
+    auto const plan = iso::explain<weno>(iso::gpu_model{}, domain_of(inner), iso::into(out), in, in, in);
+    EXPECT_EQ(detail::placements(plan), "iii") << plan;
 }
 
 /// One-sided at both ends of j, so that nothing is read beyond them.

@@ -10,7 +10,7 @@ namespace isotach::detail {
 struct gpu {
     static constexpr cost_model costs{.width = 2,
                                       .rows = 4,
-                                      .store_cost = 66,
+                                      .store_cost = 80,
                                       .kernel_limit = 5000,
                                       .private_stride = warp_lanes,
                                       .byte_cost = 5,
