@@ -92,7 +92,19 @@ def test_ratios_are_of_medians_over_every_round(capsys):
     assert show([as_run([trial(hint, *(time / 1e6 for time in each)) for hint, each in times.items()])])
     out = capsys.readouterr().out
     assert "| loops | 5x4x1 | 4 | 12.0 | d | 10.0 | i | i | own | 1.20 | 2.50 |" in out
-    assert "worst case | 1.200 | at most 1.15 | 1 | MISSED |" in out
+    assert "worst case | 1.200 |" in out
+
+
+def test_the_random_programs_near_their_best_plan_are_counted(capsys):
+    defaults = {"random1": 10, "random2": 11.4, "random3": 11.6, "random4": 30, "loops": 10}
+    benchmarks = []
+    for problem, time in defaults.items():
+        trials = [trial("default", *[time / 1e6] * 11), trial("s", *[10e-6] * 11)]
+        benchmarks += entries(f"plans/openmp/{problem}/5x4x1", trials, 0)
+    show([parse_run(Path(), {"benchmarks": benchmarks})])
+    counted = next(line for line in capsys.readouterr().out.splitlines() if "within 1.15" in line)
+    assert "| 2.000 |" in counted
+    assert "of 4 | at least 18 | 20 | MISSED |" in counted
 
 
 def test_the_random_programs_are_modest_and_every_third_has_a_scan():

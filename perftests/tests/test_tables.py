@@ -59,7 +59,7 @@ def test_the_figures(runs):
     text = show(runs[:1], LAYOUT)[0].replace("|  ", "")
     expected = [
         "| dot 512x512x80 double | 80.0 | 100.0 | 125.0 | 110.0 | 300.0 | 170.0 | 50.0 | 90.0 | 150.0 | 0.800 |",
-        "| gpu advection, efficiency, double | 0.800 | at least 0.72 | 0.9 | met |",
+        "| gpu advection, efficiency, double | 0.800 | at least 0.75 | 0.92 | met |",
         "| cpu advection, efficiency, double | 0.800 |\n",
         "| cpu diffusion at 499x371x61 over plain stores, float | 0.800 |\n",
         "| gpu diffusion over GridTools' best, double | 1.500 | at least 1.1 | 1.25 | goal met |",
