@@ -125,6 +125,8 @@ class Builder:
             if survey.returncode != 0:
                 raise BuildError(f"the survey exited with {survey.returncode}: {survey.stderr.strip()}")
             plans = distinct_plans(survey.stdout)
+            if not plans:
+                raise BuildError("the survey found no run of the problem's program")
 
             files = math.ceil(len(plans) / PLANS_IN_A_FILE)
             shares = [plans[n::files] for n in range(files)]

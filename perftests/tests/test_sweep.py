@@ -9,7 +9,8 @@ import pytest
 PERFTESTS = Path(__file__).resolve().parents[1]
 sys.path.extend(str(folder) for folder in (PERFTESTS / "plans", PERFTESTS, PERFTESTS.parent / "fuzz"))
 
-from building import distinct_plans  # noqa: E402
+from building import distinct_plans, set_up_source  # noqa: E402
+from catalogue import MODELS  # noqa: E402
 from package import compiler_flags, parse_run  # noqa: E402
 from programs import Stage  # noqa: E402
 from random_problems import draw  # noqa: E402
@@ -46,13 +47,24 @@ def as_run(trials):
     return parse_run(Path(), {"benchmarks": list(entries("plans/openmp/loops/5x4x1", trials, 0))})
 
 
+def build(problem, path, *flags):
+    sources = "".join(f'#include "{name}.cpp"\n' for name in ("plans/main", "harness/target_cpu", "harness/host"))
+    command = ["g++", *compiler_flags(), *flags, f"-I{PERFTESTS}", "-x", "c++", "-", "-o", path]
+    subprocess.run(command, input=sources + problem, text=True, check=True)
+    return path
+
+
 @pytest.fixture(scope="module")
 def executable(tmp_path_factory):
-    path = tmp_path_factory.mktemp("sweep") / "loops"
-    sources = "".join(f'#include "{name}.cpp"\n' for name in ("plans/main", "harness/target_cpu", "harness/host"))
-    command = ["g++", *compiler_flags(), f"-I{PERFTESTS}", "-x", "c++", "-", "-o", path]
-    subprocess.run(command, input=sources + LOOPS, text=True, check=True)
-    return path
+    return build(LOOPS, tmp_path_factory.mktemp("sweep") / "loops")
+
+
+def test_the_survey_finds_a_model_that_runs_on_bundles(tmp_path):
+    folders = (f"-I{PERFTESTS.parent / name}" for name in ("include", "examples"))
+    surveyor = build(set_up_source(MODELS[0]), tmp_path / "survey", "-O0", *folders)
+    plans = distinct_plans(subprocess.run([surveyor], capture_output=True, text=True, check=True).stdout)
+    assert plans[0]["hints"][0] == "default"
+    assert len(plans) > 3
 
 
 def test_hints_with_one_fingerprint_are_one_plan():
