@@ -68,8 +68,6 @@ def cpu_launches(cores: int, turns: int) -> list[Launch]:
         launches.append(Launch("cpu", counts[0], 1, [f"step/{STRONG}"], turn))
     for ranks in counts:
         cases = [f"{kind}/{size}" for kind in ("step", "exchange") for size in (STRONG, weak(ranks))]
-        if ranks == counts[0] > 2:
-            cases.append(f"step/{STRONG}:1x{ranks}")  # Whole rows: longer borders, but contiguous ones.
         launches.append(Launch("cpu", ranks, 1, [*cases, f"mixed/{weak(ranks)}"]))
     return launches
 

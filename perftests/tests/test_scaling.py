@@ -55,7 +55,7 @@ def test_the_required_figures_compare_medians_with_the_best_twin(tmp_path: Path)
     assert "| strong | 4096 | 64x64 | 154.0 (0.01) |" in result.stdout
     assert "| 512x512x80 | 80.0 | 90.0 | 70.0 | 12.0 | 10.0 | 25.0 | 30.0 |" in result.stdout
     strong, weak_scaling = (result.stdout.split(f"### {title}")[1].split("###")[0] for title in ("Strong", "Weak"))
-    assert (strong.count("| cpu |"), weak_scaling.count("| 1x2 |")) == (6, 5)
+    assert (strong.count("| cpu |"), weak_scaling.count("| 1x2 |")) == (5, 5)
 
 
 def test_a_failed_launch_leaves_the_other_tables(tmp_path: Path) -> None:
