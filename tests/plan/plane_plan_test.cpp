@@ -25,7 +25,7 @@ TEST(plane_plan, shares_only_what_other_columns_read) {
     auto const fusion = detail::fusion_plan(graph, reach)
                             .extended(graph, reach, detail::with_planes<detail::gpu>::costs, request, {.slides = true});
     ASSERT_TRUE(fusion.has_planes && fusion.kernel_count == 1 && fusion.row_axis == 2);
-    detail::planes const plan(graph, detail::kernel_io(graph, reach, fusion, 0), fusion);
+    detail::planes const plan(graph, detail::kernel_io(graph, reach, fusion, 0), fusion.axes());
     auto const& u = plan.of[0];
     auto const& risen = plan.of[graph.input(graph.results[0], 0)];
     auto const& leaning = plan.of[graph.input(graph.results[0], 1)];

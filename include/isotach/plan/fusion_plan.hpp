@@ -37,7 +37,7 @@ struct fusion_plan : tile_axes {
     constexpr fusion_plan extended(Graph const& graph, reaches<Graph> const& reach, cost_model model,
                                    plan_request<Graph> const& request, strategy tactics,
                                    int nodes = Graph::size) const {
-        planning_problem<Graph> const problem{*this,   graph, reach,
+        planning_problem<Graph> const problem{axes(),  graph, reach,
                                               request, model, block_scan_axis(graph, reach, model)};
         fusion_plan next = *this;
         for (; !next.is_complete() && next.last_ > last_ - nodes; ++next.kernel_count)
@@ -46,6 +46,8 @@ struct fusion_plan : tile_axes {
             if (kernel >= 0 && next.is_complete()) kernel = next.kernel_count - 1 - kernel;
         return next;
     }
+
+    constexpr tile_axes const& axes() const { return *this; }
 
     constexpr bool is_complete() const { return last_ < 0; }
 
