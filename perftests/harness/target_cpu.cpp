@@ -116,8 +116,9 @@ void wait() {}
 
 double seconds_per_run(std::function<void()> const& run, std::ptrdiff_t points) {
     // The previous sample belongs to another implementation, and its data is in the cache. A large last-level cache
-    // takes several passes to settle on new data. That stops mattering once a single field outgrows it.
-    constexpr int warm_up_runs = 4;
+    // takes several passes to settle on new data, and a Xeon's second-level caches take dozens. That stops mattering
+    // once a single field outgrows it.
+    auto const warm_up_runs = std::clamp<std::ptrdiff_t>(60'000'000 / points, 4, 40);
     for (int n = 0; n < warm_up_runs && points < beyond_any_cache; ++n) run();
 
     auto const runs = std::max<std::ptrdiff_t>(1, 12'000'000 / points);
