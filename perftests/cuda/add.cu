@@ -2,6 +2,7 @@
 #include <string>
 
 #include "cuda/tile.hpp"
+#include "harness/launch.hpp"
 #include "harness/registry.hpp"
 #include "harness/storage.hpp"
 
@@ -11,6 +12,7 @@ namespace {
 template <class T, int Threads, int Chunks>
 __global__ void __launch_bounds__(Threads)
     add(T* __restrict__ c, T const* __restrict__ a, T const* __restrict__ b, int points) {
+    await_earlier_kernel();
     constexpr int width = 16 / sizeof(T);
     constexpr int step = Threads * width;
     int const first = blockIdx.x * (Chunks * step) + threadIdx.x * width;
@@ -40,7 +42,7 @@ struct launch {
     void operator()(storage<T> const& fields) const {
         auto const points = static_cast<int>(fields.size.points());
         constexpr int block_points = Threads * Chunks * 16 / sizeof(T);
-        add<T, Threads, Chunks><<<(points - 1) / block_points + 1, Threads>>>(
+        launched(add<T, Threads, Chunks>, (points - 1) / block_points + 1, Threads)(
             fields.arrays[0].zero, fields.arrays[1].zero, fields.arrays[2].zero, points);
     }
 };

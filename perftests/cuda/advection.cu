@@ -5,6 +5,7 @@
 
 #include "advection.hpp"
 #include "cuda/tile.hpp"
+#include "harness/launch.hpp"
 #include "harness/registry.hpp"
 #include "harness/storage.hpp"
 
@@ -28,6 +29,7 @@ template <class T, int Threads, int Held, int Ahead, int Batch>
 __global__ void __launch_bounds__(Threads, 1)
     advection(T* __restrict__ stage, T const* __restrict__ u, T const* __restrict__ w, T const* __restrict__ pos,
               T const* __restrict__ tend, layout at, int nk) {
+    await_earlier_kernel();
     // The backward sweep loads one value a level, so it needs more levels in flight.
     constexpr int behind = 2 * Ahead;
     static_assert(Held % behind == 0 && Ahead % Batch == 0, "a group of levels must lie in one kind of memory");
@@ -125,8 +127,8 @@ struct launch {
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
         dim3 const grid((size.ni - 1) / Threads + 1, size.nj);
         auto const& arrays = fields.arrays;
-        kernel<<<grid, Threads, bytes>>>(arrays[0].zero, arrays[1].zero, arrays[2].zero, arrays[3].zero, arrays[4].zero,
-                                         layout_of(fields), size.nk);
+        launched(kernel, grid, Threads, bytes)(arrays[0].zero, arrays[1].zero, arrays[2].zero, arrays[3].zero,
+                                               arrays[4].zero, layout_of(fields), size.nk);
     }
 };
 

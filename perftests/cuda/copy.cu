@@ -1,5 +1,6 @@
 // The hand-written CUDA twin of copy.
 #include "cuda/tile.hpp"
+#include "harness/launch.hpp"
 #include "harness/registry.hpp"
 #include "harness/storage.hpp"
 
@@ -9,6 +10,7 @@ namespace {
 template <class T, class Tiling>
 __global__ void __launch_bounds__(Tiling::threads, Tiling::min_blocks)
     copy(T* __restrict__ out, T const* __restrict__ in, layout at) {
+    await_earlier_kernel();
     int const columns_left = at.ni - Tiling::first_i();
     int const rows_left = at.nj - Tiling::first_j();
     if (columns_left <= 0 || rows_left <= 0) return;
@@ -22,8 +24,8 @@ __global__ void __launch_bounds__(Tiling::threads, Tiling::min_blocks)
 
 template <class T, class Tiling>
 void launch(storage<T> const& fields) {
-    copy<T, Tiling><<<Tiling::grid(fields.size), Tiling::block()>>>(fields.arrays[0].zero, fields.arrays[1].zero,
-                                                                    layout_of(fields));
+    launched(copy<T, Tiling>, Tiling::grid(fields.size), Tiling::block())(fields.arrays[0].zero, fields.arrays[1].zero,
+                                                                          layout_of(fields));
 }
 
 template <class T, class... Tilings>

@@ -1,6 +1,7 @@
 // The hand-written CUDA twin of diffusion: a tile with its halo in registers, all loads before the first store.
 #include "cuda/tile.hpp"
 #include "diffusion.hpp"
+#include "harness/launch.hpp"
 #include "harness/registry.hpp"
 #include "harness/storage.hpp"
 
@@ -10,6 +11,7 @@ namespace {
 template <class T, class Tiling>
 __global__ void __launch_bounds__(Tiling::threads, Tiling::min_blocks)
     diffusion(T* __restrict__ out, T const* __restrict__ u_field, T const* __restrict__ nu_field, layout at) {
+    await_earlier_kernel();
     constexpr int columns = Tiling::columns;
     constexpr int rows = Tiling::rows;
     constexpr int side = columns > 1 ? 2 : 1;
@@ -58,8 +60,8 @@ __global__ void __launch_bounds__(Tiling::threads, Tiling::min_blocks)
 
 template <class T, class Tiling>
 void launch(storage<T> const& fields) {
-    diffusion<T, Tiling><<<Tiling::grid(fields.size), Tiling::block()>>>(fields.arrays[0].zero, fields.arrays[1].zero,
-                                                                         fields.arrays[2].zero, layout_of(fields));
+    launched(diffusion<T, Tiling>, Tiling::grid(fields.size), Tiling::block())(
+        fields.arrays[0].zero, fields.arrays[1].zero, fields.arrays[2].zero, layout_of(fields));
 }
 
 template <class T, class... Tilings>

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cuda/tile.hpp"
+#include "harness/launch.hpp"
 #include "harness/registry.hpp"
 #include "harness/storage.hpp"
 
@@ -31,6 +32,7 @@ __device__ double sum_over_block(double value) {
 template <class T, int Threads, int Chunks>
 __global__ void __launch_bounds__(Threads)
     dot(T* __restrict__ result, T const* __restrict__ a, T const* __restrict__ b, int points) {
+    await_earlier_kernel();
     constexpr int width = 16 / sizeof(T);
     constexpr int step = Threads * width;
     constexpr int tile = Chunks * step;
@@ -87,8 +89,8 @@ struct launch {
         auto const points = static_cast<int>(fields.size.points());
         constexpr int tile = Threads * Chunks * 16 / sizeof(T);
         int const blocks = std::min({Waves * resident, points / tile + 1, max_blocks});
-        dot<T, Threads, Chunks>
-            <<<blocks, Threads>>>(fields.arrays[0].zero, fields.arrays[1].zero, fields.arrays[2].zero, points);
+        launched(dot<T, Threads, Chunks>, blocks, Threads)(fields.arrays[0].zero, fields.arrays[1].zero,
+                                                           fields.arrays[2].zero, points);
     }
 };
 

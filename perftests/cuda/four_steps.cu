@@ -4,6 +4,7 @@
 
 #include "cuda/tile.hpp"
 #include "four_steps.hpp"
+#include "harness/launch.hpp"
 #include "harness/registry.hpp"
 #include "harness/storage.hpp"
 
@@ -16,6 +17,7 @@ constexpr int threads = 128;
 /// A thread a point of the halo: first the whole rows below and above, then the ends of the interior's rows.
 template <class T>
 __global__ void wrap_level(array_ref<T> array, shape size) {
+    await_earlier_kernel();
     constexpr int sides = 2 * step_count;
     auto const beyond = [](int n, int length) { return n < step_count ? n - step_count : length + n - step_count; };
     auto const inside = [](int n, int length) { return n < 0 ? n + length : n < length ? n : n - length; };
@@ -33,7 +35,7 @@ __global__ void wrap_level(array_ref<T> array, shape size) {
 template <class T>
 void wrap(array_ref<T> array, shape size) {
     int const points = 2 * step_count * (size.ni + 2 * step_count + size.nj);
-    wrap_level<<<dim3((points - 1) / threads + 1, size.nk), threads>>>(array, size);
+    launched(wrap_level<T>, dim3((points - 1) / threads + 1, size.nk), threads)(array, size);
 }
 
 template void wrap(array_ref<float>, shape);
@@ -72,6 +74,7 @@ __device__ chunk<T, Columns> step_row(chunk<T, Columns> south, chunk<T, Columns>
 template <class T, class Walk>
 __global__ void __launch_bounds__(threads)
     four_steps(T* __restrict__ out, T const* __restrict__ u, layout at, int strips) {
+    await_earlier_kernel();
     constexpr int columns = Walk::columns;
     constexpr int rows_read = Walk::rows + 2 * step_count;
     int const task = (blockIdx.x * threads + threadIdx.x) / warp;
@@ -112,7 +115,7 @@ void launch(storage<T> const& fields) {
     int const strips = (size.ni - 1) / Walk::width + 1;
     int const warps = strips * ((size.nj - 1) / Walk::rows + 1);
     wrap(fields.arrays[1], size);
-    four_steps<T, Walk><<<dim3((warps * warp - 1) / threads + 1, size.nk), threads>>>(
+    launched(four_steps<T, Walk>, dim3((warps * warp - 1) / threads + 1, size.nk), threads)(
         fields.arrays[0].zero, fields.arrays[1].zero, layout_of(fields), strips);
 }
 

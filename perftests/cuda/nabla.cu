@@ -4,6 +4,7 @@
 
 #include "cuda/tile.hpp"
 #include "harness/columns.hpp"
+#include "harness/launch.hpp"
 #include "harness/mesh.hpp"
 #include "harness/mesh_registry.hpp"
 #include "harness/mesh_storage.hpp"
@@ -72,6 +73,7 @@ template <class T, int Levels, int Threads, int MinBlocks>
 __global__ void __launch_bounds__(Threads, MinBlocks)
     by_index(T* __restrict__ out_x, T* __restrict__ out_y, T const* __restrict__ p, T const* __restrict__ normal_x,
              T const* __restrict__ normal_y, inputs<T> in) {
+    await_earlier_kernel();
     int const v = blockIdx.y * Threads + threadIdx.x;
     if (v >= in.v2e.count) return;
     neighbourhood<T> const near(in, v, 1);
@@ -91,6 +93,7 @@ template <class T, int Width, int Lanes, int Threads, int MinBlocks>
 __global__ void __launch_bounds__(Threads, MinBlocks)
     by_level(T* __restrict__ out_x, T* __restrict__ out_y, T const* __restrict__ p, T const* __restrict__ normal_x,
              T const* __restrict__ normal_y, inputs<T> in) {
+    await_earlier_kernel();
     int const thread = blockIdx.x * Threads + threadIdx.x;
     int const v = thread / Lanes;
     if (v >= in.v2e.count) return;
@@ -108,8 +111,8 @@ void launch(auto kernel, dim3 grid, int threads, mesh_arrays<T, Layout, Alignmen
     };
     inputs<T> const in{fields.e2v,      fields.v2e,      fields.signs,           fields.volumes,
                        fields.p.levels, pitch(fields.p), pitch(fields.normal[0])};
-    kernel<<<grid, threads>>>(fields.out[0].zero, fields.out[1].zero, fields.p.zero, fields.normal[0].zero,
-                              fields.normal[1].zero, in);
+    launched(kernel, grid, threads)(fields.out[0].zero, fields.out[1].zero, fields.p.zero, fields.normal[0].zero,
+                                    fields.normal[1].zero, in);
 }
 
 std::string block_name(int threads, int min_blocks) {

@@ -1,6 +1,7 @@
 // The hand-written CUDA twin of weno. A warp walks up a strip and computes each face's flux once: the flux in j stays
 // in a register for the next row, and the flux through a thread's eastern face comes from the next lane.
 #include "cuda/tile.hpp"
+#include "harness/launch.hpp"
 #include "harness/registry.hpp"
 #include "harness/storage.hpp"
 #include "weno.hpp"
@@ -40,6 +41,7 @@ __device__ row_inputs<T, Columns> load_row(T const* q, T const* u, T const* v, i
 template <class T, class Tiling>
 __global__ void __launch_bounds__(Tiling::threads, Tiling::min_blocks)
     weno(T* __restrict__ out, T const* __restrict__ q, T const* __restrict__ u, T const* __restrict__ v, layout at) {
+    await_earlier_kernel();
     constexpr int columns = Tiling::columns;
     constexpr int rows = Tiling::rows;
     static_assert(rows <= 32, "a lane holds the strip's last face for one row");
@@ -104,7 +106,7 @@ __global__ void __launch_bounds__(Tiling::threads, Tiling::min_blocks)
 
 template <class T, class Tiling>
 void launch(storage<T> const& fields) {
-    weno<T, Tiling><<<Tiling::grid(fields.size), Tiling::block()>>>(
+    launched(weno<T, Tiling>, Tiling::grid(fields.size), Tiling::block())(
         fields.arrays[0].zero, fields.arrays[1].zero, fields.arrays[2].zero, fields.arrays[3].zero, layout_of(fields));
 }
 

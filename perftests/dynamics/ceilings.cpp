@@ -5,7 +5,9 @@
 
 #include "harness/target.hpp"
 
-#ifndef __CUDACC__
+#ifdef __CUDACC__
+#include "harness/launch.hpp"
+#else
 #include <omp.h>
 
 #include "openmp/pack.hpp"
@@ -29,6 +31,7 @@ constexpr Value multiply_and_add(Value start, Real factor) {
 #ifdef __CUDACC__
 
 __global__ void add(double2* c, double2 const* a, double2 const* b) {
+    await_earlier_kernel();
     std::size_t const n = blockIdx.x * std::size_t{256} + threadIdx.x;
     c[n] = {a[n].x + b[n].x, a[n].y + b[n].y};
 }
@@ -36,8 +39,8 @@ __global__ void add(double2* c, double2 const* a, double2 const* b) {
 double seconds_for_sum(double* c, double const* a, double const* b, std::ptrdiff_t count) {
     return target::seconds_per_run(
         [=] {
-            add<<<count / 512, 256>>>(reinterpret_cast<double2*>(c), reinterpret_cast<double2 const*>(a),
-                                      reinterpret_cast<double2 const*>(b));
+            launched(add, count / 512, 256)(reinterpret_cast<double2*>(c), reinterpret_cast<double2 const*>(a),
+                                            reinterpret_cast<double2 const*>(b));
         },
         count);
 }

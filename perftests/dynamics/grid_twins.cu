@@ -2,6 +2,7 @@
 #include "dynamics/constants.hpp"
 #include "dynamics/device_words.hpp"
 #include "dynamics/versions.hpp"
+#include "harness/launch.hpp"
 
 namespace perftests::dynamics {
 namespace {
@@ -21,6 +22,7 @@ PERFTESTS_DEVICE double2 in_plane(double2 s, double2 c, double2 n) {
 }
 __global__ __launch_bounds__(256, 2) void seven_twice(double* __restrict__ out, double const* __restrict__ u, Grid g,
                                                       int depth) {
+    await_earlier_kernel();
     int const lane = threadIdx.x % 32, x = blockIdx.x * 60 + 2 * lane - 2, y = (blockIdx.y * 8 + threadIdx.x / 32) * R,
               k0 = blockIdx.z * depth;
     u += min(x, g.n) + (y - 2) * g.sj + long(k0 - 2) * g.sk, out += x + y * g.sj + long(k0 - 4) * g.sk;
@@ -44,6 +46,7 @@ __global__ __launch_bounds__(256, 2) void seven_twice(double* __restrict__ out, 
 /// A block takes 32 x 16 columns. Each thread keeps its own column in registers, and shares the middle plane.
 __global__ __launch_bounds__(512, 2) void star(double* __restrict__ out, double const* __restrict__ u, Grid g,
                                                int depth) {
+    await_earlier_kernel();
     __shared__ double planes[2][16 + 8][32 + 8];
     int const x = threadIdx.x, y = threadIdx.y;
     long const start = blockIdx.x * 32 + x + (blockIdx.y * 16 + y) * g.sj + long{blockIdx.z} * depth * g.sk;
@@ -77,12 +80,12 @@ Grid grid_of(grid_arrays<double> const& a) {
 template <int Parts>
 bool enrol_both(char const* name) noexcept {
     enrol<grid_arrays<double>>("two_steps", name, [](grid_arrays<double> const& a) {
-        seven_twice<<<dim3((a.size.ni + 59) / 60, a.size.nj / (8 * R), Parts), 256>>>(a.out[0].zero, a.in[0].zero,
-                                                                                      grid_of(a), a.size.nk / Parts);
+        launched(seven_twice, dim3((a.size.ni + 59) / 60, a.size.nj / (8 * R), Parts), 256)(
+            a.out[0].zero, a.in[0].zero, grid_of(a), a.size.nk / Parts);
     });
     return enrol<grid_arrays<double>>("star", name, [](grid_arrays<double> const& a) {
-        star<<<dim3(a.size.ni / 32, a.size.nj / 16, Parts), dim3(32, 16)>>>(a.out[0].zero, a.in[0].zero, grid_of(a),
-                                                                            a.size.nk / Parts);
+        launched(star, dim3(a.size.ni / 32, a.size.nj / 16, Parts), dim3(32, 16))(a.out[0].zero, a.in[0].zero,
+                                                                                  grid_of(a), a.size.nk / Parts);
     });
 }
 

@@ -61,8 +61,13 @@ struct kernel_entry {
                    "find a kernel's occupancy", call.site);
         return blocks;
     };
-    return plan_launch(call.limits, {preferred_threads, found.maxThreadsPerBlock, found.numRegs, fixed}, scratch,
-                       given_threads, occupancy, call.site);
+    launch_plan plan = plan_launch(call.limits, {preferred_threads, found.maxThreadsPerBlock, found.numRegs, fixed},
+                                   scratch, given_threads, occupancy, call.site);
+    // Code for an older GPU lacks the wait, and an older driver cannot capture such launches in a graph.
+    int driver = 0;
+    check_cuda(cudaDriverGetVersion(&driver), "ask for the driver's version", call.site);
+    plan.starts_early = found.ptxVersion >= 90 && driver >= 12030;
+    return plan;
 }
 
 class kernel_launch {
@@ -149,9 +154,16 @@ private:
 
     void start(void const* kernel, index blocks, launch_plan const& plan, void const* a, void const* b) const {
         void* parameters[] = {const_cast<void*>(a), const_cast<void*>(b)};
-        check_cuda(cudaLaunchKernel(kernel, static_cast<unsigned>(blocks), plan.thread_block, parameters,
-                                    static_cast<std::size_t>(plan.shared_bytes()), call_.stream),
-                   "launch a kernel", call_.site);
+        cudaLaunchAttribute early{};
+        early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+        early.val.programmaticStreamSerializationAllowed = 1;
+        cudaLaunchConfig_t const config{static_cast<unsigned>(blocks),
+                                        static_cast<unsigned>(plan.thread_block),
+                                        static_cast<std::size_t>(plan.shared_bytes()),
+                                        call_.stream,
+                                        &early,
+                                        plan.starts_early && entry_.deposit == nullptr ? 1U : 0U};
+        check_cuda(cudaLaunchKernelExC(&config, kernel, parameters), "launch a kernel", call_.site);
     }
 
     gpu_call const& call_;

@@ -23,6 +23,10 @@ inline constexpr bool fits_parameters =
 template <class Task>
 __global__ void __launch_bounds__(Task::max_threads, Task::min_blocks)
     task_kernel(std::uint32_t const first_block, __grid_constant__ Task const task) {
+#if __CUDA_ARCH__ >= 900
+    // The launch may overlap with the end of the kernel before it. This waits for all that that one writes.
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
     task(first_block + blockIdx.x);
 }
 

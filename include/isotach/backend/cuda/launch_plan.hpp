@@ -43,6 +43,7 @@ struct launch_plan {
     int resident = 0;      // Blocks on a multiprocessor.
     index warp_bytes = 0;  // Of scratch, with its padding.
     bool on_chip = false;
+    bool starts_early = false;  // Whether its blocks may be placed before the kernel before it has ended.
 
     constexpr index shared_bytes() const { return on_chip ? warp_bytes * (thread_block / warp_lanes) : 0; }
     constexpr int resident_warps() const { return resident * thread_block / warp_lanes; }
