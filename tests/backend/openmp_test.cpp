@@ -56,6 +56,27 @@ TEST(openmp, gives_the_same_on_either_make) {
     }
 }
 
+inline constexpr iso::stencil both_signs = [](auto u) { return iso::tuple(u(), -2 * u()); };
+
+TEST(openmp, sums_in_registers_only_the_points_of_the_domain) {
+    formula const f = whole_numbers(2);
+    // Rows of less than a pack, of whole packs, and with both ends inside one; and fewer rows than a thread has parts.
+    for (box const all :
+         {box{1, 3, 0, 1, 0, 1}, box{0, 32, 0, 5, 0, 3}, box{-3, 70, 2, 4, 0, 1}, box{5, 300, 0, 7, 1, 40}}) {
+        number sum = 0;
+        all.for_each([&](int x, int y, int z) { sum += f(x, y, z); });
+        iso::openmp const backend{3};
+        auto const u = make(backend, all.grown(2, 1), f);
+        auto const foreign = iso::view(u.origin(), u.bounds(), {1, u.stride(j), u.stride(k)});
+        auto const sums = iso::tuple(iso::op::sum, iso::op::sum);
+        for (auto const [once, twice] : {iso::reduce<both_signs>(backend, domain_of(all), sums, u),
+                                         iso::reduce<both_signs>(backend, domain_of(all), sums, foreign)}) {
+            EXPECT_EQ(once, sum) << all;
+            EXPECT_EQ(twice, -2 * sum) << all;
+        }
+    }
+}
+
 inline constexpr auto sum_from_above =
     iso::scan(iso::backward(k), identity, [](auto above, auto u) { return above + u(); });
 inline constexpr auto up_and_down = [](auto u) { return sum_from_above(running_sum<k>(u)); };

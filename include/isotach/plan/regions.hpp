@@ -22,6 +22,7 @@ struct uniform_regions {
     box<rank> bounds;
 
     constexpr uniform_regions of_part(box<rank> const& part) const { return {part}; }
+    constexpr void move_to(box<rank> const& part) { bounds = part; }
     constexpr box<rank> output(int) const { return bounds; }
 
     constexpr box<rank> needed(int node) const { return bounds + reaches_of<ProgramGraph>.region(node); }
@@ -129,6 +130,20 @@ public:
     }
 
     constexpr position_dependent_regions of_part(box<rank> const& part) const { return {*frame_, part}; }
+
+    /// The same, and much faster if `part` differs from this one's only along axes on which all points are alike.
+    constexpr void move_to(box<rank> const& part) {
+        for (int axis = 0; axis < rank; ++axis)
+            if (has_axis(uneven_axes, axis) && (part.lo[axis] != part_.lo[axis] || part.hi[axis] != part_.hi[axis]))
+                return void(*this = of_part(part));
+        auto const move = [lo = part.lo - part_.lo, hi = part.hi - part_.hi](region& own) {
+            own.points = {own.points.lo + lo, own.points.hi + (own.empty() ? lo : hi)};
+        };
+        for (region& each : found_.of_source) move(each);
+        for (region& each : found_.of_result) move(each);
+        part_ = part;
+    }
+
     constexpr box<rank> output(int n) const { return frame_->outputs[n].intersect(part_); }
     constexpr frame<ProgramGraph> const& given() const { return *frame_; }
     constexpr box<rank> const& whole() const { return frame_->whole; }
@@ -185,6 +200,16 @@ private:
 
         constexpr bool operator==(region const&) const = default;
     };
+
+    static constexpr axis_set uneven_axes = [] {
+        axis_set axes = PerOutputAxes != 0 || mesh >= 0 ? ~axis_set{} : 0;
+        for (int n = 0; n < graph.size; ++n) {
+            if (graph.nodes[n].kind == node_kind::range || graph.nodes[n].kind == node_kind::level)
+                axes |= only_axis(graph.nodes[n].axis);
+            if (graph.is_stage(n)) axes |= only_axis(graph.scan_order_of(n).axis);
+        }
+        return axes;
+    }();
 
     static constexpr bool has_uneven_stage = [] {
         bool found = false;

@@ -56,6 +56,10 @@ struct pack_access {
 
     bool is_whole() const { return x >= 0 && x + width <= length; }
 
+    /// Its own lanes lie from `first` to before `last`.
+    int first() const { return static_cast<int>(max_of<index>(x, 0) - start); }
+    int last() const { return static_cast<int>(min_of(x + width, length) - start); }
+
     int lane_to_read(int lane) const { return Strided ? min_of(lane, last() - 1) : lane; }
 
     template <class Member, class Cursor>
@@ -173,9 +177,6 @@ private:
     /// Whether all lanes read one element.
     template <class Member>
     static constexpr bool is_broadcast = !has_axis(Member::axes, lane_axis);
-
-    int first() const { return static_cast<int>(max_of<index>(x, 0) - start); }
-    int last() const { return static_cast<int>(min_of(x + width, length) - start); }
 
     [[gnu::always_inline]] static auto lanes_inside(range_mask range) {
         using words = typename index_pack<Lanes>::words;

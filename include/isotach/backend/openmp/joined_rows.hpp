@@ -3,6 +3,7 @@
 #pragma once
 
 #include <isotach/kernel/kernel_sequence.hpp>
+#include <isotach/sid/blocks.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -30,6 +31,7 @@ inline constexpr bool can_join_rows = []<int... M>(std::integer_sequence<int, M.
 
 /// Joins them where each array's next row starts at the end of one.
 template <class Kernel, class Arguments>
+    requires(can_join_rows<Kernel, Arguments> && block_axis_of<Arguments> < 0)
 bound_kernel<Kernel, Arguments> with_joined_rows(bound_kernel<Kernel, Arguments> work) {
     auto& points = work.arguments.where.box;
     index const length = points.size(0);
@@ -40,6 +42,11 @@ bound_kernel<Kernel, Arguments> with_joined_rows(bound_kernel<Kernel, Arguments>
     });
     if (adjoin) points.hi[0] = points.lo[0] + length * points.size(1), points.hi[1] = points.lo[1] + 1;
     return work;
+}
+
+template <class Bound>
+Bound const& with_joined_rows(Bound const& work) {
+    return work;  // NOLINT(bugprone-return-const-ref-from-parameter): callers hold their argument.
 }
 
 }  // namespace isotach::detail

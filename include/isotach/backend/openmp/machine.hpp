@@ -21,6 +21,7 @@ struct cpu {
         .kernel_limit = 2400,
         .byte_cost = 3,
         .read_cost = 1.5,
+        .mesh_read_cost = 1.5,
         .neighbour_cost = 2.5,
         .gather_cost = 10,
         .serial_share = 0.6,
@@ -30,6 +31,7 @@ struct cpu {
     static constexpr index min_width = 128, max_width = 4096;  // Of a tile.
     static constexpr index min_tile_points = 12000;
     static constexpr double max_column_tile_bytes = 1 << 19;  // Of the temporaries of a tile without a halo.
+    static constexpr index column_tile_levels = 20;           // The streams of an array that prefetching can follow.
     static constexpr int indirect_work = 1200;                // In one register tile on a mesh.
 };
 

@@ -5,6 +5,7 @@
 
 #include <isotach/backend/openmp/fold.hpp>
 #include <isotach/backend/openmp/run.hpp>
+#include <isotach/backend/openmp/sums.hpp>
 #include <isotach/kernel/reduction.hpp>
 
 #include <bit>
@@ -27,6 +28,8 @@ class threaded_reduction<Job, Reduction, Lanes, std::integer_sequence<int, Out..
     using bound_type = decltype(std::declval<kernels>().last_pass(std::declval<Job>().regions, nullptr));
     template <int N>
     using result = element_of<typename program::template element<program::graph.results[N]>>;
+    using results = std::integer_sequence<int, Out...>;
+    using dense_type = decltype(std::declval<bound_type>().writing_densely_to(std::declval<result<Out>*>()...));
     using kernel_type = typename bound_type::kernel_type;
     static constexpr int rank = Job::rank;
     static constexpr int row_axis = kernel_type::row_axis;
@@ -149,8 +152,7 @@ private:
     /// The rows that a chunk should have a multiple of, so that its register tiles are whole. That breaks the points'
     /// order.
     static index block_rows([[maybe_unused]] box<rank> const& points) {
-        using arguments = typename decltype(std::declval<bound_type>().writing_densely_to(
-            std::declval<result<Out>*>()...))::arguments_type;
+        using arguments = typename dense_type::arguments_type;
         if constexpr (reducers::ordered || Reduction::is_prefix || row_axis == 0 ||
                       goes_by_points<kernel_type, Lanes, arguments>()) {
             return 1;
@@ -175,8 +177,40 @@ private:
         return {points, shape, least, 1};
     }
 
+    template <int N>
+    static constexpr bool is_real_sum() {
+        using real_type = typename Lanes::real_type;
+        using all = decltype(reducers::each);
+        if constexpr (component_count<all> == sizeof...(Out))
+            return std::is_same_v<component_type<all, N>, wired<sum_reducer<real_type>, N, 1>> &&
+                   std::is_same_v<result<N>, real_type>;
+        return false;
+    }
+
     template <bool Writes>
-    [[gnu::noinline]] void take(bound_type const& last, box<rank> const& points, bin_states const& held) const {
+    void take(bound_type const& last, box<rank> const& points, bin_states const& held) const {
+        using arguments = typename dense_type::arguments_type;
+        if constexpr ((Reduction::kept & (only_axis(rank) - 1)) == 0 && !Reduction::is_prefix &&
+                      Reduction::each_stored::size() == 0 && (is_real_sum<Out>() && ...) &&
+                      sums_in_registers<kernel_type, arguments>) {
+            dense_type const given = last.on(points).writing_densely_to(static_cast<result<Out>*>(nullptr)...);
+            dense_type const& work = with_joined_rows(given);
+            double totals[] = {item<Out>(*held.states)...};
+            if constexpr (arguments::padded)
+                sum_tiles<Lanes>(work, totals, results{});
+            else if (is_contiguous(work.arguments) && points.size(0) >= Lanes::width)
+                sum_tiles<Lanes>(work.with(as_contiguous(work.arguments)), totals, results{});
+            else
+                return take_buffered<Writes>(last, points, held);
+            *held.states = state(totals[Out]...);
+        } else {
+            take_buffered<Writes>(last, points, held);
+        }
+    }
+
+    template <bool Writes>
+    [[gnu::noinline]] void take_buffered(bound_type const& last, box<rank> const& points,
+                                         bin_states const& held) const {
         struct alignas(cache_line_bytes) : leaf<Out, local_array<result<Out>, chunk_points>>... {
         } buffers;
         chunks_of(points).for_each(0, 1, 0, [&](box<rank> const& chunk) {

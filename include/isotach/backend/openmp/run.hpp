@@ -24,6 +24,11 @@ template <class Lanes, class Kernel, class Arguments>
 void sweep_in_parallel(bound_kernel<Kernel, Arguments> const& work, thread_team const& team, bool stream,
                        tile_size hint) {
     if (work.bounds().empty()) return;
+    if (team.size == 1 && work.bounds().volume() <= cpu::min_tile_points && hint.columns == 0 && hint.rows == 0) {
+        sweep<Lanes>(work, stream);
+        if (stream) finish_streaming();
+        return;
+    }
     constexpr int rank = Arguments::rank;
     constexpr auto const& reach = reaches_of<typename Kernel::program::program_graph_type>;
     auto shape = point<rank>::all(1);
@@ -42,8 +47,11 @@ void sweep_in_parallel(bound_kernel<Kernel, Arguments> const& work, thread_team 
     if (Kernel::is_indirect && Kernel::program::graph.mesh_axis == 0 && !Kernel::is_scan)
         shape[0] = goes_by_points<Kernel, Lanes, Arguments>() ? 2048 : 512, shape[Kernel::row_axis] = 128;
     // A column's cache lines have to last until the next one, unless its levels are near each other as in blocks.
-    if (column_axis<Kernel, Arguments> > 0 && block_axis_of<Arguments> < 0)
-        shape[0] = 2048, shape[Kernel::row_axis] = 20;
+    // The tile's part of one array, where most neighbours lie, fits the second-level cache.
+    if (column_axis<Kernel, Arguments> > 0 && block_axis_of<Arguments> < 0) {
+        shape[Kernel::row_axis] = cpu::column_tile_levels;
+        shape[0] = static_cast<index>(0.6 * caches().second / sizeof(double)) / cpu::column_tile_levels;
+    }
     shape = with_points(shape, work.bounds(), cpu::min_tile_points);
     take_hint(hint.columns, shape[lane_axis], least[lane_axis]);
     if (!Kernel::is_scan) take_hint(hint.rows, shape[Kernel::row_axis], least[Kernel::row_axis]);
@@ -207,8 +215,10 @@ private:
         kernels const all(work_, tiles.largest());
         scratch_memory const scratch(all.scratch_bytes() * team_.size, work_.site);
         team_.run([&](int thread, int threads) {
+            auto regions = work_.regions;
             tiles.for_each(thread, threads, row_axis, [&](box<rank> const& part) {
-                all.for_each_group(work_.regions.of_part(part), scratch.data() + all.scratch_bytes() * thread,
+                regions.move_to(part);
+                all.for_each_group(regions, scratch.data() + all.scratch_bytes() * thread,
                                    [&]<class Bound>(index, Bound const& work) {
                                        if (!work.bounds().empty())
                                            sweep<Lanes>(work, Bound::kernel_type::is_last && stream_);

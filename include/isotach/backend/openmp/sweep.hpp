@@ -196,13 +196,8 @@ void sweep_as(bound_kernel<Kernel, Arguments> const& work, bool stream) {
 
 /// Runs a kernel on its whole box.
 template <class Lanes, class Kernel, class Arguments>
-void sweep(bound_kernel<Kernel, Arguments> const& given, bool stream) {
-    auto const& work = [&]() -> decltype(auto) {
-        if constexpr (can_join_rows<Kernel, Arguments> && block_axis_of<Arguments> < 0)
-            return with_joined_rows(given);
-        else
-            return (given);
-    }();
+[[gnu::noinline]] void sweep(bound_kernel<Kernel, Arguments> const& given, bool stream) {
+    auto const& work = with_joined_rows(given);
     constexpr bool along_rows = Kernel::row_axis != 0;  // Whether lanes lie along axis 0.
     stream &= Kernel::is_long_scan || Kernel::target_count <= max_streamed_targets;
     if constexpr (block_axis_of<Arguments> >= 0) {
