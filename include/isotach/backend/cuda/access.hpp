@@ -35,7 +35,32 @@ __device__ __forceinline__ void store_vector(float* to, float const (&from)[4]) 
                  "f"(from[3])
                  : "memory");
 }
+
+/// Also has the L2 cache fetch the 256 bytes round it. The compiler takes this for a function of the address alone, so
+/// it merges equal loads, but would also move one past a store unless `pin` comes between.
+template <class T>
+__device__ __forceinline__ T load_with_surroundings(T const* from) {
+    T value;
+    if constexpr (__CUDA_ARCH__ < 800)
+        value = *from;
+    else if constexpr (sizeof(T) == 8)
+        asm("ld.global.L2::256B.f64 %0, [%1];" : "=d"(value) : "l"(from));
+    else
+        asm("ld.global.L2::256B.f32 %0, [%1];" : "=f"(value) : "l"(from));
+    return value;
+}
 #endif
+
+/// Has a number computed before any later store.
+template <class T>
+__device__ __forceinline__ void pin(T value) {
+    if constexpr (std::is_same_v<T, double>)
+        asm volatile("" ::"d"(value) : "memory");
+    else if constexpr (std::is_same_v<T, float>)
+        asm volatile("" ::"f"(value) : "memory");
+    else
+        asm volatile("" ::"l"(static_cast<long long>(value)) : "memory");
+}
 
 /// The bytes of the widest element in a composite, and at least those of a register.
 template <class Arguments>
@@ -45,13 +70,15 @@ inline constexpr int widest_element<composite<Memory, Domain, Members...>> =
     ((number<typename Members::element_type> && sizeof(typename Members::element_type) == 8) || ...) ? 8 : 4;
 
 /// The `Access` of kernel/register_tile.hpp. Rows wider than one point start at an aligned index, and need padding or a
-/// guard. Its functions are also host functions only so that `constexpr` code may call them.
-template <int Width, int RowAxis, class OneLane = one_lane>
+/// guard. Its functions are also host functions only so that `constexpr` code may call them. With `FetchesAhead`, a
+/// thread walks along axis 0 of the arrays that have another axis too.
+template <int Width, int RowAxis, class OneLane = one_lane, bool FetchesAhead = false>
 struct thread_access {
     using lanes = OneLane;
     static constexpr int row_axis = RowAxis;
     static constexpr int lane_axis = 0;
     static constexpr bool branches = false;
+    static constexpr bool fetches_ahead = FetchesAhead;
     template <class Member>
     static constexpr bool is_vector =
         Width > 1 &&
@@ -67,7 +94,13 @@ struct thread_access {
 
     template <class Member, class Cursor>
     [[gnu::always_inline]] constexpr auto load(Member const& data, Cursor const& row, int x) const {
-        return read_padded(row + index{item<0>(data.strides)} * x);
+#ifdef __CUDA_ARCH__
+        if constexpr (FetchesAhead && std::is_pointer_v<Cursor> && real<typename Member::element_type> &&
+                      has_axis(Member::axes, 0) && Member::axes != only_axis(0))
+            return load_with_surroundings(row + index{item<0>(data.strides)} * x);
+        else
+#endif
+            return read_padded(row + index{item<0>(data.strides)} * x);
     }
 
     template <class Member, class Cursor>

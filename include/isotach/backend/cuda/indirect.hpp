@@ -12,6 +12,10 @@
 
 namespace isotach::detail {
 
+/// A kernel with no more loads at a point has little to keep from level to level, and is faster in short threads
+/// (NVIDIA H200).
+inline constexpr int few_loads = 28;
+
 /// `share` threads have a column's levels, which lie along `Axis`. Each takes `Count` register tiles at a time. If that
 /// is axis 0 the threads' tiles alternate, and otherwise each thread has a run of adjacent levels.
 template <class Tiled, int Axis, int Count, int Resident, class Bound, class Arguments = typename Bound::arguments_type>
@@ -24,7 +28,9 @@ struct indirect_task {
 
     /// For which a thread keeps its indices and weights. One with few arrays and many loads gains more from short
     /// runs, whose neighbours the L2 cache still has (NVIDIA H200).
-    static constexpr int rounds = Axis == 0 ? 5 : Count * in_tile > 1 ? 40 : 20;
+    static constexpr int rounds = Axis == 0             ? (Tiled::order.loads <= few_loads * in_tile ? 2 : 5)
+                                  : Count * in_tile > 1 ? 40
+                                                        : 20;
 
     int skew, length;  // The levels before the domain, and in it.
     int each, share;   // The levels of a thread, and the threads of a column.

@@ -17,9 +17,12 @@ namespace isotach::detail {
 
 inline constexpr int steady_words = 256;
 
+/// Where a column is contiguous, its later levels are fetched with the first. Vectors take enough at a time.
+template <class Tiled, class OneLane, int Axis>
+using column_access = thread_access<Tiled::width, Tiled::row_axis, OneLane, Axis == 0 && Tiled::width == 1>;
+
 template <class Tiled, class OneLane, int Axis, bool IsFilled>
-using remembering_access =
-    remembering<thread_access<Tiled::width, Tiled::row_axis, OneLane>, steady_words, Axis, IsFilled>;
+using remembering_access = remembering<column_access<Tiled, OneLane, Axis>, steady_words, Axis, IsFilled>;
 
 /// With more arrays that have levels, a thread has no registers to keep their addresses from level to level (NVIDIA
 /// H200).
@@ -80,10 +83,12 @@ private:
 
     template <class Bound>
     __device__ __forceinline__ void take_together(Bound const& work, steady_memory<steady_words>& kept) const {
-        // Loads cannot move across the branch of a division.
-        using lanes = lane_for<(Count > 1 && division_share<Tiled> > 0)>;
+        // Loads cannot move across the branch of a division. In float, the two points of a vector lose by this.
+        constexpr bool overlaps = Count > 1 || Tiled::block_axis >= 0 ||
+                                  (Tiled::width > 1 && widest_element<typename Bound::arguments_type> == 8);
+        using lanes = lane_for<(overlaps && division_share<Tiled> > 0)>;
         using access = std::conditional_t<remembers, remembering_access<Tiled, lanes, Axis, true>,
-                                          thread_access<Tiled::width, Tiled::row_axis, lanes>>;
+                                          column_access<Tiled, lanes, Axis>>;
         auto const arguments = with_short_strides(work.arguments);
         steady_cursor<steady_words> next{kept};
         constexpr bool afresh = Bound::arguments_type::arrays_along(Axis) > max_kept_addresses;
@@ -136,7 +141,7 @@ private:
         auto cursor = IsShort ? cursor_at<Afresh>(arguments, by, std::make_integer_sequence<int, Arguments::size>{})
                               : arguments.at(at);
         place_privates(arguments, cursor, memory, level, column);
-        thread_access<Tiled::width, Tiled::row_axis, typename Access::lanes> const thread{
+        thread_access<Tiled::width, Tiled::row_axis, typename Access::lanes, Access::fetches_ahead> const thread{
             Tiled::rows > 1 ? min_of(Tiled::rows, end - level) : 1, Tiled::width > 1 ? -level : 0,
             Tiled::width > 1 ? end - level : 1};
         return {cursor, arguments.where.box.lo + at, Access{thread, kept...}, is_due(n)};

@@ -2,6 +2,7 @@
 // flight together and they share what does not differ. Where it pays, their divisions have no branch.
 #pragma once
 
+#include <isotach/backend/cuda/access.hpp>
 #include <isotach/backend/cuda/hasty_lane.hpp>
 #include <isotach/kernel/register_tile.hpp>
 
@@ -50,6 +51,11 @@ struct placed_tile {
     bool is_due;
 };
 
+template <class Values>
+__device__ __forceinline__ void pin_all(Values const& line) {
+    for (auto const& each : line.values) pin(each.data);
+}
+
 /// `place(n)` gives the tile `n`. After a doubt it stores nothing, and returns false. With `Shuffles`, all lanes of the
 /// warp must call it.
 template <class Tiled, int Count, bool Shuffles = false, class Arguments, class Guards, class Place>
@@ -70,6 +76,8 @@ __device__ __forceinline__ bool take_tiles(Arguments const& arguments, Guards co
         own.template perform<true, true>();
         results[n] = own.results();
     }
+    if constexpr (placed::access_type::fetches_ahead)
+        for (auto const& all : results) all.unpack([](auto const&... each) { (pin_all(each), ...); });
     if constexpr (is_hasty)
         if (Shuffles ? __any_sync(~0U, doubt_flag::is_raised()) : doubt_flag::is_raised()) return false;
 #pragma unroll
