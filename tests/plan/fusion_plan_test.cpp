@@ -113,7 +113,7 @@ TEST(groups, join_the_sweeps_of_a_solver_unless_columns_need_each_other) {
         joining.private_stride = 32;
         detail::reaches const reach(graph);
         auto const fusion = cuts_of(graph, roomy);
-        detail::groups const launches(graph, reach, fusion, joining);
+        detail::groups const launches(graph, reach, fusion, joining, detail::plan_request(graph));
         return std::array{fusion.kernel_count, launches.count,
                           detail::buffer_assignment(graph, reach, fusion, launches).count};
     };
@@ -133,15 +133,31 @@ TEST(groups, in_a_block_have_the_stencils_on_both_sides_and_reuse_their_memory) 
     auto const& graph = graph_of<sweeps_along_rows, 1>;
     detail::reaches const reach(graph);
     auto const fusion = cuts_of(graph, model);
-    detail::groups const launches(graph, reach, fusion, model);
+    detail::groups const launches(graph, reach, fusion, model, detail::plan_request(graph));
     ASSERT_EQ(fusion.kernel_count, 4);
     EXPECT_EQ(launches.count, 1);
     std::vector<int> slots;
     for (int node = 0; node < graph.size; ++node)
         if (launches.is_private[node]) slots.push_back(launches.slot[node]);
-    EXPECT_EQ(slots, (std::vector{0, 1, 0}));
+    EXPECT_EQ(slots, (std::vector{0, 0, 0}));
     EXPECT_TRUE(launches.is_in_block[0]);
     EXPECT_EQ(cuts_of(graph_of<two_sweeps, 1>, model).kernel_count, 2);
+}
+
+inline constexpr auto sum_of_previous =
+    iso::scan(iso::forward(i), identity, [](auto before, auto u) { return before + u(i - 1); });
+inline constexpr auto shifted_sweep = [](auto u) { return increment(sum_of_previous(average(u))); };
+
+TEST(groups, in_a_block_keep_what_a_scan_reads_at_another_level) {
+    detail::cost_model model = roomy;
+    model.private_stride = 32, model.block_columns = 16;
+    auto const& graph = graph_of<shifted_sweep, 1>;
+    detail::reaches const reach(graph);
+    detail::groups const launches(graph, reach, cuts_of(graph, model), model, detail::plan_request(graph));
+    std::vector<int> slots;
+    for (int node = 0; node < graph.size; ++node)
+        if (launches.is_private[node]) slots.push_back(launches.slot[node]);
+    EXPECT_EQ(slots, (std::vector{0, 1}));
 }
 
 inline constexpr iso::stencil cross = [](auto u) { return u(j + 2) - u(j - 2) + u(k + 1) - u(k - 1); };
@@ -156,7 +172,9 @@ TEST(buffer_assignment, of_a_chain_alternate) {
     auto const& graph = graph_of<deep_average, 1>;
     detail::reaches const reach(graph);
     auto const fusion = cuts_of(graph, cheap_memory);
-    EXPECT_EQ(detail::buffer_assignment(graph, reach, fusion, detail::groups(graph, reach, fusion, cheap_memory)).count,
+    EXPECT_EQ(detail::buffer_assignment(graph, reach, fusion,
+                                        detail::groups(graph, reach, fusion, cheap_memory, detail::plan_request(graph)))
+                  .count,
               2);
     EXPECT_EQ(detail::buffer_assignment(graph, reach).count, depth);
 }
@@ -165,7 +183,8 @@ TEST(buffer_assignment, of_a_chain_alternate) {
 void expect_sound(auto const& graph, detail::cost_model model) {
     detail::reaches const reach(graph);
     auto const fusion = cuts_of(graph, model);
-    detail::buffer_assignment const buffers(graph, reach, fusion, detail::groups(graph, reach, fusion, model));
+    detail::buffer_assignment const buffers(graph, reach, fusion,
+                                            detail::groups(graph, reach, fusion, model, detail::plan_request(graph)));
     std::vector<int> holds(buffers.count, -1);
     for (int kernel = 0; kernel < fusion.kernel_count; ++kernel) {
         detail::kernel_io const io(graph, reach, fusion, kernel);

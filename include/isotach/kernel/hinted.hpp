@@ -29,8 +29,7 @@ concept has_planner = requires { typename backend_traits<Backend>::machine; };
 
 /// The plan by which a backend runs a job.
 template <has_planner Backend, class Job>
-using plan_for = program_plan<typename Job::program, typename backend_traits<Backend>::machine,
-                              hints_of<Backend, typename Job::hints>>;
+using plan_for = job_plan<Job, typename backend_traits<Backend>::machine, hints_of<Backend, typename Job::hints>>;
 
 template <class Backend, class... Hints>
 class hinted_backend : public Backend {

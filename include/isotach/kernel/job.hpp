@@ -44,6 +44,25 @@ struct job {
     constexpr box<rank> const& bounds() const { return arguments.where.box; }
 };
 
+template <class Job>
+struct thinness {
+    using loop = typename Job::domain_type;
+    static constexpr axis_set all = []<class... Dims>(domain<Dims...> const*) {
+        return ((is_filler<Dims> || std::is_same_v<Dims, slot_dimension> ? 0 : only_axis(loop::template axis<Dims>)) |
+                ...);
+    }(static_cast<loop const*>(nullptr));
+
+    template <class N, class Member = typename decltype(Job::arguments)::template member_type<Job::outputs + N::value>>
+    using fn = mp::mp_bool<number<typename Member::element_type> && (Member::axes & all) != all>;
+};
+
+/// The plan of a job under `Hints`.
+template <class Job, class Machine, class Hints>
+using job_plan =
+    program_plan<typename Job::program, Machine,
+                 typename Hints::template after<mp::mp_rename<
+                     mp::mp_copy_if_q<mp::mp_iota_c<Job::program::graph.arguments>, thinness<Job>>, thin_arguments>>>;
+
 /// The same data, on the level that the cursor is at, for every index along `Axis`.
 template <int Axis, class Cursor, bool Padded, class... Strides>
 constexpr auto held_along(member<Cursor, Padded, Strides...> const& given) {

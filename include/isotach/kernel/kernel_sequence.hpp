@@ -106,7 +106,7 @@ class kernel_sequence {
     using numbers = std::integer_sequence<int, N...>;
 
 public:
-    using plan = program_plan<program, Machine, typename Job::hints>;
+    using plan = job_plan<Job, Machine, typename Job::hints>;
     static constexpr int group_count = plan::launches.count;
 
     /// Prepares to run parts of the job that are no larger than `largest`.
@@ -145,17 +145,32 @@ private:
         plan::launches.is_in_block[Number] ? block_stride(Machine::costs, plan::launches.block_axis)
                                            : Machine::costs.private_stride;
 
+    template <int Number>
+    static constexpr bool is_private_to_group(int node) {
+        return plan::launches.is_private[node] &&
+               plan::launches.of[plan::fusion.kernel_of[program::graph.nodes[node].stage]] == plan::launches.of[Number];
+    }
+
+    /// In a block, all private nodes have room for these points, since one may replace another in place.
+    template <int Number>
+    static box<rank> block_room(regions_type const& part) {
+        box<rank> all;
+        for (int node = 0; plan::launches.is_in_block[Number] && node < program::graph.size; ++node)
+            if (is_private_to_group<Number>(node)) all.extend(part.needed(node));
+        return all;
+    }
+
     /// The memory that the slots before `end` take there.
     template <int Number>
     static index private_bytes(regions_type const& part, int end) {
         constexpr int axis = plan::launches.axis_of(Number);
         index bytes[program::graph.size]{};
+        index const least = max_of<index>(block_room<Number>(part).size(axis), 1);
         for (int node = 0; node < program::graph.size; ++node)
-            if (plan::launches.is_private[node] &&
-                plan::launches.of[plan::fusion.kernel_of[program::graph.nodes[node].stage]] ==
-                    plan::launches.of[Number]) {
+            if (is_private_to_group<Number>(node) && plan::launches.slot[node] < end) {
+                index const levels = max_of(part.needed(node).size(axis), least);
                 index& most = bytes[plan::launches.slot[node]];
-                most = max_of(most, max_of<index>(part.needed(node).size(axis), 1) * program::element_bytes[node]);
+                most = max_of(most, levels * program::element_bytes[node]);
             }
         index all = 0;
         for (int slot = 0; slot < end; ++slot) all += ceil_divide<index>(bytes[slot] * private_stride<Number>, 8) * 8;
@@ -230,7 +245,8 @@ private:
         if constexpr (is_private<Node>()) {
             constexpr int axis = plan::launches.axis_of(Number);
             using stride = std::integral_constant<index, number<element> ? private_stride<Number> : 0>;
-            index const below = where.box.lo[axis] - part.needed(Node).lo[axis];
+            box<rank> const room = plan::launches.is_in_block[Number] ? block_room<Number>(part) : part.needed(Node);
+            index const below = where.box.lo[axis] - room.lo[axis];
             return [&]<int... Axis>(numbers<Axis...>) {
                 return private_member<element, std::conditional_t<Axis == axis, stride, no_stride>...>{
                     {},

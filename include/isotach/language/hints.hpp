@@ -48,26 +48,25 @@ template <placement Wanted, std::uint64_t Key>
 struct hint {
     static constexpr placement wanted = Wanted;
 
-    /// Notes the hint for each of its stages, and returns whether there is one.
+    /// Calls `visit` with each of its stages.
     template <class Graph>
-    static constexpr bool apply(Graph const& graph, placement* hints) {
-        bool found = false;
+    static constexpr void for_each_stage(Graph const& graph, auto const& visit) {
         for (int node = 0, number = 0; node < Graph::size; ++node) {
             if (!graph.is_stage(node)) continue;
-            if (Key == stage_key::all || Key == stage_key(number).code ||
-                Key == stage_key(graph.nodes[node].name).code) {
-                hints[node] = Wanted;
-                found = true;
-            }
+            if (Key == stage_key::all || Key == stage_key(number).code || Key == stage_key(graph.nodes[node].name).code)
+                visit(node);
             ++number;
         }
-        return found;
     }
 
-    template <class Graph>
-    static constexpr bool is_for(Graph const& graph) {
-        placement ignored[Graph::size]{};
-        return Key == stage_key::all || apply(graph, ignored);
+    static constexpr void apply(auto const& graph, auto& request) {
+        for_each_stage(graph, [&](int node) { request.hints[node] = Wanted; });
+    }
+
+    static constexpr bool is_for(auto const& graph) {
+        bool found = Key == stage_key::all;
+        for_each_stage(graph, [&](int) { found = true; });
+        return found;
     }
 };
 

@@ -19,11 +19,17 @@ struct window_model {
     window_kind kind = window_kind::rings;
     double cost = 0;  // Of passing a point through one.
     int max_stages = 0;
-    int max_bytes = 0;    // For one x. In planes, only those count that other threads read.
-    int max_halo = 0;     // The width that they add to a strip.
-    double traffic = 1;   // The cost of a sliding kernel's bytes, over a register tile's.
-    int free_bytes = 0;   // The registers that one x can take for nothing,
-    double crowding = 0;  // and how much each further byte slows the arithmetic.
+    int max_bytes = 0;                    // For one x. In planes, only those count that other threads read.
+    int max_halo = 0;                     // The width that they add to a strip.
+    double traffic = 1;                   // The cost of a sliding kernel's bytes, over a register tile's.
+    int free_bytes = 0;                   // The registers that one x can take for nothing,
+    double crowding = 0;                  // and how much each further byte slows the arithmetic.
+    int tile_width = 0, tile_layers = 0;  // Of a typical block, in planes.
+
+    /// The work on a block's tile and a rim round it, over that on the tile alone. A point of the rim costs as two.
+    constexpr double with_rim(double width, double layers) const {
+        return 1 + 2 * (width / tile_width + layers / tile_layers);
+    }
 };
 
 /// What a backend tells the planner.
@@ -35,6 +41,7 @@ struct cost_model {
     bool reduces = false;       // Whether a reduction takes the last kernel's points, in an order of its own.
     double byte_cost = 1;       // Of moving a byte of an argument.
     double read_cost = 0;       // Of reading a value that is not in a register, but near.
+    double mesh_read_cost = 0;  // The same on a mesh, where many are of indices and weights that all levels share.
     double neighbour_cost = 0;  // What it costs more at a neighbour that all lanes share,
     double gather_cost = 0;     // and at one for each lane, whatever the size of the reals.
     double serial_share = 0.25;     // Of the lesser of arithmetic and traffic, which does not overlap with the other.
@@ -43,6 +50,7 @@ struct cost_model {
     double scan_factor = 1;         // On the cost of its arithmetic and reads.
     int block_columns = 0;          // Above 0, threads can share the levels of this many columns (column_blocks.hpp).
     int block_arrays = 0;           // Above 0, they also do across axis 0, if a solver has this many arrays.
+    int block_store_cost = 0;       // Above 0, it replaces `store_cost` there.
     bool trims_long_guards = true;  // Whether the guards of a long scan leave out needless axes too.
     window_model windows{};
     window_model planes{};  // Another choice, for a program that reads along three axes.
@@ -53,7 +61,7 @@ template <class Graph>
 struct plan_request {
     int bytes[Graph::size]{};  // Of a point; 0 for a node that is the same everywhere, or is not in memory.
     placement hints[Graph::size]{};
-    double density[Graph::size]{};  // Its points, over those of a mesh's cells or vertices.
+    double density[Graph::size]{};  // Its values, over the points of a grid, or a mesh's cells or vertices.
     double real_size = 1;           // Of its reals, over a double's: smaller ones are faster.
 
     /// All fields hold doubles.
@@ -68,6 +76,10 @@ struct plan_request {
         for (placement const hint : hints)
             if (hint == wanted) return true;
         return false;
+    }
+
+    constexpr bool has_hints() const {
+        return has_hint(placement::inlined) || has_hint(placement::windowed) || has_hint(placement::stored);
     }
 
     constexpr int stage_bytes(Graph const& graph, int source) const {

@@ -121,9 +121,8 @@ private:
         return count;
     }
 
-    /// In planes, the work at `offsets` over that on a block's tile alone. A point of the rim costs as much as two.
     constexpr double with_rim(extent<rank> const& offsets) const {
-        return has_planes() ? 1 + 2 * (offsets.spread(0) / 32.0 + offsets.spread(problem_.layer_axis) / 16.0) : 1;
+        return has_planes() ? model_.windows.with_rim(offsets.spread(0), offsets.spread(problem_.layer_axis)) : 1;
     }
 
     constexpr void load(int source) {
@@ -159,11 +158,13 @@ private:
                                                           : obstacle::scan_read_elsewhere;
             kernel_of[stage] = waiting;
         } else if (kernel_of[stage] == waiting) {
-            // Stages that are stored on the same points share a kernel, unless one has to run between them.
-            bool const joins = next < 0 && in_scan_order && !is_needed &&
+            // Stages that are stored on the same points share a kernel, unless one has to run between them. Where scans
+            // are apart, their levels may differ, and one may read another at the point itself.
+            auto const points = [&](int of) { return pinned(problem_.reach.computed[of], problem_.block_axis); };
+            bool const joins = next < 0 && in_scan_order && (!is_needed || (is_apart && is_only_on_tile(stage))) &&
+                               points(stage) == points(terms_.last) &&
                                graph_.nodes[stage].location == graph_.nodes[terms_.last].location &&
                                graph_.nodes[stage].held_axes == graph_.nodes[terms_.last].held_axes &&
-                               problem_.reach.computed[stage] == problem_.reach.computed[terms_.last] &&
                                total_ + cost_of(stage) * shape_.volume() <= limit() / 2;
             if (stage == terms_.last || joins) {
                 kernel_of[stage] = terms_.number;
@@ -177,6 +178,10 @@ private:
                 followed = own;
         }
         if (kernel_of[stage] == waiting && next < 0) next = stage;
+    }
+
+    constexpr bool is_only_on_tile(int stage) const {
+        return !needs_.is_read_indirectly(stage) && needs_.bounds(stage) == shape_.points<rank>();
     }
 
     constexpr int cost_of(int stage) const { return max_of(graph_.body(stage).cost, 1); }
@@ -208,6 +213,7 @@ private:
             obstacles[stage] = obstacle::only_output;
             return compute(stage, points);
         }
+        if (terms_.number > 0 && needs_.is_target(stage)) return compute(stage, points);
         if (!listed && (hint == placement::inlined || !has_rings())) obstacles[stage] = obstacle::too_many_points;
         if (hint == placement::stored || (hint == placement::open && stage < terms_.first)) return false;
 

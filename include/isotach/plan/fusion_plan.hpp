@@ -37,8 +37,10 @@ struct fusion_plan : tile_axes {
     constexpr fusion_plan extended(Graph const& graph, reaches<Graph> const& reach, cost_model model,
                                    plan_request<Graph> const& request, strategy tactics,
                                    int nodes = Graph::size) const {
-        planning_problem<Graph> const problem{axes(),  graph, reach,
-                                              request, model, block_scan_axis(graph, reach, model)};
+        if (graph.mesh_axis >= 0) model.read_cost = model.mesh_read_cost;
+        int const block_axis = block_scan_axis(graph, reach, model);
+        if (block_axis >= 0 && model.block_store_cost > 0) model.store_cost = model.block_store_cost;
+        planning_problem<Graph> const problem{axes(), graph, reach, request, model, block_axis};
         fusion_plan next = *this;
         for (; !next.is_complete() && next.last_ > last_ - nodes; ++next.kernel_count)
             next.last_ = next.add_kernel(problem, tactics);
@@ -55,6 +57,13 @@ struct fusion_plan : tile_axes {
 
     constexpr bool is_windowed(int stage, int kernel) const {
         return !is_stored(stage) && windows_[kernel_count - 1 - kernel].has(stage);
+    }
+
+    /// In any kernel.
+    constexpr bool has_window(int stage) const {
+        bool found = false;
+        for (int kernel = 0; kernel < kernel_count; ++kernel) found |= is_windowed(stage, kernel);
+        return found;
     }
 
     /// Of a stage that the kernel computes.

@@ -21,10 +21,10 @@ struct groups {
     int block_axis;
 
     constexpr groups(Graph const& graph, reaches<Graph> const& reach, fusion_plan<Graph> const& fusion,
-                     cost_model const& model)
+                     cost_model const& model, plan_request<Graph> const& request)
         : block_axis(block_scan_axis(graph, reach, model)) {
         if (model.private_stride > 0 && graph.is_position_dependent()) {
-            join(graph, reach, fusion, model);
+            join(graph, reach, fusion, model, request);
         } else {
             for (; count < fusion.kernel_count; ++count) of[count] = first[count] = count;
         }
@@ -46,8 +46,9 @@ private:
     /// What decides whether a kernel can share a launch with those before it.
     struct outline {
         node_set<Graph::size> loaded;
-        int last_read = -1;    // The last kernel whose values it reads,
-        int last_across = -1;  // and the last whose values it reads outside its column.
+        node_set<Graph::size> shifted;  // What its stages read at other points than their own.
+        int last_read = -1;             // The last kernel whose values it reads,
+        int last_across = -1;           // and the last whose values it reads outside its column.
         bool stays_in_column = true;
         bool can_join = true;
     };
@@ -71,11 +72,17 @@ private:
             made.last_read = max_of(made.last_read, from);
             if (!in_column || graph.underlying(node) != node) made.last_across = max_of(made.last_across, from);
         }
+        for (int n = 0; n < io.computed.count; ++n) {
+            int const stage = io.computed[n];
+            for (int input = 0; graph.is_stage(stage) && input < graph.body(stage).arity; ++input)
+                if (!extent<Graph::rank>::of({}).covers(graph.body(stage).inputs[input].reach))
+                    made.shifted.insert(graph.input(stage, input));
+        }
         return made;
     }
 
     constexpr void join(Graph const& graph, reaches<Graph> const& reach, fusion_plan<Graph> const& fusion,
-                        cost_model const& model) {
+                        cost_model const& model, plan_request<Graph> const& request) {
         outline all[Graph::size + 1];
         for (int kernel = 0; kernel < fusion.kernel_count; ++kernel) {
             kernel_io const io(graph, reach, fusion, kernel);
@@ -95,7 +102,7 @@ private:
             scanning[kernel] = joins && is_stencil && block_axis < 0 ? scanning[kernel - 1] : io.scanning;
         }
         if (block_axis >= 0) keep_blocks(fusion.kernel_count);
-        find_private(graph, fusion, all);
+        find_private(graph, fusion, request, all);
     }
 
     /// Whether a kernel writes on the same dimension of a mesh as the kernel `other`.
@@ -124,8 +131,18 @@ private:
         }
     }
 
-    constexpr void find_private(Graph const& graph, fusion_plan<Graph> const& fusion, outline const* all) {
-        int busy_until[Graph::size]{};  // For each slot, the kernel after the last that reads it.
+    /// In a block, a scan writes over what it is the last to read. Shared memory and the L1 cache divide one space, and
+    /// a smaller cache keeps fewer loads in flight.
+    constexpr void find_private(Graph const& graph, fusion_plan<Graph> const& fusion,
+                                plan_request<Graph> const& request, outline const* all) {
+        int busy_until[Graph::size]{};  // For each slot, the kernel after the last that reads it,
+        int holder[Graph::size]{};      // and its node.
+        auto const is_free = [&](int place, int node, int kernel) {
+            return busy_until[place] <= kernel ||
+                   (is_in_block[kernel] && scanning[kernel].direction != 0 && busy_until[place] == kernel + 1 &&
+                    request.bytes[node] > 0 && request.bytes[holder[place]] == request.bytes[node] &&
+                    !all[kernel].shifted.has(holder[place]));
+        };
         for (int kernel = 0; kernel < fusion.kernel_count; ++kernel)
             for (int node = 0; node < Graph::size; ++node) {
                 if (fusion.kernel_of[graph.nodes[node].stage] != kernel) continue;
@@ -134,7 +151,8 @@ private:
                     if (all[reader].loaded.has(node)) last = reader;
                 is_private[node] = last >= 0 && of[last] == of[kernel];
                 if (!is_private[node]) continue;
-                while (busy_until[slot[node]] > kernel) ++slot[node];
+                while (!is_free(slot[node], node, kernel)) ++slot[node];
+                holder[slot[node]] = node;
                 while (!is_in_block[kernel] && last + 1 < fusion.kernel_count && of[last + 1] == of[kernel]) ++last;
                 busy_until[slot[node]] = last + 1;
             }

@@ -87,6 +87,15 @@ public:
         return axes;
     }
 
+    /// The axes along which two sources may be read at different offsets.
+    constexpr axis_set unlike(int a, int b) const {
+        axis_set axes = 0;
+        for (int axis = 0; axis < Graph::rank; ++axis)
+            if (possible_.of_source[a].with(axis, possible_.of_source[b]) != possible_.of_source[a])
+                axes |= only_axis(axis);
+        return axes;
+    }
+
 private:
     constexpr axis_set between(extent<Graph::rank> const& certain, int source) const {
         axis_set axes = 0;
@@ -155,7 +164,8 @@ struct axes_to_guard {
             uncertain_axes<Graph> const program(graph, graph);
             everywhere |= by_outputs | only_axis(graph.mesh_axis);
             for (int n = 0; n < kernel.targets.count; ++n)
-                everywhere |= program.of(stage_of(n)) | program.of_results(graph, stage_of(n));
+                everywhere |= program.of(stage_of(n)) | program.of_results(graph, stage_of(n)) |
+                              program.unlike(stage_of(n), stage_of(0));
         } else if (graph.body(stage_of(0)).is_uneven) {
             everywhere |= by_outputs | uncertain_axes<Graph>(graph, graph).of_results(graph, stage_of(0));
         }

@@ -26,8 +26,10 @@ struct kernel_io {
             for (int const result : graph.results) targets.add(result);
             scanning = graph.ending;
         }
+        auto const wanted = is_last ? node_set<Graph::size>{} : read_after(graph, fusion, kernel);
         for (int node = 0; node < Graph::size; ++node)
-            if (fusion.kernel_of[graph.nodes[node].stage] == kernel && reach.is_read(node)) targets.add(node);
+            if (fusion.kernel_of[graph.nodes[node].stage] == kernel && reach.is_read(node) && wanted.has(node))
+                targets.add(node);
         follow(graph, [&](int stage) { return !fusion.is_stored(stage) || fusion.kernel_of[stage] == kernel; });
         for (int n = 0; n < computed.count; ++n)
             if (fusion.is_windowed(computed[n], kernel)) windows.insert(computed[n]), slides = true;
@@ -49,6 +51,23 @@ struct kernel_io {
     }
 
 private:
+    /// The nodes that later kernels need.
+    static constexpr node_set<Graph::size> read_after(Graph const& graph, fusion_plan<Graph> const& fusion,
+                                                      int kernel) {
+        node_set<Graph::size> nodes, stages;
+        auto const need = [&](int node) {
+            nodes.insert(graph.underlying(node));
+            stages.insert(graph.nodes[graph.underlying(node)].stage);
+        };
+        for (int const result : graph.results) need(result);
+        for (int stage = Graph::size - 1; stage >= 0; --stage)
+            if (graph.is_stage(stage) && stages.has(stage) &&
+                (!fusion.is_stored(stage) || fusion.kernel_of[stage] > kernel))
+                for (int n = 0; n < graph.body(stage).arity; ++n)
+                    if (graph.body(stage).inputs[n].is_read()) need(graph.input(stage, n));
+        return nodes;
+    }
+
     constexpr void note_indirect_reads(Graph const& graph, int stage) {
         for (int n = 0; n < graph.body(stage).arity; ++n) {
             auto const& read = graph.body(stage).inputs[n];

@@ -14,7 +14,7 @@ struct program_plan {
     static constexpr auto const& request = request_of<TypedGraph, Hints>;
     static constexpr cost_model const& model = Machine::costs;
     static constexpr auto const& fusion = search<TypedGraph, Machine, Hints>::best();
-    static constexpr groups launches{TypedGraph::graph, reach, fusion, Machine::costs};
+    static constexpr groups launches{TypedGraph::graph, reach, fusion, Machine::costs, request};
     static constexpr buffer_assignment buffers{TypedGraph::graph, reach, fusion, launches};
     template <int Kernel>
     static constexpr auto io = launches.io_of(TypedGraph::graph, reach, fusion, Kernel);

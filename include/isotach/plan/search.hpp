@@ -1,6 +1,6 @@
 // The search for a program's fusion plan. Each strategy gives one greedily. A short program then also tries each stage
-// in turn on the other side of the line between stored and not. The fastest by the cost model wins. Every fusion plan
-// is a constant of its own, since compilers limit the steps of one evaluation.
+// in turn in its other placements. The fastest by the cost model wins. Every fusion plan is a constant of its own,
+// since compilers limit the steps of one evaluation.
 #pragma once
 
 #include <isotach/plan/fusion_plan.hpp>
@@ -16,6 +16,18 @@ constexpr bool require_stage() {
                   "result), or take its number from isotach::explain");
     return true;
 }
+
+/// Of a node that lacks a dimension, as a profile or a mesh's weights do. Many points share each of its values.
+inline constexpr double thin_density = 1.0 / 16;
+
+/// Stands among the hints, and lists such arguments.
+template <class... Numbers>
+struct thin_arguments {
+    static constexpr bool is_for(auto const&) { return true; }
+    static constexpr void apply(auto const&, auto& request) {
+        ((request.density[Numbers::value] *= thin_density), ...);
+    }
+};
 
 /// Later hints win.
 template <class... Hints>
@@ -34,7 +46,9 @@ struct hint_list {
         constexpr int edges = location_in<typename TypedGraph::domain_type, std::remove_const_t<decltype(dims::edge)>>;
         for (int node = 0; node < TypedGraph::graph.size && edges >= 0; ++node)
             if (TypedGraph::graph.nodes[node].location == edges) all.density[node] = 2;
-        (Hints::apply(TypedGraph::graph, all.hints), ...);
+        for (int node = 0; node < TypedGraph::graph.size; ++node)
+            if (TypedGraph::graph.nodes[node].held_axes != 0) all.density[node] *= thin_density;
+        (Hints::apply(TypedGraph::graph, all), ...);
         return all;
     }
 };
@@ -77,7 +91,16 @@ class search {
     template <class, class, class>
     friend class search;
 
-    static constexpr int max_stages_tried = 12;
+    /// Each takes a compiler about 0.05 s. A tuner compiles many plans with hints, so those get fewer.
+    static constexpr int max_turns = request_of<TypedGraph, Hints>.has_hints() ? 4 : 16;
+
+    static constexpr int max_stages_turned = 24;
+
+    static constexpr int count_stages() {
+        int count = 0;
+        for (int node = 0; node < TypedGraph::graph.size; ++node) count += TypedGraph::graph.is_stage(node) ? 1 : 0;
+        return count;
+    }
 
     template <bool Slides, bool EndsAtMinCuts, int Round = 1>
     static constexpr auto const& grown() {
@@ -109,30 +132,50 @@ class search {
         }
     }
 
-    static constexpr auto list_stages() {
-        node_list<TypedGraph::graph.size> stages;
-        for (int node = 0; node < TypedGraph::graph.size; ++node)
-            if (TypedGraph::graph.is_stage(node)) stages.add(node);
-        return stages;
+    /// A stage's number as hints count, and a placement to try.
+    struct turn {
+        int number, cost;
+        placement other;
+    };
+
+    /// Stages that are needed only at the point itself repeat nothing, wherever they are. The costliest come first.
+    static constexpr auto list_turns() {
+        constexpr auto const& graph = TypedGraph::graph;
+        struct {
+            turn each[2 * graph.size]{};
+            int count = 0;
+        } turns;
+        for (int node = 0, number = -1; node < graph.size; ++node) {
+            if (!graph.is_stage(node)) continue;
+            ++number;
+            auto const& offsets = reaches_of<typename TypedGraph::program_graph_type>.computed[node];
+            if (request_of<TypedGraph, Hints>.hints[node] != placement::open || offsets.empty() ||
+                offsets == extent<TypedGraph::rank>::of({}) || graph.scan_order_of(node) != scan_order{})
+                continue;
+            auto const add = [&](placement other) {
+                int place = turns.count++;
+                for (; place > 0 && turns.each[place - 1].cost < graph.body(node).cost; --place)
+                    turns.each[place] = turns.each[place - 1];
+                turns.each[place] = {number, graph.body(node).cost, other};
+            };
+            add(greedy().is_stored(node) ? placement::inlined : placement::stored);
+            if (graph.mesh_axis < 0 && !greedy().has_window(node) &&
+                graph.body(node).cost > Machine::costs.windows.cost)
+                add(placement::windowed);
+        }
+        return turns;
     }
 
-    template <int Number>
+    template <int Number, placement Other>
     static constexpr auto const& turned() {
-        constexpr int stage = list_stages()[Number];
-        constexpr auto const& offsets = reaches_of<typename TypedGraph::program_graph_type>.computed[stage];
-        constexpr placement other = greedy().is_stored(stage) ? placement::inlined : placement::stored;
-        if constexpr (request_of<TypedGraph, Hints>.hints[stage] != placement::open || offsets.empty() ||
-                      offsets == extent<TypedGraph::rank>::of({}) ||
-                      TypedGraph::graph.scan_order_of(stage) != scan_order{})
-            return greedy();
-        else
-            return search<TypedGraph, Machine, typename Hints::template after<hint<other, Number>>>::greedy();
+        return search<TypedGraph, Machine, typename Hints::template after<hint<Other, Number>>>::greedy();
     }
 
-    template <int... Number>
-    static constexpr auto const& best_turned(std::integer_sequence<int, Number...>) {
+    template <int... N>
+    static constexpr auto const& best_turned(std::integer_sequence<int, N...>) {
+        [[maybe_unused]] constexpr auto turns = list_turns();
         auto const* best = &greedy();
-        ((best = &faster(*best, turned<Number>())), ...);
+        ((best = &faster(*best, turned<turns.each[N].number, turns.each[N].other>())), ...);
         return *best;
     }
 
@@ -147,10 +190,10 @@ public:
     }
 
     static constexpr auto const& best() {
-        if constexpr (constexpr int count = list_stages().count; count <= max_stages_tried && greedy().may_gain_by_cut)
-            return best_turned(std::make_integer_sequence<int, count>{});
-        else
+        if constexpr (!greedy().may_gain_by_cut || count_stages() > max_stages_turned)
             return greedy();
+        else
+            return best_turned(std::make_integer_sequence<int, min_of(list_turns().count, max_turns)>{});
     }
 };
 

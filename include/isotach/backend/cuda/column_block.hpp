@@ -47,8 +47,8 @@ private:
             if (threadIdx.x < columns && find_column(work.bounds(), thread_block, threadIdx.x, at))
                 column_scan<Kernel, Arguments>::run(work, at, scratch.of_block(thread_block));
         } else if (level < end && find_column(work.bounds(), thread_block, column, at)) {
-            using single = tiled_kernel<Kernel, 1, 1>;
-            column_levels<single, Axis, levels_at_a_time<single>, Rank> levels{{}, sharing, end, column};
+            // Two levels' loads would not fit the registers at once, and so would wait in several turns.
+            column_levels<tiled_kernel<Kernel, 1, 1, 0, 0>, Axis, 1, Rank> levels{{}, sharing, end, column};
             for (int axis = 0; axis < Rank; ++axis)
                 levels.first[axis] = axis == Axis ? level : static_cast<int>(at[axis] - work.bounds().lo[axis]);
             if (is_short)

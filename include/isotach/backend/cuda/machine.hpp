@@ -15,12 +15,14 @@ struct gpu {
                                       .private_stride = warp_lanes,
                                       .byte_cost = 5,
                                       .read_cost = 6.5,
+                                      .mesh_read_cost = 2.5,
                                       .serial_share = 0.27,
                                       .share_cost = 24,
                                       .scanned_rows = 4,
-                                      .scan_factor = 0.57,
+                                      .scan_factor = 0.8,
                                       .block_columns = 16,
                                       .block_arrays = 12,
+                                      .block_store_cost = 30,
                                       .trims_long_guards = false,  // Else ptxas spills in a cloud scheme.
                                       .windows = {.kind = window_kind::lanes,
                                                   .cost = 8.3,
@@ -35,9 +37,11 @@ struct gpu {
                                                  .max_stages = 24,
                                                  .max_bytes = 96,
                                                  .max_halo = 8,
-                                                 .traffic = 1.2,
+                                                 .traffic = 1.05,
                                                  .free_bytes = 448,
-                                                 .crowding = 0.004}};
+                                                 .crowding = 0.004,
+                                                 .tile_width = warp_lanes,
+                                                 .tile_layers = 16}};
     static constexpr int load_ahead = 1;
     static constexpr int tile_cost = 2400;     // Longer straight code outgrows the instruction cache.
     static constexpr int tile_words = 256;     // Of 32 bits, that a register tile loads,
@@ -45,8 +49,7 @@ struct gpu {
     static constexpr int result_words = 64;    // and that it holds until it stores.
     static constexpr int indirect_work = 400;  // At a point of a mesh, beyond which a thread needs all registers,
     static constexpr int indirect_loads = 50;  // and its loads, beyond which two levels need more than 128.
-    static constexpr int paired_loads =
-        30;  // With no more, a thread takes two levels at a time, if the mesh lies first.
+    static constexpr int paired_loads = 30;    // With no more, and the mesh first, a thread takes two levels at a time.
     static constexpr int shared_bytes = 227 << 10;  // Of a block.
     static constexpr int sliding_cost = 480;
     static constexpr int sliding_bytes = 320;  // That a register tile of several rows rotates.

@@ -14,7 +14,7 @@
 namespace isotach::detail {
 
 template <class Kernel>
-inline constexpr planes planes_of{Kernel::program::graph, Kernel::io, Kernel::plan::fusion};
+inline constexpr planes planes_of{Kernel::program::graph, Kernel::io, Kernel::plan::fusion.axes()};
 
 /// Of one node. Without a `depth` it has only registers.
 struct plane_ring {

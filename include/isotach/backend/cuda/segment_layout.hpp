@@ -12,7 +12,7 @@ namespace isotach::detail {
 /// An item is `Width` points of a bin along axis 0. `Kept` are the axes of bins.
 template <int Rank, axis_set Kept, int Lanes, int Width>
 struct segment_layout {
-    static constexpr int min_rounds = 16;  // That make a segment worth its merge.
+    static constexpr int min_rounds = 4;  // That make a segment worth its merge.
 
     point<Rank> corner;  // Of the first bin's first item, which starts at an aligned index.
     point<Rank> sizes;   // In items; 1 along kept axes.
