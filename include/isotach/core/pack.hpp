@@ -84,6 +84,8 @@ struct packed {
     static storage<T> broadcast(T x) {
         if constexpr (std::is_same_v<T, Real>) {
             return simd::every<batch>(x);
+        } else if constexpr (std::is_same_v<T, bool>) {
+            return mask{} - int{x};
         } else {
             array<T> to;
             for (T& lane : to.lane) lane = x;
@@ -127,6 +129,12 @@ struct packed {
 #if defined(__SSE2__) && !defined(__SSE4_2__)
             return batch((condition & mask(a)) |
                          (~condition & mask(b)));  // `?:` would compare lanes of 64 bits one by one.
+#elif defined(__AVX512F__) && __GNUC__ == 12 && !defined(__clang__) && !defined(__CUDA_ARCH__)
+            // It would make a masked operation of either side, and crashes on one whose result turns out unused.
+            batch sides[] = {a, b};
+            if (!__builtin_constant_p(a[0])) asm("" : "+v"(sides[0]));
+            if (!__builtin_constant_p(b[0])) asm("" : "+v"(sides[1]));
+            return condition ? sides[0] : sides[1];
 #else
             return condition ? a : b;
 #endif
