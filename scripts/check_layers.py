@@ -23,15 +23,16 @@ LAYERS = {
     "backend/checked": ["kernel", "storage"],
     "dispatch": ["kernel", "storage"],
     "boundary": ["dispatch"],
+    "derivative": ["boundary"],
     "mesh": ["dispatch"],
     "distributed": ["boundary", "mesh", "mpi.h", "metis.h"],
     "netcdf": ["io", "distributed", "netcdf.h", "dlfcn.h", "fcntl.h"],
     "interop": ["distributed", "select", "nanobind", "dlfcn.h", "link.h"],
-    "explain": ["dispatch", "backend/cuda"],
+    "explain": ["derivative", "backend/cuda"],
     "profile": ["dispatch", "backend/openmp", "nlohmann/json.hpp", "nvtx3"],
     "select": ["dispatch", "backend/naive", "backend/openmp", "backend/cuda", "backend/checked"],
     "tuning": ["select", "nlohmann/json.hpp", "fcntl.h"],
-    "isotach.hpp": ["boundary", "select", "io"],
+    "isotach.hpp": ["derivative", "select", "io"],
 }
 
 # What single headers may include besides. Unlike the above, it does not pass on to higher layers.

@@ -37,20 +37,43 @@ struct halo_strip {
     } constants[2];
     int type;
 
+    template <class T>
+    constexpr T* line_at(point<Rank> const& at, int axis) const {
+        T* first = static_cast<T*>(start);
+        for (int n = 0; n < Rank; ++n)
+            if (n != axis) first += at[n] * strides[n];
+        return first;
+    }
+
+    /// On its line, of the point to write that has `counted` before it.
+    constexpr index place_of(index counted) const {
+        return counted - below +
+               (counted < below ? index{line.is_pinned(0)} : line.points() - index{line.is_pinned(1)});
+    }
+
+    /// The adjoint of the fill, on `length` lines. Several points can have one image, so a visit takes all of a line's.
+    template <class T>
+    constexpr void add_to_images(point<Rank> const& at, int axis, index length) const {
+        T* const first = line_at<T>(at, axis);
+        index const stride = strides[run_axis(axis)];
+        for (index counted = 0; real<T> && counted < sizes[axis]; ++counted) {
+            halo_image const image = line.image_of(place_of(counted));
+            T* const from = first + place_of(counted) * strides[axis];
+            if constexpr (real<T>) {
+                T* const to = first + (image.kind == halo_image::of_point ? image.at * strides[axis] : 0);
+                for (index n = 0; n < length && image.kind == halo_image::of_point; ++n)
+                    to[n * stride] += image.negated ? -from[n * stride] : from[n * stride];
+            }
+            for (index n = 0; n < length; ++n) from[n * stride] = T{};
+        }
+    }
+
     /// Fills the point `at` on `length` lines that follow each other along `run_axis(axis)`.
     template <class T>
     constexpr void fill(point<Rank> const& at, int axis, index length) const {
-        T* first = static_cast<T*>(start);
-        index counted = 0;
-        for (int n = 0; n < Rank; ++n) {
-            if (n == axis)
-                counted = at[n];
-            else
-                first += at[n] * strides[n];
-        }
+        T* const first = line_at<T>(at, axis);
         index const step = strides[axis];
-        index const x =
-            counted - below + (counted < below ? index{line.is_pinned(0)} : line.points() - index{line.is_pinned(1)});
+        index const x = place_of(at[axis]);
         halo_image const image = line.image_of(x);
         auto const with_sign = [&](T value) {
             if constexpr (std::is_signed_v<T>)
@@ -79,7 +102,7 @@ struct halo_strip {
     }
 };
 
-template <int Rank, int Count, int Run, class... Types>
+template <int Rank, int Count, int Run, bool IsAdjoint, class... Types>
 struct strip_visitor {
     static constexpr int points_visited = Run;
     halo_strip<Rank> strips[Count];
@@ -98,7 +121,9 @@ struct strip_visitor {
             if (runs) length = min_of<index>(Run, strip.sizes[n] - at[n]);
         }
         int type = 0;
-        if constexpr (Run == 1)
+        if constexpr (IsAdjoint)
+            ((strip.type == type++ ? strip.template add_to_images<Types>(at, axis, length) : void()), ...);
+        else if constexpr (Run == 1)
             ((strip.type == type++ ? strip.template fill<Types>(at, axis, length) : void()), ...);
         else
             ((strip.type == type++ ? strip.template fill_run<Types>(at, axis, length) : void()), ...);
@@ -142,18 +167,19 @@ template <int Rank>
 }
 
 /// A launch takes up to `Count` fields.
-template <int Count, class Backend, int Rank, class... Types>
+template <int Count, bool IsAdjoint, class Backend, int Rank, class... Types>
 [[gnu::noinline]] void fill_built_in(Backend const& executor, fill_frame<Rank> const& frame, int axis,
                                      halo_region<Rank> const* regions, checked_argument<Rank> const* fields,
                                      element_kind const* kinds, int count, mp::mp_list<Types...>, call_site site) {
     // A CPU works a point's source out once for a run of lines. On a GPU, neighbouring threads take those lines.
     constexpr int run = std::is_same_v<typename Backend::memory_space, host_memory> ? 32 : 1;
-    strip_visitor<Rank, Count, run, Types...> visitor{{}, axis};
+    strip_visitor<Rank, Count, run, IsAdjoint, Types...> visitor{{}, axis};
     for (int n = 0; n < count; n += Count) {
         decltype(numbered_domain(std::make_integer_sequence<int, Rank + 1>{})) pass;
         pass.box.hi =
             make_strips(frame, axis, regions + n, fields + n, kinds + n, min_of(Count, count - n), visitor.strips);
         pass.box.hi[run_axis(axis)] = ceil_divide<index>(pass.box.hi[run_axis(axis)], run);
+        if (IsAdjoint) pass.box.hi[axis] = min_of<index>(pass.box.hi[axis], 1);
         if (!pass.empty()) for_each_on(executor, pass, visitor, site);
     }
 }

@@ -46,7 +46,7 @@ template <int Rank>
     return total;
 }
 
-template <class Backend, class... Dims, class... Groups>
+template <bool IsAdjoint, class Backend, class... Dims, class... Groups>
 void fill_groups(Backend const& executor, domain<Dims...> const& interior, axis_set wrapped, int count,
                  Groups const&... groups) {
     using all = mp::mp_apply<fields_among, mp::mp_append<typename Groups::given_types...>>;
@@ -81,21 +81,28 @@ void fill_groups(Backend const& executor, domain<Dims...> const& interior, axis_
     check_overlap(checked, count, count, sites[0]);
 
     fill_context<rank> const call{frame, checked, count, sites[0], device};
-    [&](auto const&... stencils) {
+    [&]([[maybe_unused]] auto const&... stencils) {
         observation seen;
         if (is_observed())
             seen.begin(executor,
                        {call_kind::fill_halo, nullptr, call.site, filled_bytes(frame, regions, checked, count)});
-        ((fill_built_in<in_one_launch>(executor, frame, loop::template axis<Dims>, regions, checked, kinds.data(),
-                                       count, types{}, call.site),
-          fill_computed<loop>(executor, stencils, call.site),
-          fill_members<loop, Dims>(executor, call, regions, groups...)),
-         ...);
+        auto const built_in = [&](int axis) {
+            fill_built_in<in_one_launch, IsAdjoint>(executor, frame, axis, regions, checked, kinds.data(), count,
+                                                    types{}, call.site);
+        };
+        if constexpr (IsAdjoint) {
+            int const axes[] = {loop::template axis<Dims>...};
+            for (int n = sizeof...(Dims) - 1; n >= 0; --n) built_in(axes[n]);
+        } else {
+            ((built_in(loop::template axis<Dims>), fill_computed<loop>(executor, stencils, call.site),
+              fill_members<loop, Dims>(executor, call, regions, groups...)),
+             ...);
+        }
     }(bind_dimension<Backend, loop, Dims>(call, regions, groups...)...);
 }
 
 /// The interior's axes that are `wrapped` are left alone.
-template <class Backend, class... Dims, class... Groups>
+template <bool IsAdjoint = false, class Backend, class... Dims, class... Groups>
 void fill_interior(Backend const& executor, domain<Dims...> const& interior, axis_set wrapped, Groups&... groups) {
     constexpr bool grouped = sizeof...(Groups) > 0 && (is_halo_group<Groups> && ...);
     static_assert(grouped,
@@ -107,10 +114,17 @@ void fill_interior(Backend const& executor, domain<Dims...> const& interior, axi
             int count = 0;
             // Braces number the fields in order.
             tuple<opened_group<Groups>...> const opened{opened_group<Groups>(groups, count)...};
-            opened.unpack([&](auto const&... each) { fill_groups(executor, interior, wrapped, count, each...); });
+            opened.unpack(
+                [&](auto const&... each) { fill_groups<IsAdjoint>(executor, interior, wrapped, count, each...); });
         }
     }
 }
+
+template <class Group>
+inline constexpr bool has_computed_condition = false;
+template <class Into, class... Conditions>
+inline constexpr bool has_computed_condition<halo_group<Into, Conditions...>> =
+    ((Conditions::rule == edge_rule::computed) || ...);
 
 }  // namespace detail
 
@@ -125,6 +139,21 @@ template <backend Backend, class... Dims, class... Fields, class... Conditions>
 void fill_halo(Backend const& executor, domain<Dims...> const& interior, into<Fields...> fields,
                Conditions... conditions) {
     isotach::fill_halo(executor, interior, isotach::halo(std::move(fields), conditions...));
+}
+
+/// The adjoint of `fill_halo`, on gradients. It adds each point that the fill writes to the one that this comes from,
+/// and leaves 0 there.
+template <backend Backend, class... Dims, class... Groups>
+void adjoint_fill_halo(Backend const& executor, domain<Dims...> const& interior, Groups... groups) {
+    constexpr bool is_built_in = !(detail::has_computed_condition<Groups> || ...);
+    static_assert(is_built_in, "isotach: a computed condition has no adjoint; write that halo by a run");
+    if constexpr (is_built_in) detail::fill_interior<true>(executor, interior, 0, groups...);
+}
+
+template <backend Backend, class... Dims, class... Fields, class... Conditions>
+void adjoint_fill_halo(Backend const& executor, domain<Dims...> const& interior, into<Fields...> fields,
+                       Conditions... conditions) {
+    isotach::adjoint_fill_halo(executor, interior, isotach::halo(std::move(fields), conditions...));
 }
 
 }  // namespace isotach

@@ -219,6 +219,18 @@ template <operand A>
     return operate<operations::opposite>(a);
 }
 
+/// In a typed trace, `read()` leads to the builder, and the `reads` that it makes are taken back.
+template <class Value, class Read>
+[[gnu::always_inline]] constexpr Value zero_beside([[maybe_unused]] Read const& read, [[maybe_unused]] int reads) {
+    if constexpr (is_typed_trace<Value>) {
+        if (builder* const owner = builder_behind(read()); owner != nullptr) {
+            owner->size -= reads, owner->reads -= reads;
+            if (owner->keeps_zeros) return appended<Value>(*owner, {.constant = constant_number::of(0)});
+        }
+    }
+    return Value(0);
+}
+
 /// `a` where the condition holds and `b` elsewhere. Both are computed, and both count as read.
 template <operand Condition, operand A, operand B>
 [[gnu::always_inline]] constexpr auto where(Condition condition, A a, B b) {
@@ -243,9 +255,9 @@ template <class A>
     else if constexpr (detail::is_traced<A> && requires { like.owner; })
         return detail::symbol(like.owner, detail::no_value);
     else if constexpr (detail::operand<A> && !detail::is_probe<A>)
-        return decltype(like + 0)(0);
+        return detail::zero_beside<decltype(like + 0)>([&] { return like; }, 0);
     else
-        return decltype(like() + 0)(0);
+        return detail::zero_beside<decltype(like() + 0)>(like, 1);
 }
 
 }  // namespace isotach

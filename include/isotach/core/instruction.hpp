@@ -84,7 +84,7 @@ inline constexpr int no_value = -1;
 /// An index map is a list of terms, each of which has the one before it as its first operand:
 ///   shift       by `constant` along the axis `number`, which is below 0 if the domain lacks that dimension
 ///   bounded     the same, and further by its second operand, from `lo` to `hi`
-///   lookup      to the index that is its second operand, along a dimension of a look-up table
+///   lookup      to the index that is its second operand, along the dimension `constant.element` of a look-up table
 ///   neighbour   to the entry that is its second operand
 struct instruction {
     opcode op = opcode::literal;
@@ -110,6 +110,7 @@ struct builder {
     int room = 0;
     rehearsal* rehearsing = nullptr;
     int size = 0, reads = 0, blocks = 0, lookups = 0;
+    bool keeps_zeros = false;  // Whether `zero_like` is an instruction, so that no arithmetic on it has to be folded.
 
     constexpr void note(std::int64_t word) const {
         if (rehearsing != nullptr) rehearsing->note(static_cast<std::uint64_t>(word));

@@ -5,6 +5,7 @@
 #include <isotach/core/maths/apply.hpp>
 #include <isotach/core/maths/fast_divide.hpp>
 #include <isotach/core/maths/ieee.hpp>
+#include <isotach/core/slopes.hpp>
 #include <isotach/core/type_at.hpp>
 
 #include <limits>

@@ -1,5 +1,6 @@
 // The table of operations. A row has a name, the number of operands, and the cost in additions. A function's row also
-// has its form on numbers and vectors; an operator's form is the struct of its name, in arithmetic.hpp or math.hpp.
+// has its form on numbers and vectors; an operator's form is the struct of its name, in arithmetic.hpp, math.hpp
+// or slopes.hpp.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +24,9 @@
     row(absolute, 1, 1, )             \
     row(minimum, 2, 2, )              \
     row(maximum, 2, 2, )              \
-    row(power, 2, 120, )
+    row(power, 2, 120, )              \
+    row(stopped, 1, 0, )              \
+    row(sloped, 3, 0, )
 
 #define ISOTACH_DETAIL_FUNCTIONS(row)                              \
     row(copysign, 2, 2, with_sign_of)                              \

@@ -114,7 +114,7 @@ template <class Operation, class... A>
     } else if constexpr ((is_typed_trace<A> || ...)) {
         using result = traced_value<decltype(operate<Operation>(literal_behind(operands)...))>;
         if (((builder_behind(operands) != nullptr) || ...)) return append<result, Operation>(operands...);
-        if (Operation::cost >= operation<opcode::divide>::cost) throw error("isotach: this operation is not folded");
+        if (Operation::cost >= operation<opcode::divide>::cost) throw error(unfolded);
         return result(std::in_place,
                       {.constant = constant_number::of(operate<Operation>(literal_behind(operands)...).data)});
     } else if constexpr (!std::is_void_v<common_lanes<A...>>) {

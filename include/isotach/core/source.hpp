@@ -9,6 +9,12 @@ namespace {  // NOLINT(misc-anonymous-namespace-in-header)
 /// program: a class has this as a last parameter, and a function or a variable is `static`.
 struct this_source {};
 
+#ifdef ISOTACH_REPRODUCIBLE
+inline constexpr bool is_reproducible = true;
+#else
+inline constexpr bool is_reproducible = false;
+#endif
+
 }  // namespace
 }  // namespace isotach::detail
 

@@ -95,13 +95,17 @@ constexpr Value appended(builder& owner, instruction added) {
     }
 }
 
+inline constexpr char const* unfolded =
+    "isotach: a derivative cannot trace this arithmetic on a variable that holds only a number; start the variable "
+    "from a field, as in isotach::zero_like(u) + 2";
+
 /// The value of a literal in a typed trace. Compilers differ on whether an overflow is a constant, but a host and a
 /// device must agree on the IR. So a number that could lead to one stops the trace everywhere.
 template <class A>
 constexpr computed_value<A> literal_behind(A const& literal) {
     auto const require_moderate = [](double x) {
         double const size = x < 0 ? -x : x;
-        if (!(size == 0 || (size > 1e-15 && size < 1e15))) throw error("isotach: this literal is not folded");
+        if (!(size == 0 || (size > 1e-15 && size < 1e15))) throw error(unfolded);
     };
     if constexpr (is_typed_trace<A>) {
         require_moderate(literal.data.constant.template as<double>());

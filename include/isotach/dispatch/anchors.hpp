@@ -23,6 +23,18 @@ constexpr neighbour_ranges const* ranges_in([[maybe_unused]] Sid const& given) {
         return nullptr;
 }
 
+/// A last input, which no stage reads. It brings the table of a program's `given` ranges and levels.
+struct span_table : scalar<weak_value<int>> {
+    interval<index> const* spans;
+};
+
+template <class... Inputs>
+constexpr interval<index> const* spans_among([[maybe_unused]] Inputs const&... inputs) {
+    if constexpr (constexpr std::size_t n = sizeof...(Inputs); any_holds<std::is_same_v<Inputs, span_table>...>)
+        return item<n - 1>(tuple<Inputs const*...>(&inputs...))->spans;
+    return nullptr;
+}
+
 /// Along the dimension of the stage's condition `first`.
 template <class Graph, class Regions>
 void check_pieces(Graph const& graph, Regions const& regions, int stage, int first, char const* dimension,
@@ -59,8 +71,10 @@ void check_anchors(Regions const& regions, domain<Dims...> const&, call_site sit
     for (int n = 0; n < graph.size; ++n) {
         if (regions.needed(n).empty()) continue;
         all.extend(regions.needed(n));
+        if (!graph.is_stage(n) || graph.body(n).pieces.count == 0 || graph.nodes[graph.input(n, 0)].is_given())
+            continue;
         axis_set checked = 0;
-        for (int m = 0; graph.is_stage(n) && m < graph.body(n).pieces.conditions(); ++m) {
+        for (int m = 0; m < graph.body(n).pieces.conditions(); ++m) {
             int const axis = graph.nodes[graph.input(n, m)].axis;
             if (axis >= 0 && !has_axis(checked, axis))
                 check_pieces(graph, regions, n, m, name_of_axis<domain<Dims...>>(axis, graph.nodes[n].location), site);
@@ -111,7 +125,7 @@ void with_regions(Loop const& where, box<Loop::rank> const& whole, box<Loop::ran
     } else {
         auto const limits = limits_in<ProgramGraph>(inputs...);
         neighbour_ranges const* const tables[] = {ranges_in(inputs)..., nullptr};
-        frame<ProgramGraph> given(whole, where.box, limits.along, tables);
+        frame<ProgramGraph> given(whole, where.box, limits.along, tables, spans_among(inputs...));
         for (int n = 0; n < ProgramGraph::graph.result_count && PerOutputAxes != 0; ++n) given.outputs[n] = outputs[n];
         position_dependent_regions<ProgramGraph, PerOutputAxes> const regions(given, where.box);
         check_anchors<ProgramGraph>(regions, where, site);

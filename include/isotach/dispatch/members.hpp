@@ -113,7 +113,7 @@ struct program_on_components<Program, OutputRoles, mp::mp_list<Roles...>, std::i
     using takes_components = void;
     using written = mp::mp_rename<mp::mp_replace<OutputRoles, void, int>, tuple>;
 
-    template <class... Wires>
+    template <class... Wires, class = std::enable_if_t<sizeof...(Wires) == starts_of<mp::mp_list<Roles...>>.total()>>
     constexpr auto operator()(Wires... all) const -> decltype(Program(regrouped<Roles, First>(all...)...)) {
         return as_written<written>(Program(regrouped<Roles, First>(all...)...));
     }

@@ -56,6 +56,18 @@ constexpr bool is_rewritten() {
         return false;
 }
 
+template <class ProgramGraph, class Regions>
+frame<ProgramGraph> frame_after_passes([[maybe_unused]] Regions const& regions, box<ProgramGraph::rank> const& bounds) {
+    if constexpr (Regions::is_position_dependent) {
+        auto const& old = regions.given();
+        frame<ProgramGraph> given(old.whole, bounds, old.numbers, old.tables, old.given_spans);
+        for (int n = 0; n < ProgramGraph::graph.result_count; ++n) given.outputs[n] = old.outputs[n];
+        return given;
+    } else {
+        return {bounds, bounds, nullptr};
+    }
+}
+
 /// Calls `action` with the job that `Backend` should run for `work`.
 template <class Backend, class Job, class Action>
 void with_passes(Job const& work, Action const& action) {
@@ -72,12 +84,7 @@ void with_passes(Job const& work, Action const& action) {
         if constexpr (!old_regions::is_position_dependent && !reaches_of<graph_type>.is_position_dependent) {
             start(uniform_regions<graph_type>{work.bounds()}, work.arguments);
         } else {
-            frame<graph_type> given(work.bounds(), work.bounds(), nullptr);
-            if constexpr (old_regions::is_position_dependent) {
-                auto const& old = work.regions.given();
-                given = frame<graph_type>(old.whole, work.bounds(), old.numbers, old.tables);
-                for (int n = 0; n < program::graph.result_count; ++n) given.outputs[n] = old.outputs[n];
-            }
+            auto given = frame_after_passes<graph_type>(work.regions, work.bounds());
             if constexpr (constexpr int axis = program::graph.ending.axis; axis >= 0) {
                 box<Job::rank> all;
                 for (int n = 0; n < program::graph.result_count; ++n) {

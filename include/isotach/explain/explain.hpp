@@ -3,6 +3,7 @@
 #pragma once
 
 #include <isotach/core/message.hpp>
+#include <isotach/derivative/adjoint.hpp>
 #include <isotach/dispatch/run.hpp>
 #include <isotach/explain/gpu_model.hpp>
 #include <isotach/explain/listing.hpp>
@@ -142,8 +143,8 @@ template <auto const& Program, backend Backend, class... Dims, class... Outputs,
 [[nodiscard]] static explanation explain(Backend const& executor, domain<Dims...> const& where,
                                          into<Outputs...> outputs, Inputs const&... inputs) {
     detail::plan_account account;
-    detail::prepare<Program>(executor, where, outputs,
-                             detail::describing<Backend, detail::taking_account>{executor, {account}}, inputs...);
+    detail::prepare_or_adjoint<Program>(
+        executor, where, outputs, detail::describing<Backend, detail::taking_account>{executor, {account}}, inputs...);
     return explanation(std::move(account));
 }
 
@@ -153,8 +154,8 @@ template <auto const& Program, backend Backend, class... Dims, class... Outputs,
                                                 into<Outputs...> outputs, Inputs const&... inputs) {
     std::ostringstream out;
     out.imbue(std::locale::classic());
-    detail::prepare<Program>(executor, where, outputs,
-                             detail::describing<Backend, detail::listing_passes>{executor, {out}}, inputs...);
+    detail::prepare_or_adjoint<Program>(
+        executor, where, outputs, detail::describing<Backend, detail::listing_passes>{executor, {out}}, inputs...);
     return out.str();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <isotach/core/message.hpp>
+#include <isotach/derivative/derived_scan.hpp>
 #include <isotach/ir/print.hpp>
 #include <isotach/language/recurrence.hpp>
 #include <isotach/transform/typed_graph.hpp>
@@ -29,6 +30,17 @@ private:
     static constexpr auto call(auto const& all, std::index_sequence<Input...>) {
         auto const state = shaped_like<State>([&](auto m) { return item<decltype(m)::value>(all)(); });
         return Next{}(state, item<sizeof...(N) + Input>(all)...);
+    }
+};
+
+/// The same for a piece of a derived scan, which takes them last.
+template <class Piece, int States>
+struct with_state_last {
+    template <class... Probes>
+    constexpr auto operator()(Probes const&... all) const {
+        return [&]<int... N>(std::integer_sequence<int, N...>) {
+            return Piece{}(item<(N + States) % sizeof...(N)>(tuple<Probes...>(all...))...);
+        }(std::make_integer_sequence<int, sizeof...(Probes)>{});
     }
 };
 
@@ -61,6 +73,7 @@ private:
     static std::string name(int node) { return 'f' + std::to_string(node); }
 
     static std::string spell(limit const& at) {
+        if (at.from == anchor::given) return "given";
         return (at.from == anchor::start ? "start + " : at.from == anchor::end ? "end - " : "") + name(at.distance);
     }
 
@@ -159,6 +172,20 @@ private:
             write_body<with_state<Body, Shape>, Node>({"previous " + name(Node + N)...},
                                                       mp::mp_list<traced_node<Node + N>...>{}, inputs{});
         }(each_component<Shape>{});
+    }
+
+    template <int Node, int Direction, bool HasOwnStart, class Ranges, class Typing, class... Pieces>
+    void write_bodies(derived_scan<Direction, HasOwnStart, Ranges, Typing, Pieces...> const*) const {
+        out_ << "   from " << name(graph.input(Node, 0)) << (Direction > 0 ? ", upwards\n" : ", downwards\n");
+        int piece = 0;
+        [&]<int... N>(std::integer_sequence<int, N...>) {
+            using states = mp::mp_list<traced_node<Node + N>...>;
+            names const previous{"previous " + name(Node + N)...};
+            using inputs = std::make_integer_sequence<int, stage_form<program, Node>::inputs>;
+            ((write_conditions(Node, piece++),
+              write_body<with_state_last<Pieces, sizeof...(N)>, Node>(previous, states{}, inputs{})),
+             ...);
+        }(results_of<program, Node>{});
     }
 
     /// The body takes `Leading`, and then the stage's inputs after its conditions. If a typed trace fails, the untyped

@@ -21,17 +21,16 @@ template <class Lanes, class Table, class Shift>
 [[gnu::always_inline]] constexpr void move_to_index(table_entry<typename Table::inner_type>&, Table const&, int,
                                                     Shift const&) {}
 
-template <class Lanes, class Table, class Dim, class Operand>
+template <class Lanes, class Table, int Axis, class Operand>
 [[gnu::always_inline]] constexpr void move_to_index(table_entry<typename Table::inner_type>& entry, Table const& table,
-                                                    int lane, table_index<Dim, Operand> const& given) {
-    constexpr int axis = Table::dimensions::template axis<Dim>;
+                                                    int lane, table_index<Axis, Operand> const& given) {
     if (entry.outside >= 0) return;
     entry.at = amount_in_lane<Lanes>(given.amount, lane);
-    if (static_cast<std::uint64_t>(entry.at) - table.indices.lo[axis] >=
-        static_cast<std::uint64_t>(max_of<index>(table.indices.hi[axis] - table.indices.lo[axis], 0)))
-        entry.outside = axis;
+    if (static_cast<std::uint64_t>(entry.at) - table.indices.lo[Axis] >=
+        static_cast<std::uint64_t>(max_of<index>(table.indices.hi[Axis] - table.indices.lo[Axis], 0)))
+        entry.outside = Axis;
     else
-        entry.cursor = entry.cursor + (entry.at - table.indices.lo[axis]) * table.strides[axis];
+        entry.cursor = entry.cursor + (entry.at - table.indices.lo[Axis]) * table.strides[Axis];
 }
 
 template <class Lanes, class Table, class... Shifts>
@@ -68,7 +67,7 @@ template <class Lanes, class Cursor, class... Shifts>
 /// Whether a read's place is the same in all lanes, though it has indices.
 template <class Shift>
 inline constexpr bool is_common_place = !is_data_shift<Shift>;
-template <class Dim, class Operand>
-inline constexpr bool is_common_place<table_index<Dim, Operand>> = !is_strong<Operand>;
+template <int Axis, class Operand>
+inline constexpr bool is_common_place<table_index<Axis, Operand>> = !is_strong<Operand>;
 
 }  // namespace isotach::detail

@@ -23,9 +23,11 @@ enum class node_kind : std::uint8_t {
     uniform,  // The host computes it.
 };
 
-/// What a limit counts from: index 0, up from the whole's lower bound, or down from its upper bound. The last two
-/// are no places: a range has all points if its `flag` holds and else none, and a level stands for `every` index.
-enum class anchor : std::uint8_t { zero, start, end, flag, every };
+/// What a limit counts from: index 0, up from the whole's lower bound, or down from its upper bound. The others are no
+/// places: a range has all points if its `flag` holds and else none, and a level stands for `every` index. An adjoint's
+/// ranges and levels are `given` by dispatch, in a table of which their `integer_value` is an entry. They may lie
+/// outside the whole.
+enum class anchor : std::uint8_t { zero, start, end, flag, every, given };
 
 struct limit {
     anchor from = anchor::zero;
@@ -38,6 +40,7 @@ struct limit {
 struct scan_order {
     int axis = -1, direction = 0;
     bool starts_at_top_face = false;
+    int given_start = 0;  // The range on which it starts, if that is not an end of the whole.
 
     friend constexpr bool operator==(scan_order const&, scan_order const&) = default;
 };
@@ -78,10 +81,12 @@ struct node {
 
     /// Whether it is the range of a `first` or a `last` piece.
     constexpr bool is_end_piece(int along) const {
-        return kind == node_kind::range && axis == along && lo.from != anchor::zero && lo.from == hi.from;
+        return kind == node_kind::range && axis == along && lo.from != anchor::zero && !is_given() &&
+               lo.from == hi.from;
     }
 
     constexpr bool is_switch() const { return lo.from == anchor::flag; }
+    constexpr bool is_given() const { return lo.from == anchor::given; }
     constexpr bool is_lookup() const { return lo.from == anchor::every; }
 
     /// Whether it is a number that is written in the program.
@@ -143,7 +148,7 @@ struct graph {
         int const direction = body(stage).pieces.direction;
         if (direction == 0) return {};
         node<Rank> const& start = nodes[input(stage, 0)];
-        return {start.axis, direction, start.is_staggered && direction < 0};
+        return {start.axis, direction, start.is_staggered && direction < 0, start.is_given() ? input(stage, 0) : 0};
     }
 
     /// The node whose memory a level shares, or else `n` itself.

@@ -18,16 +18,19 @@ inline constexpr bool is_looked_up = false;
 template <class... Dims>
 inline constexpr bool is_looked_up<looked_up<Dims...>> = true;
 
-template <class Dim>
-struct table_axis {};
+template <int Place>
+struct table_axis {
+    static constexpr int place = Place;
+};
 
-template <class Dim, class Operand>
-using table_index = data_shift<table_axis<Dim>, 0, 0, Operand>;
+/// Along the table's dimension `Place`.
+template <int Place, class Operand>
+using table_index = data_shift<table_axis<Place>, 0, 0, Operand>;
 
 template <class Shift>
 inline constexpr bool is_table_index = false;
-template <class Dim, class Operand>
-inline constexpr bool is_table_index<table_index<Dim, Operand>> = true;
+template <int Place, class Operand>
+inline constexpr bool is_table_index<table_index<Place, Operand>> = true;
 
 /// It does not depend on the accessor, so that a mistake is reported once.
 template <bool HasEach>
@@ -73,8 +76,9 @@ struct lookup_accessor {
 private:
     template <class Dim, class Index, std::size_t... N>
     [[gnu::always_inline]] constexpr auto with(Index n, std::index_sequence<N...>) const {
-        return lookup_accessor<All, mp::mp_remove<Open, Dim>, Accessor, Indices..., table_index<Dim, Index>>{
-            inner, {item<N>(indices)..., table_index<Dim, Index>{n, 0}}};
+        using added = table_index<mp::mp_contains<All, Dim>::value ? mp::mp_find<All, Dim>::value : 0, Index>;
+        return lookup_accessor<All, mp::mp_remove<Open, Dim>, Accessor, Indices..., added>{
+            inner, {item<N>(indices)..., added{n, 0}}};
     }
 
     template <std::size_t... N, class... Shifts>

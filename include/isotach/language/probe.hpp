@@ -96,7 +96,7 @@ private:
             made.operands[1] = given.place.id;
         } else if constexpr (is_data_shift<Shift>) {
             made.op = is_table_index<Shift> ? opcode::lookup : opcode::bounded;
-            owner->lookups += int{is_table_index<Shift>};
+            if constexpr (is_table_index<Shift>) ++owner->lookups, made.constant.element = Shift::dimension_type::place;
             made.operands[1] = id_in<!std::is_same_v<Value, symbol>>(*owner, given.amount);
             made.constant.bits = given.fixed;
             made.lo = Shift::lo;

@@ -75,6 +75,12 @@ struct recurrence {
     using is_scan = void;
     static constexpr bool has_one_body = true;
     static constexpr int conditions = Ranges == 0 ? 1 : 2 * (1 + Ranges);
+    using piece_ranges = std::conditional_t<Ranges == 0, range_counts<1>, range_counts<1 + Ranges, 1, Ranges>>;
+
+    /// Whether a condition holds where a piece applies.
+    static constexpr bool holds(int piece, int condition) {
+        return condition % (1 + Ranges) == 0 ? piece < (Ranges == 0 ? 1 : 2) : piece % 2 == 0;
+    }
 
     /// Gives the type of the state with the results, and the trace.
     template <class... Accessors>

@@ -28,6 +28,10 @@ struct later_levels {
 template <int Direction, class First, class Next>
 struct scan_body {
     using is_scan = void;
+    using piece_ranges = range_counts<1>;
+
+    /// Whether a condition holds where a piece applies.
+    static constexpr bool holds(int piece, int) { return piece == 0; }
 
     /// `State`, widened until it holds what the second body makes of it.
     template <class State, class Starts, class... Inputs>

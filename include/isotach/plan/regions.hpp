@@ -53,10 +53,11 @@ struct frame {
     bool is_known[graph.size]{};            // False if it has a passed limit whose value is not given.
     neighbour_ranges const* const* tables;  // For each argument that is a connectivity.
     index const* numbers;  // The value of each of the `passed_limits`. Without them, those may lie anywhere.
+    interval<index> const* given_spans;
 
     constexpr frame(box<rank> const& whole_box, box<rank> const& where, index const* integers,
-                    neighbour_ranges const* const* ranges = nullptr)
-        : whole(whole_box), tables(ranges), numbers(integers) {
+                    neighbour_ranges const* const* ranges = nullptr, interval<index> const* given = nullptr)
+        : whole(whole_box), tables(ranges), numbers(integers), given_spans(given) {
         for (box<rank>& output : outputs) output = where;
         index const* next = numbers;
         for (int n = 0; n < graph.size; ++n) {
@@ -75,7 +76,9 @@ struct frame {
                                                                           : all.hi - distance;
             };
             index const lo = place(node.lo, node.is_switch() ? 1 : all.lo);
-            if (node.is_switch()) {
+            if (node.is_given()) {
+                spans[n] = given[node.integer_value];
+            } else if (node.is_switch()) {
                 spans[n] = {0, lo};
             } else if (node.is_lookup()) {
                 spans[n] = all;
@@ -161,9 +164,16 @@ public:
 
     /// `points` and the levels that a scan passes on its way to them.
     constexpr box<rank> from_start(box<rank> points, scan_order scanning) const {
-        if (scanning.direction > 0) points.lo[scanning.axis] = whole().lo[scanning.axis];
-        if (scanning.direction < 0)
-            points.hi[scanning.axis] = whole().hi[scanning.axis] + index{scanning.starts_at_top_face};
+        if (scanning.direction == 0) return points;
+        int const axis = scanning.axis;
+        interval<index> const all =
+            scanning.given_start > 0
+                ? span(scanning.given_start)
+                : interval<index>{whole().lo[axis], whole().hi[axis] + index{scanning.starts_at_top_face}};
+        if (scanning.direction > 0)
+            points.lo[axis] = all.lo;
+        else
+            points.hi[axis] = all.hi;
         return points;
     }
 

@@ -1,11 +1,11 @@
-// Turning the IR back into code: a body that carries out the instructions of `Source::make()`, a typed function that
-// reads no connectivity or look-up table. It makes the same promotions as the body that was traced, so it gives the
-// same bits.
+// Turning the IR back into code: a body that carries out the instructions of `Source::make()`, a typed function. It
+// makes the same promotions as the body that was traced, so it gives the same bits.
 #pragma once
 
 #include <isotach/core/math.hpp>
 #include <isotach/core/type_at.hpp>
 #include <isotach/language/blocks.hpp>
+#include <isotach/language/neighbours.hpp>
 #include <isotach/language/outline.hpp>
 #include <isotach/language/probe.hpp>
 
@@ -29,7 +29,8 @@ struct register_plan {
 
     constexpr explicit register_plan(Function const& body) {
         for (int n = 0; n < body.size; ++n) {
-            if (body[n].is_term() || body[n].is_mark() || body[n].op == opcode::literal) continue;
+            if (body[n].is_term() || body[n].is_mark() || body[n].op == opcode::literal || body[n].op == opcode::entry)
+                continue;
             while (bank[n] < bank_count && types[bank[n]] != body[n].type) ++bank[n];
             if (bank[n] == bank_count) types[bank_count++] = body[n].type;
             place[n] = sizes[bank[n]]++;
@@ -145,23 +146,52 @@ private:
         }
     }
 
-    /// Through the terms of an index map up to `Term`, and then `later`.
-    template <int Term, class Accessor, class... Shifts>
-    [[gnu::always_inline]] static constexpr auto read([[maybe_unused]] registers const& held, Accessor const& input,
+    /// Whether the entry `N`, or one on the way to it, can lack its neighbour.
+    template <int N>
+    static constexpr bool can_be_missing = [] {
+        bool found = false;
+        for (int n = N; n != no_value;) {
+            instruction const& each = ir_code<Source>[n];
+            found |= each.op == opcode::entry && each.hi == 0;
+            n = each.operands[each.op == opcode::neighbour ? 1 : 0];
+        }
+        return found;
+    }();
+
+    /// The read or the entry `N`, through the terms of its index map up to `Term`, and then `later`. Each backend has
+    /// its own type for an entry, so none is held.
+    template <int N, int Term = step_at<Source, N>.operands[0], class... Shifts>
+    [[gnu::always_inline]] static constexpr auto read([[maybe_unused]] registers const& held, Inputs const& inputs,
                                                       Shifts... later) {
-        if constexpr (Term == no_value) {
-            return input(later...);
+        if constexpr (Term == no_value && step_at<Source, N>.op == opcode::entry) {
+            return read_entry(*item<step_at<Source, N>.number>(inputs), later...);
+        } else if constexpr (Term == no_value) {
+            return (*item<step_at<Source, N>.number>(inputs))(later...);
         } else {
             constexpr replayed_step term = step_at<Source, Term>;
+            constexpr int before = term.operands[0], operand = term.operands[1];
             constexpr auto by = static_cast<int>(term.constant.bits);
             using along = std::conditional_t<(term.number < 0), dim<'\3'>, type_at<Domain, max_of(term.number, 0)>>;
-            if constexpr (term.op == opcode::shift)
-                return read<term.operands[0]>(held, input, shift<along>{by}, later...);
-            else
-                return read<term.operands[0]>(
-                    held, input,
-                    data_shift<along, term.lo, term.hi, type<term.operands[1]>>{value_of<term.operands[1]>(held), by},
-                    later...);
+            if constexpr (term.op == opcode::shift) {
+                return read<N, before>(held, inputs, shift<along>{by}, later...);
+            } else if constexpr (term.op == opcode::bounded) {
+                return read<N, before>(held, inputs,
+                                       data_shift<along, term.lo, term.hi, type<operand>>{value_of<operand>(held), by},
+                                       later...);
+            } else if constexpr (term.op == opcode::lookup) {
+                return read<N, before>(held, inputs,
+                                       table_index<term.constant.element, type<operand>>{value_of<operand>(held), 0},
+                                       later...);
+            } else {
+                auto place = read<operand>(held, inputs);
+                neighbour<decltype(place), value<bool, Lanes>, true> const at{place, 0};
+                using result = decltype(read<N, before>(held, inputs, at, later...));
+                // Only a uniform neighbour is not clamped to what exists.
+                if constexpr (std::is_same_v<decltype(place), value<int, uniform>> && can_be_missing<operand>)
+                    if (place.data == no_neighbour)
+                        return result{step_at<Source, N>.op == opcode::entry ? int{no_neighbour} : 0};
+                return read<N, before>(held, inputs, at, later...);
+            }
         }
     }
 
@@ -218,11 +248,13 @@ private:
         } else if constexpr (each.op == opcode::loop) {
             take_loop<N>(held, inputs, std::make_integer_sequence<int, each.variables>{});
         } else if constexpr (!each.is_term() && !each.is_mark() && each.op != opcode::literal &&
-                             each.op != opcode::carried && each.op != opcode::converged) {
+                             each.op != opcode::entry && each.op != opcode::carried && each.op != opcode::converged) {
             type<N>& made = register_of<N>(held);
             using operands = std::make_integer_sequence<int, opcode_table[static_cast<int>(each.op)].arity>;
             if constexpr (each.op == opcode::read)
-                made = read<each.operands[0]>(held, *item<each.number>(inputs));
+                made = read<N>(held, inputs);
+            else if constexpr (each.op == opcode::missing)
+                made = is_missing(read<each.operands[0]>(held, inputs));
             else if constexpr (each.op == opcode::assign || each.op == opcode::exit)
                 made = value_of<each.operands[0]>(held);
             else if constexpr (each.op == opcode::cast)
@@ -235,11 +267,94 @@ private:
 
 template <class... Values>
 constexpr auto lanes_among() {
-    if constexpr (is_traced<Values...>)
+    if constexpr (any_holds<std::is_same_v<Values, symbol>...>) {
         return std::type_identity<void>{};
-    else
-        return strongest<Values...>();
+    } else {
+        constexpr int strengths[] = {strength<Values>...};
+        constexpr std::size_t first = [&] {
+            std::size_t best = 0;
+            for (std::size_t n = 1; n < sizeof...(Values); ++n)
+                if (strengths[n] > strengths[best]) best = n;
+            return best;
+        }();
+        return std::type_identity<lanes_of<type_at<mp::mp_list<Values...>, first>>>{};
+    }
 }
+
+/// An accessor of a value that is at hand, as a scan's state is.
+template <class Value>
+struct held_value {
+    Value value;
+
+    [[gnu::always_inline]] constexpr Value operator()() const { return value; }
+};
+
+template <class Accessor>
+inline constexpr bool is_held = false;
+template <class Value>
+inline constexpr bool is_held<held_value<Value>> = true;
+
+template <class Accessor>
+constexpr builder* owner_of([[maybe_unused]] Accessor const& given, builder* otherwise) {
+    if constexpr (makes_ir<Accessor>) return given.owner;
+    return otherwise;
+}
+
+/// Replaying on probes only copies instructions, which needs no template for each.
+template <class Source, class Lanes>
+struct splice {
+    static constexpr auto const& body = ir_code<Source>;
+    static constexpr bool is_typed = !std::is_void_v<Lanes>;
+
+    /// A probe's input, or a value.
+    struct source {
+        int number = -1, value = no_value;
+    };
+
+    template <class Accessor>
+    static constexpr source source_of([[maybe_unused]] builder& owner, Accessor const& given) {
+        if constexpr (makes_ir<Accessor>)
+            return {given.input};
+        else
+            return {-1, id_in<is_typed>(owner, given.value)};
+    }
+
+    template <int Result, class Value = replayed_value<body[body.results[Result]].type.kind,
+                                                       body[body.results[Result]].type.element, Lanes>>
+    static constexpr Value result(builder& owner, int value) {
+        if constexpr (is_typed)
+            return {std::in_place, {&owner, value}};
+        else
+            return {&owner, value};
+    }
+
+    template <int... Result>
+    static constexpr auto run(builder& owner, source const* inputs, std::integer_sequence<int, Result...>) {
+        int moved[body.size + 1]{};
+        for (int n = 0; n < body.size; ++n) {
+            instruction each = body[n];
+            for (int& operand : each.operands)
+                if (operand != no_value) operand = moved[operand];
+            if (each.is_read() && inputs[each.number].number < 0) {
+                moved[n] = inputs[each.number].value;
+                continue;
+            }
+            if (each.is_read()) each.number = inputs[each.number].number, ++owner.reads;
+            owner.blocks += int{each.opens_block()};
+            owner.lookups += int{each.op == opcode::lookup};
+            moved[n] = owner.add(each);
+        }
+        return tuple<decltype(result<Result>(owner, 0))...>(result<Result>(owner, moved[body.results[Result]])...);
+    }
+};
+
+template <class Source>
+inline constexpr bool has_plain_result = [] {
+    bool found = false;
+    for (int n = 0; n < ir_code<Source>.result_count; ++n)
+        found |= ir_code<Source>[ir_code<Source>.results[n]].type.kind == value_kind::plain;
+    return found;
+}();
 
 /// It returns a tuple.
 template <class Source, class Domain>
@@ -247,10 +362,19 @@ struct replayed {
     template <class... Accessors>
     [[gnu::always_inline]] constexpr auto operator()(Accessors const&... inputs) const {
         using lanes = typename decltype(lanes_among<decltype(inputs())...>())::type;
-        using all = tuple<Accessors const*...>;
-        return replay<Source, Domain, lanes, all>::run(all(&inputs...),
-                                                       std::make_integer_sequence<int, ir_code<Source>.size>{},
-                                                       std::make_integer_sequence<int, ir_code<Source>.result_count>{});
+        using results = std::make_integer_sequence<int, ir_code<Source>.result_count>;
+        if constexpr (any_holds<makes_ir<Accessors>...> && all_hold<(makes_ir<Accessors> || is_held<Accessors>)...> &&
+                      !has_plain_result<Source>) {
+            builder* owner = nullptr;
+            [[maybe_unused]] builder* const in_order[] = {(owner = owner_of(inputs, owner))...};
+            typename splice<Source, lanes>::source const sources[] = {
+                splice<Source, lanes>::source_of(*owner, inputs)...};
+            return splice<Source, lanes>::run(*owner, sources, results{});
+        } else {
+            using all = tuple<Accessors const*...>;
+            return replay<Source, Domain, lanes, all>::run(
+                all(&inputs...), std::make_integer_sequence<int, ir_code<Source>.size>{}, results{});
+        }
     }
 };
 

@@ -1,7 +1,6 @@
 // The pass that takes costly arithmetic on plain numbers out of the stages. Each value that a stage needs of it becomes
 // a node, which the host computes once and a kernel gets as it gets a number. A scan is left alone, since its loop over
-// the levels repays that arithmetic, and so is a body that cannot be replayed: one that is long,
-// or reads a connectivity or a look-up table.
+// the levels repays that arithmetic, and so is a body that is long, or reads a connectivity or a look-up table.
 #pragma once
 
 #include <isotach/ir/uniform.hpp>
