@@ -74,6 +74,11 @@ isotach_add_suite(reduction EVERYWHERE
     dispatch/prefix_test.cpp
     io/looking_test.cpp)
 
+isotach_add_suite(derivative EVERYWHERE
+    derivative/rules_test.cpp
+    derivative/adjoint_test.cpp
+    derivative/steps_test.cpp)
+
 isotach_add_suite(checked EVERYWHERE
     backend/checked_test.cpp
     backend/checked_column_test.cpp

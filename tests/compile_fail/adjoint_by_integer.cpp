@@ -1,0 +1,6 @@
+// has no derivative
+#include "misuse.hpp"
+
+void misuse(real_row& to, real_row const& from) {
+    iso::run<iso::adjoint<add, 1>>(backend{}, row, iso::into(to), from, 2, from);  // <-
+}
