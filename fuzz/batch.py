@@ -13,10 +13,10 @@ import messages
 import numpy as np
 import plans
 import sources
-from cases import Case, initial_data
+from cases import Case
 from compare import first_difference
 from features import case_features, plan_features
-from kinds import draw, evaluate, kind_of
+from kinds import data_of, draw, evaluate, kind_of
 from programs import Call
 
 HANG_SECONDS = 900
@@ -129,13 +129,15 @@ class Batch:
 
     def compare(self, program: Call, case: Case, n: int) -> tuple[set[str], list[str]]:
         """Returns the features of the plans, and the differences. A missing reply is a failure already."""
-        expected, written = evaluate(program, case, initial_data(program, case))
+        if not (reply := self.reply(program.seed, n, "naive")).exists():
+            return set(), []
+        _, naive = messages.parse_reply(program, case, reply.read_bytes())
+        (expected, written), differences = evaluate(program, case, data_of(program, case), naive)
         self.outcome.totals.update(
             values=sum(each.size for each in written), finite=sum(int(np.isfinite(each).sum()) for each in written)
         )
         references = {"NumPy": expected}
         features: set[str] = set()
-        differences = []
         for backend in self.tools.runs():
             if not (reply := self.reply(program.seed, n, backend)).exists():
                 continue
@@ -178,7 +180,7 @@ def run_batch(seeds: Sequence[int], tools: Tools, folder: Path) -> Outcome:
     batch = Batch(seeds, tools, folder)
     for seed, (program, cases) in batch.drawn.items():
         for n, case in enumerate(cases):
-            batch.request(seed, n).write_bytes(messages.request(program, case, initial_data(program, case)))
+            batch.request(seed, n).write_bytes(messages.request(program, case, data_of(program, case)))
     for target in tools.compilers:
         batch.build_and_run(list(seeds), target)
     for program, cases in batch.drawn.values():

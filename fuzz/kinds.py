@@ -11,6 +11,11 @@ import columns.emit
 import columns.evaluate
 import columns.features
 import columns.generate
+import derivatives.cases
+import derivatives.emit
+import derivatives.features
+import derivatives.generate
+import derivatives.judge
 import emit
 import fills.cases
 import fills.emit
@@ -23,7 +28,7 @@ import reductions.emit
 import reductions.evaluate
 import reductions.features
 import reductions.generate
-from cases import STREAMED_BYTES, VOLUMES, AnyCall, Case, Placement, draw_case, place_run
+from cases import STREAMED_BYTES, VOLUMES, AnyCall, Case, Placement, draw_case, initial_data, place_run
 from evaluate import Evaluated, evaluate_run
 from features import run_features
 from generate import Generator
@@ -31,10 +36,16 @@ from meshes.generate import MeshGenerator
 from programs import Call
 from regions import Array, Box, RefusedError
 
+Fields = dict[str, Array]
+
 
 @dataclass(frozen=True)
 class Kind(Generic[AnyCall]):
-    """`generate` and `place` raise a `RefusedError` to be called again."""
+    """`generate` and `place` raise a `RefusedError` to be called again.
+
+    `evaluate` gives the fields after the call. If NumPy cannot give their bits, it takes those from naive's, its last
+    argument, and `judge` says what is wrong with them.
+    """
 
     name: str
     header: str
@@ -42,8 +53,16 @@ class Kind(Generic[AnyCall]):
     place: Callable[[Random, AnyCall, Box], Placement]
     definitions: Callable[[AnyCall], Iterable[str]]  # At namespace scope.
     statements: Callable[[AnyCall], Iterable[str]]  # That make the call.
-    evaluate: Callable[[AnyCall, Case, dict[str, Array]], Evaluated]
+    evaluate: Callable[[AnyCall, Case, Fields, Fields], Evaluated]
     features: Callable[[AnyCall, list[Case]], Iterable[str]]
+    adjust: Callable[[AnyCall, Case, Fields], Fields] = lambda call, case, data: data
+    judge: Callable[[AnyCall, Case, Fields, Fields], Iterable[str]] = lambda call, case, data, found: ()
+
+
+def exactly(
+    evaluate: Callable[[AnyCall, Case, Fields], Evaluated],
+) -> Callable[[AnyCall, Case, Fields, Fields], Evaluated]:
+    return lambda call, case, data, found: evaluate(call, case, data)
 
 
 GRID = Kind(
@@ -53,7 +72,7 @@ GRID = Kind(
     place_run,
     emit.program_lines,
     emit.run_lines,
-    evaluate_run,
+    exactly(evaluate_run),
     run_features,
 )
 MESH = replace(GRID, name="mesh", generate=lambda seed, random: MeshGenerator(seed, random).program())
@@ -64,7 +83,7 @@ REDUCTION = Kind(
     reductions.cases.place,
     reductions.emit.definitions,
     reductions.emit.statements,
-    reductions.evaluate.evaluate,
+    exactly(reductions.evaluate.evaluate),
     reductions.features.features,
 )
 COLUMN = Kind(
@@ -74,7 +93,7 @@ COLUMN = Kind(
     columns.cases.place,
     columns.emit.definitions,
     columns.emit.statements,
-    columns.evaluate.evaluate,
+    exactly(columns.evaluate.evaluate),
     columns.features.features,
 )
 FILL = Kind(
@@ -84,15 +103,28 @@ FILL = Kind(
     fills.cases.place,
     fills.emit.definitions,
     fills.emit.statements,
-    fills.evaluate.evaluate,
+    exactly(fills.evaluate.evaluate),
     fills.features.features,
 )
+DERIVATIVE = Kind(
+    "derivative",
+    "derivative/adjoint.hpp",
+    derivatives.generate.generate,
+    derivatives.cases.place,
+    emit.program_lines,
+    derivatives.emit.statements,
+    derivatives.judge.expected,
+    derivatives.features.features,
+    derivatives.cases.adjust,
+    derivatives.judge.judge,
+)
 CYCLE: tuple[Kind[Any], ...] = (GRID, MESH, REDUCTION, COLUMN, FILL, GRID, MESH, REDUCTION, GRID)
-NAMES = list(dict.fromkeys(kind.name for kind in CYCLE))
+FIRST_DERIVATIVE = 1_000_001  # They cost several times as much to compile, so they have seeds of their own.
+NAMES = list(dict.fromkeys(kind.name for kind in (*CYCLE, DERIVATIVE)))
 
 
 def kind_of(seed: int) -> Kind[Any]:
-    return CYCLE[(seed - 1) % len(CYCLE)]
+    return DERIVATIVE if seed >= FIRST_DERIVATIVE else CYCLE[(seed - 1) % len(CYCLE)]
 
 
 def draw_cases(random: Random, kind: Kind[AnyCall], call: AnyCall) -> list[Case]:
@@ -120,6 +152,13 @@ def draw(seed: int) -> tuple[Call, list[Case]]:
             return call, draw_cases(random, kind, call)
 
 
-def evaluate(call: Call, case: Case, data: dict[str, Array]) -> Evaluated:
+def data_of(call: Call, case: Case) -> Fields:
     with np.errstate(all="ignore"):
-        return kind_of(call.seed).evaluate(call, case, data)
+        return kind_of(call.seed).adjust(call, case, initial_data(call, case))
+
+
+def evaluate(call: Call, case: Case, data: Fields, naive: Fields) -> tuple[Evaluated, list[str]]:
+    """The fields that the call must give, and any other faults of those that naive gave."""
+    kind = kind_of(call.seed)
+    with np.errstate(all="ignore"):
+        return kind.evaluate(call, case, data, naive), list(kind.judge(call, case, data, naive))

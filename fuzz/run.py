@@ -18,7 +18,7 @@ from pathlib import Path
 import plans
 import records
 from batch import Outcome, Tools, run_batch
-from kinds import NAMES, kind_of
+from kinds import FIRST_DERIVATIVE, NAMES, kind_of
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "src"))  # The checkout's package, which need not be installed.
@@ -101,10 +101,11 @@ def summary(outcomes: list[Outcome], tools: Tools) -> str:
     forced = [f"{name} forced" for name in tools.backends if tools.with_plans and name in plans.PLANNERS]
     compared = (f"{name} {totals[f'{name} cases']}" for name in ("naive", *tools.backends, *forced))
     failed = {seed for outcome in outcomes for seed, _ in outcome.failures}
+    finite = totals["finite"] / max(totals["values"], 1)
     lines += [
         f"CPU seconds to compile a program: {', '.join(seconds)}",
         f"Cases compared: {', '.join(compared)}",
-        f"Values written: {totals['values']:,} on each backend, {totals['finite'] / totals['values']:.2%} finite",
+        f"Values written: {totals['values']:,} on each backend, {finite:.2%} finite",
         f"{totals['programs']} programs, {totals['cases']} cases, {len(failed)} programs failed",
     ]
     return "\n".join(lines)
@@ -127,6 +128,8 @@ def main(arguments: list[str] | None = None) -> int:
 
     folder = options.work.resolve() / records.key(tools, options.kinds, options.include, HERE)
     folder.mkdir(parents=True, exist_ok=True)
+    if options.seed >= FIRST_DERIVATIVE and "derivative" not in options.kinds:
+        parser.error(f"all seeds from {FIRST_DERIVATIVE} on are of the kind derivative")
     seeds = tuple(islice((n for n in count(options.seed) if kind_of(n).name in options.kinds), options.programs))
     batches = [seeds[n : n + options.batch_size] for n in range(0, len(seeds), options.batch_size)]
     paths = {batch: folder / f"{batch[0]}-{batch[-1]}.json" for batch in batches}

@@ -81,7 +81,7 @@ def test_the_first_seeds_have_all_that_the_manual_lists():
     for seed in range(1, 80):
         call, cases = draw(seed)
         found.update(kind_of(seed).features(call, cases))
-        evaluate(call, cases[0], initial_data(call, cases[0]))
+        evaluate(call, cases[0], initial_data(call, cases[0]), {})
     rules = ("periodic", "constant", "zero_gradient", "even_mirror", "odd_mirror", "computed")
     operations = ("sum", "exact_sum", "min", "max", "argmin", "argmax", "any", "all", "fold")
     wanted = {
@@ -174,7 +174,7 @@ def test_one_wrong_point_in_a_reply_fails(tmp_path, fault, faulty, label):
     batch = Batch(range(1, 2), Tools(("openmp",), {}, [], with_plans=True), tmp_path)
     program, cases = batch.drawn[1]
     case = cases[2]
-    fields, _ = evaluate(program, case, initial_data(program, case))
+    (fields, _), _ = evaluate(program, case, initial_data(program, case), {})
 
     def reply(backend):
         head = bytes(8 * len(messages.PlanFacts._fields))
