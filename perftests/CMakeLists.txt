@@ -79,6 +79,7 @@ function(add_small_suite suite source)
 endfunction()
 
 add_small_suite(columns checks.cpp isotach::reproducible)
+add_small_suite(derivatives ratios.cpp)
 add_small_suite(passes gains.cpp)
 
 add_subdirectory(dynamics)

@@ -18,7 +18,8 @@ from toolchain import HERE, Toolchain, thread_settings
 # The programs of each suite, after perftests_. The first two time the kernels, and take the filters.
 PROGRAMS = {"cpu": ["cpu"], "gpu": ["gpu"], "fortran": ["fortran"], "graph": ["graph"]}
 PROGRAMS |= {
-    suite: [f"{suite}_cpu", f"{suite}_gpu"] for suite in ("columns", "dynamics", "passes", "physics", "profile")
+    suite: [f"{suite}_cpu", f"{suite}_gpu"]
+    for suite in ("columns", "derivatives", "dynamics", "passes", "physics", "profile")
 }
 SUITES = [*PROGRAMS, "compile", "ranks"]
 KERNELS = ["copy", "diffusion", "weno", "four_steps", "advection", "dot", "nabla", "nabla_shuffled", "launch"]

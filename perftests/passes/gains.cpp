@@ -4,19 +4,18 @@
 
 #include <benchmark/benchmark.h>
 
-#include <chrono>
 #include <functional>
 #include <iostream>
 #include <string>
 
 #include "harness/device.hpp"
+#include "harness/turns.hpp"
 
 namespace iso = isotach;
 using iso::dims::i, iso::dims::j, iso::dims::k;
 
 inline constexpr iso::dimension<"tracer"> tracer{};
 
-constexpr iso::stencil pattern = [](auto x, auto y, auto seed) { return 1.5 + iso::sin(seed() * x() + y()); };
 constexpr iso::stencil distance = [](auto a, auto b) { return iso::abs(a() - b()); };
 
 constexpr iso::stencil mobility = [](auto u, auto v) {
@@ -49,32 +48,7 @@ constexpr iso::stencil square = [](auto q) { return q() * q(); };
 
 namespace {
 
-#ifdef __CUDACC__
-using backend = iso::cuda;
-constexpr char const* prefix = "passes/gpu/";
-#else
-using backend = iso::openmp;
-constexpr char const* prefix = "passes/cpu/";
-#endif
-
-auto filled(auto const& where, double seed) {
-    auto field = iso::make_field<double>(backend{}, where);
-    iso::run<pattern>(backend{}, where, iso::into(field), iso::position(i), iso::position(j), seed);
-    return field;
-}
-
-void register_time(std::string const& name, std::function<void()> const& run) {
-    constexpr int runs = 4;
-    backend{}.wait();
-    auto const start = std::chrono::steady_clock::now();
-    for (int n = 0; n < runs; ++n) run();
-    backend{}.wait();
-    double const seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / runs;
-    auto const report = [seconds](benchmark::State& state) {
-        for ([[maybe_unused]] auto const iteration : state) state.SetIterationTime(seconds);
-    };
-    benchmark::RegisterBenchmark(name.c_str(), report)->Iterations(1)->UseManualTime()->Unit(benchmark::kMicrosecond);
-}
+using perftests::backend, perftests::filled, perftests::register_time;
 
 /// Times the two forms, which write `a` and `b`, and returns whether those agree.
 bool compare(std::string const& name, auto const& a, auto const& b, std::function<void()> const& natural,
@@ -82,8 +56,8 @@ bool compare(std::string const& name, auto const& a, auto const& b, std::functio
     natural();
     by_hand();
     for (int round = 0; round < 11; ++round) {
-        register_time(prefix + name + "/natural/round:" + std::to_string(round), natural);
-        register_time(prefix + name + "/by_hand/round:" + std::to_string(round), by_hand);
+        register_time("passes", name + "/natural", round, natural);
+        register_time("passes", name + "/by_hand", round, by_hand);
     }
     bool const agree = iso::reduce<distance>(backend{}, a.bounds(), iso::op::max, a, b) < 1e-13;
     if (!agree) std::cerr << "the two forms of " << name << " differ\n";
