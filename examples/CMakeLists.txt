@@ -42,7 +42,7 @@ target_sources(microphysics PRIVATE microphysics/columns.cpp microphysics/refere
 
 # The models that a Python driver imports.
 if(nanobind_FOUND)
-    foreach(name IN ITEMS mesh_operators transport)
+    foreach(name IN ITEMS assimilation mesh_operators transport)
         nanobind_add_module(${name} NOMINSIZE NB_SUPPRESS_WARNINGS ${name}/simulate.cpp)
         target_link_libraries(${name} PRIVATE example_backend)
         # nanobind hides the symbols of C++ sources only. Each module has a CUDA runtime of its own, so two that are

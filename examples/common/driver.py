@@ -129,7 +129,7 @@ def print_report(report: dict[str, Any], picture: Path, as_json: bool) -> None:
         print(json.dumps(report))
     else:
         for key, value in report.items():
-            print(f"{key:<18}{f'{value:.6g}' if isinstance(value, float) else printable(str(value))}")
+            print(f"{key:<17} {f'{value:.6g}' if isinstance(value, float) else printable(str(value))}")
 
 
 def guarded_main(name: str, example: Callable[[], None]) -> int:

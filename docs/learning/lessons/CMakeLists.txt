@@ -33,7 +33,7 @@ function(skip_lesson name)
     set_tests_properties(lesson_${name} PROPERTIES LABELS lessons)
 endfunction()
 
-foreach(name IN ITEMS 1_stencil 2_programs 3_time_loop 4_vertical 5_backends 6_mesh 8_physics)
+foreach(name IN ITEMS 1_stencil 2_programs 3_time_loop 4_vertical 5_backends 6_mesh 8_physics 9_adjoint)
     add_lesson(${name})
 endforeach()
 

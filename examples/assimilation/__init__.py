@@ -1,0 +1,1 @@
+"""4D-Var on the shallow-water model."""
