@@ -3,6 +3,7 @@
 import argparse
 import sys
 import timeit
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -21,7 +22,7 @@ from common.driver import (
     whole_number,
 )
 
-from assimilation.twin import Experiment, analyse, as_state, set_up
+from assimilation.twin import Array, Experiment, analyse, as_state, set_up
 
 
 def parse_options(arguments: list[str] | None) -> argparse.Namespace:
@@ -36,18 +37,18 @@ def parse_options(arguments: list[str] | None) -> argparse.Namespace:
     return options
 
 
+def seconds(call: Callable[[Array], object], start: Array) -> float:
+    return min(timeit.repeat(lambda: call(start), number=1, repeat=3))
+
+
 def check_derivatives(model: ModuleType, experiment: Experiment) -> dict[str, float]:
     window, start = experiment.window, experiment.guess
     direction = experiment.smoothed(np.random.default_rng(1).standard_normal(start.size))
     slope = np.vdot(as_state(window.cost_and_gradient(start)[1]), direction)
-    forward, adjoint = (
-        min(timeit.repeat(lambda f=each: f(start), number=1, repeat=3))
-        for each in (window.cost, window.cost_and_gradient)
-    )  # type: ignore[misc]
     return {
         "dot_product_error": window.dot_product_error(start, direction),
         "taylor_order": model.taylor_order(lambda step: window.cost(start + step * direction), slope, 1.0),
-        "adjoint_over_forward": adjoint / forward,
+        "adjoint_over_forward": seconds(window.cost_and_gradient, start) / seconds(window.cost, start),
     }
 
 

@@ -121,7 +121,7 @@ private:
 
     void reverse(state<field> const& start, std::function<void(std::int64_t)> const& seed) {
         iso::copy(backend_, iso::into(levels_.now), start);
-        auto const one_step = [this](auto const& backend, std::int64_t n) { step(backend, n); };
+        auto const one_step = [&](auto const& backend, std::int64_t n) { step(backend, n); };
         iso::reverse_steps(backend_, steps_, levels_, iso::into(gradient_), one_step, seed);
     }
 

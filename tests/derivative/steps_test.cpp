@@ -49,7 +49,7 @@ struct model {
     iso::reversal reverse(iso::time_window const& steps) {
         return iso::reverse_steps(
             Backend{}, steps, state, iso::into(gradient),
-            [this](auto const& backend, std::int64_t n) { step(backend, n); },
+            [&](auto const& backend, std::int64_t n) { step(backend, n); },
             [this](std::int64_t) {
                 iso::run<add>(Backend{}, state.now.bounds(), iso::into(gradient.now), gradient.now, state.now);
             },
@@ -122,6 +122,12 @@ TEST(reversed_steps, are_refused_if_they_touch_other_fields_or_lack_memory) {
     EXPECT_TRUE(is_refused([&] { reverse(roomy, u, u, true); }, {"not replace"}));
     EXPECT_TRUE(is_refused([&] { reverse({.steps = 3, .memory = 100}, u, u); }, {"the window has 100"}));
     EXPECT_TRUE(is_refused([&] { reverse({.steps = 3, .memory = 1 << 20, .step_memory = 8}, u, u); }, {"step_memory"}));
+    auto const bypassing = [&](auto const&, std::int64_t) {
+        iso::run<share>(backend, domain_of(cells), iso::into(u), u);
+    };
+    EXPECT_TRUE(
+        is_refused([&] { iso::reverse_steps(backend, roomy, u, iso::into(gradient), bypassing, [](std::int64_t) {}); },
+                   {"other than through the backend"}));
     gradient = make(backend, cells.grown(1, 0));
     EXPECT_TRUE(is_refused([&] { reverse(roomy, u, u); }, {"same bounds"}));
 }

@@ -131,7 +131,7 @@ public:
 
     constexpr explicit adjoint_writer(recorder<rank> const& to) : writer{program::graph, to} {
         for (int n = 0; n < arguments; ++n) writer.to.add({});
-        for_each_number(first_ints<Layout::size>{}, [this]<int N>(std::integral_constant<int, N>) {
+        for_each_number(first_ints<Layout::size>{}, [&]<int N>(std::integral_constant<int, N>) {
             if constexpr (N < first_seed)
                 writer.moved[N] = N;
             else if constexpr (is_stage_at<program, N>)
@@ -141,7 +141,7 @@ public:
         });
         zero_ = writer.to.add({.kind = node_kind::integer_number});
         for_each_number(first_ints<Layout::units>{},
-                        [this]<int N>(std::integral_constant<int, N>) { add_unit<Layout::units - 1 - N>(); });
+                        [&]<int N>(std::integral_constant<int, N>) { add_unit<Layout::units - 1 - N>(); });
         int* next = results;
         int old = first_old;
         ((*next++ = add_gradient<Argument, Old>(std::is_void_v<Old> ? 0 : old++)), ...);

@@ -45,12 +45,13 @@ public:
           seed_(seed),
           site_(site) {
         for_each_field(state, [&](auto const& data) { state_bytes_ += bytes_of(data); });
-        isotach::map([this](auto const& own, auto const& other) { require_alike(own, other); }, state, gradient);
+        isotach::map([&](auto const& own, auto const& other) { require_alike(own, other); }, state, gradient);
     }
 
     /// Returns the number of slots that the memory has room for.
     std::int64_t start(time_window const& asked) {
         require_room(asked, asked.step_memory);
+        steps_ = asked.steps;
         save(0);
         step_bytes_ = asked.step_memory;
         if (step_bytes_ == 0 && asked.steps > 0) {
@@ -125,10 +126,12 @@ public:
     }
 
 private:
+    /// Watching the state is slow, so only the first two steps and the last have that.
     void record(std::int64_t n) {
-        written.start(step_bytes_);
+        written.start(step_bytes_, n < 2 || n == steps_ - 1);
         for_each_field(state_, [&](auto& data) { written.add_field(data); });
         step_(taping<Backend>{&written}, n);
+        written.require_unchanged();
         ++done.forward_steps;
     }
 
@@ -172,6 +175,7 @@ private:
     Seed const& seed_;
     call_site site_;
     index state_bytes_ = 0, step_bytes_ = 0;
+    std::int64_t steps_ = 0;
     std::vector<State> slots_;
 };
 

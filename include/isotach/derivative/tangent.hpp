@@ -93,7 +93,7 @@ constexpr bool require_traced_program() {
 /// The body of a stage that nothing reads. It learns the types of the listed inputs, which a program cannot.
 struct checking_reals {
     template <class... Accessors>
-    constexpr int operator()(Accessors const&... inputs) const {
+    constexpr auto operator()(Accessors const&... inputs) const {
         if constexpr (!(is_probe<Accessors> || ...))
             static_assert(require_derivative<(real<element_of<decltype(inputs())>> && ...)>() || true);
         return 0;

@@ -3,12 +3,14 @@
 #pragma once
 
 #include <isotach/core/error.hpp>
+#include <isotach/derivative/gradients.hpp>
 #include <isotach/dispatch/copy.hpp>
 #include <isotach/dispatch/make_field.hpp>
 
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -45,6 +47,8 @@ index bytes_of(Field const& data) {
     return static_cast<index>(all.hi - all.lo);
 }
 
+inline constexpr stencil finite_part = [](auto u) { return isotach::where(isotach::isfinite(u()), u(), 0.5); };
+
 template <class Backend>
 class tape {
 public:
@@ -60,8 +64,10 @@ public:
         constants_.push_back(addresses_of(data));
     }
 
-    /// Starts a step. `add_field` follows for each field of the state.
-    void start(index most_bytes) {
+    /// Starts a step. `add_field` follows for each field of the state. If it `watches`, it sums them round each
+    /// operation.
+    void start(index most_bytes, bool watches) {
+        watches_ = watches;
         fields_.clear(), adjoints_.clear();
         most_bytes_ = most_bytes;
         for (spare& each : spares_) each.is_used = false;
@@ -75,6 +81,32 @@ public:
             add([this, own, copy] { isotach::copy(executor, into<decltype(own) const&>(own, site_), copy); });
         };
         fields_.push_back({addresses_of(data), save});
+        if constexpr (real_array<Field>)
+            if (watches_) {
+                auto& added = fields_.back();
+                added.sum = [this, own = isotach::view(data)] {
+                    return isotach::reduce<finite_part>(without_hints(executor), own.bounds(), op::exact_sum, own);
+                };
+                added.last_sum = added.sum(), added.name = data.name();
+            }
+    }
+
+    /// A change that no operation on the tape has made would be missing from the gradient.
+    void require_unchanged() const {
+        for (state_field const& each : fields_)
+            if (each.sum && each.sum() != each.last_sum)
+                refuse(
+                    site_,
+                    "a step that is reversed changes the field \"%s\" other than through the backend that it is given",
+                    each.name.c_str());
+    }
+
+    /// Calls `operation`, which records itself and runs.
+    void perform(auto const& operation) {
+        require_unchanged();
+        operation();
+        for (state_field& each : fields_)
+            if (each.sum) each.last_sum = each.sum();
     }
 
     /// The field of the state that holds an input, or `among_constants`.
@@ -159,6 +191,9 @@ private:
         std::function<void()> save;
         bool is_read = false;  // Since it was last saved.
         std::uintptr_t to_gradient = 0;
+        std::function<double()> sum{};  // Only if the tape watches.
+        double last_sum = 0;
+        std::string name{};
     };
 
     struct spare {
@@ -191,6 +226,7 @@ private:
     std::vector<std::function<void()>> adjoints_;
     std::vector<spare> spares_;
     index bytes_ = 0, most_bytes_ = 0;
+    bool watches_ = false;
 };
 
 }  // namespace isotach::detail

@@ -236,7 +236,8 @@ static void run(detail::taping<Backend> const& executor, domain<Dims...> const& 
         "op::sum, ...); the host's arithmetic has no adjoint");
     if constexpr (detail::require_traced_program<!detail::column_kernel<decltype(detail::unnamed<Program>)>>() &&
                   !detail::has_op<Outputs...>)
-        detail::prepare<Program>(executor.written->executor, where, outputs, executor, inputs...);
+        executor.written->perform(
+            [&] { detail::prepare<Program>(executor.written->executor, where, outputs, executor, inputs...); });
 }
 
 template <auto const& Program = detail::fields, class Backend, class... Dims, class... Outputs, detail::op_list Ops,
@@ -246,13 +247,15 @@ static void reduce(detail::taping<Backend> const& executor, domain<Dims...> cons
     static_assert(
         detail::mp::mp_all_of<detail::components_of<Ops>, detail::is_plain_sum>::value,
         "isotach: of the reductions, only op::sum and op::exact_sum without an initial value have an adjoint");
-    detail::component_pointers(tuple<Inputs const*...>(&inputs...)).unpack([&]<class... Each>(Each const*... each) {
-        detail::record_program<detail::taking_roles<Program, detail::roles_of<Inputs...>>, true>(
-            *executor.written, where, detail::internals_of(outputs).site,
-            detail::component_pointers(detail::internals_of(outputs).pointers()),
-            typename detail::real_arrays_among<Each...>::type{}, *each...);
+    executor.written->perform([&] {
+        detail::component_pointers(tuple<Inputs const*...>(&inputs...)).unpack([&]<class... Each>(Each const*... each) {
+            detail::record_program<detail::taking_roles<Program, detail::roles_of<Inputs...>>, true>(
+                *executor.written, where, detail::internals_of(outputs).site,
+                detail::component_pointers(detail::internals_of(outputs).pointers()),
+                typename detail::real_arrays_among<Each...>::type{}, *each...);
+        });
+        isotach::reduce<Program>(executor.written->executor, where, std::move(outputs), ops, inputs...);
     });
-    isotach::reduce<Program>(executor.written->executor, where, std::move(outputs), ops, inputs...);
 }
 
 /// Always a mistake.
@@ -267,8 +270,10 @@ static auto reduce(detail::taping<Backend> const&, domain<Dims...> const&, Ops c
 
 template <class Backend, class... Dims, class... Groups>
 void fill_halo(detail::taping<Backend> const& executor, domain<Dims...> const& interior, Groups... groups) {
-    (detail::record_fill(*executor.written, interior, groups), ...);
-    detail::fill_interior(executor.written->executor, interior, 0, groups...);
+    executor.written->perform([&] {
+        (detail::record_fill(*executor.written, interior, groups), ...);
+        detail::fill_interior(executor.written->executor, interior, 0, groups...);
+    });
 }
 
 template <class Backend, class... Dims, class... Fields, class... Conditions>
@@ -280,16 +285,20 @@ void fill_halo(detail::taping<Backend> const& executor, domain<Dims...> const& i
 template <class Backend, class... Dims, class To, class From>
 void copy(detail::taping<Backend> const& executor, domain<Dims...> const& where, into<To> to, From const& from) {
     if (where.empty()) return;
-    detail::record_copy(executor, where, detail::internals_of(to).site, detail::internals_of(to).template output<0>(),
-                        from);
-    isotach::copy(executor.written->executor, where, std::move(to), from);
+    executor.written->perform([&] {
+        detail::record_copy(executor, where, detail::internals_of(to).site,
+                            detail::internals_of(to).template output<0>(), from);
+        isotach::copy(executor.written->executor, where, std::move(to), from);
+    });
 }
 
 template <class Backend, class To, class From>
 void copy(detail::taping<Backend> const& executor, into<To> to, From const& from) {
-    detail::record_copy(executor, detail::own_bounds{}, detail::internals_of(to).site,
-                        detail::internals_of(to).template output<0>(), from);
-    isotach::copy(executor.written->executor, std::move(to), from);
+    executor.written->perform([&] {
+        detail::record_copy(executor, detail::own_bounds{}, detail::internals_of(to).site,
+                            detail::internals_of(to).template output<0>(), from);
+        isotach::copy(executor.written->executor, std::move(to), from);
+    });
 }
 
 }  // namespace isotach

@@ -85,7 +85,8 @@ public:
     }
 
 private:
-    struct listed_term : adjoint_term {
+    struct listed_term {
+        adjoint_term term;
         std::uint64_t key = 0;
         int next = -1;
     };
@@ -236,12 +237,12 @@ private:
     constexpr adjoint_term total_of(int target) {
         adjoint_term total;
         for (int first = first_term_[target]; first >= 0; first = terms_[first].next) {
-            adjoint_term group = terms_[first];
+            adjoint_term group = terms_[first].term;
             for (int* link = &terms_[first].next; *link >= 0;) {
                 listed_term& later = terms_[*link];
-                if (later.witness == terms_[first].witness) {
-                    group.witness = later.witness;
-                    group = sum(group, later);
+                if (later.term.witness == terms_[first].term.witness) {
+                    group.witness = later.term.witness;
+                    group = sum(group, later.term);
                     *link = later.next;
                 } else {
                     link = &later.next;

@@ -335,7 +335,7 @@ struct splice {
             instruction each = body[n];
             for (int& operand : each.operands)
                 if (operand != no_value) operand = moved[operand];
-            if (each.is_read() && inputs[each.number].number < 0) {
+            if (each.is_read() && inputs[each.number].number == -1) {
                 moved[n] = inputs[each.number].value;
                 continue;
             }
