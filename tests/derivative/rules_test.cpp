@@ -140,6 +140,21 @@ TYPED_TEST(rules, give_hessian_products_by_the_adjoint_of_a_tangent) {
         rounding<double>));
 }
 
+inline constexpr auto powers = iso::scan(iso::forward(k), iso::initial(1.0),
+                                         [](auto below, auto x) { return iso::tuple(below * x(), below * x()); });
+inline constexpr auto bent = [](auto x) {
+    auto const curvature = iso::tangent<iso::tangent<powers, 0>, 0>(x, 1.0, 1.0);
+    return iso::stop_gradient(x) * curvature + iso::with_slopes(2 * x, x, 5);
+};
+
+TYPED_TEST(rules, hold_for_tangents_within_a_program_and_in_a_reduction) {
+    TypeParam const backend;
+    box const column{0, 1, 0, 1, 0, 4};
+    auto const x = make(backend, column, [](int, int, int) { return 3; });
+    // The third derivatives of x, x^2, x^3 and x^4 add up to 6 + 24 x.
+    EXPECT_EQ((iso::reduce<iso::tangent<bent, 0>>(backend, domain_of(column), iso::op::sum, x, 1.0)), 3 * 78 + 4 * 5);
+}
+
 inline constexpr iso::column untraced(k, [] ISOTACH_HOST_DEVICE(auto levels, auto out, auto u) {
     for (int const n : levels) out[n] = u[n] * u[n];
 });
