@@ -19,7 +19,7 @@ class cuda;
 
 namespace isotach::detail {
 
-inline constexpr stencil sum_of_two = [](auto a, auto b) { return a() + b(); };
+inline constexpr stencil stream_add = [](auto a, auto b) { return a() + b(); };
 
 /// Bytes a second. Each timing covers `batch` runs, which hides the latency of launching and waiting.
 template <class Backend>
@@ -33,7 +33,7 @@ double time_sums(Backend const& executor, int batch, call_site site) {
     isotach::copy(executor, into<decltype(b)&>(b, site), 1.0 / 7);
     auto const time = [&] {
         auto const start = std::chrono::steady_clock::now();
-        for (int n = 0; n < batch; ++n) isotach::run<sum_of_two>(executor, points, into<decltype(c)&>(c, site), a, b);
+        for (int n = 0; n < batch; ++n) isotach::run<stream_add>(executor, points, into<decltype(c)&>(c, site), a, b);
         wait_on(executor, site);
         return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / batch;
     };
