@@ -123,6 +123,7 @@ private:
         iso::copy(backend_, iso::into(levels_.now), start);
         auto const one_step = [&](auto const& backend, std::int64_t n) { step(backend, n); };
         iso::reverse_steps(backend_, steps_, levels_, iso::into(gradient_), one_step, seed);
+        steps_.checked = false;  // Later calls take the same steps.
     }
 
     [[nodiscard]] double cost_after(std::int64_t n) const {

@@ -122,12 +122,21 @@ TEST(reversed_steps, are_refused_if_they_touch_other_fields_or_lack_memory) {
     EXPECT_TRUE(is_refused([&] { reverse(roomy, u, u, true); }, {"not replace"}));
     EXPECT_TRUE(is_refused([&] { reverse({.steps = 3, .memory = 100}, u, u); }, {"the window has 100"}));
     EXPECT_TRUE(is_refused([&] { reverse({.steps = 3, .memory = 1 << 20, .step_memory = 8}, u, u); }, {"step_memory"}));
-    auto const bypassing = [&](auto const&, std::int64_t) {
-        iso::run<share>(backend, domain_of(cells), iso::into(u), u);
-    };
-    EXPECT_TRUE(
-        is_refused([&] { iso::reverse_steps(backend, roomy, u, iso::into(gradient), bypassing, [](std::int64_t) {}); },
-                   {"other than through the backend"}));
+    // One step in the middle goes round the tape, before an operation on it or after the last.
+    for (bool const is_last : {false, true}) {
+        auto const bypassing = [&](auto const& given, std::int64_t n) {
+            if (is_last) iso::run<share>(given, domain_of(cells), iso::into(u), u);
+            if (n == 3) iso::copy(backend, iso::into(u), other);
+            if (!is_last) iso::run<share>(given, domain_of(cells), iso::into(u), u);
+        };
+        auto const reverse_all = [&](bool checked) {
+            iso::copy(backend, iso::into(u), 0.25);
+            iso::reverse_steps(backend, {.steps = 6, .memory = 1 << 20, .checked = checked}, u, iso::into(gradient),
+                               bypassing, [](std::int64_t) {});
+        };
+        EXPECT_TRUE(is_refused([&] { reverse_all(true); }, {"other than through the backend"}));
+        EXPECT_NO_THROW(reverse_all(false));
+    }
     gradient = make(backend, cells.grown(1, 0));
     EXPECT_TRUE(is_refused([&] { reverse(roomy, u, u); }, {"same bounds"}));
 }

@@ -33,7 +33,7 @@ TEST(release, derivatives_of_many_steps) {
     auto gradient = iso::make_field<double>(serial, four);
     iso::copy(serial, iso::into(u), 2.0);
     iso::time_window window;
-    window.steps = 3, window.memory = 1 << 20, window.step_memory = 1 << 10;
+    window.steps = 3, window.memory = 1 << 20, window.step_memory = 1 << 10, window.checked = true;
     iso::reversal const done = iso::reverse_steps(
         serial, window, u, iso::into(gradient),
         [&](auto const& on, auto) { iso::run<square>(on, four, iso::into(u), u); },

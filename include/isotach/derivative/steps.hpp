@@ -15,6 +15,7 @@ struct time_window {
     std::int64_t steps = 0;
     index memory = 0;       // In bytes, for checkpoints and for `step_memory`.
     index step_memory = 0;  // For the fields that a step overwrites. With 0, it is what the first step takes.
+    bool checked = true;    // Whether a step is refused that changes the state other than through its backend.
 };
 
 /// What a reversal took.
@@ -51,7 +52,7 @@ public:
     /// Returns the number of slots that the memory has room for.
     std::int64_t start(time_window const& asked) {
         require_room(asked, asked.step_memory);
-        steps_ = asked.steps;
+        is_checked_ = asked.checked;
         save(0);
         step_bytes_ = asked.step_memory;
         if (step_bytes_ == 0 && asked.steps > 0) {
@@ -126,9 +127,8 @@ public:
     }
 
 private:
-    /// Watching the state is slow, so only the first two steps and the last have that.
     void record(std::int64_t n) {
-        written.start(step_bytes_, n < 2 || n == steps_ - 1);
+        written.start(step_bytes_, is_checked_);
         for_each_field(state_, [&](auto& data) { written.add_field(data); });
         step_(taping<Backend>{&written}, n);
         written.require_unchanged();
@@ -175,7 +175,7 @@ private:
     Seed const& seed_;
     call_site site_;
     index state_bytes_ = 0, step_bytes_ = 0;
-    std::int64_t steps_ = 0;
+    bool is_checked_ = true;
     std::vector<State> slots_;
 };
 

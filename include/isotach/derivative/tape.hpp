@@ -64,8 +64,8 @@ public:
         constants_.push_back(addresses_of(data));
     }
 
-    /// Starts a step. `add_field` follows for each field of the state. If it `watches`, it sums them round each
-    /// operation.
+    /// Starts a step. `add_field` follows for each field of the state. If it `watches`, it sums a field before
+    /// each operation that uses it, and after each that writes it.
     void start(index most_bytes, bool watches) {
         watches_ = watches;
         fields_.clear(), adjoints_.clear();
@@ -93,27 +93,23 @@ public:
 
     /// A change that no operation on the tape has made would be missing from the gradient.
     void require_unchanged() const {
-        for (state_field const& each : fields_)
-            if (each.sum && each.sum() != each.last_sum)
-                refuse(
-                    site_,
-                    "a step that is reversed changes the field \"%s\" other than through the backend that it is given",
-                    each.name.c_str());
+        for (state_field const& each : fields_) require_unchanged(each);
     }
 
     /// Calls `operation`, which records itself and runs.
     void perform(auto const& operation) {
-        require_unchanged();
         operation();
-        for (state_field& each : fields_)
-            if (each.sum) each.last_sum = each.sum();
+        for (state_field& each : fields_) {
+            if (each.sum && each.is_output) each.last_sum = each.sum();
+            each.is_argument = each.is_output = false;
+        }
     }
 
     /// The field of the state that holds an input, or `among_constants`.
     template <class Array>
     int note_read(Array const& data, call_site site) {
         int const found = find(addresses_of(data));
-        if (found != among_constants) fields_[found].is_read = true;
+        if (found != among_constants) argument(found).is_read = true;
         for (address_range const& each : constants_)
             if (found == among_constants && each.holds(addresses_of(data))) return found;
         if (found == among_constants && !data.bounds().empty())
@@ -128,7 +124,9 @@ public:
         int const found = find(addresses_of(data));
         if (found == among_constants && !data.bounds().empty())
             refuse(site, "a step that is reversed writes %s, which is not in its state", called(data).spelled().text);
-        if (found != among_constants && std::exchange(fields_[found].is_read, false)) overwritten_.push_back(found);
+        if (found == among_constants) return found;
+        argument(found).is_output = true;
+        if (std::exchange(fields_[found].is_read, false)) overwritten_.push_back(found);
         return found;
     }
 
@@ -194,6 +192,7 @@ private:
         std::function<double()> sum{};  // Only if the tape watches.
         double last_sum = 0;
         std::string name{};
+        bool is_argument = false, is_output = false;  // Of the operation that is being performed.
     };
 
     struct spare {
@@ -215,6 +214,18 @@ private:
         for (int n = 0; n < static_cast<int>(fields_.size()) && addresses.hi > 0; ++n)
             if (fields_[n].addresses.holds(addresses)) return n;
         return among_constants;
+    }
+
+    void require_unchanged(state_field const& field) const {
+        if (field.sum && field.sum() != field.last_sum)
+            refuse(site_,
+                   "a step that is reversed changes the field \"%s\" other than through the backend that it is given",
+                   field.name.c_str());
+    }
+
+    state_field& argument(int field) {
+        if (!std::exchange(fields_[field].is_argument, true)) require_unchanged(fields_[field]);
+        return fields_[field];
     }
 
     void add(std::function<void()> adjoint) { adjoints_.push_back(std::move(adjoint)); }
