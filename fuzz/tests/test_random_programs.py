@@ -44,13 +44,20 @@ def test_openmp_and_naive_agree_with_numpy(finished):
     _, done = finished
     assert done.returncode == 0, done.stdout + done.stderr
     assert "Cases compared: naive 40, openmp 40, openmp forced 144" in done.stdout
-    kinds = [f"kind: {name}" for name in NAMES]
+    kinds = [f"kind: {name}" for name in NAMES if name != "derivative"]
     for feature in (*kinds, "several kernels", "scan", "piecewise", "level", "in place", "views", "owning"):
         assert feature in done.stdout
     for feature in ("block: when", "block: iterate", "scan: one body", "bundle: argument"):
         assert feature in done.stdout
     assert "forced plan: unlike the default on openmp" in done.stdout
     assert "forced plan: windows on openmp" in done.stdout
+
+
+def test_a_random_program_passes_the_tests_of_its_derivatives(tmp_path):
+    done = run(tmp_path, "--kinds=derivative", "--seed=1000020", "--programs=1")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "kind: derivative" in done.stdout
+    assert "1 programs, 8 cases, 0 programs failed" in done.stdout
 
 
 def test_a_planted_fault_of_each_kind_is_caught(tmp_path, monkeypatch):

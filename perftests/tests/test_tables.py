@@ -44,6 +44,8 @@ def made_up(threads):
             entries += rounds(f"physics/{device}/blocked/double/{name}", [time / 1e3], columns=128)
         for case, (name, time) in itertools.product(CORES, DYNAMICS.items()):
             entries += rounds(f"dynamics/{device}/{case}/double/{name}", [time / 1e3])
+    for name, time in {"forward": 2, "tangent": 3, "adjoint": 7}.items():
+        entries += rounds(f"derivatives/cpu/diffusion/{name}", [time / 1e3])
     for name, time in PEERS.items():
         entries += rounds(f"peers/cpu/star/512x512x80/{name}", [time / 1e3], library=name[:-2], form=name[-1])
     entries.append(quantity("accuracy/exp/float/default", 0.5, "ulp"))
@@ -80,6 +82,8 @@ def test_the_figures(runs):
         "| cpu cloud scheme, blocked, speed over plain code, double | 2.200 | at least 1.5 | 2.5 | met |",
         "| solver mesh_first 327680 double | 3 | 5 | 9 | 4 | 0.60 | 1.80 | 0.80 |",
         "| cpu star, 512x512x80, speed over the best peer | 1.250 | at least 1.0 | 1.4 | met |",
+        "| cpu diffusion, tangent over forward | 1.500 | at most 2 | 1.5 | goal met |",
+        "| cpu diffusion, adjoint over forward | 3.500 | at most 3 | 2 | MISSED |",
         "| cuda | exp | 4.0 | 5.0 | 1.25 |",
         "| `exp` | 0.50 |",
     ]
