@@ -72,8 +72,8 @@ template <class Lanes, class Kernel, class Arguments, int... Out>
                 tile.template perform<true, true>();
                 auto const add = [&](doubles& sum, batch values) {
                     if (!pack.is_whole()) [[unlikely]]
-                        values = (numbers >= static_cast<real_type>(pack.first())) &
-                                         (numbers < static_cast<real_type>(pack.last()))
+                        values = ((numbers >= static_cast<real_type>(pack.first())) &
+                                  (numbers < static_cast<real_type>(pack.last())))
                                      ? values
                                      : batch{};
                     add_widened(sum, values);
