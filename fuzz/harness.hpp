@@ -221,7 +221,7 @@ int serve(int count, char** arguments, Run const& run) {
 #ifdef FUZZ_CHECKED
             if (backend == "checked") run(iso::checked<iso::naive>{}, given);
 #endif
-#ifdef _OPENMP
+#if defined(_OPENMP) && defined(FUZZ_OPENMP)
             if (backend == "openmp") run(iso::openmp{static_cast<int>(given.threads)}, given);
 #endif
 #endif

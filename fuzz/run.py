@@ -56,9 +56,9 @@ def make_parser() -> argparse.ArgumentParser:
 
 def choose_tools(options: argparse.Namespace) -> Tools:
     common = ["-O1", "-w", f"-I{options.include.resolve()}", f"-I{HERE}"]
-    checked = ["-DFUZZ_CHECKED"] if "checked" in options.backends else []
+    chosen = [f"-DFUZZ_{backend.upper()}" for backend in options.backends]
     host = compiler_flags(reproducible=True, host=["-march=native"])
-    compilers = {"host": [options.cxx, *host, *common, *checked, *options.cxx_flags]}
+    compilers = {"host": [options.cxx, *host, *common, *chosen, *options.cxx_flags]}
     if "cuda" in options.backends:
         cuda = [*compiler_flags(cuda=True, reproducible=True), f"-arch={options.cuda_arch}"]
         compilers["cuda"] = [options.nvcc, *cuda, *common, *options.nvcc_flags]
