@@ -8,7 +8,22 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from programs import MESH, Body, Graph, Index, Level, Limit, Range, Read, Stage, Wire, walk
+from programs import (
+    MESH,
+    Body,
+    Graph,
+    Index,
+    Level,
+    Limit,
+    Outcome,
+    Range,
+    Read,
+    Stage,
+    Wire,
+    nested,
+    own_expression,
+    walk,
+)
 
 Array = NDArray[Any]
 Box = tuple[range, ...]  # One range for each axis.
@@ -104,6 +119,13 @@ class Frame:
                     if all(part[axis] for axis, _ in piece):
                         break
 
+    def hulls(self, stage: Stage, box: Box) -> list[tuple[Body, Box]]:
+        """The box around each body's parts."""
+        found: dict[int, tuple[Body, Box | None]] = {}
+        for body, part in self.runs(stage, box):
+            found[id(body)] = body, hull(found.get(id(body), (body, None))[1], part)
+        return [(body, points) for body, points in found.values() if points is not None]
+
     def computed(self, stage: Stage, box: Box) -> Box:
         """Where a stage runs if it is read on `box`."""
         for axis in (axis for axis in stage.anchors() if box[axis]):
@@ -152,6 +174,14 @@ def read_anyway(stage: Stage, body: Body, used: list[int]) -> Body:
     return tuple(each for each in walk(*dropped) if isinstance(each, Read) and each.slot in indirect)
 
 
+def idle_reads(body: Body) -> Body:
+    """Those of a block that go into no result. They still take place, and so count for all."""
+    blocks = {id(each.block): each.block for each in walk(*body) if isinstance(each, Outcome)}.values()
+    written = [own_expression(each) for block in blocks for each in nested((*block.starts, *block.statements))]
+    used = {id(each) for each in walk(*body)}
+    return tuple(each for each in walk(*written) if isinstance(each, Read) and id(each) not in used)
+
+
 def result_regions(program: Graph, frame: Frame, written: tuple[Box, ...]) -> dict[Wire, Box]:
     """Leaves out what nothing reads. A scan's results share their box, and on a mesh any stage's share their rows."""
     needed: dict[Wire, Box] = {}
@@ -167,13 +197,13 @@ def result_regions(program: Graph, frame: Frame, written: tuple[Box, ...]) -> di
         for result in range(len(stage.types)) if stage.direction else used:
             own = around if stage.direction else needed[Wire(n, result)]
             needed[Wire(n, result)] = own = along(own, MESH, around[MESH]) if program.location else own
-            for body, box in frame.runs(stage, own):
-                for wire, points in frame.reads(stage, (body[result],), box, body):
+            for body, box in frame.hulls(stage, own):
+                for wire, points in frame.reads(stage, (body[result], *idle_reads(body)), box, body):
                     need(wire, points)
         if stage.initial:
             for wire, points in frame.reads(stage, stage.initial, start_of(stage, around)):
                 need(wire, points)
-        for body, box in frame.runs(stage, around):
+        for body, box in frame.hulls(stage, around):
             for wire, points in frame.reads(stage, read_anyway(stage, body, used), box, body):
                 need(wire, points)
 

@@ -25,7 +25,7 @@ LAYERS = {
     "boundary": ["dispatch"],
     "derivative": ["boundary"],
     "mesh": ["dispatch"],
-    "distributed": ["boundary", "mesh", "mpi.h", "metis.h"],
+    "distributed": ["derivative", "mesh", "mpi.h", "metis.h"],
     "netcdf": ["io", "distributed", "netcdf.h", "dlfcn.h", "fcntl.h"],
     "interop": ["distributed", "select", "nanobind", "dlfcn.h", "link.h"],
     "explain": ["derivative", "backend/cuda"],

@@ -77,6 +77,8 @@ isotach_add_suite(reduction EVERYWHERE
 isotach_add_suite(derivative EVERYWHERE
     derivative/rules_test.cpp
     derivative/adjoint_test.cpp
+    derivative/mesh_test.cpp
+    derivative/table_test.cpp
     derivative/steps_test.cpp)
 
 isotach_add_suite(checked EVERYWHERE

@@ -34,9 +34,8 @@ def statements(call: Derivative) -> Iterable[str]:
     changes = as_listed(call, {n: perturbation(call, n, node) for n, node in call.perturbed().items()})
     arguments = listed([f"iso::into({for_results(call, 'out')})", inputs_source(call), *changes])
     yield f"iso::run<iso::tangent<{by}>>(planned, where, {arguments});"
-    if call.has_adjoint():
-        gradients = as_listed(call, {n: f"iso::view({call.gradient(n)})" for n in call.perturbed()})
-        pairs = zip(call.listed, gradients, strict=True)
-        into = listed(f"iso::added_to({each})" if place in call.added else each for place, each in pairs)
-        arguments = listed([f"iso::into({into})", inputs_source(call), for_results(call, "seed")])
-        yield f"iso::run<iso::adjoint<{by}>>(planned, where, {arguments});"
+    gradients = as_listed(call, {n: f"iso::view({call.gradient(n)})" for n in call.perturbed()})
+    pairs = zip(call.listed, gradients, strict=True)
+    into = listed(f"iso::added_to({each})" if place in call.added else each for place, each in pairs)
+    arguments = listed([f"iso::into({into})", inputs_source(call), for_results(call, "seed")])
+    yield f"iso::run<iso::adjoint<{by}>>(planned, where, {arguments});"

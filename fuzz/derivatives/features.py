@@ -4,20 +4,22 @@ from collections.abc import Iterator
 
 from cases import Case
 from features import run_features
-from programs import Field, Group
+from programs import Field, Group, Lookup
 
 from derivatives.syntax import Derivative
 
 
 def features(call: Derivative, cases: list[Case]) -> Iterator[str]:
     yield from run_features(call, cases)
-    yield "derivative: adjoint" if call.has_adjoint() else "derivative: tangent on a mesh"
+    yield "derivative: on a mesh" if call.location else "derivative: on a grid"
     if any(isinstance(call.inputs()[place], Group) for place in call.listed):
         yield "derivative: by a bundle"
-    if call.has_adjoint() and call.added:
+    if call.added:
         yield "derivative: added gradient"
     for node in call.active().values():
         if not isinstance(node, Field):
             yield "derivative: by a number"
+        elif isinstance(node, Lookup) or node.slots:
+            yield f"derivative: by {'weights' if node.slots else 'a look-up table'}"
         elif len(node.axes) < len(call.axes):
             yield "derivative: by a field that lacks a dimension"

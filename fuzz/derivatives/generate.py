@@ -5,7 +5,7 @@ from random import Random
 
 from generate import Generator
 from meshes.generate import MeshGenerator
-from programs import REALS, Level, Lookup, Stage, Table
+from programs import REALS, Iterate, Level, Outcome, Read, Stage, Table, nested, own_expression, walk
 from regions import RefusedError
 
 from derivatives.syntax import Derivative
@@ -21,20 +21,24 @@ def dependent(call: Derivative) -> set[int]:
     return found
 
 
+def looked_up_in_loops(stage: Stage) -> set[int]:
+    """The nodes."""
+    outcomes = [each for body in stage.bodies for each in walk(*body) if isinstance(each, Outcome)]
+    loops = [each for outcome in outcomes for each in nested(outcome.block.statements) if isinstance(each, Iterate)]
+    inside = [own_expression(each) for loop in loops for each in nested((loop,))]
+    return {stage.inputs[each.slot].node for each in walk(*inside) if isinstance(each, Read) and each.index}
+
+
 def can_list(call: Derivative, place: int) -> bool:
-    """An adjoint has no gradient by a look-up table."""
+    """An adjoint has no gradient by a look-up table that a loop reads."""
     alone = replace(call, listed=(place,))
-    stages = [node for node in call.nodes if isinstance(node, Stage)]
-    tables = {stage.inputs[each.slot].node for stage in stages for each in stage.lookups}
-    nodes = alone.perturbed().values()
-    if not alone.active() or any(isinstance(node, Table) for node in nodes):
+    if not alone.active() or any(isinstance(node, Table) for node in alone.perturbed().values()):
         return False
-    has_table = any(isinstance(node, Lookup) for node in nodes) or not tables.isdisjoint(dependent(alone))
-    return not (call.has_adjoint() and has_table)
+    return all(looked_up_in_loops(node).isdisjoint(dependent(alone)) for node in call.nodes if isinstance(node, Stage))
 
 
 def generate(seed: int, random: Random) -> Derivative:
-    generator = (MeshGenerator if random.random() < 0.2 else Generator)(seed, random)
+    generator = (MeshGenerator if random.random() < 0.3 else Generator)(seed, random)
     if random.random() < 0.8:
         generator.reals = generator.bodies.reals = REALS[1:]
     program = generator.program()

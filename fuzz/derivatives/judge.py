@@ -17,9 +17,10 @@ STEP = 1e-6
 def written_points(call: Derivative, case: Case) -> dict[str, tuple[slice, ...]]:
     boxes = {f"out{n}": box for n, box in enumerate(case.written) if all(box)}
     read = regions(call, case.frame, case.written)
-    for n, node in call.active().items() if call.has_adjoint() else []:
-        if n in read or isinstance(node, Number) or not node.axes:
-            boxes[call.gradient(n)] = read.get(n, case.part)
+    for n, node in call.active().items():
+        if (n in read and all(read[n])) or isinstance(node, Number) or not node.axes:
+            beyond = case.layouts[f"v{n}"].bounds[len(case.part) :] if isinstance(node, Field) else ()
+            boxes[call.gradient(n)] = (*read.get(n, case.part), *beyond)
     fields = call.fields()
     return {name: slices(on_axes(fields[name], box), case.layouts[name].bounds) for name, box in boxes.items()}
 
@@ -66,7 +67,11 @@ def dot_product_test(call: Derivative, case: Case, data: dict[str, Array], found
     right = []
     for n, node in call.active().items():
         if (name := call.gradient(n)) in points:
-            gradient = (found[name] - (data[name] if name.startswith("sum") else 0))[points[name]]
+            # Weights keep their sentinels in the slots that nothing reads.
+            is_kept = name.startswith("sum") or (
+                isinstance(node, Field) and node.slots > 0 and found[name] == data[name]
+            )
+            gradient = (found[name] - np.where(is_kept, data[name], 0))[points[name]]
             right.append(gradient * (PERTURBATION if isinstance(node, Number) else data[f"d{n}"]))
     size = sum(float((1 + np.abs(terms)).sum()) for terms in (*left, *right))
     sums = [sum(float(terms.sum()) for terms in side) for side in (left, right)]
@@ -77,5 +82,4 @@ def dot_product_test(call: Derivative, case: Case, data: dict[str, Array], found
 def judge(call: Derivative, case: Case, data: dict[str, Array], found: dict[str, Array]) -> Iterator[str]:
     if not has_floats(call):
         yield from against_differences(call, case, data, found)
-    if call.has_adjoint():
-        yield from dot_product_test(call, case, data, found)
+    yield from dot_product_test(call, case, data, found)

@@ -13,7 +13,7 @@ def items(part: int | Group) -> list[int]:
 
 @dataclass(frozen=True)
 class Derivative(Program):
-    """The tangent writes the outputs. On a grid, the adjoint follows, with `seedn` for the output `n`."""
+    """The tangent writes the outputs. The adjoint follows, with `seedn` for the output `n`."""
 
     listed: tuple[int, ...] = ()  # Among the parts of `inputs()`.
     added: frozenset[int] = frozenset()  # Those of them whose gradients are added to their fields.
@@ -32,18 +32,14 @@ class Derivative(Program):
     def active(self) -> dict[int, Field | Number]:
         return {n: node for n, node in self.perturbed().items() if node.element in REALS}
 
-    def has_adjoint(self) -> bool:
-        return self.location is None
-
     def gradient(self, n: int) -> str:
         """A name with `out` gives a field sentinels, and any other gives it noise."""
         return f"{'sum' if any(n in self.nodes_in(place) for place in self.added) else 'out_gradient'}{n}"
 
     def fields(self) -> dict[str, Field]:
         fields = super().fields() | {f"d{n}": node for n, node in self.perturbed().items() if isinstance(node, Field)}
-        if self.has_adjoint():
-            fields |= {f"seed{n}": output.field for n, output in enumerate(self.outputs)}
-            for n, node in self.perturbed().items():
-                own = replace(node, element="float64") if isinstance(node, Field) else Field("float64", (), False)
-                fields[self.gradient(n)] = own
+        fields |= {f"seed{n}": output.field for n, output in enumerate(self.outputs)}
+        for n, node in self.perturbed().items():
+            own = replace(node, element="float64") if isinstance(node, Field) else Field("float64", (), False)
+            fields[self.gradient(n)] = own
         return fields

@@ -15,7 +15,7 @@
 #include <isotach/boundary/fill_halo.hpp>
 #include <isotach/core/math.hpp>
 #include <isotach/core/version.hpp>
-#include <isotach/derivative/adjoint.hpp>
+#include <isotach/derivative/fills.hpp>
 #include <isotach/dispatch/copy.hpp>
 #include <isotach/dispatch/make_field.hpp>
 #include <isotach/dispatch/reduce.hpp>

@@ -46,9 +46,14 @@ template <int Rank>
     return total;
 }
 
-template <bool IsAdjoint, class Backend, class... Dims, class... Groups>
-void fill_groups(Backend const& executor, domain<Dims...> const& interior, axis_set wrapped, int count,
-                 Groups const&... groups) {
+/// The direction of a fill. derivative/fills.hpp has the other.
+struct filling {
+    static constexpr bool is_adjoint = false;
+};
+
+template <class Direction, class Backend, class... Dims, class... Groups>
+void fill_groups([[maybe_unused]] Direction const& direction, Backend const& executor, domain<Dims...> const& interior,
+                 axis_set wrapped, int count, Groups const&... groups) {
     using all = mp::mp_apply<fields_among, mp::mp_append<typename Groups::given_types...>>;
     using field_types = typename all::types;
     using types = mp::mp_unique<mp::mp_transform<element_in, field_types>>;
@@ -87,12 +92,14 @@ void fill_groups(Backend const& executor, domain<Dims...> const& interior, axis_
             seen.begin(executor,
                        {call_kind::fill_halo, nullptr, call.site, filled_bytes(frame, regions, checked, count)});
         auto const built_in = [&](int axis) {
-            fill_built_in<in_one_launch, IsAdjoint>(executor, frame, axis, regions, checked, kinds.data(), count,
-                                                    types{}, call.site);
+            fill_built_in<in_one_launch, Direction::is_adjoint>(executor, frame, axis, regions, checked, kinds.data(),
+                                                                count, types{}, call.site);
         };
-        if constexpr (IsAdjoint) {
-            int const axes[] = {loop::template axis<Dims>...};
-            for (int n = sizeof...(Dims) - 1; n >= 0; --n) built_in(axes[n]);
+        if constexpr (Direction::is_adjoint) {
+            mp::mp_for_each<mp::mp_reverse<mp::mp_list<Dims...>>>([&]<class Dim>(Dim) {
+                (direction.template reverse_computed<loop, Dim>(frame, regions, groups), ...);
+                built_in(loop::template axis<Dim>);
+            });
         } else {
             ((built_in(loop::template axis<Dims>), fill_computed<loop>(executor, stencils, call.site),
               fill_members<loop, Dims>(executor, call, regions, groups...)),
@@ -102,8 +109,9 @@ void fill_groups(Backend const& executor, domain<Dims...> const& interior, axis_
 }
 
 /// The interior's axes that are `wrapped` are left alone.
-template <bool IsAdjoint = false, class Backend, class... Dims, class... Groups>
-void fill_interior(Backend const& executor, domain<Dims...> const& interior, axis_set wrapped, Groups&... groups) {
+template <class Direction, class Backend, class... Dims, class... Groups>
+void fill_interior(Direction const& direction, Backend const& executor, domain<Dims...> const& interior,
+                   axis_set wrapped, Groups&... groups) {
     constexpr bool grouped = sizeof...(Groups) > 0 && (is_halo_group<Groups> && ...);
     static_assert(grouped,
                   "isotach: fill_halo takes into(fields...) and its conditions, or one halo(into(fields...), "
@@ -115,23 +123,17 @@ void fill_interior(Backend const& executor, domain<Dims...> const& interior, axi
             // Braces number the fields in order.
             tuple<opened_group<Groups>...> const opened{opened_group<Groups>(groups, count)...};
             opened.unpack(
-                [&](auto const&... each) { fill_groups<IsAdjoint>(executor, interior, wrapped, count, each...); });
+                [&](auto const&... each) { fill_groups(direction, executor, interior, wrapped, count, each...); });
         }
     }
 }
-
-template <class Group>
-inline constexpr bool has_computed_condition = false;
-template <class Into, class... Conditions>
-inline constexpr bool has_computed_condition<halo_group<Into, Conditions...>> =
-    ((Conditions::rule == edge_rule::computed) || ...);
 
 }  // namespace detail
 
 /// Fills the points of each field that lie outside `interior`, on the sides for which its `halo` has a condition.
 template <backend Backend, class... Dims, class... Groups>
 void fill_halo(Backend const& executor, domain<Dims...> const& interior, Groups... groups) {
-    detail::fill_interior(executor, interior, 0, groups...);
+    detail::fill_interior(detail::filling{}, executor, interior, 0, groups...);
 }
 
 /// The same, for fields that share their conditions.
@@ -139,21 +141,6 @@ template <backend Backend, class... Dims, class... Fields, class... Conditions>
 void fill_halo(Backend const& executor, domain<Dims...> const& interior, into<Fields...> fields,
                Conditions... conditions) {
     isotach::fill_halo(executor, interior, isotach::halo(std::move(fields), conditions...));
-}
-
-/// The adjoint of `fill_halo`, on gradients. It adds each point that the fill writes to the one that this comes from,
-/// and leaves 0 there.
-template <backend Backend, class... Dims, class... Groups>
-void adjoint_fill_halo(Backend const& executor, domain<Dims...> const& interior, Groups... groups) {
-    constexpr bool is_built_in = !(detail::has_computed_condition<Groups> || ...);
-    static_assert(is_built_in, "isotach: a computed condition has no adjoint; write that halo by a run");
-    if constexpr (is_built_in) detail::fill_interior<true>(executor, interior, 0, groups...);
-}
-
-template <backend Backend, class... Dims, class... Fields, class... Conditions>
-void adjoint_fill_halo(Backend const& executor, domain<Dims...> const& interior, into<Fields...> fields,
-                       Conditions... conditions) {
-    isotach::adjoint_fill_halo(executor, interior, isotach::halo(std::move(fields), conditions...));
 }
 
 }  // namespace isotach

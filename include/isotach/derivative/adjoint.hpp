@@ -16,7 +16,7 @@ struct adjoint_program {
     template <class... Arguments>
     constexpr int operator()(Arguments...) const {
         static_assert(never<Arguments...>,
-                      "isotach: an adjoint is run on its own, by isotach::run on one rank's domain; no program calls "
+                      "isotach: an adjoint is run on its own, by isotach::run; no program calls "
                       "it. For second derivatives, take the adjoint of a tangent");
         return 0;
     }
@@ -27,19 +27,27 @@ inline constexpr bool is_adjoint = false;
 template <auto const& Program, int... Listed>
 inline constexpr bool is_adjoint<adjoint_program<Program, Listed...> const&> = true;
 
+/// What a program gets for an input in `Role`, whose components are its arguments from `First` on.
+template <class Loop, class Role, int First, int... N>
+constexpr auto wires_for(int_list<N...>) {
+    return regrouped<Role, 0>(argument_wire<Loop, First + N>{}...);
+}
+
 /// How many of an adjoint's arguments, which have the `Roles`, are the inputs of its program; or else 0.
 template <auto const& Program, class Loop, class Roles, int Count = 1>
 constexpr int inputs_before_seeds() {
     if constexpr (Count >= int{mp::mp_size<Roles>::value}) {
         return 0;
     } else {
-        constexpr bool fits = []<class... Own>(mp::mp_list<Own...>) {
-            if constexpr (takes<std::remove_cvref_t<decltype(Program)>, decltype(wires_for<Loop, Own>())...>())
-                return component_count<decltype(Program(wires_for<Loop, Own>()...))> ==
+        using own = mp::mp_take_c<Roles, Count>;
+        constexpr bool fits = []<class... Own, int... First>(mp::mp_list<Own...>, int_list<First...>) {
+            if constexpr (takes<std::remove_cvref_t<decltype(Program)>,
+                                decltype(wires_for<Loop, Own, First>(each_component<Own>{}))...>())
+                return component_count<decltype(Program(wires_for<Loop, Own, First>(each_component<Own>{})...))> ==
                        starts_of<Roles>.total() - starts_of<Roles>.of[Count];
             else
                 return false;
-        }(mp::mp_take_c<Roles, Count>{});
+        }(own{}, starts_in<own>{});
         if constexpr (fits)
             return Count;
         else
@@ -64,14 +72,6 @@ inline constexpr auto gradients_of = []<class... Each>(mp::mp_list<Each...>) {
     return found;
 }(Inputs{});
 
-template <auto const& Value>
-struct held_constant {
-    static constexpr auto const& value = Value;
-};
-
-template <class Input>
-using is_connectivity = std::bool_constant<table<Input>>;
-
 /// The program that takes the components of inputs in `Roles`.
 template <auto const& Program, class Roles>
 inline constexpr auto const& taking_roles = by_members<Program, mp::mp_list<>, Roles>::program;
@@ -79,16 +79,27 @@ template <auto const& Program, class Roles>
     requires mp::mp_all_of<Roles, std::is_void>::value
 inline constexpr auto const& taking_roles<Program, Roles> = Program;
 
+/// An input's dimensions, with those of a look-up table.
+template <class Input>
+struct all_dimensions : std::type_identity<bounds_of<Input const>> {};
+template <is_lookup_input Input>
+struct all_dimensions<Input>
+    : std::type_identity<mp::mp_append<bounds_of<Input const>, typename cursor_of<Input const>::dimensions>> {};
+
+/// What stands for a gradient when the order of the loops is chosen.
 template <class Output, class Input>
+using leading_for = std::conditional_t<is_lookup_input<Input>, Input const, gradient_behind<Output>>;
+
+template <class Backend, class Output, class Input>
 constexpr bool require_gradient() {
-    if constexpr (require_no_table_gradient<!is_lookup_input<Input>>() && require_writable<Output>()) {
-        constexpr bool fits = has_dimensions_within<bounds_of<Output>, bounds_of<Input const>> &&
-                              bounds_of<Output>::rank == bounds_of<Input const>::rank &&
-                              real<element_at<cursor_of<Output>>>;
+    if constexpr (require_writable<Output>()) {
+        using dimensions = typename all_dimensions<Input>::type;
+        constexpr bool fits = has_dimensions_within<bounds_of<Output>, dimensions> &&
+                              bounds_of<Output>::rank == dimensions::rank && real<element_at<cursor_of<Output>>>;
         static_assert(fits,
                       "isotach: a gradient goes to a field of reals with the dimensions of its input; that of a plain "
                       "number to a field on isotach::domain{}");
-        return fits;
+        return fits && require_memory<Backend, Output>();
     }
     return false;
 }
@@ -109,27 +120,37 @@ static void prepare_gradients(Backend const& executor, Domain const& where, call
     using seeds =
         mp_list<std::conditional_t<is_placed<type_at<all, first_seed + Seed>>, type_at<all, first_seed + Seed>,
                                    seed_behind<type_at<all, first_seed + Seed>>>...>;
-    if constexpr ((require_gradient<gradient_behind<type_at<written, gradients.output[Out]>>,
+    if constexpr ((require_gradient<Backend, gradient_behind<type_at<written, gradients.output[Out]>>,
                                     type_at<inputs, gradients.input[Out]>>() &&
-                   ...))
-        if constexpr (require_arguments<Backend, Domain>(
-                          mp_list<gradient_behind<type_at<written, gradients.output[Out]>>...>{},
-                          mp_list<seed_behind<Arguments>...>{})) {
-            using loop = loop_following<loops<Domain>, gradient_behind<type_at<written, gradients.output[Out]>>...,
-                                        seed_behind<Arguments> const...>;
-            using roles = mp::mp_apply<roles_of, mp::mp_take_c<Given, Count>>;
-            constexpr auto const& flat = taking_roles<Program, roles>;
-            using diagnostic = decltype(diagnose<flat, loop>(std::make_index_sequence<first_seed>{}));
-            if constexpr (is_accepted<diagnostic>)
-                adjoint_run<flat, loop, Domain, mp_list<type_at<written, gradients.output[Out]>...>,
-                            int_list<gradients.input[Out]...>, inputs,
-                            seeds>::prepare(executor, where, site, spelling, action,
-                                            *item<gradients.output[Out]>(outputs)..., as_sid(*item<In>(arguments))...,
-                                            as_sid(*item<first_seed + Seed>(arguments))...);
-            else
-                diagnostic::report();
-        }
+                   ...)) {
+        using loop = loop_following<
+            loops<Domain, type_at<inputs, In>...>,
+            leading_for<type_at<written, gradients.output[Out]>, type_at<inputs, gradients.input[Out]>>...,
+            seed_behind<Arguments> const...>;
+        using roles = mp::mp_apply<roles_of, mp::mp_take_c<Given, Count>>;
+        constexpr auto const& flat = taking_roles<Program, roles>;
+        using diagnostic = decltype(diagnose<flat, loop>(std::make_index_sequence<first_seed>{}));
+        if constexpr (requires { typename Action::takes_reversed_run; })
+            (action.template note_gradient<type_at<inputs, gradients.input[Out]>>(gradients.output[Out],
+                                                                                  gradients.input[Out], first_seed),
+             ...);
+        if constexpr (is_accepted<diagnostic>)
+            adjoint_run<flat, loop, Domain, mp_list<type_at<written, gradients.output[Out]>...>,
+                        int_list<gradients.input[Out]...>, inputs,
+                        seeds>::prepare(executor, where, site, spelling, action,
+                                        *item<gradients.output[Out]>(outputs)..., as_sid(*item<In>(arguments))...,
+                                        as_sid(*item<first_seed + Seed>(arguments))...);
+        else
+            diagnostic::report();
+    }
 }
+
+template <class Argument>
+using without_own_domain = std::remove_cvref_t<decltype(without_place(std::declval<Argument const&>()))>;
+
+/// Loops in which a program can be called on any first ones of `Components`.
+template <class Domain, class... Components>
+auto trial_loop(mp::mp_list<Components...>) -> loop_following<loops<Domain, seed_behind<Components>...>, scalar<int>>;
 
 template <auto const& Adjoint, auto const& Program, int... Listed, class Backend, class Domain, class... Outputs,
           class Action, class... Arguments>
@@ -137,10 +158,11 @@ static void prepare_adjoint(adjoint_program<Program, Listed...>, Backend const& 
                             into<Outputs...>& outputs, Action const& action, Arguments const&... arguments) {
     using given = mp::mp_list<Arguments...>;
     using components = components_of<tuple<Arguments...>>;
-    constexpr bool is_on_grid = !mp::mp_any_of<components, is_connectivity>::value;
-    static_assert(is_on_grid, "isotach: a program with connectivities has a tangent, but no adjoint");
-    if constexpr (is_on_grid && require_traced_program<!column_kernel<decltype(Program)>>()) {
-        constexpr int count = inputs_before_seeds<Program, loop_domain<Domain, scalar<int>>, roles_of<Arguments...>>();
+    if constexpr (require_traced_program<!column_kernel<decltype(Program)>>() &&
+                  require_arguments<Backend, Domain>(mp::mp_list<>{},
+                                                     mp::mp_transform<without_own_domain, components>{})) {
+        constexpr int count =
+            inputs_before_seeds<Program, decltype(trial_loop<Domain>(components{})), roles_of<Arguments...>>();
         static_assert(count > 0,
                       "isotach: an adjoint takes the inputs of its program, and then a seed for each result");
         if constexpr (count > 0 && require_listed_inputs<max_of(count, count > 0 ? 0 : max_inputs), Listed...>()) {

@@ -2,12 +2,13 @@
 // and levels are given, by the regions of the run that it reverses.
 #pragma once
 
+#include <isotach/derivative/gathers.hpp>
+#include <isotach/derivative/given_spans.hpp>
 #include <isotach/derivative/reversed_stage.hpp>
 #include <isotach/language/scan.hpp>
 #include <isotach/transform/rewriter.hpp>
 
 #include <bit>
-#include <cstdint>
 
 namespace isotach::detail {
 
@@ -38,37 +39,31 @@ struct running_sum {
     }
 };
 
-/// Writes the adjoint of a node, and if `Old` is no `void` adds a last input with that element.
-template <class Layout, int Node, class Old = void>
+/// Writes the adjoint of a node at the index `Slot` along `slot`. If `Old` is no `void`, it adds a last input with that
+/// element.
+template <class Layout, int Node, int Slot, class Old>
 struct gathering {
     static constexpr bool is_typed = true;
     static constexpr int result_count = 1;
 
     static constexpr void write(code_writer& writer, int* results) {
         constexpr auto const& in = inflow<Layout, Node, Node + 1>;
-        *results = in.gather(writer, Node, 0, Layout::adjoint_type(Node));
+        *results = in.gather(writer, Node, Slot, 0, Layout::adjoint_type(Node));
+        if (*results == no_value) *results = writer.zero(Layout::adjoint_type(Node));
         if constexpr (!std::is_void_v<Old>)
             *results = writer.plus(
                 writer.read(in.source_count, type_of<value_for<Old, one_lane>>, offset<Layout::rank>{}), *results);
     }
 };
 
-template <bool IsLevel>
-constexpr bool require_no_table_gradient() {
-    static_assert(IsLevel,
-                  "isotach: an adjoint has no gradient by the entries of a look-up table, and one of them depends on a "
-                  "listed input; use the tangent, or stop_gradient");
-    return IsLevel;
-}
-
-/// A level's adjoint is summed along its axis, and goes to that one index.
+/// A level's adjoint is summed along its axis, and goes to that one index. That of a look-up table has all indices.
 template <class Layout, int Unit>
 struct reversed_unit<Layout, Unit, node_kind::level> {
     static constexpr auto out = [] {
         constexpr auto level = node_at<typename Layout::program, Unit>;
         flow_list<Layout::rank, 1> found;
         if constexpr (inflow<Layout, Unit, Unit + 1>.count > 0)
-            if (require_no_table_gradient<!level.is_lookup()>())
+            if (require_plain_weights<!level.has_slots>())
                 found.add({level.source, Unit, 0, {}, 1, Layout::adjoint_type(Unit)});
         return found;
     }();
@@ -93,44 +88,54 @@ struct reversed_unit<Layout, Unit, node_kind::argument> {
     }();
 };
 
-/// What a given range or level stands for: the indices of a unit's region along an axis, the first or the last of them,
-/// or the index that a level reads.
-struct given_span {
-    enum class part : std::uint8_t { all, first, last, level };
-    int unit = 0, axis = 0;
-    part which = part::all;
-
-    constexpr int entry(int rank) const { return (unit * rank + axis) * 4 + static_cast<int>(which); }
-    static constexpr given_span at(int entry, int rank) {
-        return {entry / 4 / rank, entry / 4 % rank, static_cast<part>(entry % 4)};
-    }
+/// The gradient of an argument, at the index `Slot` along `slot`. `Old` is the element of an output that it is added
+/// to, or `void`.
+template <int Argument, int Slot, class Old>
+struct wanted_gradient {
+    static constexpr int old_outputs = std::is_void_v<Old> ? 0 : 1;
 };
 
-/// The gradient of an argument. `Old` is the element of an output that it is added to, or `void`.
-template <int Argument, class Old>
-struct wanted_gradient {};
+/// One of a unit's slots.
+template <int Unit, int Slot>
+struct wanted_slot {
+    static constexpr int old_outputs = 0;
+};
 
-/// The arguments are those of the program, the seeds, the outputs that are added to, and a `span_table`. It leaves out
-/// the masks along the axes `Unmasked`.
-template <class Layout, axis_set Unmasked, class... Gradients>
-class adjoint_writer;
+/// The arguments that are connectivities.
+template <class Loop>
+inline constexpr node_list<1> tables_in{};
+template <on_mesh Loop>
+inline constexpr auto tables_in<Loop> = []<class... Roles>(mp::mp_list<Roles...>) {
+    node_list<sizeof...(Roles)> found;
+    int n = 0;
+    ((Roles::is_table ? found.add(n++) : void(++n)), ...);
+    return found;
+}(typename mesh_in<Loop>::roles{});
 
-template <class Layout, axis_set Unmasked, int... Argument, class... Old>
-class adjoint_writer<Layout, Unmasked, wanted_gradient<Argument, Old>...> {
+/// The arguments are those of the program, the seeds, the outputs that are added to, the two tables and the degree of
+/// each connectivity's transpose, and a `span_table`. One that `IsInterior` has no masks along the open axes, and takes
+/// only transposes that fit their widths.
+template <class Layout, bool IsInterior, class... Wanted>
+class adjoint_writer {
     using program = typename Layout::program;
     using domain_type = typename Layout::domain_type;
     using part = given_span::part;
     static constexpr int rank = Layout::rank, first_seed = program::graph.arguments;
     static constexpr int first_old = first_seed + program::graph.result_count;
+    static constexpr axis_set unmasked = IsInterior ? Layout::open_axes : 0;
 
 public:
-    static constexpr int arguments = first_old + (1 + ... + int{!std::is_void_v<Old>});
+    static constexpr int first_transpose = (first_old + ... + Wanted::old_outputs);
+    static constexpr int arguments = first_transpose + 3 * tables_in<domain_type>.count + 1;
 
     rewriter<std::remove_const_t<decltype(program::graph)>> writer;
-    int results[sizeof...(Argument)]{};
+    int results[sizeof...(Wanted)]{};
 
     constexpr explicit adjoint_writer(recorder<rank> const& to) : writer{program::graph, to} {
-        for (int n = 0; n < arguments; ++n) writer.to.add({});
+        for (int n = 0; n < arguments; ++n)
+            writer.to.add(
+                {.location = n < first_old ? location_of(n < first_seed ? n : Layout::size + n - first_seed) : -1,
+                 .has_slots = n < first_seed ? program::graph.nodes[n].has_slots : n >= first_transpose});
         for_each_number(first_ints<Layout::size>{}, [&]<int N>(std::integral_constant<int, N>) {
             if constexpr (N < first_seed)
                 writer.moved[N] = N;
@@ -144,19 +149,33 @@ public:
                         [&]<int N>(std::integral_constant<int, N>) { add_unit<Layout::units - 1 - N>(); });
         int* next = results;
         int old = first_old;
-        ((*next++ = add_gradient<Argument, Old>(std::is_void_v<Old> ? 0 : old++)), ...);
+        [[maybe_unused]] int const in_order[] = {(*next++ = add_result(Wanted{}, old), old += Wanted::old_outputs)...};
     }
 
 private:
     /// The inputs of the stage that is being added.
     using input_list = growing<int>;
 
-    template <class Body, int Arity>
-    constexpr int add_stage(input_list const& inputs, call_site site = {"", 0}) {
-        return writer.to.add_stage(registration<Body, domain_type, Arity>::trace, &inputs[0], site);
+    static constexpr int location_of(int unit) {
+        return program::graph.nodes[unit < Layout::size ? unit : program::graph.results[unit - Layout::size]].location;
     }
 
-    constexpr int add_given(node_kind kind, given_span span, int source = 0) {
+    template <class Body, int Arity>
+    constexpr int add_stage(input_list const& inputs, call_site site = {"", 0}) {
+        int const first = writer.to.node_count;
+        int const made = writer.to.add_stage(registration<Body, domain_type, Arity>::trace, &inputs[0], site);
+        for (int n = first; n < writer.to.node_count && !writer.to.counting; ++n)
+            writer.to.nodes[n].location = location_;
+        return made;
+    }
+
+    constexpr int slot_node(int unit, int slot) const { return slot_nodes_[first_slot_[unit] + slot]; }
+
+    constexpr void add_slot_nodes(int first, int count) {
+        for (int n = 0; n < count; ++n) slot_nodes_.add(first + n);
+    }
+
+    constexpr int add_given(node_kind kind, given_span span, int source = 0, anchor end = anchor::given) {
         // Units with the same indices share a range, which a kernel then tests once.
         auto const along = [&](int unit) { return extent<rank>{}.with(span.axis, Layout::region_of(unit)); };
         for (int unit = 0; Layout::is_uniform && unit < span.unit; ++unit)
@@ -165,8 +184,9 @@ private:
                               .integer_value = span.entry(rank),
                               .axis = span.axis,
                               .lo = {anchor::given, zero_},
-                              .hi = {anchor::given, zero_},
-                              .source = source});
+                              .hi = {end, zero_},
+                              .source = source,
+                              .location = kind == node_kind::level ? location_ : -1});
     }
 
     constexpr void add_ranges(input_list& inputs, int unit, axis_set axes, int level_axis = -1) {
@@ -179,12 +199,12 @@ private:
     constexpr void add_sources(input_list& inputs, Flows const& in) const {
         int const first = inputs.size();
         for (flow<rank> const& each : in)
-            if (first + each.source == inputs.size()) inputs.add(first_slot_[each.unit] + each.slot);
+            if (first + each.source == inputs.size()) inputs.add(slot_node(each.unit, each.slot));
     }
 
     /// Returns the first of `Count` nodes that are those from `first` on within the unit's region. A stage stays even
     /// without its mask, so that hints count alike.
-    template <int Count, axis_set Axes, axis_set Kept = (Axes & ~Unmasked)>
+    template <int Count, axis_set Axes, axis_set Kept = (Axes & ~unmasked)>
     constexpr int add_mask(int unit, int first, call_site site = {"", 0}, int level_axis = -1) {
         if constexpr (Axes == 0) {
             return first;
@@ -196,20 +216,26 @@ private:
         }
     }
 
-    template <int Node, class Added>
-    constexpr int add_gradient(int old) {
+    template <int Unit, int Slot>
+    constexpr int add_result(wanted_slot<Unit, Slot>, int) const {
+        return slot_node(Unit, Slot);
+    }
+
+    template <int Node, int Slot, class Added>
+    constexpr int add_result(wanted_gradient<Node, Slot, Added>, int old) {
         constexpr auto const& in = inflow<Layout, Node, Node + 1>;
         constexpr bool adds = !std::is_void_v<Added>;
+        location_ = location_of(Node);
         if constexpr (in.count == 0) {
             return adds ? old : zero_;
         } else if constexpr (!adds && in.count == 1 && in.all[0].scale == 1 && in.all[0].at == offset<rank>{} &&
-                             in.all[0].type == Layout::adjoint_type(Node)) {
-            return first_slot_[in.all[0].unit] + in.all[0].slot;
+                             in.all[0].type == Layout::adjoint_type(Node) && in.all[0].target_slot == Slot) {
+            return slot_node(in.all[0].unit, in.all[0].slot);
         } else {
             input_list inputs;
             add_sources(inputs, in);
             if (adds) inputs.add(old);
-            return add_stage<replayed<written_by<gathering<Layout, Node, Added>>, domain_type>,
+            return add_stage<replayed<written_by<gathering<Layout, Node, Slot, Added>>, domain_type>,
                              in.source_count + int{adds}>(inputs);
         }
     }
@@ -218,35 +244,41 @@ private:
     constexpr void add_unit() {
         if constexpr (Unit >= Layout::size || Layout::nodes_in_unit(min_of(Unit, Layout::size - 1)) > 0) {
             using own = reversed<Layout, Unit>;
-            if constexpr (own::out.count > 0) first_slot_[Unit] = add_slots<Layout::masked_axes(Unit, own::out)>(own{});
+            first_slot_[Unit] = slot_nodes_.size(), location_ = location_of(Unit);
+            if constexpr (own::out.count > 0) add_slots<Layout::masked_axes(Unit, own::out)>(own{});
         }
     }
 
     /// A mask also makes a field of a plain number.
     template <axis_set Axes, int Unit>
-    constexpr int add_slots(reversed_unit<Layout, Unit, node_kind::argument> seed) {
+    constexpr void add_slots(reversed_unit<Layout, Unit, node_kind::argument> seed) {
         constexpr axis_set least = number<typename decltype(seed)::element> ? 0 : only_axis(0);
-        return add_mask < 1, Axes | least, max_of(Axes & ~Unmasked, least) > (Unit, first_seed + Unit - Layout::size);
+        constexpr axis_set kept = max_of(Axes & ~unmasked, least);
+        slot_nodes_.add(add_mask < 1, Axes | least, kept > (Unit, first_seed + Unit - Layout::size));
     }
 
     template <axis_set Axes, int Unit>
-    constexpr int add_slots(reversed_unit<Layout, Unit, node_kind::level>) {
+    constexpr void add_slots(reversed_unit<Layout, Unit, node_kind::level>) {
         constexpr int axis = node_at<program, Unit>.axis;
-        input_list inputs;
-        inputs.add(add_given(node_kind::range, {Unit, axis, part::first}));
-        inputs.add(add_gradient<Unit, void>(0));
-        int const sums = add_stage<scan_body<1, passed_on, running_sum>, 2>(inputs);
-        return add_mask<1, Axes>(Unit, add_given(node_kind::level, {Unit, axis, part::last}, sums), {"", 0}, axis);
+        int total = add_result(wanted_gradient<Unit, 0, void>{}, 0);
+        if constexpr (!node_at<program, Unit>.is_lookup()) {
+            input_list inputs;
+            inputs.add(add_given(node_kind::range, {Unit, axis, part::first}));
+            inputs.add(total);
+            total = add_given(node_kind::level, {Unit, axis, part::last},
+                              add_stage<scan_body<1, passed_on, running_sum>, 2>(inputs));
+        }
+        slot_nodes_.add(add_mask<1, Axes>(Unit, total, {"", 0}, axis));
     }
 
     template <axis_set Axes, int Unit>
-    constexpr int add_slots(reversed_unit<Layout, Unit, node_kind::stage> unit) {
+    constexpr void add_slots(reversed_unit<Layout, Unit, node_kind::stage> unit) {
         using form = typename decltype(unit)::form;
         using pieces = typename decltype(unit)::pieces;
         constexpr auto const& in = inflow<Layout, Unit, Unit + Layout::nodes_in_unit(Unit)>;
         constexpr call_site site = program::graph.nodes[node_at<program, Unit>.stage].site;
         // Pieces exist only on the whole, so their mask is a stage of its own.
-        constexpr axis_set within = form::conditions == 0 ? Axes & ~Unmasked : 0;
+        constexpr axis_set within = form::conditions == 0 ? Axes & ~unmasked : 0;
         input_list inputs;
         add_ranges(inputs, Unit, within);
         if (form::direction != 0)
@@ -258,66 +290,100 @@ private:
         constexpr int arity = std::popcount(within) + int{form::direction != 0} + form::conditions + form::inputs +
                               form::states + in.source_count;
         int const first = add_stage<masked<decltype(pieces::body()), pieces::slots, within>, arity>(inputs, site);
-        return add_mask < pieces::slots, form::conditions == 0 ? 0 : Axes > (Unit, first + pieces::carries, site);
+        constexpr axis_set later = form::conditions == 0 ? 0 : Axes;
+        add_slot_nodes(add_mask<pieces::slots, later>(Unit, first + pieces::carries, site), pieces::slots);
+
+        for_each_number(first_ints<pieces::plan.level_count>{}, [&]<int N>(std::integral_constant<int, N>) {
+            constexpr auto sum = pieces::plan.levels[N];
+            add_level_sum<sum.axis>(Unit, sum.values, sum.indices, site);
+        });
+        int first_factor = 0;
+        if constexpr (constexpr int count = pieces::factors::result_count; count > 0) {
+            input_list own;
+            for (int n = 0; n < std::popcount(within) + form::inputs; ++n) own.add(inputs[n]);
+            using body = masked<replayed<written_by<typename pieces::factors>, domain_type>, count, within>;
+            first_factor = add_stage<body, std::popcount(within) + form::inputs>(own, site);
+        }
+        for_each_number(first_ints<pieces::plan.gather_count>{}, [&]<int N>(std::integral_constant<int, N>) {
+            add_transposed_sum<transposed_sum<Layout, pieces, N>>(Unit, first_factor, site);
+        });
+    }
+
+    template <int Axis>
+    constexpr void add_level_sum(int unit, int values, int indices, call_site site) {
+        int const position = writer.to.add({.kind = node_kind::position, .axis = Axis});
+        input_list inputs;
+        for (part const end : {part::first, part::last})
+            inputs.add(add_given(node_kind::level, {unit, Axis, end}, position));
+        inputs.add(position);
+        for (int const slot : {indices, values})
+            inputs.add(add_given(node_kind::level, {unit, Axis, part::all}, slot_node(unit, slot), anchor::every));
+        slot_nodes_.add(add_stage<summing_levels<type_at<domain_type, Axis>>, 5>(inputs, site));
+    }
+
+    /// It is 0 beyond the connectivity's targets.
+    template <class Sum>
+    constexpr void add_transposed_sum(int unit, int first_factor, call_site site) {
+        constexpr auto const& shape = Sum::shape;
+        constexpr axis_set axes = only_axis(Layout::mesh_axis) & ~unmasked;
+        constexpr int targets = first_transpose + 3 * tables_in<domain_type>.find(Sum::table);
+        location_ = transposition<domain_type, Sum::table>::own::to;
+        auto const start = [&](input_list& inputs, int tables) {
+            add_ranges(inputs, Sum::table, axes);
+            for (int n = 0; n < tables; ++n) inputs.add(targets + n);
+        };
+        auto const add_factors = [&](input_list& inputs) {
+            for (int n = 0; n < shape.factors.count; ++n) inputs.add(first_factor + shape.factors[n]);
+        };
+        input_list inputs;
+        start(inputs, IsInterior ? 1 : 3);
+        for (int n = 0; n < shape.slots.count; ++n) inputs.add(slot_node(unit, shape.slots[n]));
+        if constexpr (IsInterior) {
+            constexpr int count = Sum::all_weights::result_count;
+            if constexpr (count > 0) {
+                input_list own;
+                start(own, 1), add_factors(own);
+                using body = masked<replayed<written_by<typename Sum::all_weights>, domain_type>, count, axes>;
+                int const first = add_stage<body, std::popcount(axes) + 1 + shape.factors.count>(own, site);
+                for (int n = 0; n < count; ++n) inputs.add(first + n);
+            }
+            using body = masked<replayed<written_by<typename Sum::unrolled>, domain_type>, Sum::results, axes>;
+            add_slot_nodes(add_stage<body, std::popcount(axes) + 1 + shape.slots.count + count>(inputs, site),
+                           Sum::results);
+        } else {
+            add_factors(inputs);
+            using body = masked<typename Sum::looping, Sum::results, axes>;
+            add_slot_nodes(add_stage<body, 4 + shape.slots.count + shape.factors.count>(inputs, site), Sum::results);
+        }
     }
 
     int zero_ = 0;
+    int location_ = -1;  // Of the stages that are being added.
     int first_slot_[Layout::units]{};
+    growing<int> slot_nodes_;
 };
 
-template <class Layout, axis_set Unmasked, class... Gradients>
+template <class Layout, bool IsInterior, class... Wanted>
 struct adjoint_graph {
     using captured = adjoint_graph;
     using domain_type = typename Layout::domain_type;
     static constexpr int rank = Layout::rank;
 
 private:
-    using writer = adjoint_writer<Layout, Unmasked, Gradients...>;
+    using writer = adjoint_writer<Layout, IsInterior, Wanted...>;
 
     static constexpr auto make() {
         constexpr recorder<rank> sizes = writer({}).writer.to;
-        detail::graph<rank, writer::arguments, sizes.node_count, sizes.edge_count, sizeof...(Gradients)> made;
+        detail::graph<rank, writer::arguments, sizes.node_count, sizes.edge_count, sizeof...(Wanted)> made;
         writer const written({false, made.nodes, made.edges});
         for (int n = 0; n < made.result_count; ++n) made.results[n] = written.results[n];
+        made.mesh_axis = Layout::mesh_axis;
         return made;
     }
 
 public:
+    static constexpr int first_transpose = writer::first_transpose;
     static constexpr auto graph = make();
-};
-
-/// The table of an adjoint's given ranges and levels.
-template <class Layout>
-struct given_spans {
-    interval<index> spans[Layout::units * Layout::rank * 4];  // NOLINT(*-member-init): it sets those that are used.
-
-    /// `regions` are those of the run that `adjoint` reverses.
-    template <class Graph, class Regions>
-    given_spans(Graph const& adjoint, Regions const& regions, box<Layout::rank> const& whole) {
-        for (auto const& node : adjoint.nodes) {
-            if (!node.is_given()) continue;
-            auto const [unit, axis, which] = given_span::at(static_cast<int>(node.integer_value), Layout::rank);
-            box<Layout::rank> const points = region_of(unit, regions);
-            interval<index>& span = spans[node.integer_value] = {points.lo[axis], points.hi[axis]};
-            if (which == given_span::part::first) span.hi = span.lo + 1;
-            if (which == given_span::part::last) span.lo = span.hi - 1;
-            if constexpr (Regions::is_position_dependent)
-                if (which == given_span::part::level) span = regions.span(unit);
-            if (points.empty()) span = {whole.lo[axis], whole.lo[axis]};
-        }
-    }
-
-private:
-    template <class Regions>
-    static box<Layout::rank> region_of(int unit, Regions const& regions) {
-        auto const& graph = Layout::program::graph;
-        if (unit >= Layout::size) return regions.output(unit - Layout::size);
-        if constexpr (!Layout::is_uniform)
-            if (graph.nodes[unit].kind == node_kind::stage && !regions.valid(unit).empty())
-                return regions.from_start(regions.valid(unit), graph.scan_order_of(unit));
-        return !Layout::is_uniform && graph.nodes[unit].kind == node_kind::stage ? box<Layout::rank>{}
-                                                                                 : regions.needed(unit);
-    }
 };
 
 }  // namespace isotach::detail

@@ -1,8 +1,8 @@
 // The run of an adjoint: it works out the regions of the run that it reverses, and runs the adjoint's graph on them.
 #pragma once
 
-#include <isotach/derivative/gradients.hpp>
 #include <isotach/derivative/interior.hpp>
+#include <isotach/derivative/table_gradient.hpp>
 
 #include <type_traits>
 
@@ -10,6 +10,15 @@ namespace isotach::detail {
 
 template <class Seed>
 using seed_behind = input_sid<std::remove_cvref_t<decltype(without_place(std::declval<Seed const&>()))>>;
+
+/// The items of several tuples, as one.
+template <class... Tuples>
+auto joined_items(Tuples const&... each) {
+    tuple<Tuples...> const all(each...);
+    return [&]<int... N>(int_list<N...>) {
+        return tuple<component_type<decltype(all), N>...>(component<N>(all)...);
+    }(each_component<decltype(all)>{});
+}
 
 /// All are taken apart into components. `Program` takes `Inputs`, and `Wanted` has the input of each output.
 template <auto const& Program, class Loop, class Domain, class Outputs, class Wanted, class Inputs, class Seeds,
@@ -44,27 +53,82 @@ class adjoint_run<Program, Loop, Domain, mp::mp_list<Outputs...>, int_list<Wante
         return at_first_index(points, constant_axes<Seed, N>);
     }
 
-    template <class Graph, class... Written, class... Read>
-    static void run_graph(auto const& executor, Domain const& where, call_site site, char const* spelling,
-                          auto const& action, tuple<Written*...> const& written, Read const&... read) {
-        using checked = preparer<typed_graph<Graph, mp::mp_list<element_at<cursor_of<Read const>>...>>, Loop,
-                                 mp::mp_list<Written...>, mp::mp_list<Read...>>;
-        written.unpack(
-            [&](Written*... each) { checked::prepare(executor, where, site, spelling, action, *each..., read...); });
+    template <int N, class Seed, class Sid = seed_behind<Seed>>
+    static constexpr bool fits_location() {
+        if constexpr (on_mesh<Loop>) {
+            using locations = typename mesh_in<Loop>::locations;
+            constexpr int written = max_of(location_among<locations, own_domain<Seed>>, 0);
+            return require_location<program::graph.nodes[program::graph.results[N]].location,
+                                    addressable<cursor_of<Sid const>> ? location_among<locations, bounds_of<Sid const>>
+                                                                      : written,
+                                    written, bounds_of<Sid const>::template has<slot_dimension>>();
+        } else {
+            return true;
+        }
     }
 
-    /// The outputs that are added to are inputs too.
-    template <class Read>
-    static void with_old_outputs(Read const& read) {
-        read();
+    /// Each output has a target, or one for each of its slots.
+    struct target_list {
+        node_list<sizeof...(Wanted) * (on_mesh<Loop> ? max_slots : 1)> output, slot;
+    };
+    static constexpr int wanted_inputs[] = {Wanted...};
+    static constexpr target_list targets = [] {
+        constexpr bool is_table[] = {is_lookup_input<type_at<mp::mp_list<Inputs...>, Wanted>>...};
+        target_list all;
+        for (int n = 0; n < int{sizeof...(Wanted)}; ++n) {
+            interval<int> const slots = is_table[n] ? interval<int>{0, 1} : layout::slots_of(wanted_inputs[n]);
+            for (int slot = slots.lo; slot < slots.hi; ++slot) all.output.add(n), all.slot.add(slot);
+        }
+        return all;
+    }();
+
+    template <int N, class Backend, class Regions>
+    static auto make_target(Backend const& executor, tuple<Outputs*...> const& outputs,
+                            tuple<Inputs const*...> const& inputs, Regions const& regions, call_site site) {
+        constexpr int argument = wanted_inputs[targets.output[N]];
+        using output = type_at<mp::mp_list<Outputs...>, targets.output[N]>;
+        using input = type_at<mp::mp_list<Inputs...>, argument>;
+        using target =
+            std::conditional_t<is_lookup_input<input>, table_target<layout, Domain, Backend, argument, output, input>,
+                               gradient_target<layout, Domain, Backend, argument, targets.slot[N], output>>;
+        require_plain_weights<!is_lookup_input<input> || !node_at<program, argument>.has_slots>();
+        return target(executor, *item<targets.output[N]>(outputs), *item<argument>(inputs), regions, site);
     }
 
-    template <class Read, class Target, class... Later>
-    static void with_old_outputs(Read const& read, Target const& target, Later const&... later) {
-        if constexpr (Target::reads_output)
-            with_old_outputs([&](auto const&... old) { read(target.output(), old...); }, later...);
-        else
-            with_old_outputs(read, later...);
+    /// The three arguments of the transpose of the connectivity `N`, if `Graph` reads them. `fits` learns whether it
+    /// fits its width.
+    template <class Graph, int N, class Backend>
+    static auto transpose(Backend const& executor, tuple<Inputs const*...> const& inputs,
+                          scalar<weak_value<int>>& degree, bool& fits, call_site site) {
+        constexpr int table = tables_in<Loop>[N], width = transposition<Loop, table>::width;
+        auto const& made = item<table>(inputs)->template transposed<width>(
+            executor, reaches_of<Graph>.is_read(Graph::first_transpose + 3 * N), site);
+        degree = as_sid(made.degree), fits &= made.degree <= width;
+        return tuple{&made.targets, &made.links, &std::as_const(degree)};
+    }
+
+    template <class... Gradients, int... Table, class Backend, class Action, class Regions, class... Written,
+              class Read>
+    static void run_graph(mp::mp_list<Gradients...>, int_list<Table...>, Backend const& executor, Domain const& where,
+                          call_site site, char const* spelling, Action const& action, Regions const& regions,
+                          tuple<Written*...> const& written, [[maybe_unused]] tuple<Inputs const*...> const& inputs,
+                          Read const& others) {
+        using graph = adjoint_graph<layout, false, Gradients...>;
+        given_spans<layout> const spans(graph::graph, regions, as_loop<Loop>(where.whole()).box);
+        span_table const last{{0}, spans.spans};
+        [[maybe_unused]] scalar<weak_value<int>> degrees[sizeof...(Table) + 1]{};
+        bool fits = true;
+        auto const read = joined_items(
+            inputs, others, transpose<graph, Table>(executor, inputs, degrees[Table], fits, site)..., tuple{&last});
+        split_at_rim<adjoint_graph<layout, true, Gradients...>, layout::open_axes, Backend, Action> const split{
+            executor, action, fits};
+        read.unpack([&]<class... Each>(Each const*... input) {
+            using checked = preparer<typed_graph<after_prune<graph>, mp::mp_list<element_at<cursor_of<Each const>>...>>,
+                                     Loop, mp::mp_list<Written...>, mp::mp_list<Each...>>;
+            written.unpack([&](Written*... each) {
+                checked::prepare(executor, where, site, spelling, split, *each..., *input...);
+            });
+        });
     }
 
 public:
@@ -72,36 +136,37 @@ public:
     static void prepare(Backend const& executor, Domain const& given, call_site site, char const* spelling,
                         Action const& action, Outputs&... outputs, Inputs const&... inputs, Seeds const&... seeds) {
         Loop where = as_loop<Loop>(given);
-        box<Loop::rank> const whole = as_loop<Loop>(given.whole()).box;
         box<Loop::rank> const boxes[] = {box_of<Result>(seeds, where.box)...};
         where.box = {};
         for (box<Loop::rank> const& each : boxes) where.box.extend(each);
 
-        auto const start = [&]<class... Targets>(auto const& regions, Targets&&... targets) {
-            using graph = adjoint_graph<layout, 0, typename Targets::wanted...>;
-            using unmasked = adjoint_graph<layout, layout::open_axes, typename Targets::wanted...>;
-            given_spans<layout> const table(graph::graph, regions, whole);
-            auto const write = [&](auto&&... written) {
-                with_old_outputs(
-                    [&](auto const&... old) {
-                        run_graph<after_prune<graph>>(
-                            executor, given, site, spelling,
-                            split_at_rim<unmasked, layout::open_axes, Backend, Action>{executor, action},
-                            tuple{&written...}, inputs..., as_sid(without_place(seeds))..., old...,
-                            span_table{{0}, table.spans});
-                    },
-                    targets...);
+        tuple<Inputs const*...> const all_inputs(&inputs...);
+        auto const write = [&]<class... Targets>(auto const& regions, Targets&&... each) {
+            using wanted = mp::mp_append<typename Targets::wanted...>;
+            auto const start = [&](auto const&... seed) {
+                if constexpr (!mp::mp_empty<wanted>::value)
+                    run_graph(wanted{}, first_ints<tables_in<Loop>.count>{}, executor, given, site, spelling, action,
+                              regions, joined_items(each.outputs()...), all_inputs,
+                              joined_items(tuple{&seed...}, each.old_outputs()...));
             };
-            if (!where.empty()) write(targets.written()...);
-            if constexpr (std::is_same_v<Action, executing<Backend>>) (targets.finish(executor, site), ...);
+            if (!where.empty()) start(as_sid(without_place(seeds))...);
+            if constexpr (std::is_same_v<Action, executing<Backend>>) (each.finish(executor, site), ...);
         };
-        with_regions<program, seed_axes>(
-            where, whole, boxes, site,
-            [&](auto const& regions) {
-                start(regions, gradient_target<layout, Domain, Backend, Wanted, Outputs>(
-                                   executor, outputs, regions.needed(Wanted), site)...);
-            },
-            inputs...);
+        auto const reverse = [&]<class Regions>(Regions const& regions) {
+            if constexpr (requires { typename Action::takes_reversed_run; }) {
+                auto const read = compose<typename Backend::memory_space>(where, detail::bind(where, inputs)...);
+                if (!where.empty())
+                    action(0, job<typed, std::remove_const_t<decltype(read)>, Regions>{read, regions, false, site});
+            } else {
+                [&]<int... N>(int_list<N...>) {
+                    write(regions,
+                          make_target<N>(executor, tuple<Outputs*...>(&outputs...), all_inputs, regions, site)...);
+                }(first_ints<targets.output.count>{});
+            }
+        };
+        if constexpr ((fits_location<Result, Seeds>() && ...) &&
+                      require_plain_weights<!layout::has_piece_along_slots>())
+            with_regions<program, seed_axes>(where, as_loop<Loop>(given.whole()).box, boxes, site, reverse, inputs...);
     }
 };
 

@@ -4,6 +4,7 @@
 
 #include <isotach/derivative/adjoint.hpp>
 #include <isotach/dispatch/copy.hpp>
+#include <isotach/storage/lookup.hpp>
 
 #include <cmath>
 #include <cstdint>
@@ -84,6 +85,17 @@ inline constexpr stencil scaled_noise = [](auto noise, auto size, auto otherwise
 };
 inline constexpr stencil moved_along = [](auto from, auto change, auto step) { return from() + step() * change(); };
 
+/// `data` as a look-up table if `member` is one.
+template <class Member, class Data>
+Data in_role_of(Member const&, Data const& data) {
+    return data;
+}
+
+template <class View, class... Dims, class Data>
+auto in_role_of(lookup_view<View, Dims...> const&, Data const& data) {
+    return isotach::lookup(data, Dims{}...);
+}
+
 /// Owns the fields of `check_derivatives`, and gives views of them.
 template <class Backend>
 class test_fields {
@@ -96,6 +108,8 @@ public:
         if constexpr (is_placed<Member>) {
             return placed_output<decltype(zeros(member.data)), decltype(member.where)>{zeros(member.data),
                                                                                        member.where};
+        } else if constexpr (is_lookup_input<Member>) {
+            return zeros(member.array);
         } else if constexpr (real<Member>) {
             return zeros_on<double>(domain<>{});
         } else if constexpr (viewable<Member const&>) {
@@ -110,6 +124,8 @@ public:
     auto relative_noise(Member const& member, [[maybe_unused]] double otherwise) {
         if constexpr (real<Member>) {
             return static_cast<Member>(next() * (member == 0 ? otherwise : member));
+        } else if constexpr (is_lookup_input<Member>) {
+            return relative_noise(member.array, otherwise);
         } else if constexpr (real_array<Member const>) {
             auto made = noise(member, 1);
             isotach::run<scaled_noise>(executor_, made.bounds(), into<decltype(made)&>(made, site_), made, member,
@@ -137,6 +153,8 @@ public:
                Room const& room) const {
         if constexpr (real<Member>) {
             return static_cast<Member>(member + step * change);
+        } else if constexpr (is_lookup_input<Member>) {
+            return in_role_of(member, moved(member.array, change, step, room));
         } else {
             if constexpr (real_array<Member const>)
                 isotach::run<moved_along>(executor_, room.bounds(), into<Room const&>(room, site_), member, change,
@@ -163,12 +181,7 @@ private:
         auto const bounds = made.bounds();
         std::vector<double> values(static_cast<std::size_t>(bounds.size(site_)));
         for (double& each : values) each = size * next();
-        point<decltype(bounds)::rank> strides;
-        for (int axis = 0; axis < bounds.rank; ++axis)
-            strides[axis] = axis == 0 ? 1 : strides[axis - 1] * bounds.box.size(axis - 1);
-        isotach::copy(
-            executor_, into<decltype(made)&>(made, site_),
-            strided<double const, host_memory, bounds_of<decltype(made)>, false>(values.data(), bounds, strides, ""));
+        isotach::copy(executor_, into<decltype(made)&>(made, site_), dense_view<host_memory>(values.data(), bounds));
         wait_on(executor_, site_);
         return made;
     }
@@ -222,7 +235,9 @@ derivative_check check_program(Backend const& executor, Domain const& where, cal
     auto const perturbations = for_listed([&](auto const& member) { return maker.relative_noise(member, 1); });
     auto changes = like_outputs();
     perturbations.unpack([&](auto const&... each) {
-        isotach::run<tangent<Program, Listed...>>(executor, where, into_all(changes), inputs..., each...);
+        auto const as_input = [](auto const& member, auto const& change) { return in_role_of(member, change); };
+        isotach::run<tangent<Program, Listed...>>(executor, where, into_all(changes), inputs...,
+                                                  isotach::map(as_input, *item<Listed>(all), each)...);
     });
     double const error = isotach::dot_product_error(executor, perturbations, gradients, without_places(changes),
                                                     without_places(seeds), site);

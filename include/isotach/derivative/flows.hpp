@@ -17,8 +17,11 @@ struct flow {
     int target = 0, unit = 0, slot = 0;
     offset<Rank> at;  // From the slot's point to the target's.
     double scale = 1;
-    value_type type;  // Of the slot.
-    int source = 0;   // Among the flows into a unit, the number of its slot.
+    value_type type;      // Of the slot.
+    int target_slot = 0;  // The target's index along a mesh's dimension `slot`.
+    /// For a target that is a look-up table, the slots that have the index at each place.
+    offset<max_dimensions> indices = offset<max_dimensions>::all(-1);
+    int source = 0;  // Among the flows into a unit, the number of its slot.
 };
 
 template <int Rank, int Capacity>
@@ -38,15 +41,16 @@ struct flow_list {
     }
 
     /// Writes the adjoint of `target`, if it has flows. The slots are the inputs from `first` on.
-    constexpr int gather(code_writer& writer, int target, int first, value_type type) const {
+    constexpr int gather(code_writer& writer, int target, int target_slot, int first, value_type type) const {
         int total = no_value;
         bool is_taken[Capacity + 1]{};
+        for (int n = 0; n < count; ++n) is_taken[n] = all[n].target != target || all[n].target_slot != target_slot;
         for (int n = 0; n < count; ++n) {
-            if (all[n].target != target || is_taken[n]) continue;
+            if (is_taken[n]) continue;
             double const scale = all[n].scale;
             int group = no_value;
             for (int m = n; m < count; ++m) {
-                if (all[m].target != target || (all[m].scale != scale && all[m].scale != -scale)) continue;
+                if (is_taken[m] || (all[m].scale != scale && all[m].scale != -scale)) continue;
                 is_taken[m] = true;
                 int const read =
                     writer.converted(writer.read(first + all[m].source, all[m].type, offset<Rank>{} - all[m].at), type);
@@ -69,6 +73,17 @@ struct adjoint_layout {
     using domain_type = typename program::domain_type;
     using seeds = Seeds;
     static constexpr int rank = program::rank, size = program::graph.size, units = size + program::graph.result_count;
+
+    static constexpr int mesh_axis = mesh_axis_of<domain_type>;
+    /// All axes but that of a mesh's slots, along which an adjoint has only the index 0.
+    static constexpr axis_set all_axes = only_axis(mesh_axis >= 0 ? rank - 1 : rank) - 1;
+
+    static constexpr bool has_piece_along_slots = [] {
+        bool found = false;
+        for (auto const& node : program::graph.nodes)
+            found |= mesh_axis >= 0 && node.kind == node_kind::range && node.axis == rank - 1;
+        return found;
+    }();
 
     /// Whether each region is the run's domain, moved by what is known at compile time.
     static constexpr bool is_uniform = SeedAxes == 0 && !reaches_of<after_prune<program>>.is_position_dependent;
@@ -117,21 +132,27 @@ struct adjoint_layout {
         return unit < size ? reaches_of<program>.region(unit) : extent<rank>::of({});
     }
 
+    /// The indices along `slot` at which a node has an adjoint.
+    static constexpr interval<int> slots_of(int node) {
+        if (!program::graph.nodes[node].has_slots || region_of(node).empty()) return {0, 1};
+        return {region_of(node).lo[rank - 1], region_of(node).hi[rank - 1]};
+    }
+
     /// Those along which regions can differ. There is one at least, which shows that a region is empty.
     static constexpr axis_set uneven_axes = [] {
-        axis_set axes = SeedAxes & (only_axis(rank) - 1);
+        axis_set axes = SeedAxes | only_axis(mesh_axis);
         for (int n = 0; n < size; ++n) {
             auto const& node = program::graph.nodes[n];
             if (node.kind == node_kind::range || node.kind == node_kind::level) axes |= only_axis(node.axis);
             for (int axis = 0; axis < rank && !region_of(n).empty(); ++axis)
                 if (region_of(n).lo[axis] != 0 || region_of(n).hi[axis] != 1) axes |= only_axis(axis);
         }
-        return max_of(axes, only_axis(0));
+        return max_of(axes & all_axes, only_axis(0));
     }();
 
     /// Those along which the program has no piece, scan or level. Far enough from the ends, they need no mask.
     static constexpr axis_set open_axes = [] {
-        axis_set axes = only_axis(rank) - 1;
+        axis_set axes = all_axes;
         for (auto const& node : program::graph.nodes)
             if (node.kind == node_kind::range || node.kind == node_kind::level) axes &= ~only_axis(node.axis);
         return axes;

@@ -3,10 +3,11 @@
 #pragma once
 
 #include <isotach/derivative/adjoint_graph.hpp>
+#include <isotach/dispatch/copy.hpp>
 #include <isotach/dispatch/make_field.hpp>
 #include <isotach/dispatch/reduce.hpp>
 #include <isotach/dispatch/run.hpp>
-#include <isotach/language/stencil.hpp>
+#include <isotach/storage/adaptors.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -41,17 +42,36 @@ constexpr auto& gradient_in(Output& output) {
 template <class Output>
 using gradient_behind = std::remove_reference_t<decltype(gradient_in(std::declval<Output&>()))>;
 
-/// The dimensions of `Loop` along `Axes`.
-template <class Loop, axis_set Axes>
-struct along_axes {
+template <class Output>
+constexpr bool is_wanted([[maybe_unused]] Output const& output) {
+    if constexpr (is_added<Output>) return output.is_wanted;
+    return true;
+}
+
+template <class Loop, axis_set Axes, class Bounds>
+struct dimensions_along {
     template <class Dim>
     using fn = std::bool_constant<has_axis(Axes, Loop::template axis<Dim>)>;
-    using type = mp::mp_copy_if_q<Loop, along_axes>;
+    using type = mp::mp_copy_if_q<Loop, dimensions_along>;
 };
+template <on_mesh Loop, axis_set Axes, class Bounds>
+struct dimensions_along<Loop, Axes, Bounds> {
+    using locations = typename mesh_in<Loop>::locations;
+    using own = type_at<locations, max_of(location_among<locations, Bounds>, 0)>;
+    using type = typename dimensions_along<mp::mp_replace<Loop, mesh_in<Loop>, own>, Axes, Bounds>::type;
+};
+
+/// The dimensions of `Loop` along `Axes`. That of a mesh is the one in `Bounds`, or else the run's own.
+template <class Loop, axis_set Axes, class Bounds>
+using along_axes = typename dimensions_along<Loop, Axes, Bounds>::type;
 
 template <class Domain, class Loop>
 Domain part_along(box<Loop::rank> const& points) {
-    return Domain(overlaid<Domain>({}, Loop(points.empty() ? box<Loop::rank>{} : points)));
+    return [&]<class... Dims>(domain<Dims...> const&) {
+        return points.empty() ? Domain{}
+                              : Domain(box<Domain::rank>{{{points.lo[Loop::template axis<Dims>]...}},
+                                                         {{points.hi[Loop::template axis<Dims>]...}}});
+    }(Domain{});
 }
 
 /// Hints name the stages of the user's program.
@@ -63,57 +83,92 @@ auto const& without_hints(Backend const& executor) {
         return executor;  // NOLINT(bugprone-return-const-ref-from-parameter): callers hold their argument.
 }
 
-inline constexpr stencil sum_of_two = [](auto a, auto b) { return a() + b(); };
+/// Writes `total` to `output`, or adds it.
+template <bool Adds, class Backend, class Domain, class Output, class Total>
+void store_gradient(Backend const& executor, Domain const& points, Output& output, Total const& total, call_site site) {
+    if constexpr (Adds)
+        isotach::run<sum_of_two>(without_hints(executor), points, into<Output&>(output, site), std::as_const(output),
+                                 total);
+    else
+        isotach::copy(executor, points, into<Output&>(output, site), total);
+}
 
-/// Where an adjoint's graph writes the gradient of the argument `Argument`, which goes to an `Output`.
-template <class Layout, class Domain, class Backend, int Argument, class Output>
+/// Where an adjoint's graph writes the gradient of the argument `Argument`, which goes to an `Output`. If that has
+/// `slot`, this is for its index `Slot`.
+template <class Layout, class Domain, class Backend, int Argument, int Slot, class Output>
 class gradient_target {
     using loop = typename Layout::domain_type;
-    using own = gradient_behind<Output>;
-    using full = typename along_axes<loop, axes_in<loop, Domain>>::type;
+    static constexpr bool has_slots = node_at<typename Layout::program, Argument>.has_slots;
+
+    static decltype(auto) part_of(Output& output, [[maybe_unused]] bool is_wanted, [[maybe_unused]] call_site site) {
+        if constexpr (has_slots) {
+            auto const slice = [&] { return isotach::sliced(gradient_in(output), dims::slot, Slot, site); };
+            return is_wanted ? slice() : decltype(slice()){};
+        } else {
+            return gradient_in(output);
+        }
+    }
+
+    using held = decltype(part_of(std::declval<Output&>(), true, {}));
+    using own = std::remove_reference_t<held>;
+    using full = along_axes<loop, axes_in<loop, Domain>, bounds_of<own>>;
     using element = element_with<Layout::adjoint_type(Argument).element>;
     static constexpr bool is_summed = bounds_of<own>::rank < Domain::rank;
+    static constexpr bool reads_output = is_added<Output> && !is_summed;
+    static constexpr bool is_optional = requires { requires Output::is_optional; };
+    using terms_type = std::conditional_t<is_summed, field<element, typename Backend::memory_space, full>, tuple<>>;
+    using place = along_axes<loop, max_of(Layout::own_axes(Argument), is_optional ? only_axis(0) : 0), bounds_of<own>>;
 
 public:
-    static constexpr bool reads_output = is_added<Output> && !is_summed;
-    using wanted = wanted_gradient<Argument, std::conditional_t<reads_output, element_at<cursor_of<own>>, void>>;
+    using wanted = mp::mp_list<
+        wanted_gradient<Argument, Slot, std::conditional_t<reads_output, element_at<cursor_of<own>>, void>>>;
 
-    gradient_target(Backend const& executor, Output& output, box<loop::rank> const& points, call_site site)
-        : output_(gradient_in(output)), points_(points) {
-        if constexpr (is_added<Output>) is_wanted_ = output.is_wanted;
-        if (!is_wanted_) points_ = {};
+    template <class Regions>
+    gradient_target(Backend const& executor, Output& output, auto const& /*input*/, Regions const& regions,
+                    call_site site)
+        : points_(is_wanted(output) ? at_own_slot(regions.needed(Argument)) : box<loop::rank>{}),
+          is_wanted_(is_wanted(output) && !(has_slots && points_.empty())),
+          output_(part_of(output, is_wanted_, site)),
+          placed_{data(), part_along<place, loop>(points_)} {
         if constexpr (is_summed)
             terms_ = isotach::make_field<element>(executor, part_along<full, loop>(points_), "gradient", site);
     }
+    gradient_target(gradient_target const&) = delete;
+    gradient_target& operator=(gradient_target const&) = delete;
 
-    own const& output() const { return output_; }
-
-    /// As an output of a run.
-    decltype(auto) written() {
-        constexpr bool is_optional = requires { requires Output::is_optional; };
-        using place =
-            typename along_axes<loop, max_of(Layout::own_axes(Argument), is_optional ? only_axis(0) : 0)>::type;
-        if constexpr (place::rank == 0)
-            return data();
+    /// The graph's further inputs, and its outputs.
+    auto old_outputs() const {
+        if constexpr (reads_output)
+            return tuple<own const*>(&output_);
         else
-            return placed_output<decltype(data()), place>{data(), part_along<place, loop>(points_)};
+            return tuple<>{};
+    }
+    auto outputs() {
+        if constexpr (place::rank == 0)
+            return tuple{&data()};
+        else
+            return tuple{&placed_};
     }
 
-    void finish([[maybe_unused]] Backend const& executor, [[maybe_unused]] call_site site) const {
+    void finish([[maybe_unused]] Backend const& executor, [[maybe_unused]] call_site site) {
         if (!is_wanted_) return;
         if constexpr (is_summed && is_added<Output>) {
             auto const kept = part_along<bounds_of<own>, loop>(points_);
             auto total = isotach::make_field<element>(executor, kept, "gradient", site);
             sum_into(executor, total, site);
-            isotach::run<sum_of_two>(without_hints(executor), kept, into<own&>(output_, site), std::as_const(output_),
-                                     total);
+            store_gradient<true>(executor, kept, output_, total, site);
         } else if constexpr (is_summed) {
             sum_into(executor, output_, site);
         }
     }
 
 private:
-    auto& data() {
+    static box<loop::rank> at_own_slot(box<loop::rank> const& points) {
+        bool const is_read = points.lo[loop::rank - 1] <= Slot && Slot < points.hi[loop::rank - 1];
+        return !has_slots || is_read ? points : box<loop::rank>{};
+    }
+
+    std::conditional_t<is_summed, terms_type, own>& data() {
         if constexpr (is_summed)
             return terms_;
         else
@@ -126,10 +181,11 @@ private:
         isotach::reduce(executor, part_along<full, loop>(points_), into<Total&>(total, site), sum{}, terms_);
     }
 
-    own& output_;
     box<loop::rank> points_;
-    bool is_wanted_ = true;
-    std::conditional_t<is_summed, field<element, typename Backend::memory_space, full>, tuple<>> terms_;
+    bool is_wanted_;
+    held output_;
+    terms_type terms_{};
+    placed_output<std::conditional_t<is_summed, terms_type, own>&, place> placed_;
 };
 
 }  // namespace detail

@@ -1,5 +1,6 @@
 // An adjoint's masks and guards matter only near the ends of its regions. So on a large domain, the interior runs as a
-// program without them, which gives the same values, and the rim as boxes of the whole adjoint.
+// program without them, which gives the same values, and the rim as boxes of the whole adjoint. A mesh has no
+// rim along its own axis: either all of it needs no mask there, or the run has no interior.
 #pragma once
 
 #include <isotach/dispatch/execute.hpp>
@@ -19,17 +20,23 @@ box<Job::rank> interior_of(Job const& work) {
     constexpr auto const& reach = reaches_of<typename Job::program::program_graph_type>;
     box<Job::rank> inner = work.bounds();
     auto const narrow = [&](int axis, index lo, index hi) {
-        if (has_axis(Open, axis)) inner = inner.intersect(inner.with(axis, lo, hi));
+        if (has_axis(Open, axis) && axis != graph.mesh_axis) inner = inner.intersect(inner.with(axis, lo, hi));
     };
     for (int n = 0; n < graph.result_count; ++n) {
         box<Job::rank> const written = work.regions.output(n);
         if (written.empty()) return {};
         for (int axis = 0; axis < Job::rank; ++axis) narrow(axis, written.lo[axis], written.hi[axis]);
     }
-    for (int n = 0; n < graph.size; ++n)
-        if (int const axis = graph.nodes[n].axis; graph.nodes[n].is_given() && reach.is_read(n))
-            narrow(axis, work.regions.span(n).lo - reach.read[n].lo[axis],
-                   work.regions.span(n).hi - reach.read[n].last(axis));
+    for (int n = 0; n < graph.size; ++n) {
+        if (!graph.nodes[n].is_given() || !reach.is_read(n)) continue;
+        int const axis = graph.nodes[n].axis;
+        auto const [lo, hi] = work.regions.span(n);
+        narrow(axis, lo - reach.read[n].lo[axis], hi - reach.read[n].last(axis));
+        box<Job::rank> const& read = work.regions.needed(n);
+        if (axis == graph.mesh_axis && has_axis(Open, axis) && !read.empty() &&
+            (read.lo[axis] < lo || read.hi[axis] > hi))
+            return {};
+    }
     return inner;
 }
 
@@ -38,12 +45,14 @@ template <class Unmasked, axis_set Open, class Backend, class Action>
 struct split_at_rim {
     Backend const& executor;
     Action const& action;
+    bool fits;  // Whether `Unmasked` can take the transposes.
 
     /// An action that only looks at a job sees the interior's.
     template <class Describe, class Job>
     void operator()(Describe const& describe, Job const& work) const {
-        if constexpr (Job::program::graph.size > Unmasked::graph.size) {
-            if (box<Job::rank> const inner = interior_of<Open>(work); inner.volume() >= min_interior_points) {
+        if constexpr (Job::program::graph.size > Unmasked::graph.size || on_mesh<typename Job::domain_type>) {
+            box<Job::rank> const inner = fits ? interior_of<Open>(work) : box<Job::rank>{};
+            if (inner.volume() >= min_interior_points || inner == work.bounds()) {
                 if constexpr (std::is_same_v<Action, executing<Backend>>) {
                     observation seen;
                     if (is_observed()) seen.begin(executor, describe());
@@ -66,7 +75,8 @@ private:
             use(job<typed_graph<graph, typename Job::program::argument_elements>, decltype(Job::arguments), Regions>{
                 work.arguments.on(inner), regions, work.in_place, work.site, work.names});
         };
-        constexpr axis_set differing = Job::regions_type::per_output_axes & ~Open & ~has_own_domains;
+        constexpr axis_set differing = (Job::regions_type::per_output_axes & ~Open & ~has_own_domains) |
+                                       (Job::outputs > 1 ? only_axis(graph::graph.mesh_axis) : 0);
         if constexpr (differing == 0 && !reaches_of<graph>.is_position_dependent) {
             start(uniform_regions<graph>{inner});
         } else {

@@ -4,8 +4,8 @@
 #pragma once
 
 #include <isotach/derivative/derived_scan.hpp>
-#include <isotach/derivative/flows.hpp>
-#include <isotach/ir/reverse.hpp>
+#include <isotach/derivative/gather_plan.hpp>
+#include <isotach/derivative/slot_table.hpp>
 
 namespace isotach::detail {
 
@@ -34,60 +34,34 @@ constexpr int points_read(Function const& body) {
     return total;
 }
 
-/// The deposits of all pieces of a stage, at most `Capacity`. Those that differ only by a factor share a slot.
-template <int Rank, int Pieces, int Capacity>
-struct slot_table {
-    /// In each piece, `scale * value` or nothing.
-    struct by_piece {
-        offset<Pieces> value = offset<Pieces>::all(no_value);
-        coordinates<double, Pieces> scale{};
-        value_type type;
-
-        constexpr bool is_same(by_piece const& other) const {
-            for (int n = 0; n < Pieces; ++n)
-                if (value[n] != other.value[n] || scale[n] != other.scale[n]) return false;
-            return type == other.type;
-        }
-    };
-
-    struct site : deposit<Rank> {
-        by_piece adjoint;
-        int slot = 0;
-    };
-
-    int site_count = 0, slot_count = 0;
-    site sites[Capacity + 1];
-    by_piece slots[Capacity + 1];
-
-    constexpr void note(int piece, deposit<Rank> const& made, value_type type) {
-        int n = 0;
-        while (n < site_count && (sites[n].input != made.input || sites[n].at != made.at)) ++n;
-        if (n == site_count) static_cast<deposit<Rank>&>(sites[site_count++]) = made;
-        sites[n].adjoint.type = type;
-        sites[n].adjoint.value[piece] = made.value, sites[n].adjoint.scale[piece] = made.scale;
+/// Whether a body looks an input up that `is_wanted`, in a loop or anywhere.
+template <class Function>
+constexpr bool looks_up(Function const& body, bool const* is_wanted, bool only_in_loops) {
+    nesting const blocks(body);
+    for (int n = 0; n < body.size; ++n) {
+        if (body[n].op != opcode::read || !is_wanted[body[n].number]) continue;
+        int block = blocks.opener[n];
+        while (block != no_value && body[block].op != opcode::loop) block = blocks.opener[block];
+        for (int term = body[n].operands[0]; term != no_value; term = body[term].operands[0])
+            if (body[term].op == opcode::lookup && (block != no_value || !only_in_loops)) return true;
     }
+    return false;
+}
 
-    /// The slot of a carried state is its adjoint itself.
-    constexpr void add_carry(int input, value_type type) {
-        slots[slot_count].type = type;
-        for (int n = 0; n < site_count; ++n)
-            if (sites[n].input == input) slots[slot_count] = sites[n].adjoint;
-        ++slot_count;
-    }
+template <bool IsOutsideLoops>
+constexpr void require_one_index() {
+    static_assert(IsOutsideLoops,
+                  "isotach: an adjoint has no gradient by a look-up table that iterate reads; read it before the loop, "
+                  "or use with_slopes, stop_gradient or the tangent");
+}
 
-    /// Gives a slot to each site of the first `inputs`. Its scale is that of the first piece which has it.
-    constexpr void share_slots(int inputs) {
-        int const carries = slot_count;
-        for (int n = 0; n < site_count; ++n) {
-            if (sites[n].input >= inputs) continue;
-            by_piece own = sites[n].adjoint;
-            for (double& scale : own.scale.along) scale /= sites[n].scale;
-            int& slot = sites[n].slot = carries;
-            while (slot < slot_count && !slots[slot].is_same(own)) ++slot;
-            if (slot == slot_count) slots[slot_count++] = own;
-        }
-    }
-};
+template <bool IsPlain>
+constexpr bool require_plain_weights() {
+    static_assert(IsPlain,
+                  "isotach: an adjoint takes no piece along slot, and no gradient through a scan, a level or a look-up "
+                  "of a field with slot; pass its isotach::slices");
+    return IsPlain;
+}
 
 /// A state of fields with the elements `Codes`.
 template <int... Codes>
@@ -129,31 +103,62 @@ class reversed_pieces<Layout, Unit, Form, mp::mp_list<Pieces...>, int_list<In...
         return found;
     }();
 
-    template <class Piece>
-    static constexpr void reverse(code_writer& writer, growing<deposit<rank>>& deposits) {
-        input_place<rank> places[sizeof...(In)] = {{In, {}, Layout::active.of[Form::node_of(In)]}...};
-        for (int n = Form::inputs; n < first_source; ++n)
-            places[n].at[program::graph.scan_order_of(stage).axis] = -Form::direction;
-        reverse_sweep sweep(writer, ir_code<cleaned<Piece>>, places);
-        for (int node = Unit; node < Unit + nodes; ++node) {
-            value_type const type = Layout::adjoint_type(node);
-            int seed = inflow<Layout, Unit, Unit + nodes>.gather(writer, node, first_source, type);
-            if (int const carry = carried.find(node - stage); carry >= 0)
-                seed = writer.plus(seed, writer.read(first_carry + carry, type, offset<rank>{}));
-            if (seed != no_value) sweep.seed(node - stage, seed);
+    static constexpr int slot_axis = Layout::mesh_axis >= 0 ? rank - 1 : -1;
+    static constexpr interval<int> own_slots = Layout::slots_of(Unit);
+    static constexpr bool is_active[] = {Layout::active.of[Form::node_of(In)]...};
+    static constexpr bool has_slots[] = {node_at<program, Form::node_of(In)>.has_slots...};
+    static constexpr int places = (looks_up(ir_code<cleaned<Pieces>>, is_active, false) || ...) ? max_dimensions : 0;
+    static constexpr int capacity =
+        (own_slots.hi - own_slots.lo) * (Form::states + ... + points_read(ir_code<cleaned<Pieces>>));
+
+    /// The indices of a look-up. Those of an argument include its neighbour.
+    static constexpr void find_indices(code_writer& writer, deposit<rank> const& made, int* indices) {
+        for (int n = writer.code[made.read].operands[0]; n != no_value; n = writer.code[n].operands[0]) {
+            instruction const term = writer.code[n];
+            if (term.op == opcode::lookup) indices[term.constant.element] = term.operands[1];
+            if (term.op != opcode::neighbour || Form::node_of(made.input) >= program::graph.arguments) continue;
+            instruction const entry = writer.code[term.operands[1]];
+            indices[neighbour_place] = writer.read(entry.number, entry.type, offset<rank>{}, entry.operands[0]);
         }
-        sweep.run(deposits);
+    }
+
+    /// Calls `note(own slot, deposit, indices)` for each site. A stage with `slot` is reversed for each index along it.
+    template <class Piece>
+    static constexpr void reverse(code_writer& writer, auto const& note) {
+        for (int own_slot = own_slots.lo; own_slot < own_slots.hi; ++own_slot) {
+            input_place<rank> inputs[sizeof...(In)] = {{In, {}, is_active[In]}...};
+            for (int n = 0; n < first_source; ++n) {
+                if (n >= Form::inputs) inputs[n].at[program::graph.scan_order_of(stage).axis] = -Form::direction;
+                if (has_slots[n]) inputs[n].at[slot_axis] = own_slot;
+            }
+            reverse_sweep sweep(writer, ir_code<cleaned<Piece>>, inputs);
+            for (int node = Unit; node < Unit + nodes; ++node) {
+                value_type const type = Layout::adjoint_type(node);
+                int seed = inflow<Layout, Unit, Unit + nodes>.gather(writer, node, own_slot, first_source, type);
+                if (int const carry = carried.find(node - stage); carry >= 0)
+                    seed = writer.plus(seed, writer.read(first_carry + carry, type, offset<rank>{}));
+                if (seed != no_value) sweep.seed(node - stage, seed);
+            }
+            growing<deposit<rank>> deposits;
+            sweep.run(deposits, Form::conditions == 0);
+            for (int n = 0; n < deposits.size(); ++n) {
+                auto indices = offset<max_dimensions>::all(no_value);
+                if (deposits[n].is_lookup) find_indices(writer, deposits[n], indices.along);
+                note(own_slot, deposits[n], indices.along);
+            }
+        }
     }
 
     static constexpr auto tabulate() {
-        slot_table<rank, sizeof...(Pieces), (Form::states + ... + points_read(ir_code<cleaned<Pieces>>))> made;
+        require_one_index<!(looks_up(ir_code<cleaned<Pieces>>, is_active, true) || ...)>();
+        require_plain_weights<Form::direction == 0 || !node_at<program, Unit>.has_slots>();
+        slot_table<rank, sizeof...(Pieces), capacity, places> made;
         int piece = 0;
         auto const note = [&]<class Piece>(std::type_identity<Piece>) {
             code_writer writer{true};
-            growing<deposit<rank>> deposits;
-            reverse<Piece>(writer, deposits);
-            for (int n = 0; n < deposits.size(); ++n)
-                made.note(piece, deposits[n], Layout::adjoint_type(Form::node_of(deposits[n].input)));
+            reverse<Piece>(writer, [&](int own_slot, deposit<rank> const& each, int const* indices) {
+                made.note(writer, piece, own_slot, each, Layout::adjoint_type(Form::node_of(each.input)), indices);
+            });
             ++piece;
         };
         (note(std::type_identity<Pieces>{}), ...);
@@ -171,8 +176,7 @@ class reversed_pieces<Layout, Unit, Form, mp::mp_list<Pieces...>, int_list<In...
         static constexpr int result_count = table.slot_count;
 
         static constexpr void write(code_writer& writer, int* results) {
-            growing<deposit<rank>> deposits;
-            reverse<type_at<mp::mp_list<Pieces...>, Piece>>(writer, deposits);
+            reverse<type_at<mp::mp_list<Pieces...>, Piece>>(writer, [](auto const&...) {});
             for (int n = 0; n < result_count; ++n) {
                 auto const& slot = table.slots[n];
                 results[n] = slot.value[Piece] == no_value
@@ -181,6 +185,38 @@ class reversed_pieces<Layout, Unit, Form, mp::mp_list<Pieces...>, int_list<In...
             }
         }
     };
+
+    struct routed {
+        gather_plan<rank, Layout::mesh_axis >= 0 || places != 0 ? table.site_count : 0> plan;
+        flow_list<rank, table.site_count> out;
+    };
+
+    static constexpr routed route() {
+        routed made;
+        chained_flow<rank> all[table.site_count + 1];
+        int count = 0, slot_count = table.slot_count - carried.count;
+        for (int n = 0; n < table.site_count; ++n) {
+            auto const& site = table.sites[n];
+            if (site.input >= Form::inputs) continue;
+            int const target = Form::node_of(site.input);
+            chained_flow<rank>& own =
+                all[count++] = {{target, Unit, site.slot, site.at, site.scale, site.adjoint.type, 0, site.index_slots},
+                                site.chain,
+                                site.factor_number};
+            if (has_slots[site.input]) own.target_slot = site.own_slot + own.at[slot_axis];
+            if (slot_axis >= 0) own.at[slot_axis] = 0;
+            for (int link = 0; link < own.chain.depth; ++link)
+                own.chain.tables[link] = Form::node_of(own.chain.tables[link]);
+            if (site.is_lookup && target < program::graph.arguments) own.chain = {};
+            if (site.is_lookup && target >= program::graph.arguments)
+                made.plan.sum_levels(own, program::graph.nodes[target].axis, slot_count);
+        }
+        count = made.plan.follow_chains(all, count, slot_count);
+        for (int n = 0; n < count; ++n) made.out.add(all[n]);
+        return made;
+    }
+
+    static constexpr routed routes = route();
 
     template <int... Piece, int... Slot>
     static auto body_from(int_list<Piece...>, int_list<Slot...>) {
@@ -199,13 +235,27 @@ public:
 
     static auto body() { return body_from(first_ints<sizeof...(Pieces)>{}, first_ints<table.slot_count>{}); }
 
-    static constexpr auto flows() {
-        flow_list<rank, table.site_count> out;
-        for (int n = 0; n < table.site_count; ++n)
-            if (auto const& site = table.sites[n]; Form::inputs > site.input)
-                out.add({Form::node_of(site.input), Unit, site.slot - carries, site.at, site.scale, site.adjoint.type});
-        return out;
-    }
+    static constexpr auto plan = routes.plan;
+    static constexpr auto flows() { return routes.out; }
+
+    /// All factors have the widest precision among the stage's results.
+    static constexpr value_type factor_type = [] {
+        value_type widest = Layout::adjoint_type(Unit);
+        for (int node = Unit; node < Unit + nodes; ++node)
+            widest.element = max_of(widest.element, Layout::adjoint_type(node).element);
+        return widest;
+    }();
+
+    /// It takes the inputs of the stage.
+    struct factors {
+        static constexpr bool is_typed = true;
+        static constexpr int result_count = table.factor_count;
+
+        static constexpr void write(code_writer& writer, int* results) {
+            reverse<mp::mp_first<mp::mp_list<Pieces...>>>(writer, [](auto const&...) {});
+            for (int n = 0; n < result_count; ++n) results[n] = writer.converted(table.factors[n], factor_type);
+        }
+    };
 };
 
 template <class Layout, int Unit>

@@ -36,9 +36,9 @@ public:
     tape<Backend> written;
     reversal done;
 
-    step_reverser(Backend const& executor, State& state, State& gradient, Step const& step, Seed const& seed,
-                  call_site site)
-        : written(executor, site),
+    step_reverser(Backend const& executor, tape_ranks const& ranks, State& state, State& gradient, Step const& step,
+                  Seed const& seed, call_site site)
+        : written(executor, ranks, site),
           executor_(executor),
           state_(state),
           gradient_(gradient),
@@ -49,9 +49,9 @@ public:
         isotach::map([&](auto const& own, auto const& other) { require_alike(own, other); }, state, gradient);
     }
 
-    /// Returns the number of slots that the memory has room for.
+    /// Returns the number of slots that the memory of every rank has room for.
     std::int64_t start(time_window const& asked) {
-        require_room(asked, asked.step_memory);
+        std::int64_t slots = count_slots(asked, asked.step_memory);
         is_checked_ = asked.checked;
         save(0);
         step_bytes_ = asked.step_memory;
@@ -59,12 +59,12 @@ public:
             step_bytes_ = std::numeric_limits<index>::max();
             record(0);
             restore(0);
-            require_room(asked, step_bytes_ = written.bytes());
+            slots = count_slots(asked, step_bytes_ = written.bytes());
         }
         for_each_field(gradient_, [&]<class Field>(Field& data) {
             isotach::copy(executor_, into<Field&>(data, site_), element_in<Field>{});
         });
-        return (asked.memory - step_bytes_) / max_of<index>(state_bytes_, 1);
+        return slots;
     }
 
     void finish() {
@@ -158,6 +158,13 @@ private:
         }
     }
 
+    std::int64_t count_slots(time_window const& asked, index step_bytes) const {
+        return written.ranks.least([&] {
+            require_room(asked, step_bytes);
+            return (asked.memory - step_bytes) / max_of<index>(state_bytes_, 1);
+        });
+    }
+
     void require_room(time_window const& asked, index step_bytes) const {
         if (asked.steps < 0 || step_bytes < 0) refuse(site_, "a window's steps and memory cannot be negative");
         if (asked.memory < state_bytes_ + step_bytes)
@@ -179,6 +186,23 @@ private:
     std::vector<State> slots_;
 };
 
+template <class Backend, class State, class Step, class Seed, class... Constants>
+reversal reverse_window(Backend const& executor, tape_ranks const& ranks, time_window const& steps, State& state,
+                        into<State&>& gradient, Step const& step, Seed const& seed, Constants const&... constants) {
+    constexpr bool is_state = mp::mp_all_of<components_of<State>, fits_state>::value;
+    static_assert(is_state, "isotach: a state is an owning field, or a bundle or an array of such and of numbers");
+    if constexpr (is_state) {
+        auto& output = internals_of(gradient);
+        step_reverser model(executor, ranks, state, output.template output<0>(), step, seed, output.site);
+        (for_each_field(constants, [&](auto const& data) { model.written.add_constant(data); }), ...);
+        reverse_with_checkpoints(steps.steps, model.start(steps), model);
+        model.finish();
+        return model.done;
+    } else {
+        return {};
+    }
+}
+
 }  // namespace detail
 
 /// Gives `gradient` the derivative of a cost by the initial `state`. `step(backend, n)` takes the state through step
@@ -187,18 +211,7 @@ private:
 template <backend Backend, class State, class Step, class Seed, class... Constants>
 reversal reverse_steps(Backend const& executor, time_window const& steps, State& state, into<State&> gradient,
                        Step const& step, Seed const& seed, Constants const&... constants) {
-    constexpr bool is_state = detail::mp::mp_all_of<detail::components_of<State>, detail::fits_state>::value;
-    static_assert(is_state, "isotach: a state is an owning field, or a bundle or an array of such and of numbers");
-    if constexpr (is_state) {
-        auto& output = detail::internals_of(gradient);
-        detail::step_reverser model(executor, state, output.template output<0>(), step, seed, output.site);
-        (detail::for_each_field(constants, [&](auto const& data) { model.written.add_constant(data); }), ...);
-        detail::reverse_with_checkpoints(steps.steps, model.start(steps), model);
-        model.finish();
-        return model.done;
-    } else {
-        return {};
-    }
+    return detail::reverse_window(executor, detail::tape_ranks{}, steps, state, gradient, step, seed, constants...);
 }
 
 }  // namespace isotach

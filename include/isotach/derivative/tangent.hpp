@@ -11,17 +11,6 @@
 namespace isotach {
 namespace detail {
 
-template <class Domain, class Role, int... N>
-constexpr auto wires_in_role(int_list<N...>) {
-    return regrouped<Role, 0>(wire<Domain>{nullptr, N}...);
-}
-
-/// What a program gets for an input in `Role`.
-template <class Domain, class Role>
-constexpr auto wires_for() {
-    return wires_in_role<Domain, Role>(each_component<Role>{});
-}
-
 /// A program with inputs in `Roles`, captured apart from the program that calls it.
 template <auto const& Program, class Domain, class Roles, class Arguments = first_ints<starts_of<Roles>.total()>>
 struct captured_call;

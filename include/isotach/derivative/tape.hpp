@@ -16,6 +16,15 @@
 
 namespace isotach::detail {
 
+/// The array behind a look-up table, or else the input itself.
+template <class Input>
+auto const& array_behind(Input const& input) {
+    if constexpr (is_lookup_input<Input>)
+        return input.array;
+    else
+        return input;
+}
+
 /// The addresses from an array's lowest element to beyond its highest.
 struct address_range {
     std::uintptr_t lo = 0, hi = 0;
@@ -26,19 +35,15 @@ struct address_range {
 
 template <class Array>
 address_range addresses_of(Array const& data) {
-    if constexpr (requires { data.array; }) {
-        return addresses_of(data.array);
-    } else {
-        if (data.bounds().empty()) return {};
-        constexpr index bytes = sizeof *data.origin();
-        auto const origin = reinterpret_cast<std::uintptr_t>(data.origin());
-        address_range all{origin, origin + bytes};
-        [&]<class... Dims>(domain<Dims...> const& bounds) {
-            for (index const length : {index{0}, (bounds.size(Dims{}) - 1) * data.stride(Dims{}) * bytes...})
-                (length < 0 ? all.lo : all.hi) += static_cast<std::uintptr_t>(length);
-        }(data.bounds());
-        return all;
-    }
+    if (data.bounds().empty()) return {};
+    constexpr index bytes = sizeof *data.origin();
+    auto const origin = reinterpret_cast<std::uintptr_t>(data.origin());
+    address_range all{origin, origin + bytes};
+    [&]<class... Dims>(domain<Dims...> const& bounds) {
+        for (index const length : {index{0}, (bounds.size(Dims{}) - 1) * data.stride(Dims{}) * bytes...})
+            (length < 0 ? all.lo : all.hi) += static_cast<std::uintptr_t>(length);
+    }(data.bounds());
+    return all;
 }
 
 template <class Field>
@@ -49,6 +54,18 @@ index bytes_of(Field const& data) {
 
 inline constexpr stencil finite_part = [](auto u) { return isotach::where(isotach::isfinite(u()), u(), 0.5); };
 
+/// What a tape knows of the ranks that it runs on. This is for one; distributed/steps.hpp has many.
+class tape_ranks {
+public:
+    virtual ~tape_ranks() = default;
+
+    /// The axes along which several ranks hold an array with `dimensions` alike.
+    virtual axis_set repeated_axes(char const* const* /*dimensions*/) const { return 0; }
+    /// The least that `find` gives on any rank. If it throws on one, it does on all.
+    virtual std::int64_t least(std::function<std::int64_t()> const& find) const { return find(); }
+    virtual bool serves(void const* /*decomposition*/) const { return false; }
+};
+
 template <class Backend>
 class tape {
 public:
@@ -56,12 +73,13 @@ public:
     static constexpr int among_constants = -1;
 
     Backend const& executor;
+    tape_ranks const& ranks;
 
-    tape(Backend const& given, call_site site) : executor(given), site_(site) {}
+    tape(Backend const& given, tape_ranks const& all, call_site site) : executor(given), ranks(all), site_(site) {}
 
     template <class Array>
     void add_constant(Array const& data) {
-        constants_.push_back(addresses_of(data));
+        constants_.push_back(addresses_of(array_behind(data)));
     }
 
     /// Starts a step. `add_field` follows for each field of the state. If it `watches`, it sums a field before
@@ -105,11 +123,16 @@ public:
         }
     }
 
-    /// The field of the state that holds an input, or `among_constants`.
+    /// The field of the state that holds an input, or `among_constants`. If its halo `is_exchanged` first, what an
+    /// earlier operation has read there is saved.
     template <class Array>
-    int note_read(Array const& data, call_site site) {
+    int note_read(Array const& data, call_site site, bool is_exchanged = false) {
         int const found = find(addresses_of(data));
-        if (found != among_constants) argument(found).is_read = true;
+        if (found != among_constants) {
+            state_field& own = argument(found);
+            if (is_exchanged && own.is_halo_read) exchanged_.push_back(found);
+            own.is_read = true, own.is_halo_read = !is_exchanged, own.is_output |= is_exchanged;
+        }
         for (address_range const& each : constants_)
             if (found == among_constants && each.holds(addresses_of(data))) return found;
         if (found == among_constants && !data.bounds().empty())
@@ -127,14 +150,27 @@ public:
         if (found == among_constants) return found;
         argument(found).is_output = true;
         if (std::exchange(fields_[found].is_read, false)) overwritten_.push_back(found);
+        fields_[found].is_halo_read = false;
         return found;
+    }
+
+    /// Every rank has the whole gradient of a field that they hold alike, which an operation on `Domain` must keep so.
+    template <class Domain, class Array>
+    void require_own(Array const& data, call_site site) const {
+        if (find(addresses_of(data)) != among_constants &&
+            (ranks.repeated_axes(dimension_names<bounds_of<Array const>>) &
+             ~ranks.repeated_axes(dimension_names<Domain>)) != 0)
+            refuse(site,
+                   "%s lacks a dimension that is split, so a step that is reversed uses it along that only in a run on "
+                   "the decomposition",
+                   called(data).spelled().text);
     }
 
     /// Adds the adjoint of the operation whose arguments have been noted, before that runs.
     void record(std::function<void()> adjoint) {
+        for (int const field : std::exchange(exchanged_, {})) fields_[field].save();
         add(std::move(adjoint));
-        for (int const field : overwritten_) fields_[field].save();
-        overwritten_.clear();
+        for (int const field : std::exchange(overwritten_, {})) fields_[field].save();
     }
 
     /// A field with the shape of a view, until the step has been reversed.
@@ -187,7 +223,7 @@ private:
     struct state_field {
         address_range addresses;
         std::function<void()> save;
-        bool is_read = false;  // Since it was last saved.
+        bool is_read = false, is_halo_read = false;  // Since it was last saved, and the second without an exchange.
         std::uintptr_t to_gradient = 0;
         std::function<double()> sum{};  // Only if the tape watches.
         double last_sum = 0;
@@ -233,7 +269,7 @@ private:
     call_site site_;
     std::vector<state_field> fields_;
     std::vector<address_range> constants_;
-    std::vector<int> overwritten_;
+    std::vector<int> overwritten_, exchanged_;
     std::vector<std::function<void()>> adjoints_;
     std::vector<spare> spares_;
     index bytes_ = 0, most_bytes_ = 0;

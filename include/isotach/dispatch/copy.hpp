@@ -4,6 +4,7 @@
 #include <isotach/dispatch/field_walk.hpp>
 #include <isotach/dispatch/run.hpp>
 #include <isotach/kernel/points.hpp>
+#include <isotach/language/stencil.hpp>
 
 #include <type_traits>
 #include <vector>
@@ -20,6 +21,7 @@ struct identity_program {
 };
 
 inline constexpr identity_program identity;
+inline constexpr stencil sum_of_two = [](auto a, auto b) { return a() + b(); };
 
 /// Shows a copy that the backend's `transfer` makes. A value crosses for each point, in the host's element type.
 template <class To, class From, class Backend>

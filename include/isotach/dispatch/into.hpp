@@ -23,6 +23,9 @@ inline constexpr bool is_placed = false;
 template <class Output, class Domain>
 inline constexpr bool is_placed<placed_output<Output, Domain>> = true;
 
+template <class T>
+using has_own_domain = std::bool_constant<is_placed<T>>;
+
 template <class Output>
 struct domain_of_output {
     using type = domain<>;

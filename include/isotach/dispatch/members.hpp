@@ -17,6 +17,12 @@
 namespace isotach {
 namespace detail {
 
+/// A constant as a type.
+template <auto const& Value>
+struct held_constant {
+    static constexpr auto const& value = Value;
+};
+
 template <class Input>
 struct role_of_input {
     using type = void;

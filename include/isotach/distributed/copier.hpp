@@ -80,8 +80,19 @@ struct segment_copier {
 
 // NOLINTBEGIN(performance-no-int-to-ptr)
 
+/// Stores a word, or adds the real that it holds.
+template <bool Adds, class Word>
+constexpr void put_word(std::uintptr_t to, Word word) {
+    if constexpr (Adds && sizeof(Word) >= sizeof(float)) {
+        using real_type = std::conditional_t<sizeof(Word) == sizeof(float), float, double>;
+        *reinterpret_cast<real_type*>(to) += __builtin_bit_cast(real_type, word);
+    } else {
+        *reinterpret_cast<Word*>(to) = word;
+    }
+}
+
 /// For a GPU: a visitor of threads. Locating an element costs more than copying it, so a thread takes several.
-template <int Fields>
+template <int Fields, bool Adds>
 struct element_copier : segment_copier<Fields> {
     int const* segment_of_warp;
 
@@ -111,13 +122,14 @@ private:
             for (int n = 0; n < thread_elements; ++n)
                 if (n * threads < left) words[n] = *reinterpret_cast<Word const*>(from + n * from_step);
             for (int n = 0; n < thread_elements; ++n)
-                if (n * threads < left) *reinterpret_cast<Word*>(to + n * to_step) = words[n];
+                if (n * threads < left) put_word<Adds>(to + n * to_step, words[n]);
         });
     }
 };
 
 /// For a CPU: a visitor of chunks of the elements from `first` to `end`. Only every `weight`th index is one, so that a
 /// backend which counts points sees how much work there is.
+template <bool Adds = false>
 struct row_copier : segment_copier<max_copied_fields> {
     static constexpr index weight = 64, chunk_elements = 4096;
 
@@ -176,8 +188,12 @@ private:
         addresses const plane = locate(one, first_row * length, 2);
         index const first_line = first_row % one.sizes[1];
         auto const move = [](std::uintptr_t own, std::uintptr_t packed, std::size_t bytes) {
-            std::memcpy(reinterpret_cast<void*>(Packs ? packed : own),
-                        reinterpret_cast<void const*>(Packs ? own : packed), bytes);
+            if constexpr (Adds)
+                for (std::size_t n = 0; n < bytes; n += sizeof(Word))
+                    put_word<true>(own + n, *reinterpret_cast<Word const*>(packed + n));
+            else
+                std::memcpy(reinterpret_cast<void*>(Packs ? packed : own),
+                            reinterpret_cast<void const*>(Packs ? own : packed), bytes);
         };
         int const* const columns = one.list_axis == 0 ? lists + one.list : nullptr;
         int const* const lines = one.list_axis == 1 ? lists + one.list : nullptr;

@@ -23,6 +23,12 @@ struct message_region {
     any_box points;
     int list_axis = -1;  // Along which they are `list`, and not a range.
     std::vector<int> list{};
+
+    any_box hull() const {
+        if (list_axis < 0) return points;
+        auto const [least, most] = std::minmax_element(list.begin(), list.end());
+        return points.with(list_axis, *least, index{*most} + 1);
+    }
 };
 
 struct message_regions {
@@ -80,11 +86,24 @@ public:
         std::sort(all_.begin(), all_.end(), [](copy_segment const& a, copy_segment const& b) {
             return a.field != b.field ? a.field < b.field : a.offset < b.offset;
         });
-        index elements = 0, threads = 0;
-        for (copy_segment& each : all_) {
-            each.first = std::exchange(elements, elements + each.elements);
-            each.first_thread = std::exchange(threads, threads + warps_of(each) * warp_threads);
+        count_elements();
+    }
+
+    /// The same segments, in order, in sets within which no two share a point.
+    std::vector<copy_segments> in_rounds(call_site site) const {
+        std::vector<copy_segments> rounds;
+        std::vector<std::size_t> round_of(all_.size());
+        for (std::size_t n = 0; n < all_.size(); ++n) {
+            if (std::vector<int> const own = sorted_list(all_[n]); std::ranges::adjacent_find(own) != own.end())
+                refuse(site, "an adjoint needs at most one copy of a point on each rank, but a halo has two");
+            for (std::size_t earlier = 0; earlier < n; ++earlier)
+                if (round_of[earlier] >= round_of[n] && meet(all_[earlier], all_[n]))
+                    round_of[n] = round_of[earlier] + 1;
+            if (round_of[n] == rounds.size()) rounds.push_back(copy_segments(lists_));
+            rounds[round_of[n]].all_.push_back(all_[n]);
         }
+        for (copy_segments& each : rounds) each.count_elements();
+        return rounds;
     }
 
     index bytes() const { return bytes_; }
@@ -129,24 +148,25 @@ public:
         wait_on(executor, site);
     }
 
-    /// Between the arrays and `memory`. A backend's own arrays are copied in its order of work.
-    template <class Backend>
+    /// Between the arrays and `memory`. A backend's own arrays are copied in its order of work. With `Adds`, reals
+    /// are added to the arrays.
+    template <bool Adds = false, class Backend>
     void copy(Backend const& executor, std::span<any_array const> arrays, std::byte* memory, bool packs,
               call_site site) const {
         for (auto lo = all_.begin(), hi = lo; lo != all_.end(); lo = hi) {
             while (hi != all_.end() && hi->field / max_copied_fields == lo->field / max_copied_fields) ++hi;
             std::span<copy_segment const> const group(lo, hi);
             if constexpr (std::is_same_v<typename Backend::memory_space, host_memory>) {
-                row_copier const rows = rows_of(group, arrays, memory, packs);
+                auto const rows = rows_of<Adds>(group, arrays, memory, packs);
                 for_each_on(executor, domain(dims::i.range(0, rows.chunks() * rows.weight)), rows, site);
             } else if (!arrays[0].on_device) {
-                row_copier const rows = rows_of(group, arrays, memory, packs);
+                auto const rows = rows_of<Adds>(group, arrays, memory, packs);
                 rows.copy(rows.first, rows.end);
             } else if (group.back().field - group.front().field < 4) {
                 // A launch takes longer with each byte of its arguments.
-                launch<4>(executor, group, arrays, memory, packs, site);
+                launch<4, Adds>(executor, group, arrays, memory, packs, site);
             } else {
-                launch<max_copied_fields>(executor, group, arrays, memory, packs, site);
+                launch<max_copied_fields, Adds>(executor, group, arrays, memory, packs, site);
             }
         }
     }
@@ -174,6 +194,30 @@ public:
     }
 
 private:
+    explicit copy_segments(std::vector<int> lists) : lists_(std::move(lists)) {}
+
+    void count_elements() {
+        index elements = 0, threads = 0;
+        for (copy_segment& each : all_) {
+            each.first = std::exchange(elements, elements + each.elements);
+            each.first_thread = std::exchange(threads, threads + warps_of(each) * warp_threads);
+        }
+    }
+
+    std::vector<int> sorted_list(copy_segment const& one) const {
+        if (one.list_axis < 0) return {};
+        std::vector<int> list(lists_.begin() + one.list, lists_.begin() + one.list + one.sizes[one.list_axis]);
+        std::sort(list.begin(), list.end());
+        return list;
+    }
+
+    bool meet(copy_segment const& a, copy_segment const& b) const {
+        if (a.field != b.field || any_box{a.lo, a.lo + a.sizes}.intersect({b.lo, b.lo + b.sizes}).empty()) return false;
+        std::vector<int> const own = sorted_list(a);
+        return own.empty() ||
+               std::ranges::any_of(sorted_list(b), [&](int n) { return std::ranges::binary_search(own, n); });
+    }
+
     static index warps_of(copy_segment const& one) { return ceil_divide<index>(one.threads, warp_threads); }
 
     template <int Fields>
@@ -182,42 +226,40 @@ private:
         for (int n = group.front().field; n <= group.back().field; ++n) copier.places[n % Fields] = arrays[n].place;
     }
 
-    row_copier rows_of(std::span<copy_segment const> group, std::span<any_array const> arrays, std::byte* memory,
-                       bool packs) const {
-        row_copier rows{{group.data(), lists_.data(), memory, packs, {}},
-                        static_cast<int>(group.size()),
-                        group.front().first,
-                        group.back().first + group.back().elements};
+    template <bool Adds>
+    row_copier<Adds> rows_of(std::span<copy_segment const> group, std::span<any_array const> arrays, std::byte* memory,
+                             bool packs) const {
+        row_copier<Adds> rows{{group.data(), lists_.data(), memory, packs, {}},
+                              static_cast<int>(group.size()),
+                              group.front().first,
+                              group.back().first + group.back().elements};
         place(rows, group, arrays);
         return rows;
     }
 
-    template <int Fields, class Backend>
+    template <int Fields, bool Adds, class Backend>
     void launch(Backend const& executor, std::span<copy_segment const> group, std::span<any_array const> arrays,
                 std::byte* memory, bool packs, call_site site) const {
         auto const* const lists = reinterpret_cast<int const*>(tables_.data() + all_.size() * sizeof(copy_segment));
-        element_copier<Fields> copier{{reinterpret_cast<copy_segment const*>(tables_.data()), lists, memory, packs, {}},
-                                      lists + lists_.size()};
+        element_copier<Fields, Adds> copier{
+            {reinterpret_cast<copy_segment const*>(tables_.data()), lists, memory, packs, {}}, lists + lists_.size()};
         place(copier, group, arrays);
         index const end = group.back().first_thread + group.back().threads;
         for_each_on(executor, domain(dims::i.range(group.front().first_thread, end)), copier, site);
     }
 
     copy_segment& add(message_region const& given, any_array const& data) {
-        any_box hull = given.points;
         copy_segment& added = all_.emplace_back(copy_segment{.list = std::ssize(lists_),
                                                              .field = given.field,
                                                              .rank = data.rank,
                                                              .list_axis = given.list_axis,
-                                                             .lo = hull.lo,
-                                                             .sizes = hull.hi - hull.lo});
+                                                             .lo = given.points.lo,
+                                                             .sizes = given.points.hi - given.points.lo});
         if (given.list_axis >= 0) {
             added.sizes[given.list_axis] = std::ssize(given.list);
             lists_.insert(lists_.end(), given.list.begin(), given.list.end());
-            hull.lo[given.list_axis] = *std::min_element(given.list.begin(), given.list.end());
-            hull.hi[given.list_axis] = index{*std::max_element(given.list.begin(), given.list.end())} + 1;
         }
-        hulls_[given.field].extend(hull);
+        hulls_[given.field].extend(given.hull());
         int const last = data.rank - 1;
         index plane = 1;
         for (int axis = 0; axis < last; ++axis) plane *= added.sizes[axis];

@@ -20,11 +20,11 @@ struct digester {
     segment_range sent, received;
     std::uint64_t* sums;  // One for each worker.
     index workers;
-    bool takes_rows;  // As a CPU does, where only every `row_copier::weight`th index is a worker.
+    bool takes_rows;  // As a CPU does, where only every `row_copier<>::weight`th index is a worker.
 
     constexpr void operator()(index n) const {
-        if (takes_rows && n % row_copier::weight != 0) return;
-        index const worker = takes_rows ? n / row_copier::weight : n;
+        if (takes_rows && n % row_copier<>::weight != 0) return;
+        index const worker = takes_rows ? n / row_copier<>::weight : n;
         segment_copier<1>::with_word(array.places[0].element_bytes, [&]<class Word>(Word) {
             sums[worker] = sum_of<Word>(sent, worker) - sum_of<Word>(received, worker);
         });

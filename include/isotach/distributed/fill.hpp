@@ -95,7 +95,7 @@ void fill_halo(Backend const& executor, decomposition<Domain> const& where, Firs
             });
             detail::require_own_reads<Backend>(owners, where.part(), first);
             (detail::require_own_reads<Backend>(owners, where.part(), rest), ...);
-            detail::fill_interior(executor, where.part(), owners.periodic, first, rest...);
+            detail::fill_interior(detail::filling{}, executor, where.part(), owners.periodic, first, rest...);
         });
     } else {
         isotach::fill_halo(executor, where, isotach::halo(std::move(first), rest...));

@@ -30,6 +30,18 @@ public:
         return cut(points, data.names, owned()) == points;
     }
 
+    /// If one rank has all points, the others still hold what lacks a dimension.
+    axis_set repeated_axes(char const* const* dimensions) const override {
+        axis_set lacked = 0;
+        for (int axis = 0; names[axis] != nullptr; ++axis)
+            if (axis_named(dimensions, names[axis]) < 0) lacked |= only_axis(axis);
+        return split != 0 || ranks.size() == 1 ? lacked & split : lacked;
+    }
+
+    any_box owned_among(any_box const& points, char const* const* dimensions) const override {
+        return cut(points, dimensions, owned(), split | periodic);
+    }
+
     /// The part, and all that lies beyond it at the edges that do not wrap.
     any_box owned() const {
         any_box points = own();

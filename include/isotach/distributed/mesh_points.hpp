@@ -73,6 +73,13 @@ public:
         return points == nullptr || (points->is_owned(given.lo[axis]) && points->is_owned(given.hi[axis] - 1));
     }
 
+    axis_set repeated_axes(char const* const* dimensions) const override {
+        while (*dimensions != nullptr && find_location(*dimensions) == nullptr) ++dimensions;
+        return *dimensions == nullptr && ranks.size() > 1 ? 1 : 0;
+    }
+
+    any_box owned_among(any_box const& points, char const* const*) const override { return points; }
+
     location_points const& location(char const* name, call_site site) const {
         if (find_location(name) == nullptr) refuse(site, "the mesh's decomposition has no dimension %s", name);
         return *find_location(name);

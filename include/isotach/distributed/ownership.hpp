@@ -47,6 +47,10 @@ public:
     virtual bool has_copies_along(char const* dimension) const = 0;
     /// Whether none of an array's `points` is a copy.
     virtual bool owns(any_array const& data, any_box const& points) const = 0;
+    /// The axes of the decomposition along which several ranks hold an array with `dimensions` alike.
+    virtual axis_set repeated_axes(char const* const* dimensions) const = 0;
+    /// Those of such an array's `points` that are no copies.
+    virtual any_box owned_among(any_box const& points, char const* const* dimensions) const = 0;
 
     /// These two are collective. Each array gets the points of its box that this rank does not own.
     virtual message_regions plan_halos(std::span<any_array const> arrays, std::span<any_box const> wanted,
@@ -72,7 +76,7 @@ public:
             ranks.comm(),
             [&] { return std::make_unique<transfer>(executor, via, planned, from, to.empty() ? from : to, use, site); },
             site);
-        if (use == purpose::halo)
+        if (use == purpose::halo || use == purpose::adjoint)
             for (auto const* side : {&planned.sent, &planned.received})
                 for (message_region const& each : *side) steps.add_neighbour(each.peer);
         return made;

@@ -82,8 +82,8 @@ void note_indexed([[maybe_unused]] Owners const& owners, [[maybe_unused]] Argume
 }
 
 template <auto const& Program, class Backend, class Where, class... Outputs, std::size_t... Out, class... Inputs>
-static void run_distributed(Backend const& executor, Where const& where, call_site site,
-                            tuple<Outputs*...> const& outputs, std::index_sequence<Out...>, Inputs&... inputs) {
+static void run_numbered(Backend const& executor, Where const& where, call_site site, tuple<Outputs*...> const& outputs,
+                         std::index_sequence<Out...>, Inputs&... inputs) {
     auto& owners = *internals_of(where);
     auto const part = where.part();
     using domain_type = std::remove_const_t<decltype(part)>;
@@ -152,10 +152,16 @@ static void run_distributed(Backend const& executor, Where const& where, call_si
     }
 }
 
-template <auto const& Program, class Backend, class Where, class Into, std::size_t... Out, std::size_t... In,
-          class... Inputs>
-static void run_distributed_in_order(Backend const& executor, Where const& where, Into& outputs,
-                                     std::index_sequence<Out...>, std::index_sequence<In...>, Inputs&... inputs) {
+/// `Program` takes the components of the arguments, in order.
+template <auto const& Program, class Backend, class Where, class... Outputs, class... Inputs>
+static void run_distributed(Backend const& executor, Where const& where, call_site site,
+                            tuple<Outputs*...> const& outputs, Inputs&... inputs) {
+    run_numbered<Program>(executor, where, site, outputs, std::index_sequence_for<Outputs...>{}, inputs...);
+}
+
+template <auto const& Program, class Use, class Into, std::size_t... Out, std::size_t... In, class... Inputs>
+static void with_ordered_components(Use const& use, Into& outputs, std::index_sequence<Out...>,
+                                    std::index_sequence<In...>, Inputs&... inputs) {
     tuple<std::remove_reference_t<decltype(without_name(internals_of(outputs).template output<Out>()))>*...> const
     written(&without_name(internals_of(outputs).template output<Out>())...);
     call_site const site = internals_of(outputs).site;
@@ -166,14 +172,20 @@ static void run_distributed_in_order(Backend const& executor, Where const& where
         auto const each_written = component_pointers(written);
         component_pointers(tuple<decltype(&argument_at<In>(inputs...))...>(&argument_at<In>(inputs...)...))
             .unpack([&](auto*... each) {
-                run_distributed<flat::program>(executor, where, flat::naming_members(site), each_written,
-                                               std::make_index_sequence<component_count<decltype(each_written)>>{},
-                                               *each...);
+                use(held_constant<flat::program>{}, flat::naming_members(site), each_written, *each...);
             });
     } else {
-        run_distributed<Program>(executor, where, site, written, std::make_index_sequence<sizeof...(Out)>{},
-                                 argument_at<In>(inputs...)...);
+        use(held_constant<Program>{}, site, written, argument_at<In>(inputs...)...);
     }
+}
+
+/// Calls `use(program, site, outputs, inputs...)` without names and bundles. The inputs stay mutable.
+template <auto const& Program, class Use, class... Outputs, class... Inputs>
+static void with_components(Use const& use, into<Outputs...>& outputs, Inputs&... inputs) {
+    auto const written = order_of<Outputs...>(output_names<Program>());
+    auto const read = order_of<Inputs...>(input_names<Program>());
+    if constexpr (is_order<decltype(written)> && is_order<decltype(read)>)
+        with_ordered_components<unnamed<Program>>(use, outputs, written, read, inputs...);
 }
 
 }  // namespace detail
@@ -181,10 +193,11 @@ static void run_distributed_in_order(Backend const& executor, Where const& where
 /// Exchanges what `Program` reads of its inputs' halos, and runs it on this rank's part.
 template <auto const& Program, backend Backend, detail::distributed_domain Where, class... Outputs, class... Inputs>
 static void run(Backend const& executor, Where const& where, into<Outputs...> outputs, Inputs&&... inputs) {
-    auto const written = detail::order_of<Outputs...>(detail::output_names<Program>());
-    auto const read = detail::order_of<Inputs...>(detail::input_names<Program>());
-    if constexpr (detail::is_order<decltype(written)> && detail::is_order<decltype(read)>)
-        detail::run_distributed_in_order<detail::unnamed<Program>>(executor, where, outputs, written, read, inputs...);
+    auto const start = [&] < auto const & Flat > (detail::held_constant<Flat>, detail::call_site site,
+                                                  auto const& written, auto&... read) {
+        detail::run_distributed<Flat>(executor, where, site, written, read...);
+    };
+    detail::with_components<Program>(start, outputs, inputs...);
 }
 
 }  // namespace isotach

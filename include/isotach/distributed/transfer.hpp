@@ -36,6 +36,7 @@ concept copies_bytes = requires { &backend_traits<Backend>::copy_bytes; };
 enum class purpose : std::uint8_t {
     halo,        // From some points of the arrays to others.
     comparison,  // The same, but the arrays are left as they are.
+    adjoint,     // From the halos, which become 0, to the owners, which add them.
     collection,  // From some arrays to others, which may be in host memory.
 };
 
@@ -71,12 +72,18 @@ public:
         sent_ = allocate(out_.bytes());
         received_ = allocate(in_.bytes());
         if (use == purpose::comparison) held_ = allocate(in_.bytes());
+        if (use == purpose::adjoint && has_messages()) {
+            held_ = allocate(out_.bytes());
+            std::fill_n(held_.data(), out_.bytes(), std::byte{});
+            rounds_ = in_.in_rounds(site);
+        }
         index const max_bytes = max_of(out_.bytes(), in_.bytes());
         if (copies_bytes<Backend> && use == purpose::halo && !is_direct && max_bytes >= min_copied_bytes)
             packed_ = allocate_on(executor, max_bytes, site);
         if constexpr (on_device) {
             out_.upload(executor, site);
             in_.upload(executor, site);
+            for (copy_segments& each : rounds_) each.upload(executor, site);
         }
         requests_.reserve(out_.messages().size() + in_.messages().size());
         statuses_.reserve(requests_.capacity());
@@ -135,6 +142,16 @@ public:
         in_.copy(executor, to, packing_place(received_), false, site);
     }
 
+    /// The whole of an adjoint.
+    template <class Backend>
+    void add_to_owners(Backend const& executor, arrays given, call_site site) {
+        start(executor, given, site);
+        if (!has_messages()) return;
+        out_.copy(executor, given, held_.data(), false, site);
+        wait_for_messages(site);
+        for (copy_segments const& each : rounds_) each.copy<true>(executor, given, received_.data(), false, site);
+    }
+
     /// Over all ranks, these add up to 0 if the messages of `field` would change nothing. It is for boxes only.
     template <class Backend>
     std::uint64_t digest(Backend const& executor, arrays given, int field, call_site site) {
@@ -145,9 +162,9 @@ public:
         if (sums_.data() == nullptr)
             sums_ = memory<typename Backend::memory_space>::allocate_visible(8 * max_workers, site);
         index const workers =
-            min_of(ceil_divide<index>(elements, on_device ? 8 : row_copier::chunk_elements), max_workers);
+            min_of(ceil_divide<index>(elements, on_device ? 8 : row_copier<>::chunk_elements), max_workers);
         auto* const sums = reinterpret_cast<std::uint64_t*>(sums_.data());
-        for_each_on(executor, domain(dims::i.range(0, on_device ? workers : workers * row_copier::weight)),
+        for_each_on(executor, domain(dims::i.range(0, on_device ? workers : workers * row_copier<>::weight)),
                     digester{{nullptr, nullptr, nullptr, true, {given[field].place}},
                              out_.of_field(field, on_device),
                              in_.of_field(field, on_device),
@@ -261,6 +278,7 @@ private:
 
     channel via_;
     copy_segments out_, in_;
+    std::vector<copy_segments> rounds_;  // Of `in_`.
     std::vector<bool> is_filled_;
     buffer sent_, received_, held_, sums_;
     buffer packed_;  // On the device, for one direction after the other.

@@ -9,26 +9,41 @@
 
 namespace isotach::detail {
 
-/// `scale * value`. It stands for 0 wherever `witness` is 0, though a partial may have made it NaN there.
+/// `scale * value`. It stands for 0 wherever `witness` is 0, though a partial may have made it NaN there. It is also 0
+/// unless `condition`, which tests for a missing neighbour, is `holds`.
 struct adjoint_term {
     int value = no_value, witness = no_value;
     double scale = 1;
+    int condition = no_value;
+    bool holds = true;
+
+    constexpr bool joins(adjoint_term const& other) const {
+        return witness == other.witness && condition == other.condition && holds == other.holds;
+    }
 };
 
-/// The adjoint of an input at an offset is `scale * value`.
+/// The adjoint of an input at a point is `scale * value`, and times any `factor` where `value` is not 0. At a
+/// neighbour, it means nothing if that is missing.
 template <int Rank>
 struct deposit {
     int input = 0;
     offset<Rank> at;
-    int value = no_value;
+    std::uint64_t key = 0;  // Of the neighbour or the look-up that leads there.
+    int read = no_value;    // One of the reads.
+    bool is_lookup = false;
+    int value = no_value, factor = no_value;
     double scale = 1;
+
+    constexpr bool is_at(deposit const& other) const {
+        return input == other.input && at == other.at && key == other.key;
+    }
 };
 
 /// Where the copy of a function finds one of its inputs.
 template <int Rank>
 struct input_place {
     int number = 0;
-    offset<Rank> at;  // Added to no other offset.
+    offset<Rank> at;
     bool is_active = false;
 };
 
@@ -55,8 +70,9 @@ public:
         give(body_.results[result], {own, own}, result);
     }
 
-    /// Writes the reverse. Deposits come in an order that does not depend on that of the function's reads.
-    constexpr void run(growing<deposit<Rank>>& deposits) {
+    /// Writes the reverse. Deposits come in an order that does not depend on that of the function's reads. If it
+    /// `factors`, those at neighbours keep what their slots share apart from the rest.
+    constexpr void run(growing<deposit<Rank>>& deposits, bool factors) {
         for (int n = body_.size - 1; n >= 0; --n) {
             int const opener = blocks_.opener[n];
             if (body_[n].op == opcode::end && body_[opener].op == opcode::loop)
@@ -70,8 +86,13 @@ public:
         }
         for (int n = 0; n < sites_.size(); ++n) {
             if (first_term_[body_.size + n] < 0) continue;
-            adjoint_term const total = settled(total_of(body_.size + n));
-            deposit<Rank> const made{sites_[n].input, sites_[n].at, total.value, total.scale};
+            deposit<Rank> made = sites_[n];
+            adjoint_term total = total_of(body_.size + n);
+            made.read = forward_.moved[made.read];
+            if (!made.is_lookup && tests_chain(total, made.read)) total.condition = no_value;
+            if (factors && made.key != 0 && !made.is_lookup && total.condition == no_value)
+                made.factor = without(total.value, total.witness), total.value = total.witness;
+            made.value = settled(total).value, made.scale = total.scale;
             int place = deposits.add(made);
             for (; place > 0 && comes_before(made, deposits[place - 1]); --place) deposits[place] = deposits[place - 1];
             deposits[place] = made;
@@ -81,7 +102,7 @@ public:
     static constexpr bool comes_before(deposit<Rank> const& a, deposit<Rank> const& b) {
         for (int axis = Rank - 1; axis >= 0 && a.input == b.input; --axis)
             if (a.at[axis] != b.at[axis]) return a.at[axis] < b.at[axis];
-        return b.input > a.input;  // `input <` would name a template.
+        return a.input == b.input ? b.key > a.key : b.input > a.input;  // `input <` would name a template.
     }
 
 private:
@@ -100,39 +121,68 @@ private:
         forward_.take(n);
         if (body_[n].op != opcode::read) return;
         input_place<Rank> const& place = inputs_[body_[n].number];
-        writer_.code[forward_.moved[n]].number = place.number;
-        if (place.at != offset<Rank>{}) forward_.moved[n] = writer_.read(place.number, body_[n].type, place.at);
+        int& made = forward_.moved[n];
+        writer_.code[made].number = place.number;
+        if (place.at != offset<Rank>{})
+            made = writer_.read(place.number, body_[n].type, place.at, writer_.code[made].operands[0]);
+    }
+
+    /// Whether a term's condition only says that a neighbour on the way to `read` is present.
+    constexpr bool tests_chain(adjoint_term const& term, int read) const {
+        for (int n = read; n != no_value && term.condition != no_value && !term.holds;) {
+            if (n == writer_.code[term.condition].operands[0]) return true;
+            n = writer_.code[n].operands[writer_.code[n].op == opcode::neighbour ? 1 : 0];
+        }
+        return false;
+    }
+
+    /// A term's value over its witness, or `no_value` for 1. The witness is always in an operation's first operand.
+    constexpr int without(int value, int witness) {
+        if (value == witness) return no_value;
+        instruction const each = writer_.code[value];
+        int const first = without(each.operands[0], witness);
+        if (each.op == opcode::cast) return first;
+        if (each.op == opcode::multiply)
+            return first == no_value ? each.operands[1] : writer_.apply(each.op, first, each.operands[1]);
+        int const second = without(each.operands[1], witness), one = writer_.number(1.0);
+        return writer_.apply(each.op, first == no_value ? one : first, second == no_value ? one : second);
     }
 
     /// A target is a value of the function, or after those a point of an input.
-    constexpr int target_at(int input, offset<Rank> const& at) {
-        for (int n = 0; n < sites_.size(); ++n)
-            if (sites_[n].input == input && sites_[n].at == at) return body_.size + n;
-        sites_.add({input, at});
+    constexpr int target_at(deposit<Rank> site) {
+        for (int n = 0; n < sites_.size(); ++n) {
+            if (!sites_[n].is_at(site)) continue;
+            if (!site.is_lookup || sites_[n].read == site.read) return body_.size + n;
+            ++site.key;  // Two blocks each have their own indices.
+        }
+        sites_.add(site);
         return first_term_.add(-1);
     }
 
     /// Calls `visit(target, condition)` for each point that a read may take. Without `tests` there are no conditions.
     template <class Visit>
-    constexpr void for_each_site(int input, int term, offset<Rank> at, int condition, bool tests, Visit const& visit) {
-        if (term == no_value) return visit(target_at(input, at), condition);
+    constexpr void for_each_site(deposit<Rank> site, int term, int condition, bool tests, Visit const& visit) {
+        if (term == no_value) return visit(target_at(site), condition);
         instruction const& each = body_[term];
+        site.is_lookup |= each.op == opcode::lookup;
+        if (each.op == opcode::lookup || each.op == opcode::neighbour)
+            site.key += hashed(hash_.of[each.operands[1]], each.constant.element);
         for (int further = each.lo; further <= each.hi; ++further) {
-            offset<Rank> moved = at;
-            if (each.number >= 0) moved[each.number] += static_cast<int>(each.constant.bits) + further;
+            deposit<Rank> moved = site;
+            if (each.number >= 0) moved.at[each.number] += static_cast<int>(each.constant.bits) + further;
             int both = condition;
             if (tests && each.op == opcode::bounded) {
                 int const is_taken =
                     writer_.apply(opcode::equal, forward_.moved[each.operands[1]], writer_.number(further));
                 both = condition == no_value ? is_taken : writer_.apply(opcode::both, condition, is_taken);
             }
-            for_each_site(input, each.operands[0], moved, both, tests, visit);
+            for_each_site(moved, each.operands[0], both, tests, visit);
         }
     }
 
     template <class Visit>
     constexpr void for_each_site(int read, bool tests, Visit const& visit) {
-        for_each_site(body_[read].number, body_[read].operands[0], {}, no_value, tests, visit);
+        for_each_site({body_[read].number, {}, 0, read}, body_[read].operands[0], no_value, tests, visit);
     }
 
     /// Each active value from outside, and each point that the loop reads, is a direction. Returns the loop's end.
@@ -198,14 +248,21 @@ private:
             int const is_live = writer_.apply(opcode::unequal, term.witness, writer_.number(0));
             term.witness = term.value = writer_.apply(opcode::choose, is_live, term.value, writer_.number(0.0));
         }
-        return term;
+        return term.condition == no_value ? term : kept(term.condition, term.holds, term);
     }
 
+    /// `term` has its own witness.
+    constexpr adjoint_term kept(int condition, bool holds, adjoint_term const& term) {
+        int const zero = writer_.number(0.0);
+        int const made = writer_.apply(opcode::choose, condition, holds ? term.value : zero, holds ? zero : term.value);
+        return {made, made, term.scale};
+    }
+
+    /// The test of a neighbour waits, since it often turns out to be needless.
     constexpr adjoint_term where(int condition, bool holds, adjoint_term term) {
-        int const value = settled(term).value, zero = writer_.number(0.0);
-        term.witness = term.value =
-            writer_.apply(opcode::choose, condition, holds ? value : zero, holds ? zero : value);
-        return term;
+        if (writer_.code[condition].op != opcode::missing) return kept(condition, holds, settled(term));
+        if (term.condition != no_value) term = settled(term);
+        return term.condition = condition, term.holds = holds, term;
     }
 
     constexpr adjoint_term times(adjoint_term term, int factor) {
@@ -217,13 +274,13 @@ private:
     /// within the range of a float.
     constexpr adjoint_term scaled(adjoint_term term, double by) {
         auto const is_moderate = [](double x) { return max_of(x, -x) > 1e-12 && max_of(x, -x) < 1e12; };
-        if (is_moderate(by) && is_moderate(by * term.scale)) return {term.value, term.witness, by * term.scale};
+        if (is_moderate(by) && is_moderate(by * term.scale)) return term.scale *= by, term;
         return times(term, writer_.number(by));
     }
 
     constexpr adjoint_term sum(adjoint_term a, adjoint_term const& b) {
         if (a.value == no_value) return b;
-        if (a.value == b.value && a.scale != -b.scale) return {a.value, a.witness, a.scale + b.scale};
+        if (a.value == b.value && a.scale != -b.scale) return a.scale += b.scale, a;
         bool const is_settled = a.value == a.witness && b.value == b.witness;
         int const other = a.scale == b.scale || a.scale == -b.scale
                               ? b.value
@@ -233,14 +290,29 @@ private:
         return a;
     }
 
+    /// A sum so far gets one term where the next neighbour is missing, and the same where it is present.
+    constexpr void join_both_sides(int target) {
+        for (int first = first_term_[target]; first >= 0; first = terms_[first].next) {
+            adjoint_term& own = terms_[first].term;
+            for (int* link = &terms_[first].next; *link >= 0 && own.condition != no_value; link = &terms_[*link].next) {
+                adjoint_term other = terms_[*link].term;
+                other.holds = !other.holds;
+                if (!own.joins(other) || own.value != other.value || own.scale != other.scale) continue;
+                own = {own.value, own.witness, own.scale}, *link = terms_[*link].next;
+                break;
+            }
+        }
+    }
+
     /// Terms with one witness are added before it is consulted.
     constexpr adjoint_term total_of(int target) {
+        join_both_sides(target);
         adjoint_term total;
         for (int first = first_term_[target]; first >= 0; first = terms_[first].next) {
             adjoint_term group = terms_[first].term;
             for (int* link = &terms_[first].next; *link >= 0;) {
                 listed_term& later = terms_[*link];
-                if (later.term.witness == terms_[first].term.witness) {
+                if (later.term.joins(terms_[first].term)) {
                     group.witness = later.term.witness;
                     group = sum(group, later.term);
                     *link = later.next;

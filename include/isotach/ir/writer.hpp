@@ -109,10 +109,9 @@ struct code_writer {
         return add(narrows ? opcode::cast : opcode::assign, type, value);
     }
 
-    /// A read of `input`, `by` points along `axis`.
+    /// A read of `input`, `by` points from where the index map `map` leads.
     template <int Rank>
-    constexpr int read(int input, value_type type, offset<Rank> const& by) {
-        int map = no_value;
+    constexpr int read(int input, value_type type, offset<Rank> const& by, int map = no_value) {
         for (int axis = 0; axis < Rank; ++axis) {
             if (by[axis] == 0) continue;
             map = add(opcode::shift, {}, map);

@@ -26,7 +26,7 @@ enum class node_kind : std::uint8_t {
 /// What a limit counts from: index 0, up from the whole's lower bound, or down from its upper bound. The others are no
 /// places: a range has all points if its `flag` holds and else none, and a level stands for `every` index. An adjoint's
 /// ranges and levels are `given` by dispatch, in a table of which their `integer_value` is an entry. They may lie
-/// outside the whole.
+/// outside the whole, and such a level stands for all of its indices if its `hi` is `every`.
 enum class anchor : std::uint8_t { zero, start, end, flag, every, given };
 
 struct limit {
@@ -87,7 +87,7 @@ struct node {
 
     constexpr bool is_switch() const { return lo.from == anchor::flag; }
     constexpr bool is_given() const { return lo.from == anchor::given; }
-    constexpr bool is_lookup() const { return lo.from == anchor::every; }
+    constexpr bool is_lookup() const { return lo.from == anchor::every || hi.from == anchor::every; }
 
     /// Whether it is a number that is written in the program.
     constexpr bool is_number() const { return kind >= node_kind::real_number && kind <= node_kind::truth; }

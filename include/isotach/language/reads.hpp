@@ -51,6 +51,17 @@ constexpr bool is_within_reach(extent<Rank> const& reach) {
     return true;
 }
 
+/// The chain that leads to the row of an entry, or to the point of a read.
+template <class Code>
+constexpr path chain_before(Code const& code, instruction const& read) {
+    for (int term = read.operands[0]; term != no_value; term = code[term].operands[0]) {
+        if (code[term].op != opcode::neighbour) continue;
+        instruction const& entry = code[code[term].operands[1]];
+        return chain_before(code, entry).extended(entry.number, static_cast<int>(entry.constant.bits), entry.lo);
+    }
+    return {};
+}
+
 template <int Rank, int Arity, int Reads>
 struct read_summary {
     input_trace<Rank> inputs[Arity + 1];
@@ -80,14 +91,6 @@ struct read_summary {
 
 private:
     template <class Function>
-    static constexpr path chain_to(Function const& body, instruction const& entry) {
-        path chain;
-        for (int term = entry.operands[0]; term != no_value; term = body[term].operands[0])
-            if (body[term].op == opcode::neighbour) chain = chain_to(body, body[body[term].operands[1]]);
-        return chain.extended(entry.number, static_cast<int>(entry.constant.bits), entry.lo);
-    }
-
-    template <class Function>
     constexpr void add(Function const& body, instruction const& read, result_set used, int mesh_axis) {
         input_trace<Rank>& input = inputs[read.number];
         route<Rank> taken{
@@ -96,7 +99,7 @@ private:
         for (int n = read.operands[0]; n != no_value; n = body.code[n].operands[0]) {
             instruction const& term = body.code[n];
             bool const is_indirect = term.op == opcode::neighbour;
-            if (is_indirect) taken.chain = chain_to(body, body[term.operands[1]]);
+            if (is_indirect) taken.chain = chain_before(body, read);
             auto const moved = [&](int further) {
                 constexpr index most = 2 * index{longest_reach};
                 return static_cast<int>(min_of(max_of<index>(term.constant.bits + further, -most), most));

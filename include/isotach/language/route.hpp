@@ -32,6 +32,8 @@ struct path {
             if (tables[n] != other.tables[n]) return false;
         return depth == other.depth;
     }
+
+    friend constexpr bool operator==(path const&, path const&) = default;
 };
 
 /// `Index` is a value, or a backend's pack of indices; a uniform one is the same in all lanes. `Condition` is the type

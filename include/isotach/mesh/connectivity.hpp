@@ -3,7 +3,7 @@
 
 #include <isotach/dispatch/copy.hpp>
 #include <isotach/dispatch/make_field.hpp>
-#include <isotach/mesh/host_table.hpp>
+#include <isotach/mesh/transpose.hpp>
 #include <isotach/storage/view.hpp>
 
 #include <cstddef>
@@ -14,6 +14,9 @@
 
 namespace isotach {
 namespace detail {
+
+template <class Memory, class Dim, int Width>
+struct transposed_table;
 
 template <class Memory, class From, class To, int Slots, completeness Kind>
 class bound_table {
@@ -48,6 +51,21 @@ public:
     auto stride(auto along) const { return entries_.stride(along); }
     char const* name() const { return entries_.name(); }
 
+    /// For the library. It is built at the first call that `is_wanted`, and has no rows for any other.
+    template <int Width, class Backend>
+    auto const& transposed(Backend const& executor, bool is_wanted, call_site site) const {
+        using type = transposed_table<Memory, To, Width>;
+        static type const none;
+        if (!host_ || !is_wanted) return none;
+        return host_->kept<type>(Width, [&] {
+            transposed_entries<Width> made(internals(), site);
+            return type{{allocating{}, executor, internals().targets, internals().rows, std::move(made.of_targets),
+                         name(), site},
+                        {allocating{}, executor, made.links, internals().rows, std::move(made.of_links), name(), site},
+                        made.degree};
+        });
+    }
+
 private:
     friend private_access;
     neighbour_ranges const& internals() const {
@@ -64,6 +82,14 @@ private:
 template <class Memory, class From, class To, int Slots, completeness Kind>
 inline constexpr bool is_padded<bound_table<Memory, From, To, Slots, Kind>> = true;
 
+/// core/transposed.hpp has the layout.
+template <class Memory, class Dim, int Width>
+struct transposed_table {
+    bound_table<Memory, Dim, Dim, target_slots<Width>::count, incomplete> targets;
+    bound_table<Memory, Dim, Dim, link_slots::count, incomplete> links;
+    int degree = 0;
+};
+
 /// The elements on `where`, with its first dimension the fastest.
 template <class Backend, class Domain, class Sid>
 std::vector<index> on_host(Backend const& executor, Domain const& where, Sid const& data, char const* role,
@@ -79,13 +105,7 @@ std::vector<index> on_host(Backend const& executor, Domain const& where, Sid con
         visit_points(box<Domain::rank>{{}, where.box.hi - where.box.lo},
                      [&](auto... at) { *next++ = static_cast<index>(*from.moved_by({{at...}}).cursor); });
     } else {
-        strided<index, host_memory, Domain, false> to(
-            values.data(), where,
-            [&] {
-                auto strides = point<Domain::rank>::all(where.box.size(0));
-                return strides[0] = 1, strides;
-            }(),
-            "");
+        auto to = dense_view<host_memory>(values.data(), where);
         isotach::copy(executor, into<decltype(to)&>(to, site), data);
         wait_on(executor, site);
     }

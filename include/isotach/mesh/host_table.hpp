@@ -9,6 +9,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <memory>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -48,7 +50,18 @@ public:
 
     neighbour_ranges const& ranges() const { return ranges_; }
 
+    /// What `make()` gave at the first call with `key`.
+    template <class T>
+    T const& kept(int key, auto const& make) const {
+        std::scoped_lock const lock(mutex_);
+        for (auto const& [own, made] : kept_)
+            if (own == key) return *static_cast<T const*>(made.get());
+        return *static_cast<T const*>(kept_.emplace_back(key, std::make_shared<T>(make())).second.get());
+    }
+
 private:
+    mutable std::mutex mutex_;
+    mutable std::vector<std::pair<int, std::shared_ptr<void>>> kept_;
     std::vector<int> entries_;
     std::vector<box<1, int>> trees_;
     neighbour_ranges ranges_;

@@ -6,7 +6,6 @@
 #include <isotach/dispatch/copy.hpp>
 #include <isotach/dispatch/make_field.hpp>
 #include <isotach/dispatch/run.hpp>
-#include <isotach/language/stencil.hpp>
 
 #include <algorithm>
 #include <array>
@@ -18,8 +17,6 @@ class cuda;
 }  // namespace isotach
 
 namespace isotach::detail {
-
-inline constexpr stencil stream_add = [](auto a, auto b) { return a() + b(); };
 
 /// Bytes a second. Each timing covers `batch` runs, which hides the latency of launching and waiting.
 template <class Backend>
@@ -33,7 +30,7 @@ double time_sums(Backend const& executor, int batch, call_site site) {
     isotach::copy(executor, into<decltype(b)&>(b, site), 1.0 / 7);
     auto const time = [&] {
         auto const start = std::chrono::steady_clock::now();
-        for (int n = 0; n < batch; ++n) isotach::run<stream_add>(executor, points, into<decltype(c)&>(c, site), a, b);
+        for (int n = 0; n < batch; ++n) isotach::run<sum_of_two>(executor, points, into<decltype(c)&>(c, site), a, b);
         wait_on(executor, site);
         return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / batch;
     };

@@ -74,6 +74,23 @@ auto view_of(Data& data, domain<Dims...> const& whole, Part const& part) {
                                                          {{index{data.stride(Dims{})}...}}, name_of(data));
 }
 
+/// Without gaps, and with the first dimension the fastest.
+template <class Memory, class T, class Domain>
+auto dense_view(T* origin, Domain const& bounds) {
+    point<Domain::rank> strides;
+    for (int axis = 0; axis < Domain::rank; ++axis)
+        strides[axis] = axis == 0 ? 1 : strides[axis - 1] * bounds.box.size(axis - 1);
+    return strided<T, Memory, Domain, false>(origin, bounds, strides, "");
+}
+
+/// An owning field as a `View`, which may not know that it is padded.
+template <class View, class Field>
+View with_strides_of(Field& data) {
+    return [&]<class... Dims>(domain<Dims...> const& bounds) {
+        return View(data.origin(), bounds, {{index{data.stride(Dims{})}...}}, data.name());
+    }(data.bounds());
+}
+
 /// A view may outlive a temporary handle, but not a temporary owner.
 template <class Data>
 concept viewable = sid<std::remove_reference_t<Data>> && std::is_pointer_v<cursor_of<Data>> &&
