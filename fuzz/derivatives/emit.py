@@ -32,10 +32,12 @@ def for_results(call: Derivative, name: str) -> str:
 def statements(call: Derivative) -> Iterable[str]:
     by = listed(["program", *map(str, call.listed)])
     changes = as_listed(call, {n: perturbation(call, n, node) for n, node in call.perturbed().items()})
-    arguments = listed([f"iso::into({for_results(call, 'out')})", inputs_source(call), *changes])
-    yield f"iso::run<iso::tangent<{by}>>(planned, where, {arguments});"
+    arguments = listed([f"iso::into({for_results(call, 'out')})", "inputs...", *changes])
+    yield "[&](auto const&... inputs) {"  # A bundle takes its connectivities away.
+    yield f"    iso::run<iso::tangent<{by}>>(planned, where, {arguments});"
     gradients = as_listed(call, {n: f"iso::view({call.gradient(n)})" for n in call.perturbed()})
     pairs = zip(call.listed, gradients, strict=True)
     into = listed(f"iso::added_to({each})" if place in call.added else each for place, each in pairs)
-    arguments = listed([f"iso::into({into})", inputs_source(call), for_results(call, "seed")])
-    yield f"iso::run<iso::adjoint<{by}>>(planned, where, {arguments});"
+    arguments = listed([f"iso::into({into})", "inputs...", for_results(call, "seed")])
+    yield f"    iso::run<iso::adjoint<{by}>>(planned, where, {arguments});"
+    yield f"}}({inputs_source(call)});"

@@ -1,6 +1,7 @@
 """Random programs, and the inputs by which the library differentiates them."""
 
 from dataclasses import fields, replace
+from math import prod
 from random import Random
 
 from generate import Generator
@@ -9,6 +10,8 @@ from programs import REALS, Iterate, Level, Outcome, Read, Stage, Table, nested,
 from regions import RefusedError
 
 from derivatives.syntax import Derivative
+
+MOST_READS = 80  # On a mesh. The adjoint of a longer program takes minutes to compile.
 
 
 def dependent(call: Derivative) -> set[int]:
@@ -37,6 +40,13 @@ def can_list(call: Derivative, place: int) -> bool:
     return all(looked_up_in_loops(node).isdisjoint(dependent(alone)) for node in call.nodes if isinstance(node, Stage))
 
 
+def count_reads(call: Derivative) -> int:
+    """With each read at a neighbour once for every way to it."""
+    bodies = [body for node in call.nodes if isinstance(node, Stage) for body in node.bodies]
+    reads = [each for body in bodies for each in walk(*body) if isinstance(each, Read)]
+    return sum(prod(len(link.slots) for link in each.at.chain()) if each.at else 1 for each in reads)
+
+
 def generate(seed: int, random: Random) -> Derivative:
     generator = (MeshGenerator if random.random() < 0.3 else Generator)(seed, random)
     if random.random() < 0.8:
@@ -46,6 +56,8 @@ def generate(seed: int, random: Random) -> Derivative:
         replace(each, field=replace(each.field, element="float64"), in_place=None) for each in program.outputs
     )
     call = Derivative(**{each.name: getattr(program, each.name) for each in fields(program)} | {"outputs": outputs})
+    if call.location and count_reads(call) > MOST_READS:
+        raise RefusedError
     places = [place for place in range(len(call.inputs())) if can_list(call, place)]
     listed = tuple(random.sample(places, min(len(places), random.choice([1, 2, 3, 5]))))
     call = replace(call, listed=listed, added=frozenset(place for place in listed if random.random() < 0.25))

@@ -46,13 +46,16 @@ def results_at(call: Derivative, case: Case, data: dict[str, Array], step: float
 
 
 def against_differences(call: Derivative, case: Case, data: dict[str, Array], found: dict[str, Array]) -> Iterator[str]:
-    """Where the differences to both sides agree, the result is smooth enough to tell."""
-    behind, here, ahead = (results_at(call, case, data, step) for step in (-STEP, 0, STEP))
+    """Where the differences to both sides agree, and a shorter one too, the result is smooth enough to tell."""
+    behind, here, near, ahead = (results_at(call, case, data, step) for step in (-STEP, 0, STEP / 37, STEP))
     for name, where in written_points(call, case).items():
         if name[3:].isdigit() and name.startswith("out"):
             up, down = (ahead[name] - here[name])[where] / STEP, (here[name] - behind[name])[where] / STEP
             slope, size = (up + down) / 2, 1 + np.abs(here[name][where])
             is_smooth = np.abs(up - down) < 1e-4 * np.abs(slope) + 1e-8 * size
+            is_smooth &= (
+                np.abs((near[name] - here[name])[where] * 37 / STEP - slope) < 1e-3 * np.abs(slope) + 1e-6 * size
+            )
             wrong = is_smooth & ~(np.abs(found[name][where] - slope) < 1e-3 * np.abs(slope) + 1e-5 * size)
             if wrong.any():
                 first = f"{found[name][where][wrong][0]}, not {slope[wrong][0]}"

@@ -48,6 +48,7 @@ def made_up(threads):
         entries += rounds(f"derivatives/cpu/diffusion/{name}", [time / 1e3])
     for name, time in PEERS.items():
         entries += rounds(f"peers/cpu/star/512x512x80/{name}", [time / 1e3], library=name[:-2], form=name[-1])
+        entries += rounds(f"adjoints/cpu/diffusion/512x512x80/{name}", [time / 1e3], library=name[:-2], form=name[-1])
     entries.append(quantity("accuracy/exp/float/default", 0.5, "ulp"))
     return parse_run(Path(), {"context": {"threads": str(threads)}, "benchmarks": entries})
 

@@ -120,8 +120,8 @@ TEST(mesh_adjoint_tests, take_a_point_that_all_rows_name_and_reverse_steps) {
     span(0, 300, 2).for_each([&](int row, int y, int) {
         int const factors[] = {7, star(7, 1), 7, star(star(row, 1), 1)};
         for (int const& own : factors) {
-            number product = 1;
-            for (int const& other : factors) product *= &other == &own ? 1 : noise(1)(other, y, 0);
+            double product = 1;
+            for (int const& other : factors) product *= &other == &own ? 1 : double(noise(1)(other, y, 0));
             expected[{own, y}] += product;
         }
     });

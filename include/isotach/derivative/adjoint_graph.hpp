@@ -20,6 +20,17 @@ struct passed_on {
     }
 };
 
+/// The `Count` inputs from `First` on, `By` points along `Dim`.
+template <int First, int Count, class Dim, int By>
+struct taken_from {
+    template <class... Accessors>
+    [[gnu::always_inline]] constexpr auto operator()(Accessors const&... inputs) const {
+        tuple<Accessors const*...> const all(&inputs...);
+        return shaped_like<mp::mp_repeat_c<tuple<int>, Count>>(
+            [&](auto n) { return (*item<First + n>(all))(Dim{} + By); });
+    }
+};
+
 template <int Results>
 struct all_zero {
     template <class... Accessors>
@@ -279,19 +290,30 @@ private:
         constexpr call_site site = program::graph.nodes[node_at<program, Unit>.stage].site;
         // Pieces exist only on the whole, so their mask is a stage of its own.
         constexpr axis_set within = form::conditions == 0 ? Axes & ~unmasked : 0;
+        int const before = add_state_before<form, Unit>(site);
         input_list inputs;
         add_ranges(inputs, Unit, within);
         if (form::direction != 0)
             inputs.add(add_given(node_kind::range, {Unit, program::graph.scan_order_of(Unit).axis,
                                                     form::direction > 0 ? part::last : part::first}));
-        for (int n = -form::conditions; n < form::inputs + form::states; ++n)
-            inputs.add(writer.moved[form::node_of(n)]);
+        for (int n = -form::own_conditions; n < form::inputs + form::states; ++n) {
+            int const state = n - form::inputs;
+            inputs.add(state >= 0 && state < form::initial_count ? before + state : writer.moved[form::node_of(n)]);
+        }
         add_sources(inputs, in);
-        constexpr int arity = std::popcount(within) + int{form::direction != 0} + form::conditions + form::inputs +
+        constexpr int arity = std::popcount(within) + int{form::direction != 0} + form::own_conditions + form::inputs +
                               form::states + in.source_count;
         int const first = add_stage<masked<decltype(pieces::body()), pieces::slots, within>, arity>(inputs, site);
         constexpr axis_set later = form::conditions == 0 ? 0 : Axes;
-        add_slot_nodes(add_mask<pieces::slots, later>(Unit, first + pieces::carries, site), pieces::slots);
+        if constexpr (pieces::slots > 0)
+            add_slot_nodes(add_mask<pieces::slots, later>(Unit, first + pieces::carries, site), pieces::slots);
+        if constexpr (constexpr int count = pieces::starts.count; count > 0) {
+            input_list own;
+            own.add(writer.moved[form::node_of(-form::conditions)]);
+            for (int n = 0; n < count; ++n) own.add(first + pieces::starts[n]);
+            using body = choice<range_counts<1>, passed_on, all_zero<count>>;
+            add_slot_nodes(add_mask<count, Axes>(Unit, add_stage<body, 1 + count>(own, site), site), count);
+        }
 
         for_each_number(first_ints<pieces::plan.level_count>{}, [&]<int N>(std::integral_constant<int, N>) {
             constexpr auto sum = pieces::plan.levels[N];
@@ -307,6 +329,23 @@ private:
         for_each_number(first_ints<pieces::plan.gather_count>{}, [&]<int N>(std::integral_constant<int, N>) {
             add_transposed_sum<transposed_sum<Layout, pieces, N>>(Unit, first_factor, site);
         });
+    }
+
+    /// For a scan with one body: the state that each level starts from.
+    template <class Form, int Unit>
+    constexpr int add_state_before([[maybe_unused]] call_site site) {
+        if constexpr (constexpr int count = Form::initial_count; count > 0) {
+            using along = type_at<domain_type, program::graph.scan_order_of(Unit).axis>;
+            input_list inputs;
+            inputs.add(writer.moved[Form::node_of(-Form::conditions)]);
+            for (int n = Form::inputs - count; n < Form::inputs + count; ++n)
+                inputs.add(writer.moved[Form::node_of(n)]);
+            using body = choice<range_counts<1>, taken_from<0, count, along, 0>,
+                                taken_from<count, count, along, -Form::direction>>;
+            return add_stage<body, 1 + 2 * count>(inputs, site);
+        } else {
+            return 0;
+        }
     }
 
     template <int Axis>

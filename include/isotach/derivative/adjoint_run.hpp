@@ -107,6 +107,15 @@ class adjoint_run<Program, Loop, Domain, mp::mp_list<Outputs...>, int_list<Wante
         return tuple{&made.targets, &made.links, &std::as_const(degree)};
     }
 
+    template <class Graph, class... Written, int... Out, class... Read, int... In>
+    static void run_checked(auto const& executor, Domain const& where, call_site site, char const* spelling,
+                            auto const& action, tuple<Written*...> const& written, int_list<Out...>,
+                            tuple<Read const*...> const& read, int_list<In...>) {
+        using checked = preparer<typed_graph<Graph, mp::mp_list<element_at<cursor_of<Read const>>...>>, Loop,
+                                 mp::mp_list<Written...>, mp::mp_list<Read...>>;
+        checked::prepare(executor, where, site, spelling, action, *item<Out>(written)..., *item<In>(read)...);
+    }
+
     template <class... Gradients, int... Table, class Backend, class Action, class Regions, class... Written,
               class Read>
     static void run_graph(mp::mp_list<Gradients...>, int_list<Table...>, Backend const& executor, Domain const& where,
@@ -122,13 +131,8 @@ class adjoint_run<Program, Loop, Domain, mp::mp_list<Outputs...>, int_list<Wante
             inputs, others, transpose<graph, Table>(executor, inputs, degrees[Table], fits, site)..., tuple{&last});
         split_at_rim<adjoint_graph<layout, true, Gradients...>, layout::open_axes, Backend, Action> const split{
             executor, action, fits};
-        read.unpack([&]<class... Each>(Each const*... input) {
-            using checked = preparer<typed_graph<after_prune<graph>, mp::mp_list<element_at<cursor_of<Each const>>...>>,
-                                     Loop, mp::mp_list<Written...>, mp::mp_list<Each...>>;
-            written.unpack([&](Written*... each) {
-                checked::prepare(executor, where, site, spelling, split, *each..., *input...);
-            });
-        });
+        run_checked<after_prune<graph>>(executor, where, site, spelling, split, written,
+                                        first_ints<sizeof...(Written)>{}, read, each_component<decltype(read)>{});
     }
 
 public:

@@ -101,7 +101,16 @@ struct adjoint_layout {
     }
 
     /// Whether each result of a stage is a unit, since on the others' points it might read what does not exist.
-    static constexpr bool is_split(int stage) { return !is_uniform && program::graph.body(stage).is_uneven; }
+    /// Along a mesh they share their points, so there only pieces, levels, seeds and offsets can tell them apart.
+    static constexpr bool is_split(int stage) {
+        auto const& graph = program::graph;
+        if (is_uniform || !graph.body(stage).is_uneven) return false;
+        if (mesh_axis < 0 || SeedAxes != 0 || graph.has(node_kind::range) || graph.has(node_kind::level)) return true;
+        extent<rank> const all = reaches_of<program>.computed[stage];
+        for (int n = stage; n < stage + graph.body(stage).results; ++n)
+            if (!reaches_of<program>.is_read(n) || reaches_of<program>.read[n].with(mesh_axis, all) != all) return true;
+        return false;
+    }
 
     /// The number of nodes whose adjoints a unit takes. It is 0 for a node that is no unit.
     static constexpr int nodes_in_unit(int n) {

@@ -26,9 +26,11 @@ box<Layout::rank> region_of_unit(int unit, Regions const& regions) {
     auto const& graph = Layout::program::graph;
     if (unit >= Layout::size) return regions.output(unit - Layout::size);
     if constexpr (!Layout::is_uniform)
-        if (graph.nodes[unit].kind == node_kind::stage)
-            return regions.valid(unit).empty() ? box<Layout::rank>{}
-                                               : regions.from_start(regions.valid(unit), graph.scan_order_of(unit));
+        if (graph.nodes[unit].kind == node_kind::stage) {
+            box<Layout::rank> const& own =
+                Layout::is_split(graph.nodes[unit].stage) ? regions.valid(unit) : regions.needed(unit);
+            return own.empty() ? box<Layout::rank>{} : regions.from_start(own, graph.scan_order_of(unit));
+        }
     return regions.needed(unit);
 }
 

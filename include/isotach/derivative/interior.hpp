@@ -4,6 +4,7 @@
 #pragma once
 
 #include <isotach/dispatch/execute.hpp>
+#include <isotach/kernel/hinted.hpp>
 #include <isotach/transform/prune.hpp>
 
 #include <type_traits>
@@ -12,6 +13,16 @@ namespace isotach::detail {
 
 /// With fewer points, the launches of the rim cost more than the interior gains.
 inline constexpr double min_interior_points = 1 << 15;
+
+/// In additions a point. A heavier adjoint hides its masks, and a second form would only double its compile time.
+inline constexpr int max_interior_cost = 4000;
+
+template <class Graph>
+constexpr int cost_of_all(Graph const& graph) {
+    int total = 0;
+    for (int n = 0; n < Graph::size; ++n) total += graph.is_stage(n) ? graph.body(n).cost : 0;
+    return total;
+}
 
 /// The points of a job at which all outputs are written, and all masks along `Open` hold wherever they are read.
 template <axis_set Open, class Job>
@@ -50,7 +61,7 @@ struct split_at_rim {
     /// An action that only looks at a job sees the interior's.
     template <class Describe, class Job>
     void operator()(Describe const& describe, Job const& work) const {
-        if constexpr (Job::program::graph.size > Unmasked::graph.size || on_mesh<typename Job::domain_type>) {
+        if constexpr (has_interior<Job>()) {
             box<Job::rank> const inner = fits ? interior_of<Open>(work) : box<Job::rank>{};
             if (inner.volume() >= min_interior_points || inner == work.bounds()) {
                 if constexpr (std::is_same_v<Action, executing<Backend>>) {
@@ -68,6 +79,14 @@ struct split_at_rim {
     }
 
 private:
+    /// A backend without a planner gains little, and so stays an oracle for the other form.
+    template <class Job>
+    static constexpr bool has_interior() {
+        if constexpr (has_planner<Backend> && cost_of_all(Job::program::graph) <= max_interior_cost)
+            return on_mesh<typename Job::domain_type> || Job::program::graph.size > Unmasked::graph.size;
+        return false;
+    }
+
     template <class Job, class Use>
     static void with_interior(Job const& work, box<Job::rank> const& inner, Use const& use) {
         using graph = after_prune<Unmasked>;

@@ -89,6 +89,15 @@ class reversed_pieces<Layout, Unit, Form, mp::mp_list<Pieces...>, int_list<In...
     template <class Piece>
     using cleaned = written_by<copying<piece_ir<Piece, domain_type, values>>>;
 
+    static constexpr int first_initial = Form::inputs - Form::initial_count;
+
+    /// Whether an input has a derivative. A state has that of the initial one too.
+    static constexpr bool has_derivative(int input) {
+        int const state = input - Form::inputs;
+        return Layout::active.of[Form::node_of(input)] ||
+               (state >= 0 && state < Form::initial_count && Layout::active.of[Form::node_of(first_initial + state)]);
+    }
+
     /// The components of a scan's state that have a derivative and go into the next level.
     static constexpr auto carried = [] {
         bool is_read[sizeof...(In)]{};
@@ -99,13 +108,13 @@ class reversed_pieces<Layout, Unit, Form, mp::mp_list<Pieces...>, int_list<In...
         (note(ir_code<cleaned<Pieces>>), ...);
         node_list<Form::states + 1> found;
         for (int n = 0; n < Form::states; ++n)
-            if (is_read[Form::inputs + n] && Layout::active.of[stage + n]) found.add(n);
+            if (is_read[Form::inputs + n] && has_derivative(Form::inputs + n)) found.add(n);
         return found;
     }();
 
     static constexpr int slot_axis = Layout::mesh_axis >= 0 ? rank - 1 : -1;
     static constexpr interval<int> own_slots = Layout::slots_of(Unit);
-    static constexpr bool is_active[] = {Layout::active.of[Form::node_of(In)]...};
+    static constexpr bool is_active[] = {has_derivative(In)...};
     static constexpr bool has_slots[] = {node_at<program, Form::node_of(In)>.has_slots...};
     static constexpr int places = (looks_up(ir_code<cleaned<Pieces>>, is_active, false) || ...) ? max_dimensions : 0;
     static constexpr int capacity =
@@ -128,7 +137,8 @@ class reversed_pieces<Layout, Unit, Form, mp::mp_list<Pieces...>, int_list<In...
         for (int own_slot = own_slots.lo; own_slot < own_slots.hi; ++own_slot) {
             input_place<rank> inputs[sizeof...(In)] = {{In, {}, is_active[In]}...};
             for (int n = 0; n < first_source; ++n) {
-                if (n >= Form::inputs) inputs[n].at[program::graph.scan_order_of(stage).axis] = -Form::direction;
+                if (n >= Form::inputs && Form::initial_count == 0)
+                    inputs[n].at[program::graph.scan_order_of(stage).axis] = -Form::direction;
                 if (has_slots[n]) inputs[n].at[slot_axis] = own_slot;
             }
             reverse_sweep sweep(writer, ir_code<cleaned<Piece>>, inputs);
@@ -153,13 +163,14 @@ class reversed_pieces<Layout, Unit, Form, mp::mp_list<Pieces...>, int_list<In...
         require_one_index<!(looks_up(ir_code<cleaned<Pieces>>, is_active, true) || ...)>();
         require_plain_weights<Form::direction == 0 || !node_at<program, Unit>.has_slots>();
         slot_table<rank, sizeof...(Pieces), capacity, places> made;
+        made.has_blocks = program::graph.body(stage).has_blocks;
         int piece = 0;
         auto const note = [&]<class Piece>(std::type_identity<Piece>) {
             code_writer writer{true};
             reverse<Piece>(writer, [&](int own_slot, deposit<rank> const& each, int const* indices) {
                 made.note(writer, piece, own_slot, each, Layout::adjoint_type(Form::node_of(each.input)), indices);
             });
-            ++piece;
+            made.code_sizes[piece++] = writer.code.size();
         };
         (note(std::type_identity<Pieces>{}), ...);
         for (int n = 0; n < carried.count; ++n)
@@ -173,7 +184,7 @@ class reversed_pieces<Layout, Unit, Form, mp::mp_list<Pieces...>, int_list<In...
     template <int Piece>
     struct pass {
         static constexpr bool is_typed = true;
-        static constexpr int result_count = table.slot_count;
+        static constexpr int result_count = table.slot_count, capacity = table.code_sizes[Piece] + 3 * result_count;
 
         static constexpr void write(code_writer& writer, int* results) {
             reverse<type_at<mp::mp_list<Pieces...>, Piece>>(writer, [](auto const&...) {});
@@ -189,12 +200,20 @@ class reversed_pieces<Layout, Unit, Form, mp::mp_list<Pieces...>, int_list<In...
     struct routed {
         gather_plan<rank, Layout::mesh_axis >= 0 || places != 0 ? table.site_count : 0> plan;
         flow_list<rank, table.site_count> out;
+        node_list<Form::initial_count + 1> starts;  // The carries that go to the initial state, and follow the slots.
     };
 
     static constexpr routed route() {
         routed made;
         chained_flow<rank> all[table.site_count + 1];
         int count = 0, slot_count = table.slot_count - carried.count;
+        for (int n = 0; n < table.site_count && Form::initial_count > 0; ++n) {
+            int const state = table.sites[n].input - Form::inputs;
+            if (state < 0 || !is_active[first_initial + state]) continue;
+            made.starts.add(carried.find(state));
+            made.out.add(
+                {Form::node_of(first_initial + state), Unit, slot_count++, {}, 1, table.sites[n].adjoint.type});
+        }
         for (int n = 0; n < table.site_count; ++n) {
             auto const& site = table.sites[n];
             if (site.input >= Form::inputs) continue;
@@ -224,7 +243,7 @@ class reversed_pieces<Layout, Unit, Form, mp::mp_list<Pieces...>, int_list<In...
         if constexpr (Form::direction == 0)
             return typename leaves_of<body>::template with<replayed<written_by<pass<Piece>>, domain_type>...>{};
         else
-            return derived_scan<-Form::direction, true, typename body::piece_ranges,
+            return derived_scan<-Form::direction, true, typename Form::ranges,
                                 fixed_state<table.slots[Slot].type.element...>,
                                 replayed<written_by<pass<Piece>>, domain_type>...>{};
     }
@@ -236,6 +255,7 @@ public:
     static auto body() { return body_from(first_ints<sizeof...(Pieces)>{}, first_ints<table.slot_count>{}); }
 
     static constexpr auto plan = routes.plan;
+    static constexpr auto starts = routes.starts;
     static constexpr auto flows() { return routes.out; }
 
     /// All factors have the widest precision among the stage's results.
@@ -249,7 +269,7 @@ public:
     /// It takes the inputs of the stage.
     struct factors {
         static constexpr bool is_typed = true;
-        static constexpr int result_count = table.factor_count;
+        static constexpr int result_count = table.factor_count, capacity = table.code_sizes[0] + result_count;
 
         static constexpr void write(code_writer& writer, int* results) {
             reverse<mp::mp_first<mp::mp_list<Pieces...>>>(writer, [](auto const&...) {});
@@ -260,7 +280,7 @@ public:
 
 template <class Layout, int Unit>
 struct reversed_unit<Layout, Unit, node_kind::stage> {
-    using form = stage_form<typename Layout::program, node_at<typename Layout::program, Unit>.stage>;
+    using form = reversed_form<stage_form<typename Layout::program, node_at<typename Layout::program, Unit>.stage>>;
     using pieces = reversed_pieces<Layout, Unit, form>;
 
     static constexpr auto flows() {

@@ -14,11 +14,12 @@ inline constexpr int neighbour_place = max_dimensions - 1;
 constexpr bool is_same_value(code_writer const& writer, int a, int b) {
     if (a == b || a == no_value || b == no_value) return a == b;
     instruction own = writer.code[a];
-    for (int n = 0; n < 3; ++n) {
-        if (!is_same_value(writer, own.operands[n], writer.code[b].operands[n])) return false;
-        own.operands[n] = writer.code[b].operands[n];
-    }
-    return own == writer.code[b] && !own.is_mark() && own.op != opcode::carried;
+    instruction const& other = writer.code[b];
+    for (int n = 0; n < 3; ++n) own.operands[n] = other.operands[n];
+    if (!(own == other) || own.is_mark() || own.op == opcode::carried) return false;
+    for (int n = 0; n < 3; ++n)
+        if (!is_same_value(writer, writer.code[a].operands[n], other.operands[n])) return false;
+    return true;
 }
 
 /// It has at most `Capacity` sites, with `Places` indices each.
@@ -45,10 +46,19 @@ struct slot_table {
         offset<max_dimensions> index_slots = offset<max_dimensions>::all(-1);
     };
 
+    bool has_blocks = false;
     int site_count = 0, slot_count = 0, factor_count = 0;
     site sites[Capacity + 1];
     by_piece slots[Capacity * (1 + Places) + 1];
+    int code_sizes[Pieces]{};
     int factors[Capacity + 1]{};  // Only a stage of one piece has any.
+
+    /// An earlier site's value stands for one that is made alike, unless a block may have skipped it.
+    constexpr int first_like(code_writer const& writer, int piece, int value) const {
+        for (int n = 0; n < site_count && !has_blocks; ++n)
+            if (is_same_value(writer, sites[n].adjoint.value[piece], value)) return sites[n].adjoint.value[piece];
+        return value;
+    }
 
     /// `indices` has a value or `no_value` for each place.
     constexpr void note(code_writer const& writer, int piece, int own_slot, deposit<Rank> const& made, value_type type,
@@ -61,7 +71,7 @@ struct slot_table {
             own.own_slot = own_slot, own.chain = chain_before(writer.code, writer.code[made.read]);
         }
         own.adjoint.type = type;
-        own.adjoint.value[piece] = made.value, own.adjoint.scale[piece] = made.scale;
+        own.adjoint.value[piece] = first_like(writer, piece, made.value), own.adjoint.scale[piece] = made.scale;
         for (int place = 0; place < Places; ++place) {
             if (indices[place] == no_value) continue;
             own.indices[place].type = {value_kind::field, element_code<double>};
@@ -69,7 +79,7 @@ struct slot_table {
         }
         if (made.factor == no_value) return;
         int& number = own.factor_number = 0;
-        while (number < factor_count && !is_same_value(writer, factors[number], made.factor)) ++number;
+        while (number < factor_count && (has_blocks || !is_same_value(writer, factors[number], made.factor))) ++number;
         if (number == factor_count) factors[factor_count++] = made.factor;
     }
 

@@ -73,6 +73,27 @@ struct stage_form {
     }
 };
 
+template <class Scan>
+using ranges_of_pieces = typename Scan::piece_ranges;
+
+/// The form in which a stage is reversed.
+template <class Form>
+struct reversed_form : Form {
+    using ranges = mp::mp_eval_or<void, ranges_of_pieces, typename Form::body>;
+    static constexpr int initial_count = 0, own_conditions = Form::conditions;
+};
+
+/// A scan with one body is reversed only once, and not again for its first level. So it has only the later pieces, with
+/// the last `own_conditions`, and gets the state before each level from a stage of its own. The initial state is its
+/// last `initial_count` inputs.
+template <class Form>
+    requires requires { typename Form::body::later_ranges; }
+struct reversed_form<Form> : Form {
+    using ranges = typename Form::body::later_ranges;
+    using pieces = mp::mp_drop_c<typename Form::pieces, mp::mp_size<typename Form::pieces>::value / 2>;
+    static constexpr int initial_count = Form::body::initial_count, own_conditions = ranges::size();
+};
+
 /// In a typed trace, arithmetic on `zero_like` has to be kept, since not all of it can be folded.
 template <class Piece>
 struct keeping_zeros {

@@ -44,37 +44,43 @@ struct reversing_taped_layer {
     }
 };
 
-/// `Where` is a domain or a decomposition, whose periodic axes are `wrapped`.
+template <class Field, class... Conditions, int... N>
+auto group_of(Field& data, tuple<Conditions...> const& conditions, int_list<N...>, call_site site) {
+    return isotach::halo(into<Field&>(data, site), item<N>(conditions)...);
+}
+
+/// One field's fill. `Where` is a domain or a decomposition, whose periodic axes are `wrapped`.
+template <class Backend, class Where, class Field, class... Conditions, int... N>
+void record_field_fill(tape<Backend>& written, Where const& where, axis_set wrapped, Field& data,
+                       tuple<Conditions...> const& given, int_list<N...> each, call_site site) {
+    static constexpr bool is_computed = ((Conditions::rule == edge_rule::computed) || ...);
+    using domain_type = decltype(local_part(where));
+    tuple const conditions{taped_condition<domain_type>(written, item<N>(given), site)...};
+    if (is_computed) written.note_read(data, site);
+    int const field = written.note_written(data, site);
+    written.record([&written, where, wrapped, site, field, conditions, each, before = isotach::view(data)] {
+        if constexpr (real_array<Field>) {
+            auto after = isotach::make_field<element_in<Field>>(
+                written.executor, is_computed ? before.bounds() : bounds_of<Field>{}, "", site);
+            if constexpr (is_computed) {
+                isotach::copy(written.executor, into<decltype(after)&>(after, site), before);
+                auto filled = group_of(after, conditions, each, site);
+                fill_interior(filling{}, written.executor, local_part(where), wrapped, filled);
+            }
+            auto gradient = written.gradient_of(before, field);
+            auto reversed = group_of(gradient, conditions, each, site);
+            reverse_fill(written.executor, where,
+                         reversing_taped_layer<Backend, decltype(before), decltype(after)>{written, before, after},
+                         reversed);
+        }
+    });
+}
+
 template <class Backend, class Where, class Into, class... Conditions>
 void record_fill(tape<Backend>& written, Where const& where, axis_set wrapped, halo_group<Into, Conditions...>& group) {
-    static constexpr bool is_computed = ((Conditions::rule == edge_rule::computed) || ...);
-    call_site const site = internals_of(group.fields).site;
-    auto const record = [&]<class Field>(Field& data) {
-        auto const conditions = group.conditions.unpack([&](Conditions const&... each) {
-            return tuple{taped_condition<decltype(local_part(where))>(written, each, site)...};
-        });
-        if (is_computed) written.note_read(data, site);
-        int const field = written.note_written(data, site);
-        written.record([&written, where, wrapped, site, field, conditions, before = isotach::view(data)] {
-            if constexpr (real_array<Field>) {
-                auto const group_of = [&]<class Own>(Own& own) {
-                    return conditions.unpack(
-                        [&](auto const&... each) { return isotach::halo(into<Own&>(own, site), each...); });
-                };
-                auto after = isotach::make_field<element_in<Field>>(
-                    written.executor, is_computed ? before.bounds() : bounds_of<Field>{}, "", site);
-                if constexpr (is_computed) {
-                    isotach::copy(written.executor, into<decltype(after)&>(after, site), before);
-                    auto filled = group_of(after);
-                    fill_interior(filling{}, written.executor, local_part(where), wrapped, filled);
-                }
-                auto gradient = written.gradient_of(before, field);
-                auto reversed = group_of(gradient);
-                reverse_fill(written.executor, where,
-                             reversing_taped_layer<Backend, decltype(before), decltype(after)>{written, before, after},
-                             reversed);
-            }
-        });
+    first_ints<sizeof...(Conditions)> const numbers{};
+    auto const record = [&](auto& data) {
+        record_field_fill(written, where, wrapped, data, group.conditions, numbers, internals_of(group.fields).site);
     };
     internals_of(group.fields).pointers().unpack([&](auto*... each) { (for_each_field(*each, record), ...); });
 }

@@ -148,14 +148,19 @@ constexpr auto finished(code_writer const& written, int const* results) {
     return made;
 }
 
-/// A source of IR (language/probe.hpp) from a pass, whose `write(writer, results)` gives `result_count` values.
+/// A source of IR (language/probe.hpp) from a pass, whose `write(writer, results)` gives `result_count` values. One
+/// that knows its `capacity` spares the run that counts.
 template <class Pass>
 struct written_by {
     static constexpr int count() {
-        code_writer writer{Pass::is_typed};
-        int results[Pass::result_count + 1]{};
-        Pass::write(writer, results);
-        return writer.code.size();
+        if constexpr (requires { Pass::capacity; }) {
+            return Pass::capacity;
+        } else {
+            code_writer writer{Pass::is_typed};
+            int results[Pass::result_count + 1]{};
+            Pass::write(writer, results);
+            return writer.code.size();
+        }
     }
 
     static constexpr auto make() {

@@ -119,7 +119,7 @@ struct all_ranges {
 /// How many ranges each piece has, but the last.
 template <int... Sizes>
 struct range_counts {
-    static constexpr int size() { return (Sizes + ...); }
+    static constexpr int size() { return (0 + ... + Sizes); }
     static constexpr offset<sizeof...(Sizes) + 1> starts = [] {
         offset<sizeof...(Sizes) + 1> all{{0, Sizes...}};
         for (std::size_t n = 0; n < sizeof...(Sizes); ++n) all.along[n + 1] += all.along[n];

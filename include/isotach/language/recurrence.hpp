@@ -74,6 +74,8 @@ template <int Direction, int Ranges, class Shape, class Body>
 struct recurrence {
     using is_scan = void;
     static constexpr bool has_one_body = true;
+    static constexpr int initial_count = component_count<Shape>;
+    using later_ranges = std::conditional_t<Ranges == 0, range_counts<>, range_counts<Ranges>>;  // Past the start.
     static constexpr int conditions = Ranges == 0 ? 1 : 2 * (1 + Ranges);
     using piece_ranges = std::conditional_t<Ranges == 0, range_counts<1>, range_counts<1 + Ranges, 1, Ranges>>;
 

@@ -6,6 +6,7 @@
 #include <isotach/mesh/transpose.hpp>
 #include <isotach/storage/view.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <type_traits>
@@ -38,9 +39,16 @@ public:
                 std::vector<int> entries, char const* name, call_site site)
         : host_(std::make_unique<host_table>(rows, targets, Slots, std::move(entries))),
           entries_(make_field<int>(executor, bounds_type({rows.lo[0], rows.hi[0]}, {0, Slots}), name, site)) {
-        isotach::copy(executor, into<decltype(entries_)&>(entries_, site),
-                      view(internals().entries, bounds(), {1, rows.size(0)}));
-        wait_on(executor, site);
+        int const* const given = internals().entries;
+        if constexpr (std::is_same_v<Memory, host_memory>) {
+            // Without the backend, which may be one that only explains.
+            for (int slot = 0; slot < Slots; ++slot)
+                std::copy_n(given + slot * rows.size(0), rows.size(0), entries_.origin() + slot * stride(dims::slot));
+        } else {
+            isotach::copy(executor, into<decltype(entries_)&>(entries_, site),
+                          dense_view<host_memory>(given, bounds()));
+            wait_on(executor, site);
+        }
     }
 
     domain<row_dimension> rows() const { return domain<row_dimension>(internals().rows); }

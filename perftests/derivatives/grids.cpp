@@ -1,38 +1,15 @@
-// What derivatives cost: a program, its tangent and its adjoint take turns. The last two must pass the dot-product
-// test. It is built by g++ for openmp, or by nvcc for cuda.
+// The derivatives of diffusion, vertical advection and the shallow-water step.
 #include <isotach/derivative/checks.hpp>
 #include <isotach/isotach.hpp>
 
-#include <benchmark/benchmark.h>
-
 #include <array>
-#include <functional>
-#include <iostream>
-#include <string>
 
 #include "advection_program.hpp"
-#include "harness/device.hpp"
-#include "harness/turns.hpp"
+#include "derivatives/compare.hpp"
 #include "shallow_water/model.hpp"
 
 namespace perftests {
 namespace {
-
-using call = std::function<void()>;
-
-/// `error` is called after the two derivatives have run.
-bool compare(std::string const& name, call const& forward, call const& tangent, call const& adjoint,
-             std::function<double()> const& error) {
-    forward(), tangent(), adjoint();
-    bool const passes = error() < 1e-10;
-    if (!passes) std::cerr << name << " fails the dot-product test, by " << error() << '\n';
-    for (int round = 0; round < 7; ++round) {
-        register_time("derivatives", name + "/forward", round, forward);
-        register_time("derivatives", name + "/tangent", round, tangent);
-        register_time("derivatives", name + "/adjoint", round, adjoint);
-    }
-    return passes;
-}
 
 constexpr iso::domain cells{i.range(0, 512), j.range(0, 512), k.range(0, 80)};
 constexpr iso::stencil slowed = [](auto w) { return w() / 64; };
@@ -110,15 +87,7 @@ bool time_shallow_water() {
 }
 
 }  // namespace
-}  // namespace perftests
 
-int main(int argc, char** argv) try {
-    benchmark::Initialize(&argc, argv);
-    if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-    if (!perftests::find_device()) return perftests::no_device;
-    if (!perftests::time_diffusion() || !perftests::time_advection() || !perftests::time_shallow_water()) return 1;
-    benchmark::RunSpecifiedBenchmarks();
-} catch (isotach::error const& failure) {
-    std::cerr << failure.what() << '\n';
-    return 1;
-}
+bool time_grids() { return time_diffusion() && time_advection() && time_shallow_water(); }
+
+}  // namespace perftests
