@@ -79,7 +79,8 @@ isotach_add_suite(derivative EVERYWHERE
     derivative/adjoint_test.cpp
     derivative/mesh_test.cpp
     derivative/table_test.cpp
-    derivative/steps_test.cpp)
+    derivative/steps_test.cpp
+    HOST derivative/weights_test.cpp)
 
 isotach_add_suite(checked EVERYWHERE
     backend/checked_test.cpp

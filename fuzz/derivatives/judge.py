@@ -12,6 +12,7 @@ from regions import Array, regions
 from derivatives.syntax import PERTURBATION, Derivative
 
 STEP = 1e-6
+HUGE = 1e100  # A tangent that grows past this along a scan may overflow further on.
 
 
 def written_points(call: Derivative, case: Case) -> dict[str, tuple[slice, ...]]:
@@ -57,6 +58,8 @@ def against_differences(call: Derivative, case: Case, data: dict[str, Array], fo
                 np.abs((near[name] - here[name])[where] * 37 / STEP - slope) < 1e-3 * np.abs(slope) + 1e-6 * size
             )
             wrong = is_smooth & ~(np.abs(found[name][where] - slope) < 1e-3 * np.abs(slope) + 1e-5 * size)
+            if (np.abs(found[name][where]) > HUGE).any():
+                wrong &= np.isfinite(found[name][where])
             if wrong.any():
                 first = f"{found[name][where][wrong][0]}, not {slope[wrong][0]}"
                 yield f"the tangent in {name} is {first}; {wrong.sum()} of {wrong.size} points differ"

@@ -23,8 +23,9 @@ constexpr iso::domain half_levels{k.range(0, levels + 1)};
 constexpr iso::stencil perturbation = [](auto x, auto noise) { return x() * (noise() - 1.5); };
 constexpr iso::stencil moved = [](auto x, auto change, auto step) { return x() + step() * change(); };
 constexpr iso::stencil square = [](auto x) { return x() * x(); };
+// Four budgets hold only rounding errors, which must not count as much as the other results.
 constexpr iso::stencil over_size = [](auto noise, auto squares) {
-    return (noise() - 1.5) / iso::sqrt(squares() + 1e-30);
+    return (noise() - 1.5) / iso::sqrt(squares() + 1e-14);
 };
 
 /// The array after the `count` numbered ones holds a surface field.
@@ -113,11 +114,6 @@ bool time_cloud_scheme() {
         double const order = iso::taylor_order(
             cost, iso::dot_product(device, views_of(changes, out, habits, column).in, by.in), 1e-5, 1e-14);
         smooth += order > 1.9 ? 1 : 0;
-        std::cerr << "TMP " << n << ' ' << order;
-        double sl = iso::dot_product(device, views_of(changes, out, habits, column).in, by.in), b = cost(0);
-        std::cerr << " s " << sl;
-        for (double h : {1e-5, 1e-6, 1e-7, 1e-8, 1e-9, -1e-9}) std::cerr << ' ' << ((cost(h) - b) / h - sl) / sl;
-        std::cerr << '\n';
     }
     std::cerr << smooth << " of " << tested << " columns of the cloud scheme pass the Taylor test\n";
     return passes && 4 * smooth >= 3 * tested;

@@ -34,13 +34,14 @@ struct model {
     decltype(make_state(0)) state = make_state(1), gradient = make_state(1);
     decltype(make(Backend{}, cells)) forcing = make(Backend{}, cells, noise(9), "forcing");
 
-    /// It updates in place, swaps, fills, sums, copies, and differs from step to step.
+    /// It updates in place, swaps, fills, sums, copies, takes a field twice, and differs from step to step.
     void step(auto const& backend, std::int64_t n) {
         iso::run<leap>(backend, domain_of(cells), iso::into(state.next, state.old), state.now, state.old, state.mean,
                        forcing, state.time);
         std::swap(state.now, state.next);
         iso::fill_halo(backend, domain_of(cells), iso::into(state.now), iso::periodic(i), iso::odd_mirror(j));
         iso::reduce<share>(backend, domain_of(cells), iso::into(state.mean), iso::op::sum, state.now);
+        if (n % 4 == 1) iso::run<add>(backend, domain_of(cells), iso::into(state.old), state.now, state.now);
         if (n % 3 == 2) iso::copy(backend, domain_of({2, 5, 0, 2, 0, 2}), iso::into(state.old), state.now);
         state.time += 0.25;
     }

@@ -30,6 +30,7 @@ struct address_range {
     std::uintptr_t lo = 0, hi = 0;
 
     bool holds(address_range const& part) const { return part.lo >= lo && part.hi <= hi; }
+    bool meets(address_range const& other) const { return other.lo < hi && lo < other.hi; }
     friend bool operator==(address_range const&, address_range const&) = default;
 };
 

@@ -32,9 +32,10 @@ struct taped {
     }
 
     template <class Backend>
-    auto gradient(tape<Backend> const& written) const {
+    auto gradient(tape<Backend> const& written, bool is_due = true) const {
         auto const data = written.gradient_of(array_behind(handle), field);
-        return added_output<std::remove_const_t<decltype(data)>, true>{data, field != written.among_constants};
+        return added_output<std::remove_const_t<decltype(data)>, true>{data,
+                                                                       is_due && field != written.among_constants};
     }
 };
 
@@ -168,6 +169,37 @@ private:
     spare_type spare_{};
 };
 
+/// Gradients that share elements cannot be outputs of one run, so an adjoint takes several turns if inputs do.
+template <int Count>
+struct turns {
+    int count = 0, of[Count + 1]{};
+
+    /// `fields` has the field of each input, or less than 0 for a constant.
+    turns(int const* fields, address_range const* inputs) {
+        for (int n = 0; n < Count; ++n) {
+            for (int earlier = 0; earlier < n && fields[n] >= 0; ++earlier)
+                if (inputs[n].meets(inputs[earlier])) of[n] = max_of(of[n], of[earlier] + 1);
+            count = max_of(count, of[n] + 1);
+        }
+    }
+};
+
+/// One turn of the adjoint of a run. `Listed` are its inputs that have gradients, and `N` counts those.
+template <auto const& Program, class Backend, class Where, class... Read, int... In, int... Listed, int... N,
+          class... Seeds>
+static void reverse_run(tape<Backend> const& written, Where const& where, call_site site, tuple<Read...> const& read,
+                        int_list<In...>, int_list<Listed...>, int_list<N...>, int const* turn_of, int turn,
+                        Seeds const&... seeds) {
+    into<decltype(item<Listed>(read).gradient(written))...> gradients(
+        item<Listed>(read).gradient(written, turn_of[N] == turn)..., site);
+    if constexpr (is_domain<Where>)
+        run<adjoint<Program, Listed...>>(written.executor, where, std::move(gradients), item<In>(read).get()...,
+                                         seeds...);
+    else
+        run<adjoint<Program, Listed...>>(written.executor, where, std::move(gradients), item<In>(read).as_fresh()...,
+                                         seeds...);
+}
+
 /// Notes the adjoint of a run of `Program`, or of its sums. The inputs `Listed` are its arrays of reals.
 template <auto const& Program, bool AreSums, class Backend, class Where, class... Outputs, class... Inputs,
           int... Listed>
@@ -183,7 +215,10 @@ static void record_program(tape<Backend>& written, Where const& where, call_site
         return tuple<taped_output<Backend, Outputs, domain_type>...>{
             {written, *each, local_part(where), fields, site}...};
     });
-    written.record([&written, where, site, read, results] {
+    address_range const addresses[] = {addresses_of(array_behind(item<Listed>(read).handle))..., {}};
+    turns<sizeof...(Listed)> taken(fields, addresses);
+    if constexpr (!is_domain<Where>) taken.count = static_cast<int>(-written.ranks.least([&] { return -taken.count; }));
+    written.record([&written, where, site, read, results, taken] {
         results.unpack([&](auto const&... result) {
             (result.start(), ...);
             auto const seed = [&](auto const& each) {
@@ -193,17 +228,10 @@ static void record_program(tape<Backend>& written, Where const& where, call_site
                     return each.seed();
             };
             if constexpr (sizeof...(Listed) > 0)
-                read.unpack([&](auto const&... input) {
-                    using gradients = into<decltype(item<Listed>(read).gradient(written))...>;
-                    if constexpr (is_domain<Where>)
-                        run<adjoint<Program, Listed...>>(written.executor, where,
-                                                         gradients(item<Listed>(read).gradient(written)..., site),
-                                                         input.get()..., seed(result)...);
-                    else
-                        run<adjoint<Program, Listed...>>(written.executor, where,
-                                                         gradients(item<Listed>(read).gradient(written)..., site),
-                                                         input.as_fresh()..., seed(result)...);
-                });
+                for (int turn = 0; turn < taken.count; ++turn)
+                    reverse_run<Program>(written, where, site, read, first_ints<sizeof...(Inputs)>{},
+                                         int_list<Listed...>{}, first_ints<sizeof...(Listed)>{}, taken.of, turn,
+                                         seed(result)...);
             (result.finish(), ...);
         });
     });

@@ -55,7 +55,11 @@ constexpr bool require_taped_run() {
         !has_op<Outputs...>,
         "isotach: in a step that is reversed, a sum goes to a field of the state, by reduce(..., into(total), "
         "op::sum, ...); the host's arithmetic has no adjoint");
-    return require_traced_program<!column_kernel<decltype(unnamed<Program>)>>() && !has_op<Outputs...>;
+    constexpr bool is_traced = !column_kernel<decltype(unnamed<Program>)>;
+    static_assert(is_traced,
+                  "isotach: a step that is reversed runs no column kernel, whose reads and writes are unknown; write "
+                  "it as a scan");
+    return is_traced && !has_op<Outputs...>;
 }
 
 }  // namespace detail

@@ -37,6 +37,7 @@ template <class Lanes, class Kernel, class Arguments, int... Out>
     using real_type = typename Lanes::real_type;
     using batch = typename Lanes::batch;
     using doubles = typename packed<double>::batch;
+    static_assert(summed_parts == 4, "the cursors, the unrolling and the total spell each part out");
     constexpr index width = Lanes::width;
     Arguments const& arguments = work.arguments;
     box<Arguments::rank> const starts =
