@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from meshes.tables import draw_locations, draw_table, stored_tables
+from meshes.tables import draw_locations, draw_table, evened, stored_tables
 from programs import MESH, REALS, Call, Field, Graph, Lookup, Number, Program
 from regions import Array, Box, Frame, RefusedError, along, hull, regions
 
@@ -119,6 +119,8 @@ def draw_frame(random: Random, call: Call, whole: Box) -> Frame:
         whole = along(whole, MESH, locations[call.location])
     numbers = {n: draw_number(random, each, whole) for n, each in call.arguments().items() if isinstance(each, Number)}
     tables = {n: draw_table(random, table, locations) for n, table in call.tables().items()}
+    if call.location and random.random() < 0.4:
+        tables = {n: evened(table, tables[n], locations[table.target]) for n, table in call.tables().items()}
     entries = {n: draw_entries(random, each, whole) for n, each in call.arguments().items() if isinstance(each, Lookup)}
     return Frame(whole, numbers, locations, tables, call.location, entries)
 

@@ -37,7 +37,9 @@ isotach_flags(isotach_standard standard)
 isotach_flags(isotach_openmp openmp)
 isotach_flags(isotach_nvcc nvcc)
 isotach_flags(isotach_nvcc_openmp openmp -Xcompiler=)
+isotach_flags(isotach_clang clang)
 target_compile_options(isotach::requirements INTERFACE
+    "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:${isotach_clang}>"
     "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${isotach_nvcc};${isotach_nvcc_openmp}>")
 
 if(CMAKE_VERSION VERSION_LESS 3.25.2)  # The first release that knows nvcc's flag for C++20.

@@ -37,6 +37,15 @@ def draw_table(random: Random, table: Table, locations: dict[str, range]) -> Con
     return Connectivity(rows, entries)
 
 
+def evened(table: Table, given: Connectivity, targets: range) -> Connectivity:
+    """With as few links to each target as can be. Adjoints have faster code for such tables."""
+    order = np.random.default_rng(len(targets)).permutation(given.entries.size).reshape(given.entries.shape)
+    entries = np.where(given.entries == NO_NEIGHBOUR, NO_NEIGHBOUR, targets.start + order % len(targets))
+    if not table.complete and table.missing:
+        entries[order >= len(targets)] = NO_NEIGHBOUR
+    return Connectivity(given.rows, entries)
+
+
 def stored_tables(lots: np.random.Generator, call: Call, frame: Frame) -> Iterator[tuple[str, Array]]:
     """Each table and its counts, by name."""
     for n, table in call.tables().items():

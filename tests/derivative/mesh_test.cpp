@@ -67,6 +67,9 @@ TYPED_TEST(mesh_adjoint, gathers_through_the_transposes_on_any_range) {
         check_spread<order>(varied<TypeParam>(++n), ring<TypeParam>(cells), span(2, cells - 3, 3));
         check_spread<order>(varied<TypeParam>(++n), mesh<TypeParam>(cells), span(0, cells, 18));
     }
+    // These are large enough to have an interior, which only the first may run without masks along the mesh.
+    for (box const& points : {span(0, 157, 230), span(2, 154, 230)})
+        check_spread<order>(varied<TypeParam>(++n), ring<TypeParam>(157), points);
 }
 
 inline constexpr iso::stencil mixed = [](auto ends, auto p) { return p(ends[0]) * p(ends[1]); };

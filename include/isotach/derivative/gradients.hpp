@@ -178,7 +178,8 @@ private:
     template <class Total>
     void sum_into(Backend const& executor, Total& total, call_site site) const {
         using sum = built_in_op<is_reproducible ? op_kind::exact_sum : op_kind::sum>;
-        isotach::reduce(executor, part_along<full, loop>(points_), into<Total&>(total, site), sum{}, terms_);
+        isotach::reduce(without_hints(executor), part_along<full, loop>(points_), into<Total&>(total, site), sum{},
+                        terms_);
     }
 
     box<loop::rank> points_;

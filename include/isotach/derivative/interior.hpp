@@ -24,6 +24,22 @@ constexpr int cost_of_all(Graph const& graph) {
     return total;
 }
 
+/// Whether a stage is needed beyond one of its masks along the mesh.
+template <class Job>
+bool is_masked_along_mesh(Job const& work) {
+    constexpr auto const& graph = Job::program::graph;
+    for (int stage = 0; stage < graph.size; ++stage) {
+        if (!graph.is_stage(stage) || work.regions.needed(stage).empty()) continue;
+        for (int n = 0; n < graph.body(stage).pieces.conditions(); ++n) {
+            int const range = graph.input(stage, n), axis = graph.nodes[range].axis;
+            if (!graph.nodes[range].is_given() || axis != graph.mesh_axis) continue;
+            auto const [lo, hi] = work.regions.span(range);
+            if (work.regions.needed(stage).lo[axis] < lo || work.regions.needed(stage).hi[axis] > hi) return true;
+        }
+    }
+    return false;
+}
+
 /// The points of a job at which all outputs are written, and all masks along `Open` hold wherever they are read.
 template <axis_set Open, class Job>
 box<Job::rank> interior_of(Job const& work) {
@@ -43,12 +59,8 @@ box<Job::rank> interior_of(Job const& work) {
         int const axis = graph.nodes[n].axis;
         auto const [lo, hi] = work.regions.span(n);
         narrow(axis, lo - reach.read[n].lo[axis], hi - reach.read[n].last(axis));
-        box<Job::rank> const& read = work.regions.needed(n);
-        if (axis == graph.mesh_axis && has_axis(Open, axis) && !read.empty() &&
-            (read.lo[axis] < lo || read.hi[axis] > hi))
-            return {};
     }
-    return inner;
+    return has_axis(Open, graph.mesh_axis) && is_masked_along_mesh(work) ? box<Job::rank>{} : inner;
 }
 
 /// An action of `prepare`. `Unmasked` is the adjoint's graph without its masks along `Open`.

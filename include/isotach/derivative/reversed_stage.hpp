@@ -231,7 +231,7 @@ class reversed_pieces<Layout, Unit, Form, mp::mp_list<Pieces...>, int_list<In...
                 made.plan.sum_levels(own, program::graph.nodes[target].axis, slot_count);
         }
         count = made.plan.follow_chains(all, count, slot_count);
-        for (int n = 0; n < count; ++n) made.out.add(all[n]);
+        for (int n = 0; n < count; ++n) made.out.add(static_cast<flow<rank> const&>(all[n]));
         return made;
     }
 

@@ -58,7 +58,7 @@ void record_field_fill(tape<Backend>& written, Where const& where, axis_set wrap
     tuple const conditions{taped_condition<domain_type>(written, item<N>(given), site)...};
     if (is_computed) written.note_read(data, site);
     int const field = written.note_written(data, site);
-    written.record([&written, where, wrapped, site, field, conditions, each, before = isotach::view(data)] {
+    written.record([=, &written, before = isotach::view(data)] {
         if constexpr (real_array<Field>) {
             auto after = isotach::make_field<element_in<Field>>(
                 written.executor, is_computed ? before.bounds() : bounds_of<Field>{}, "", site);
