@@ -122,7 +122,7 @@ struct range_counts {
     static constexpr int size() { return (0 + ... + Sizes); }
     static constexpr offset<sizeof...(Sizes) + 1> starts = [] {
         offset<sizeof...(Sizes) + 1> all{{0, Sizes...}};
-        for (std::size_t n = 0; n < sizeof...(Sizes); ++n) all.along[n + 1] += all.along[n];
+        for (int n = 0; n < int{sizeof...(Sizes)}; ++n) all.along[n + 1] += all.along[n];
         return all;
     }();
 };

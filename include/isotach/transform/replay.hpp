@@ -105,7 +105,8 @@ struct replay<Source, Domain, Lanes, Inputs, std::integer_sequence<int, Bank...>
         // A block that is skipped leaves its values to a `choose` that drops them.
         if constexpr (has_blocks_to_replay<Source>) held = registers{};
         take_block<no_value>(held, inputs, std::integer_sequence<int, N...>{});
-        return tuple<type<ir_code<Source>.results[Result]>...>(value_of<ir_code<Source>.results[Result]>(held)...);
+        return tuple<type<typed_result_at<Source, Result>.value>...>(
+            value_of<typed_result_at<Source, Result>.value>(held)...);
     }
 
 private:

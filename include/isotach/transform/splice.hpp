@@ -45,6 +45,23 @@ constexpr builder* owner_of([[maybe_unused]] Accessor const& given, builder* oth
     return otherwise;
 }
 
+struct typed_result {
+    int value = 0;
+    value_type type;
+};
+
+/// nvcc copies a table wherever a constant expression names it, so what concerns one result does not name the code.
+template <class Source>
+inline constexpr auto typed_results_of = [] {
+    auto const& body = ir_code<Source>;
+    coordinates<typed_result, ir_code<Source>.result_count + 1> all;
+    for (int n = 0; n < body.result_count; ++n) all.along[n] = {body.results[n], body[body.results[n]].type};
+    return all;
+}();
+
+template <class Source, int Result>
+inline constexpr typed_result typed_result_at = typed_results_of<Source>.along[Result];
+
 template <class Source, class Lanes>
 struct splice {
     static constexpr auto const& body = ir_code<Source>;
@@ -63,8 +80,8 @@ struct splice {
             return {-1, id_in<is_typed>(owner, given.value)};
     }
 
-    template <int Result, class Value = replayed_value<body[body.results[Result]].type.kind,
-                                                       body[body.results[Result]].type.element, Lanes>>
+    template <int Result, class Value = replayed_value<typed_result_at<Source, Result>.type.kind,
+                                                       typed_result_at<Source, Result>.type.element, Lanes>>
     static constexpr Value result(builder& owner, int value) {
         if constexpr (is_typed)
             return {std::in_place, {&owner, value}};
@@ -88,7 +105,8 @@ struct splice {
             owner.lookups += int{each.op == opcode::lookup};
             moved[n] = owner.add(each);
         }
-        return tuple<decltype(result<Result>(owner, 0))...>(result<Result>(owner, moved[body.results[Result]])...);
+        return tuple<decltype(result<Result>(owner, 0))...>(
+            result<Result>(owner, moved[typed_result_at<Source, Result>.value])...);
     }
 };
 
