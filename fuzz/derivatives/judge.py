@@ -57,6 +57,7 @@ def against_differences(call: Derivative, case: Case, data: dict[str, Array], fo
             is_smooth &= (
                 np.abs((near[name] - here[name])[where] * 37 / STEP - slope) < 1e-3 * np.abs(slope) + 1e-6 * size
             )
+            is_smooth &= np.abs(slope) * STEP < 0.5  # A steeper one may be a staircase of integers.
             wrong = is_smooth & ~(np.abs(found[name][where] - slope) < 1e-3 * np.abs(slope) + 1e-5 * size)
             if (np.abs(found[name][where]) > HUGE).any():
                 wrong &= np.isfinite(found[name][where])

@@ -182,7 +182,7 @@ TEST(passes_of_a_planner, compute_uniform_values_on_the_host) {
                      "the host computes 7 of its values"));
 }
 
-inline constexpr iso::stencil weight = [](auto w) { return iso::sqrt(w(i - 1) * w(i - 1)) + w(j + 1) / 2; };
+inline constexpr iso::stencil weight = [](auto w) { return iso::sqrt(w(i - 1) * w(i - 1)) + 3 * w(j + 1) / 6; };
 inline constexpr iso::stencil carry = [](auto q, auto w) { return q() * w(i + 1) + w(k - 1); };
 inline constexpr auto tracers = [](auto q, auto w) {
     auto const shared = iso::stage("weight", weight(w));
@@ -246,6 +246,10 @@ TEST(gpu_model, plans_as_a_gpu_does_with_the_hosts_fields) {
     auto const own = iso::explain<deep_average>(tuned_backend{}, domain_of(cells), iso::into(own_out), own_u);
     constexpr bool on_gpu = !std::is_same_v<tuned_backend, iso::openmp>;
     EXPECT_EQ(iso::detail::placements(plan) == iso::detail::placements(own), on_gpu) << plan << own;
+    auto const w = iso::make_field<double>(iso::naive{}, iso::domain{i.range(-9, 99), j.range(-9, 99)});
+    auto copy = iso::make_field<double>(iso::naive{}, domain_of(cells));
+    EXPECT_TRUE(says(iso::explain<tracers>(iso::gpu_model{}, domain_of(cells), iso::into(out, copy), u, w).text(),
+                     "stage 0 \"weight\": computed once along k"));
 }
 
 }  // namespace tests::passes
