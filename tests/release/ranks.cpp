@@ -37,6 +37,9 @@ TEST_F(release_ranks, grids) {
     halos.finish();
     EXPECT_EQ(local, rank == 0 ? (numbers{8, 1, 2, 4}) : (numbers{2, 4, 8, 1}));
     iso::check_halos(serial, parts, u);
+    numbers gradient = rank == 0 ? numbers{0, 1, 2, 4} : numbers{8, 1, 2, 0};
+    iso::adjoint_exchange(serial, parts, iso::into(line(gradient, 2 * rank - 1)));
+    EXPECT_EQ(gradient, rank == 0 ? (numbers{0, 1, 10, 0}) : (numbers{0, 5, 2, 0}));
 
     iso::run<difference>(serial, parts.without_overlap(), iso::into(out), iso::fresh(u));
     iso::gather(serial, parts, iso::into(line(global)), out, 1);
