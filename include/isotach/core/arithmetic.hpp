@@ -167,10 +167,6 @@ template <class A, class B>
 [[gnu::always_inline]] constexpr auto operator/(A a, B b) {
     if constexpr (whole_number<A> && whole_number<B>)
         static_assert(require_divisible<!std::is_same_v<common_lanes<A, B>, weak>>());
-    // A planner counts a division by a power of two as what a compiler makes of it.
-    if constexpr (std::is_same_v<A, symbol> && number<B>)
-        if ((__builtin_bit_cast(std::uint64_t, static_cast<double>(b)) << 12) == 0)
-            return operate<operations::multiply>(a, b);
     return operate<std::conditional_t<number<B> && computable<A>, operations::divide_by_literal, operations::divide>>(
         a, b);
 }
