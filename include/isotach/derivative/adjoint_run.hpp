@@ -71,7 +71,7 @@ class adjoint_run<Program, Loop, Domain, mp::mp_list<Outputs...>, int_list<Wante
     struct target_list {
         node_list<sizeof...(Wanted) * (on_mesh<Loop> ? max_slots : 1)> output, slot;
     };
-    static constexpr int wanted_inputs[] = {Wanted...};
+    static constexpr int wanted_inputs[sizeof...(Wanted)] = {Wanted...};
     static constexpr target_list targets = [] {
         constexpr bool is_table[] = {is_lookup_input<type_at<mp::mp_list<Inputs...>, Wanted>>...};
         target_list all;

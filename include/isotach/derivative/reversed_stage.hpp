@@ -114,8 +114,8 @@ class reversed_pieces<Layout, Unit, Form, mp::mp_list<Pieces...>, int_list<In...
 
     static constexpr int slot_axis = Layout::mesh_axis >= 0 ? rank - 1 : -1;
     static constexpr interval<int> own_slots = Layout::slots_of(Unit);
-    static constexpr bool is_active[] = {has_derivative(In)...};
-    static constexpr bool has_slots[] = {node_at<program, Form::node_of(In)>.has_slots...};
+    static constexpr bool is_active[sizeof...(In)] = {has_derivative(In)...};
+    static constexpr bool has_slots[sizeof...(In)] = {node_at<program, Form::node_of(In)>.has_slots...};
     static constexpr int places = (looks_up(ir_code<cleaned<Pieces>>, is_active, false) || ...) ? max_dimensions : 0;
     static constexpr int capacity =
         (own_slots.hi - own_slots.lo) * (Form::states + ... + points_read(ir_code<cleaned<Pieces>>));
