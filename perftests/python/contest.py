@@ -1,5 +1,6 @@
 """What the comparisons with Python libraries share: JAX's settings, huge pages, checking and taking turns."""
 
+import argparse
 import importlib
 import importlib.util
 import itertools
@@ -15,6 +16,7 @@ import numpy as np
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 from package import Json, rounds
+from suite import add_output, positive
 
 HUGE_PAGES = "glibc.malloc.hugetlb=1"
 Step = Callable[[], Any]  # It returns its result, which is ready.
@@ -67,6 +69,22 @@ def restart_with_huge_pages() -> None:
     if "glibc.malloc.hugetlb" not in tunables:
         os.environ["GLIBC_TUNABLES"] = f"{tunables}:{HUGE_PAGES}".lstrip(":")
         os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+
+
+def start_on_grid(description: str | None, usual_rounds: int) -> argparse.Namespace:
+    """Reads the options of a comparison on a grid, and prepares the process for it."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--size", type=positive, nargs=3, default=[512, 512, 80], metavar=("NX", "NY", "NZ"))
+    parser.add_argument("--rounds", type=positive, default=usual_rounds)
+    add_output(parser)
+    options = parser.parse_args()
+    nx, ny, nz = options.size
+    if min(nx, ny) < 32 or nz < 2:
+        parser.error("Halide's tiles need at least 32 x 32 x 2 points")
+    restart_with_huge_pages()
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    return options
 
 
 def share_in_huge_pages() -> str:

@@ -3,10 +3,8 @@
 Each must first agree with Isotach's. The fastest form of each library counts. Halide runs only diffusion, on a CPU.
 """
 
-import argparse
 import functools
 import importlib
-import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -16,9 +14,9 @@ import numpy as np
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
-from contest import Name, Step, check, jax_steps, library, measure, restart_with_huge_pages, share_in_huge_pages
+from contest import Name, Step, check, jax_steps, library, measure, share_in_huge_pages, start_on_grid
 from from_python import inlined, staged
-from suite import Results, add_output, exit_after, positive, show
+from suite import Results, exit_after, show
 
 import isotach
 
@@ -75,17 +73,8 @@ def all_steps(problem: str, device: str, fields: Any, wide: Any, inner: list[Any
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    parser.add_argument("--size", type=positive, nargs=3, default=[512, 512, 80], metavar=("NX", "NY", "NZ"))
-    parser.add_argument("--rounds", type=positive, default=5)
-    add_output(parser)
-    options = parser.parse_args()
+    options = start_on_grid(__doc__, usual_rounds=5)
     nx, ny, nz = options.size
-    if min(nx, ny) < 32 or nz < 2:
-        parser.error("Halide's tiles need at least 32 x 32 x 2 points")
-    restart_with_huge_pages()
-    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     results = Results(options.output / f"adjoints-{options.device}.json")
     source = Path(__file__).resolve().with_name("derivatives.cpp")
     module = isotach.compile(source.read_text(), cuda=options.device == "cuda", flags=[f"-I{source.parents[1]}"])

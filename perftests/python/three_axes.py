@@ -3,9 +3,7 @@
 Each library is timed in several forms, and the fastest counts. Halide runs only on a CPU.
 """
 
-import argparse
 import importlib
-import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -14,9 +12,9 @@ import numpy as np
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
-from contest import Name, Step, check, jax_steps, library, measure, restart_with_huge_pages, share_in_huge_pages
+from contest import Name, Step, check, jax_steps, library, measure, share_in_huge_pages, start_on_grid
 from grid_problems import FORMS, HALO
-from suite import Results, add_output, exit_after, positive, show
+from suite import Results, exit_after, show
 
 import isotach
 
@@ -36,17 +34,8 @@ def all_steps(problem: str, device: str, fields: Any, u: Any) -> dict[Name, Step
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    parser.add_argument("--size", type=positive, nargs=3, default=[512, 512, 80], metavar=("NX", "NY", "NZ"))
-    parser.add_argument("--rounds", type=positive, default=11)
-    add_output(parser)
-    options = parser.parse_args()
+    options = start_on_grid(__doc__, usual_rounds=11)
     nx, ny, nz = options.size
-    if min(nx, ny) < 32 or nz < 2:
-        parser.error("Halide's tiles need at least 32 x 32 x 2 points")
-    restart_with_huge_pages()
-    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     results = Results(options.output / f"three_axes-{options.device}.json")
     source = Path(__file__).resolve().with_name("three_axes.cpp")
     module = isotach.compile(source.read_text(), cuda=options.device == "cuda", flags=[f"-I{source.parents[1]}"])
