@@ -84,10 +84,10 @@ function(add_small_suite suite)
 endfunction()
 
 add_small_suite(columns SOURCES checks.cpp LINK isotach::reproducible)
-add_small_suite(derivatives SOURCES grids.cpp main.cpp nabla.cpp)
-# For the cloud scheme's derivatives, nvcc needs more memory than many machines have.
-target_sources(perftests_derivatives_cpu PRIVATE
-    derivatives/cloud.cpp ${PROJECT_SOURCE_DIR}/examples/microphysics/columns.cpp)
+add_small_suite(derivatives SOURCES cloud.cpp grids.cpp main.cpp nabla.cpp)
+foreach(device IN LISTS devices)
+    target_sources(perftests_derivatives_${device} PRIVATE ${PROJECT_SOURCE_DIR}/examples/microphysics/columns.cpp)
+endforeach()
 add_small_suite(passes SOURCES gains.cpp)
 
 add_subdirectory(dynamics)

@@ -10,10 +10,7 @@ int main(int argc, char** argv) try {
     benchmark::Initialize(&argc, argv);
     if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
     if (!perftests::find_device()) return perftests::no_device;
-    if (!perftests::time_grids() || !perftests::time_nabla()) return 1;
-#ifndef __NVCC__
-    if (!perftests::time_cloud_scheme()) return 1;
-#endif
+    if (!perftests::time_grids() || !perftests::time_nabla() || !perftests::time_cloud_scheme()) return 1;
     benchmark::RunSpecifiedBenchmarks();
 } catch (isotach::error const& failure) {
     std::cerr << failure.what() << '\n';

@@ -5,50 +5,13 @@
 #include <isotach/derivative/gathers.hpp>
 #include <isotach/derivative/given_spans.hpp>
 #include <isotach/derivative/reversed_stage.hpp>
+#include <isotach/derivative/small_stages.hpp>
 #include <isotach/language/scan.hpp>
 #include <isotach/transform/rewriter.hpp>
 
 #include <bit>
 
 namespace isotach::detail {
-
-/// Its inputs, as they are.
-struct passed_on {
-    template <class... Accessors>
-    [[gnu::always_inline]] constexpr auto operator()(Accessors const&... inputs) const {
-        return tuple<decltype(inputs())...>(inputs()...);
-    }
-};
-
-/// The `Count` inputs from `First` on, `By` points along `Dim`.
-template <int First, int Count, class Dim, int By>
-struct taken_from {
-    template <class... Accessors>
-    [[gnu::always_inline]] constexpr auto operator()(Accessors const&... inputs) const {
-        tuple<Accessors const*...> const all(&inputs...);
-        return shaped_like<mp::mp_repeat_c<tuple<int>, Count>>(
-            [&](auto n) { return (*item<First + n>(all))(Dim{} + By); });
-    }
-};
-
-template <int Results>
-struct all_zero {
-    template <class... Accessors>
-    [[gnu::always_inline]] constexpr auto operator()(Accessors const&...) const {
-        return mp::mp_repeat_c<tuple<int>, Results>{};
-    }
-};
-
-/// `Body` within a range along each of `Axes`, and 0 elsewhere. Beyond them it is not computed, so no NaN leaks.
-template <class Body, int Results, axis_set Axes>
-using masked = std::conditional_t<Axes == 0, Body, choice<range_counts<std::popcount(Axes)>, Body, all_zero<Results>>>;
-
-struct running_sum {
-    template <class State, class Accessor>
-    [[gnu::always_inline]] constexpr auto operator()(State const& previous, Accessor const& term) const {
-        return tuple{item<0>(previous) + term()};
-    }
-};
 
 /// Writes the adjoint of a node at the index `Slot` along `slot`. If `Old` is no `void`, it adds a last input with that
 /// element.

@@ -33,10 +33,9 @@ struct derived_scan {
     }
 
     /// Gives the type of the state, and the trace.
-    template <class Starts, class... Accessors>
-    constexpr auto operator()(Starts const& start, Accessors const&... all) const {
-        using state = typename Typing::template state<Starts, Accessors...>;
-        return step<true>(converted<state>(shaped_like<state>([&](int) { return start(); })), start, all...);
+    template <class Starts, class... Accessors, class State = typename Typing::template state<Starts, Accessors...>>
+    constexpr State operator()(Starts const& start, Accessors const&... all) const {
+        return step<true>(converted<State>(shaped_like<State>([&](int) { return start(); })), start, all...);
     }
 
     template <bool MayStart, class State, class... Accessors>
@@ -59,6 +58,10 @@ private:
             inlined(body{}, *item<Skipped + In>(all)..., held_value<component_type<State, N>>{item<N>(previous)}...));
     }
 };
+
+template <int Direction, bool HasOwnStart, class Ranges, class Typing, class... Pieces>
+inline constexpr bool is_library_body<derived_scan<Direction, HasOwnStart, Ranges, Typing, Pieces...>> =
+    (is_library_body<Pieces> && ...);
 
 /// A piece, for its trace.
 template <class Piece, class States>

@@ -128,7 +128,7 @@ class tangent_stage {
 
     static constexpr auto active = [] {
         node_list<form::inputs + form::states + 1> found;
-        auto const* const reads = ProgramGraph::graph.body(Stage).inputs + form::conditions;
+        auto const* const reads = ProgramGraph::graph.body(Stage).inputs.begin() + form::conditions;
         for (int n = 0; n < form::inputs + form::states; ++n)
             if (Active.of[form::node_of(n)] && (n >= form::inputs || reads[n].is_read())) found.add(n);
         return found;

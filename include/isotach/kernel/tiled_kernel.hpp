@@ -59,9 +59,12 @@ inline constexpr auto members_of = [] {
     return all;
 }();
 
+template <class Kernel>
+struct member_entries : entries_of<members_of<Kernel>> {};
+
 /// Of a member of a kernel's composite: the targets, and then what it loads.
 template <class Kernel, int M>
-inline constexpr member_outline member_at = entry_at<members_of<Kernel>, M>;
+inline constexpr member_outline member_at = member_entries<Kernel>::template at<M>();
 
 /// The nodes whose values a register tile keeps.
 template <class Graph, class Schedule>
@@ -114,8 +117,11 @@ inline constexpr auto sources_of = [] {
     return all;
 }();
 
+template <class Tiled>
+struct source_entries : entries_of<sources_of<Tiled>> {};
+
 /// What the schedule says of a node, in a small constant; language/outline.hpp has the reason.
 template <class Tiled, int Node>
-inline constexpr auto source_at = entry_at<sources_of<Tiled>, Node>;
+inline constexpr auto source_at = source_entries<Tiled>::template at<Node>();
 
 }  // namespace isotach::detail

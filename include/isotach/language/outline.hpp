@@ -10,25 +10,38 @@
 
 namespace isotach::detail {
 
-inline constexpr int entries_in_chunk = 16;
+/// Reads the entries of `Table.along`. A long table is cut into parts, and those again, so that each is named only a
+/// few times. Even a template's argument counts, so users of this derive a class from it once, and name that.
+template <auto const& Table>
+class entries_of {
+    using entry = std::remove_cvref_t<decltype(Table.along[0])>;
+    static constexpr int size = sizeof Table.along / sizeof(entry), fan = 8;
 
-template <auto const& Table, int Chunk>
-inline constexpr auto chunk_of = [] {
-    constexpr int size = sizeof Table.along / sizeof Table.along[0];
-    coordinates<std::remove_cvref_t<decltype(Table.along[0])>, entries_in_chunk> part;
-    for (int n = 0; n < min_of(entries_in_chunk, size - Chunk * entries_in_chunk); ++n)
-        part.along[n] = Table.along[Chunk * entries_in_chunk + n];
-    return part;
-}();
+    template <int Size, int Part>
+    static constexpr auto cut() {
+        coordinates<entry, Size> made;
+        auto const take = [&](entry const* from) {
+            for (int n = 0; n < min_of(Size, size - Part * Size); ++n) made.along[n] = from[n];
+        };
+        if constexpr (Size * fan * 2 >= size)
+            take(Table.along + Part * Size);
+        else
+            take(part<Size * fan, Part / fan>.along + Part % fan * Size);
+        return made;
+    }
 
-/// `Table.along[N]`. A long table is named once for each chunk, and not for each entry.
-template <auto const& Table, int N>
-inline constexpr auto entry_at = [] {
-    if constexpr (sizeof Table.along > sizeof Table.along[0] * 4 * entries_in_chunk)
-        return chunk_of<Table, N / entries_in_chunk>.along[N % entries_in_chunk];
-    else
-        return Table.along[N];
-}();
+    template <int Size, int Part>
+    static constexpr coordinates<entry, Size> part = cut<Size, Part>();
+
+public:
+    template <int N>
+    static constexpr entry at() {
+        if constexpr (size > 4 * fan)
+            return part<fan, N / fan>.along[N % fan];
+        else
+            return Table.along[N];
+    }
+};
 
 template <class ProgramGraph>
 inline constexpr auto nodes_without_pointers = [] {
@@ -40,9 +53,12 @@ inline constexpr auto nodes_without_pointers = [] {
     return all;
 }();
 
+template <class ProgramGraph>
+struct node_entries : entries_of<nodes_without_pointers<ProgramGraph>> {};
+
 /// It has no trace, name or site.
 template <class ProgramGraph, int Node>
-inline constexpr node<ProgramGraph::rank> node_at = entry_at<nodes_without_pointers<ProgramGraph>, Node>;
+inline constexpr node<ProgramGraph::rank> node_at = node_entries<ProgramGraph>::template at<Node>();
 
 template <class ProgramGraph, int Node>
 inline constexpr bool is_stage_at =
@@ -66,8 +82,11 @@ inline constexpr auto edges_of = [] {
     return all;
 }();
 
+template <class ProgramGraph>
+struct edge_entries : entries_of<edges_of<ProgramGraph>> {};
+
 template <class ProgramGraph, int Stage, int N>
-inline constexpr int input_at = entry_at<edges_of<ProgramGraph>, node_at<ProgramGraph, Stage>.first_input + N>;
+inline constexpr int input_at = edge_entries<ProgramGraph>::template at<node_at<ProgramGraph, Stage>.first_input + N>();
 
 template <class ProgramGraph>
 inline constexpr auto results_in = [] {

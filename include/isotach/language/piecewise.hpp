@@ -167,6 +167,9 @@ private:
     }
 };
 
+template <class Conditions, class... Bodies>
+inline constexpr bool is_library_body<choice<Conditions, Bodies...>> = (is_library_body<Bodies> && ...);
+
 template <class Source, class Domain, int Arity, class... Bodies>
 inline constexpr body_trace<Domain::rank> const* piece_traces[sizeof...(Bodies)] = {
     &trace_of<Bodies, Domain, Arity>...};

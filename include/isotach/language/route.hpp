@@ -105,13 +105,14 @@ struct route {
     }
 };
 
-template <int Rank>
-struct route_list {
-    route<Rank> const* first = nullptr;
+/// A list in a trace. nvcc copies all that a constant points to whenever it is named, but not what a function returns.
+template <class T>
+struct trace_list {
+    T const* (*begin)() = nullptr;
     int count = 0;
 
-    constexpr route<Rank> const* begin() const { return first; }
-    constexpr route<Rank> const* end() const { return first + count; }
+    constexpr T const* end() const { return begin() + count; }
+    constexpr T const& operator[](int n) const { return begin()[n]; }
 };
 
 }  // namespace isotach::detail

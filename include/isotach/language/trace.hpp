@@ -41,10 +41,10 @@ enum class fault : std::uint8_t {
 template <int Rank>
 struct body_trace {
     int arity, results, cost;
-    input_trace<Rank> const* inputs;  // Of all pieces together.
+    trace_list<input_trace<Rank>> inputs;  // Of all pieces together.
     piece_list<Rank> pieces;
     fault mistake = fault::none;  // With one, only the arity and the results mean anything.
-    route_list<Rank> routes{};
+    trace_list<route<Rank>> routes{};
     /// Whether its results differ in what they read. Those of a scan are one state, and never do.
     bool is_uneven = false;
     bool is_arithmetic = false;  // Whether it is written in a program, and not in a stencil.
@@ -53,7 +53,7 @@ struct body_trace {
 
     /// The box around the offsets at which the results `some` read an input.
     constexpr extent<Rank> reach(int input, result_set some) const {
-        return is_uneven ? reach_of(inputs[input], routes.first, some) : inputs[input].reach;
+        return is_uneven ? reach_of(inputs[input], routes.begin(), some) : inputs[input].reach;
     }
 };
 
@@ -116,30 +116,44 @@ template <class Body, class Domain, int Arity, class = this_source>
 inline constexpr read_summary<Domain::rank, Arity, counts_in<typename untyped_ir<Body, Domain, Arity>::trial>.reads>
     summary_of{ir_code<untyped_ir<Body, Domain, Arity>>, mesh_axis_of<Domain>};
 
+template <class Body, class Domain, int Arity, class = this_source>
+constexpr input_trace<Domain::rank> const* traced_inputs() {
+    return summary_of<Body, Domain, Arity>.inputs;
+}
+
+template <class Body, class Domain, int Arity, class = this_source>
+constexpr route<Domain::rank> const* traced_routes() {
+    return summary_of<Body, Domain, Arity>.routes;
+}
+
 template <class Body, class Domain, int Arity>
 inline constexpr piece_list<Domain::rank> pieces_of{};
 
 template <class Body>
 inline constexpr bool is_formula = false;
 
+/// Whether a body calls no code of the user's.
+template <class Body>
+inline constexpr bool is_library_body = false;
+
 template <class Body, class Domain, int Arity>
 constexpr body_trace<Domain::rank> make_trace() {
     using type = tracer_for<Body, Domain, Arity>;
     constexpr int results = component_count<typename type::result>;
     if constexpr (!type::compiles) {
-        return {Arity, results, 0, nullptr, {}, fault::reported};
+        return {Arity, results, 0, {}, {}, fault::reported};
     } else if constexpr (!is_constant<type>) {
-        return {Arity, results, 0, nullptr, {}, fault::not_constant};
+        return {Arity, results, 0, {}, {}, fault::not_constant};
     } else {
         constexpr auto const& done = summary_of<Body, Domain, Arity>;
         constexpr auto const& pieces = pieces_of<Body, Domain, Arity>;
         return {Arity,
                 results,
                 done.cost,
-                done.inputs,
+                {traced_inputs<Body, Domain, Arity>, Arity},
                 pieces,
                 done.is_too_far ? fault::too_far : fault::none,
-                {done.routes, done.route_count},
+                {traced_routes<Body, Domain, Arity>, done.route_count},
                 (done.is_uneven || has_uneven_piece(pieces)) && pieces.direction == 0,
                 is_formula<Body>,
                 counts_in<typename type::trial>.blocks > 0,

@@ -61,7 +61,8 @@ __device__ __forceinline__ void watch_node([[maybe_unused]] double volatile* mem
     using program_graph_type = typename TypedGraph::program_graph_type;
     if constexpr (!is_stage_at<program_graph_type, Node>)
         return;
-    else if constexpr (reaches_of<program_graph_type>.is_computed(Node))
+    else if constexpr (!is_library_body<body_of<program_graph_type, Node>> &&
+                       reaches_of<program_graph_type>.is_computed(Node))
         watch_body<TypedGraph, Node>(memory, inputs_of<program_graph_type, Node>{},
                                      results_of<program_graph_type, Node>{});
 }

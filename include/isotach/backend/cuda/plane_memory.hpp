@@ -38,9 +38,12 @@ __device__ __forceinline__ void await_copies() {
 #endif
 }
 
+template <class Tiled>
+struct ring_entries : entries_of<Tiled::rings> {};
+
 /// `Tiled` is a `plane_kernel`.
 template <class Tiled, int Node>
-inline constexpr plane_ring ring_at = entry_at<Tiled::rings, Node>;
+inline constexpr plane_ring ring_at = ring_entries<Tiled>::template at<Node>();
 
 template <class Tiled, class Nodes = std::make_integer_sequence<int, Tiled::held.count>>
 class plane_memory;
