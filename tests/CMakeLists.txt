@@ -53,6 +53,8 @@ isotach_add_suite(models EVERYWHERE
     language/recurrence_test.cpp
     language/lookup_test.cpp)
 
+isotach_add_suite(scales EVERYWHERE language/scaled_test.cpp)
+
 isotach_add_suite(large_bundle EVERYWHERE language/large_bundle_test.cpp)
 
 isotach_add_suite(plan EVERYWHERE

@@ -15,6 +15,7 @@ namespace cloud = examples::microphysics;
 using iso::dims::i, iso::dims::k;
 
 constexpr iso::dimension<"array"> array;
+constexpr iso::domain one_for_each_output{array.range(0, cloud::output_count + 1)};
 constexpr iso::index column_count = 16384, levels = 137;
 constexpr iso::domain cells{i.range(0, column_count), k.range(0, levels)};
 constexpr iso::domain half_levels{k.range(0, levels + 1)};
@@ -77,7 +78,7 @@ bool time_cloud_scheme() {
     iso::copy(device, iso::into(nearby), in);
 
     // All results count alike in the cost.
-    auto squares = iso::make_field<double>(device, iso::domain{array.range(0, cloud::output_count + 1)});
+    auto squares = iso::make_field<double>(device, one_for_each_output);
     iso::copy(device, iso::into(out), 0);
     cloud::run_scheme(device, cells, a, constants);
     iso::reduce<square>(device, out.bounds(), iso::into(squares), iso::op::sum, out);

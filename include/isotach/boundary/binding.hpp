@@ -55,6 +55,7 @@ auto bind_side(fill_context<Loop::rank> const& call, halo_region<Loop::rank> con
                std::integer_sequence<int, N...>, Field& field, Inputs const&... inputs) {
     using diagnostic = decltype(diagnose_dimensions<ProgramGraph>());
     if constexpr (!is_accepted<diagnostic>) diagnostic::report();
+    static_assert(ProgramGraph::graph.scaled_axes() == 0, "isotach: a condition reads at no other scale");
     constexpr auto own = reaches_of<ProgramGraph>.read[0];
     static_assert(reads_inwards(own, Axis, Side),
                   "isotach: a condition reads its field only straight towards the interior, as u(i + 1) does on "

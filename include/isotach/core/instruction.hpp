@@ -83,7 +83,8 @@ inline constexpr int no_value = -1;
 ///   converged   whether the loop with that `end` has stopped by `until`
 /// An index map is a list of terms, each of which has the one before it as its first operand:
 ///   shift       by `constant` along the axis `number`, which is below 0 if the domain lacks that dimension
-///   bounded     the same, and further by its second operand, from `lo` to `hi`
+///   scale       along that axis through the `axis_scale` with the code `constant`, before any shift
+///   bounded     as `shift`, and further by its second operand, from `lo` to `hi`
 ///   lookup      to the index that is its second operand, along the dimension `constant.element` of a look-up table
 ///   neighbour   to the entry that is its second operand
 struct instruction {

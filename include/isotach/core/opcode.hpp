@@ -73,6 +73,7 @@
     row(read, 1, 0, )                 \
     row(entry, 1, 0, )                \
     row(shift, 1, 0, )                \
+    row(scale, 1, 1, )                \
     row(bounded, 2, 0, )              \
     row(lookup, 2, 4, )               \
     row(neighbour, 2, 0, )

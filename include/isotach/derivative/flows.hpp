@@ -21,7 +21,28 @@ struct flow {
     int target_slot = 0;  // The target's index along a mesh's dimension `slot`.
     /// For a target that is a look-up table, the slots that have the index at each place.
     offset<max_dimensions> indices = offset<max_dimensions>::all(-1);
+    scale_codes<Rank> scales{};  // Which come before `at`.
     int source = 0;  // Among the flows into a unit, the number of its slot.
+
+    /// Writes the sum of the slot, which is `input`, over the points that lead to the target's.
+    constexpr int read(code_writer& writer, int input, value_type wanted) const {
+        int count = 1, total = no_value;
+        for (std::int64_t const code : scales.along) count *= axis_scale::with(code).over;
+        for (int n = 0; n < count; ++n) {
+            offset<Rank> back = offset<Rank>{} - at;
+            int map = no_value;
+            for (int axis = 0, rest = n; axis < Rank; ++axis) {
+                if (scales[axis] == 0) continue;
+                axis_scale const own = axis_scale::with(scales[axis]);
+                map = writer.add(opcode::scale, {}, map);
+                writer.code[map].number = axis;
+                writer.code[map].constant.bits = own.reversed(at[axis], rest % own.over).code();
+                back[axis] = 0, rest /= own.over;
+            }
+            total = writer.plus(total, writer.converted(writer.read(input, type, back, map), wanted));
+        }
+        return total;
+    }
 };
 
 template <int Rank, int Capacity>
@@ -52,8 +73,7 @@ struct flow_list {
             for (int m = n; m < count; ++m) {
                 if (is_taken[m] || (all[m].scale != scale && all[m].scale != -scale)) continue;
                 is_taken[m] = true;
-                int const read =
-                    writer.converted(writer.read(first + all[m].source, all[m].type, offset<Rank>{} - all[m].at), type);
+                int const read = all[m].read(writer, first + all[m].source, type);
                 group =
                     m == n ? read : writer.apply(all[m].scale == scale ? opcode::add : opcode::subtract, group, read);
             }
@@ -161,7 +181,7 @@ struct adjoint_layout {
 
     /// Those along which the program has no piece, scan or level. Far enough from the ends, they need no mask.
     static constexpr axis_set open_axes = [] {
-        axis_set axes = all_axes;
+        axis_set axes = program::graph.scaled_axes() == 0 ? all_axes : 0;
         for (auto const& node : program::graph.nodes)
             if (node.kind == node_kind::range || node.kind == node_kind::level) axes &= ~only_axis(node.axis);
         return axes;

@@ -219,7 +219,7 @@ class reversed_pieces<Layout, Unit, Form, mp::mp_list<Pieces...>, int_list<In...
             if (site.input >= Form::inputs) continue;
             int const target = Form::node_of(site.input);
             chained_flow<rank>& own =
-                all[count++] = {{target, Unit, site.slot, site.at, site.scale, site.adjoint.type, 0, site.index_slots},
+                all[count++] = {{target, Unit, site.slot, site.at, site.scale, site.adjoint.type, 0, site.index_slots, site.scales},
                                 site.chain,
                                 site.factor_number};
             if (has_slots[site.input]) own.target_slot = site.own_slot + own.at[slot_axis];

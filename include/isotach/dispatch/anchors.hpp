@@ -10,6 +10,7 @@
 #include <isotach/plan/regions.hpp>
 #include <isotach/sid/position.hpp>
 #include <isotach/sid/scalar.hpp>
+#include <isotach/transform/scales.hpp>
 
 #include <type_traits>
 
@@ -90,6 +91,33 @@ void check_anchors(Regions const& regions, domain<Dims...> const&, call_site sit
                 static_cast<long long>(all.size(axis)), dimension_names<domain<Dims...>>[axis]);
 }
 
+template <bool KeepsAnchors>
+constexpr void require_anchors_at_own_scale() {
+    static_assert(KeepsAnchors,
+                  "isotach: a piece, a scan or a level counts from the run's whole, so it cannot be read at another "
+                  "scale along its dimension; write it to a field first");
+}
+
+template <class ProgramGraph, class Regions, class... Dims>
+void check_scales([[maybe_unused]] Regions const& regions, domain<Dims...> const& where, [[maybe_unused]] call_site site) {
+    if constexpr (ProgramGraph::graph.scaled_axes() != 0) {
+        require_anchors_at_own_scale<scales_of<ProgramGraph>.keeps_anchors(ProgramGraph::graph)>();
+        int factor = 1;
+        auto all = where.box;
+        for (int n = 0; n < ProgramGraph::graph.size; ++n) {
+            all.extend(regions.needed(n));
+            if (!ProgramGraph::graph.is_stage(n)) continue;
+            for (auto const& read : ProgramGraph::graph.body(n).routes)
+                for (std::int64_t const code : read.scales.along) factor = max_of(factor, axis_scale::with(code).times);
+        }
+        for (int axis = 0; axis < ProgramGraph::rank; ++axis)
+            if (max_of(-all.lo[axis], all.hi[axis]) > max_scaled_index / factor)
+                refuse(site, "with reads at another scale, indices must lie within %lld of zero; found [%lld, %lld) along %s",
+                       static_cast<long long>(max_scaled_index / factor), static_cast<long long>(all.lo[axis]),
+                       static_cast<long long>(all.hi[axis]), dimension_names<domain<Dims...>>[axis]);
+    }
+}
+
 /// A position that is written in a program must fit an `int`, as one that is passed in must.
 template <class ProgramGraph, class Regions, class... Dims>
 void check_positions(Regions const& regions, domain<Dims...> const&, call_site site) {
@@ -128,6 +156,7 @@ void with_regions(Loop const& where, box<Loop::rank> const& whole, box<Loop::ran
         frame<ProgramGraph> given(whole, where.box, limits.along, tables, spans_among(inputs...));
         for (int n = 0; n < ProgramGraph::graph.result_count && PerOutputAxes != 0; ++n) given.outputs[n] = outputs[n];
         position_dependent_regions<ProgramGraph, PerOutputAxes> const regions(given, where.box);
+        check_scales<ProgramGraph>(regions, where, site);
         check_anchors<ProgramGraph>(regions, where, site);
         check_positions<ProgramGraph>(regions, where, site);
         action(regions);

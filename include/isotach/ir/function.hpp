@@ -1,7 +1,7 @@
 // A traced body, and the passes on it that need nothing else: which results use a value, and what some values need.
 #pragma once
 
-#include <isotach/core/box.hpp>
+#include <isotach/core/axis_scale.hpp>
 #include <isotach/core/instruction.hpp>
 
 #include <cstdint>

@@ -84,7 +84,13 @@ private:
         if (each.operands[0] != no_value) out << ", ";
         if (each.op == opcode::neighbour) return write_value(out, each.operands[1]);
         if (each.op == opcode::lookup) return write_value(out << "at ", each.operands[1]);
-        out << (each.number < 0 ? "absent" : axes_[each.number]);
+        std::string const axis = each.number < 0 ? "absent" : axes_[each.number];
+        if (each.op == opcode::scale) {
+            auto const [times, plus, over, only_multiples] = axis_scale::with(each.constant.bits);
+            out << '(' << times << " * " << axis << (plus < 0 ? " - " : " + ") << max_of(plus, -plus) << ") / " << over;
+            return void(out << (only_multiples ? " exactly" : ""));
+        }
+        out << axis;
         if (auto const by = each.constant.bits; by != 0) out << (by < 0 ? " - " : " + ") << (by < 0 ? -by : by);
         if (each.op != opcode::bounded) return;
         write_value(out << " + bounded<" << each.lo << ", " << each.hi << ">(", each.operands[1]);

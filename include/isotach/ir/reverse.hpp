@@ -33,9 +33,10 @@ struct deposit {
     bool is_lookup = false;
     int value = no_value, factor = no_value;
     double scale = 1;
+    scale_codes<Rank> scales{};  // Which come before `at`.
 
     constexpr bool is_at(deposit const& other) const {
-        return input == other.input && at == other.at && key == other.key;
+        return input == other.input && at == other.at && key == other.key && scales == other.scales;
     }
 };
 
@@ -167,9 +168,10 @@ private:
         site.is_lookup |= each.op == opcode::lookup;
         if (each.op == opcode::lookup || each.op == opcode::neighbour)
             site.key += hashed(hash_.of[each.operands[1]], each.constant.element);
+        if (each.op == opcode::scale && each.number >= 0) site.scales[each.number] = each.constant.bits;
         for (int further = each.lo; further <= each.hi; ++further) {
             deposit<Rank> moved = site;
-            if (each.number >= 0) moved.at[each.number] += static_cast<int>(each.constant.bits) + further;
+            if (each.number >= 0 && each.op != opcode::scale) moved.at[each.number] += static_cast<int>(each.constant.bits) + further;
             int both = condition;
             if (tests && each.op == opcode::bounded) {
                 int const is_taken =

@@ -13,6 +13,7 @@
 #pragma once
 
 #include <isotach/kernel/reader.hpp>
+#include <isotach/kernel/scaled_reader.hpp>
 #include <isotach/language/capture.hpp>
 #include <isotach/language/roles.hpp>
 #include <isotach/language/route.hpp>
@@ -317,11 +318,31 @@ struct recomputing_reader {
 
     template <class... Shifts>
     [[gnu::always_inline]] constexpr Value operator()(Shifts const&... shifts) const {
-        return compute(moved<domain_type>(at, shifts...),
-                       std::make_integer_sequence<int, ProgramGraph::graph.body(stage).arity>{}, shifts...);
+        if constexpr ((is_scaled_shift<Shifts> || ...))
+            return through(scaled_map<domain_type::rank>::template of<domain_type>(at, shifts...));
+        else if constexpr (!on_mesh<domain_type> && (is_data_shift<Shifts> || ...))
+            return Value{};  // What is read so is stored.
+        else
+            return compute(moved<domain_type>(at, shifts...), inputs{}, shifts...);
+    }
+
+    [[gnu::always_inline]] constexpr Value through(scaled_map<domain_type::rank> const& map) const {
+        return rescaled(map, inputs{});
     }
 
 private:
+    using inputs = std::make_integer_sequence<int, ProgramGraph::graph.body(stage).arity>;
+
+    template <int... In>
+    [[gnu::always_inline]] constexpr Value rescaled(scaled_map<domain_type::rank> const& map,
+                                                    std::integer_sequence<int, In...>) const {
+        auto const on = [&]<class Reader>(Reader const& reader) __attribute__((always_inline)) {
+            return rescaled_reader<domain_type, Reader>{reader, map};
+        };
+        return component<Node - stage>(inlined(body_of<ProgramGraph, stage>{},
+                                               on(owner.template reader<ProgramGraph::graph.input(stage, In)>({}))...));
+    }
+
     template <class Reader, class... Shifts>
     [[gnu::always_inline]] static constexpr decltype(auto) displaced(Reader const& reader, Shifts const&... shifts) {
         if constexpr ((is_neighbour<Shifts> || ...))

@@ -81,6 +81,7 @@ class workspace {
     using regions_type = typename Job::regions_type;
     static constexpr int rank = Job::rank;
     static constexpr auto const& reach = reaches_of<typename program::program_graph_type>;
+    static constexpr axis_set scaled_axes = program::graph.scaled_axes();
 
 public:
     /// Parts must be whole along the axes of scans and levels.
@@ -91,7 +92,7 @@ public:
                 if (buffers.of[node] == buffers.none) continue;
                 box<rank> most = work.regions.needed(node);
                 for (int axis = 0; axis < rank; ++axis)
-                    if (largest.size(axis) < work.bounds().size(axis))
+                    if (largest.size(axis) < work.bounds().size(axis) && !has_axis(scaled_axes, axis))
                         most.hi[axis] = min_of(most.hi[axis],
                                                most.lo[axis] + largest.size(axis) + reach.computed[node].spread(axis));
                 if (program::is_weak[node]) most = {{}, point<rank>::all(1)};

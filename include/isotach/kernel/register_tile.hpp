@@ -11,6 +11,7 @@
 //   store<Whole>(member, row, values)    writes a row's points, all of them or those in the domain
 // and, if its schedules have such steps:
 //   load_row(member, row, x, values), exchange(value, lane)
+// It may have `load_scaled(member, scaled_lanes)`, if it knows better than to read lane by lane.
 // If it keeps a node's values itself, `has_window<Node>` says so, and `window<Node>(at)` is their accessor.
 // For a member with a guard, the loads and the store also get an `lane_mask`.
 #pragma once
@@ -20,6 +21,7 @@
 #include <isotach/kernel/kernel_sequence.hpp>
 #include <isotach/kernel/locals.hpp>
 #include <isotach/kernel/reader.hpp>
+#include <isotach/kernel/scaled_reader.hpp>
 #include <isotach/kernel/strip.hpp>
 #include <isotach/kernel/unguarded_range.hpp>
 
@@ -181,9 +183,12 @@ private:
             constexpr bool is_array = node_at<program_graph_type, Node>.is_array();
             return indirect_reader<domain_type, decltype(loader<Node>(at)), position_type, is_array ? targets + m : 0,
                                    is_array, Tiled::is_exact, Site>{loader<Node>(at), place};
+        } else if constexpr (m >= 0 && source_at<Tiled, Node>.is_read_indirectly) {
+            return scaled_reader<domain_type, decltype(loader<Node>(at)), position_type, targets + m>{loader<Node>(at),
+                                                                                                      place};
         } else if constexpr (m >= 0) {
             return loader<Node>(at);
-        } else if constexpr (Tiled::is_indirect && source_at<Tiled, Node>.computed >= 0) {
+        } else if constexpr ((Tiled::is_indirect || Tiled::is_scaled) && source_at<Tiled, Node>.computed >= 0) {
             return recomputing_reader<register_tile, program_graph_type, Node, value_of<Node>, Site>{*this, at};
         } else {
             return typed_accessor<value_of<Node>>{};

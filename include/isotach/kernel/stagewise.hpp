@@ -17,10 +17,12 @@ namespace isotach::detail {
 template <class Domain, class Member, class = this_source>
 struct point_reader {
     Member here;
-    point<Domain::rank> at{};  // Only a mesh needs it.
+    point<Domain::rank> at{};  // Only meshes and scales need it.
 
     template <class... Shifts>
     constexpr auto operator()(Shifts... shifts) const {
+        if constexpr ((is_scaled_shift<Shifts> || ...))
+            if (!takes_place<Domain>(at, shifts...)) return decltype(read_element(here.cursor))(0);
         auto const cursor = here.cursor + here.distance(offset_from<Domain, one_lane>(at, shifts...));
         if constexpr ((is_data_shift<Shifts> || ...) && number<typename Member::element_type>)
             return decltype(read_element(cursor))(read_in_lane<one_lane>(cursor, 0, shifts...));

@@ -25,7 +25,7 @@ struct kernel {
     static constexpr bool is_scan = direction != 0;
     static constexpr bool slides = io.slides;
     static constexpr bool has_planes = slides && plan::fusion.has_planes;
-    static constexpr bool is_indirect = io.is_indirect;
+    static constexpr bool is_indirect = io.is_indirect, is_scaled = io.is_scaled;
     static constexpr int block_axis = plan::launches.is_in_block[Number] ? plan::launches.block_axis : -1;
     static constexpr bool is_long_scan = [] {
         int cost = 0;
@@ -42,8 +42,8 @@ struct kernel {
             : guarded_axes_type();
     /// Whether it computes its stages only where they are needed.
     static constexpr bool is_exact = !guarded_axes.any && !program::graph.has(node_kind::range);
-    /// Neighbours are clamped to guards too.
-    static constexpr int guard_count = guarded_axes.any || is_indirect ? io.targets.count + io.loaded.count : 0;
+    /// Reads at neighbours and at other scales use guards too.
+    static constexpr int guard_count = guarded_axes.any || is_indirect || is_scaled ? io.targets.count + io.loaded.count : 0;
 };
 
 struct member_outline {
@@ -97,7 +97,7 @@ template <int Rank>
 struct source_outline {
     extent<Rank> bounds;
     int lead = 0;
-    bool is_preloaded = false, is_weak = false;
+    bool is_preloaded = false, is_weak = false, is_read_indirectly = false;
     int held = -1, loaded = -1, computed = -1, scan = -1;  // Its places in those lists.
 };
 
@@ -108,7 +108,7 @@ inline constexpr auto sources_of = [] {
     for (int n = 0; n < graph.size; ++n) {
         int const source = graph.nodes[n].stage;
         all.along[n] = {Tiled::order.bounds(source), Tiled::order.lead(source), Tiled::order.is_preloaded(source),
-                        Tiled::program::is_weak[n]};
+                        Tiled::program::is_weak[n], Tiled::io.read_indirectly.has(source)};
     }
     for (int n = 0; n < Tiled::held.count; ++n) all.along[Tiled::held[n]].held = n;
     for (int n = 0; n < Tiled::io.loaded.count; ++n) all.along[Tiled::io.loaded[n]].loaded = n;

@@ -158,7 +158,14 @@ struct graph {
 
     /// Whether what the program reads depends on where its domain lies in the whole.
     constexpr bool is_position_dependent() const {
-        return mesh_axis >= 0 || has(node_kind::range) || has(node_kind::level);
+        return mesh_axis >= 0 || has(node_kind::range) || has(node_kind::level) || scaled_axes() != 0;
+    }
+
+    /// Those along which any stage reads at another scale.
+    constexpr axis_set scaled_axes() const {
+        axis_set axes = 0;
+        for (int n = 0; n < Nodes; ++n) axes |= is_stage(n) ? body(n).scaled_axes : 0;
+        return axes;
     }
 
     constexpr bool has_arithmetic() const {

@@ -27,6 +27,9 @@ struct traced_entry {
     }
 };
 
+template <class Shift>
+using scales_its_axis = std::bool_constant<is_scaled_shift<Shift>>;
+
 template <class Domain, class Value = symbol>
 struct probe {
     builder* owner;
@@ -77,6 +80,11 @@ private:
                 along_mesh == int{(is_neighbour<Shifts> || ...)},
                 "isotach: along the mesh, an accessor takes one neighbour and no offset, as in u(e2v[0], k + 1)");
         }
+        if constexpr ((is_scaled_shift<Shifts> || ...))
+            static_assert(!on_mesh<Domain> && (scalable<Shifts> && ...) &&
+                              mp::mp_is_set<mp::mp_copy_if<mp::mp_list<Shifts...>, scales_its_axis>>::value,
+                          "isotach: a read at another scale has one factor for each dimension and only fixed offsets, "
+                          "and its run has no connectivity");
         int map = no_value;
         ((map = owner->add(term(map, shifts))), ...);
         ++owner->reads;
@@ -101,6 +109,12 @@ private:
             made.constant.bits = given.fixed;
             made.lo = Shift::lo;
             made.hi = Shift::hi;
+        } else if constexpr (is_scaled_shift<Shift>) {
+            auto const [times, plus, over, only_multiples] = given.scale;
+            if (times < 1 || over < 1 || max_of(times, over) > max_scale_factor || max_of(plus, -plus) > longest_reach)
+                throw error("isotach: a scale has factors from 1 to 1024, and multiplies before it divides");
+            made.op = opcode::scale;
+            made.constant.bits = given.scale.code();
         } else {
             made.constant.bits = given.distance;
         }

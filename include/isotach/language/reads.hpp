@@ -18,7 +18,7 @@ struct input_trace {
     extent<Rank> reach;
     int count = 0;  // Distinct offsets, or more once the list is full.
     offset<Rank> offsets[capacity];
-    int indirect_reads = 0;
+    int indirect_reads = 0;  // At neighbours, or at another scale.
     int last_route = -1;
     bool is_moved_by_data = false;
     bool is_table = false;
@@ -68,6 +68,7 @@ struct read_summary {
     route<Rank> routes[Reads + 1];
     int route_count = 0;
     int cost = 0, divisions = 0;
+    axis_set scaled_axes = 0;
     bool is_uneven = false;  // Whether its results differ in what they read.
     bool is_too_far = false;
 
@@ -95,11 +96,13 @@ private:
         input_trace<Rank>& input = inputs[read.number];
         route<Rank> taken{
             .input = read.number, .reach = extent<Rank>::of({}), .users = used, .earlier = input.last_route};
-        bool by_data = false;
+        bool by_data = false, is_scaled = false;
         for (int n = read.operands[0]; n != no_value; n = body.code[n].operands[0]) {
             instruction const& term = body.code[n];
-            bool const is_indirect = term.op == opcode::neighbour;
-            if (is_indirect) taken.chain = chain_before(body, read);
+            bool const is_indirect = term.op == opcode::neighbour || term.op == opcode::scale;
+            if (term.op == opcode::neighbour) taken.chain = chain_before(body, read);
+            if (term.op == opcode::scale && term.number >= 0)
+                taken.scales[term.number] = term.constant.bits, scaled_axes |= only_axis(term.number), is_scaled = true;
             auto const moved = [&](int further) {
                 constexpr index most = 2 * index{longest_reach};
                 return static_cast<int>(min_of(max_of<index>(term.constant.bits + further, -most), most));
@@ -113,10 +116,10 @@ private:
         }
         input.reach.extend(taken.reach);
         input.is_table |= read.op == opcode::entry;
-        input.indirect_reads += taken.chain.depth > 0 ? 1 : 0;
+        input.indirect_reads += taken.chain.depth > 0 || is_scaled ? 1 : 0;
         input.is_moved_by_data |= by_data;
         if (by_data) input.count = input.capacity + 1;
-        if (!by_data && taken.chain.depth == 0) input.list(taken.reach.lo);
+        if (!by_data && !is_scaled && taken.chain.depth == 0) input.list(taken.reach.lo);
 
         for (int n = input.last_route; n >= 0; n = routes[n].earlier)
             if (routes[n].absorb(taken)) return;

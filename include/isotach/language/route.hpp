@@ -6,6 +6,7 @@
 #include <isotach/core/mesh_axis.hpp>
 #include <isotach/ir/function.hpp>
 #include <isotach/language/bounded.hpp>
+#include <isotach/language/scaled.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -72,6 +73,8 @@ template <class First, class... Rest>
 template <class Domain, class Lanes, class... Shifts>
 constexpr offset<Domain::rank> offset_from([[maybe_unused]] point<Domain::rank> const& at, Shifts const&... shifts) {
     auto by = moved<Domain>({}, in_lane<Lanes>(shifts, 0)...);
+    if constexpr ((is_scaled_shift<Shifts> || ...))
+        by = scaled_map<Domain::rank>::template of<Domain>({}, shifts...).offset_at(at);
     if constexpr ((is_neighbour<Shifts> || ...))
         by[mesh_axis_of<Domain>] = static_cast<int>(neighbour_among(shifts...).place.data - at[mesh_axis_of<Domain>]);
     return by;
@@ -86,22 +89,34 @@ template <class Accessor, class... Shifts>
         return table(shifts...);
 }
 
-/// The reads of one input through one chain, which may be empty, by the same results.
+/// The reads of one input through one chain, which may be empty, and at one scale, by the same results.
 template <int Rank>
 struct route {
     int input = 0;
     bool names_slot = false;
     path chain{};
-    extent<Rank> reach;  // A chain counts as a step each way along the mesh.
+    extent<Rank> reach;  // A chain counts as a step each way along the mesh, and a scale as one along its axis.
+    scale_codes<Rank> scales{};
     result_set users = 0;
     int earlier = -1;  // The input's route before this one.
 
     /// Grows to hold `other` too, if that is the same route.
     constexpr bool absorb(route const& other) {
-        if (users != other.users || names_slot != other.names_slot || !chain.has_tables_of(other.chain)) return false;
+        if (users != other.users || names_slot != other.names_slot || !chain.has_tables_of(other.chain) || scales != other.scales) return false;
         for (int link = 0; link < chain.depth; ++link) chain.slots[link] |= other.chain.slots[link];
         reach.extend(other.reach);
         return true;
+    }
+
+    /// What `points` read, as far as offsets and scales say.
+    constexpr box<Rank> from(box<Rank> const& points) const {
+        box<Rank> reached = points + reach;
+        for (int axis = 0; axis < Rank; ++axis) {
+            if (scales[axis] == 0 || points.size(axis) == 0) continue;
+            auto const [lo, hi] = axis_scale::with(scales[axis]).of(points.lo[axis], points.hi[axis]);
+            reached = reached.with(axis, lo + reach.lo[axis] + 1, hi > lo ? hi + reach.last(axis) - 1 : lo + reach.lo[axis] + 1);
+        }
+        return reached;
     }
 };
 

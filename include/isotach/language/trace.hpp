@@ -50,6 +50,7 @@ struct body_trace {
     bool is_arithmetic = false;  // Whether it is written in a program, and not in a stencil.
     bool has_blocks = false;
     int divisions = 0;  // With square roots.
+    axis_set scaled_axes = 0;
 
     /// The box around the offsets at which the results `some` read an input.
     constexpr extent<Rank> reach(int input, result_set some) const {
@@ -157,7 +158,8 @@ constexpr body_trace<Domain::rank> make_trace() {
                 (done.is_uneven || has_uneven_piece(pieces)) && pieces.direction == 0,
                 is_formula<Body>,
                 counts_in<typename type::trial>.blocks > 0,
-                done.divisions};
+                done.divisions,
+ done.scaled_axes};
     }
 }
 

@@ -4,6 +4,7 @@
 #include <isotach/plan/diagnostic.hpp>
 #include <isotach/plan/regions.hpp>
 #include <isotach/transform/reach.hpp>
+#include <isotach/transform/scales.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -50,16 +51,24 @@ class argument_reach {
         }
     }
 
+    template <class Dim>
+    static constexpr extent<1> offsets_along() {
+        if constexpr (is_accepted<diagnostic<Dim>>)
+            static_assert(scales_of<program_graph<Program, domain<Dim>, Arguments>>.scaled[Argument] == 0,
+                          "isotach: an input that is read at another scale has no offsets; ask for around(domain)");
+        return along<Dim>();
+    }
+
 public:
     static constexpr bool is_read() { return !along<any_dimension>().empty(); }
 
     template <class Dim>
     static constexpr int lo(Dim) {
-        return along<Dim>().lo[0];
+        return offsets_along<Dim>().lo[0];
     }
     template <class Dim>
     static constexpr int hi(Dim) {
-        return along<Dim>().last(0);
+        return offsets_along<Dim>().last(0);
     }
 
     template <class... Dims>

@@ -3,6 +3,7 @@
 
 #include <isotach/language/hints.hpp>
 #include <isotach/transform/reach.hpp>
+#include <isotach/transform/scales.hpp>
 
 #include <cstdint>
 
@@ -70,6 +71,9 @@ struct plan_request {
             bytes[node] = graph.nodes[node].is_array() ? sizeof(double) : 0;
             density[node] = 1;
         }
+        if (graph.scaled_axes() == 0) return;
+        node_scales const scales(graph);
+        for (int node = 0; node < Graph::size; ++node) density[node] = scales.density(graph.nodes[node].stage);
     }
 
     constexpr bool has_hint(placement wanted) const {

@@ -158,8 +158,12 @@ struct axes_to_guard {
         axis_set const by_outputs = uncertain_by_outputs<Graph::rank>(per_output_axes);
         axis_set everywhere = only_axis(kernel.scanning.axis);
         auto const stage_of = [&](int target) { return graph.nodes[kernel.targets[target]].stage; };
+        constexpr axis_set all = only_axis(Graph::rank) - 1;
         if (kernel.is_last) {
             everywhere |= by_outputs;
+        } else if (graph.scaled_axes() != 0) {
+            // Offsets do not tell where such stages are needed.
+            if (stage_of(0) != stage_of(kernel.targets.count - 1) || graph.body(stage_of(0)).is_uneven) everywhere = all;
         } else if (stage_of(0) != stage_of(kernel.targets.count - 1)) {
             uncertain_axes<Graph> const program(graph, graph);
             everywhere |= by_outputs | only_axis(graph.mesh_axis);
@@ -170,7 +174,7 @@ struct axes_to_guard {
             everywhere |= by_outputs | uncertain_axes<Graph>(graph, graph).of_results(graph, stage_of(0));
         }
         uncertain_axes<Graph> const local(graph, kernel);
-        needless_axes<Graph> const needless(graph, trims ? per_output_axes : only_axis(Graph::rank) - 1);
+        needless_axes<Graph> const needless(graph, trims ? per_output_axes : all);
         for (int n = 0; n < kernel.targets.count; ++n) of[n] = needless.removed_from(everywhere, stage_of(n));
         for (int n = 0; n < kernel.loaded.count; ++n) {
             int const source = graph.nodes[kernel.loaded[n]].stage;
@@ -179,6 +183,8 @@ struct axes_to_guard {
                 kernel.read_indirectly.has(source) && kernel.direct.has(source) && graph.has(node_kind::range);
             of[kernel.targets.count + n] =
                 needless.removed_from(everywhere | local.of(source) | (hides ? only_axis(graph.mesh_axis) : 0), source);
+            if (kernel.is_scaled && kernel.read_indirectly.has(source) && kernel.direct.has(source))
+                of[kernel.targets.count + n] = all;
         }
         for (axis_set const axes : of) any |= axes != 0;
     }

@@ -16,9 +16,10 @@ struct kernel_io {
     bool is_last = false;
     bool slides = false;
     node_set<Graph::size> windows;  // The stages that have one.
-    // On a mesh: the sources that it reads at neighbours, which it loads or computes afresh, and at its own points.
+    // The sources that it reads at neighbours or at another scale, which it loads or computes afresh, and those that
+    // it reads at its own points.
     node_set<Graph::size> read_indirectly, direct;
-    bool is_indirect = false;
+    bool is_indirect = false, is_scaled = false;
 
     constexpr kernel_io(Graph const& graph, reaches<Graph> const& reach, fusion_plan<Graph> const& fusion, int kernel)
         : is_last(kernel == fusion.kernel_count - 1) {
@@ -73,7 +74,7 @@ private:
             auto const& read = graph.body(stage).inputs[n];
             int const source = graph.nodes[graph.input(stage, n)].stage;
             if (read.indirect_reads > 0 || (read.is_read() && read_indirectly.has(stage)))
-                read_indirectly.insert(source), is_indirect = true;
+                read_indirectly.insert(source), (graph.mesh_axis >= 0 ? is_indirect : is_scaled) = true;
             if (read.count > 0 && direct.has(stage)) direct.insert(source);
         }
     }
@@ -96,7 +97,7 @@ private:
             auto const& body = graph.body(stage);
             for (int n = body.results - 1; n >= 0; --n) computed.add(stage + n);
             for (int n = 0; n < body.arity; ++n) needed[graph.input(stage, n)] |= body.inputs[n].is_read();
-            if (graph.mesh_axis >= 0) note_indirect_reads(graph, stage);
+            if (graph.mesh_axis >= 0 || body.scaled_axes != 0 || is_scaled) note_indirect_reads(graph, stage);
             if (body.pieces.direction != 0) {
                 scans.add(stage);
                 scanning = graph.scan_order_of(stage);

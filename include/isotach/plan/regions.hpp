@@ -212,7 +212,7 @@ private:
     };
 
     static constexpr axis_set uneven_axes = [] {
-        axis_set axes = PerOutputAxes != 0 || mesh >= 0 ? ~axis_set{} : 0;
+        axis_set axes = PerOutputAxes != 0 || mesh >= 0 ? ~axis_set{} : graph.scaled_axes();
         for (int n = 0; n < graph.size; ++n) {
             if (graph.nodes[n].kind == node_kind::range || graph.nodes[n].kind == node_kind::level)
                 axes |= only_axis(graph.nodes[n].axis);
@@ -234,7 +234,7 @@ private:
         int const first = graph.body(stage).arity - body.arity;
         for (route<rank> const& read : body.routes) {
             if (body.is_uneven && (read.users & results) == 0) continue;
-            box<rank> reached = points + read.reach;
+            box<rank> reached = read.from(points);
             if constexpr (mesh >= 0) {
                 box<1> rows{{{points.lo[mesh]}}, {{points.hi[mesh]}}};
                 for (int link = 0; link < read.chain.depth; ++link)

@@ -88,7 +88,7 @@ class required_points {
     static constexpr int rank = Graph::rank;
 
 public:
-    constexpr required_points(Graph const& graph, tile_shape shape) : graph_(&graph), tile_(shape.points<rank>()) {}
+    constexpr required_points(Graph const& graph, tile_shape shape) : graph_(&graph), tile_(shape.points<rank>()), counts_reads_(graph.mesh_axis >= 0 || graph.scaled_axes() != 0) {}
 
     /// Says that the kernel writes `node`.
     constexpr void add_target(int node) { is_target_[graph_->nodes[node].stage] = true; }
@@ -102,7 +102,7 @@ public:
         points_[count_++] = points;
         auto const& body = graph_->body(stage);
         for (int n = 0; n < body.arity; ++n) read_[source_of(stage, n)].extend(points.bounds + body.inputs[n].reach);
-        if (graph_->mesh_axis >= 0) count_reads(stage, points.count, false);
+        if (counts_reads_) count_reads(stage, points.count, false);
     }
 
     /// Says that the kernel computes `stage` afresh for each read.
@@ -112,10 +112,10 @@ public:
         count_reads(stage, reads(stage), true);
     }
 
-    /// Whether `source` is read at a neighbour, or by a stage that is.
+    /// Whether `source` is read at a neighbour or at another scale, or by a stage that is.
     constexpr bool is_read_indirectly(int source) const { return is_read_indirectly_[source]; }
 
-    /// On a mesh, how often a register tile reads `source`.
+    /// In a program with such reads, how often a register tile reads `source`.
     constexpr int reads(int source) const {
         return reads_[source] + (is_target_[source] ? static_cast<int>(tile_.volume()) : 0);
     }
@@ -193,6 +193,7 @@ private:
 
     Graph const* graph_;
     extent<rank> tile_;
+    bool counts_reads_;
     extent<rank> read_[Graph::size];
     bool is_target_[Graph::size]{}, is_read_indirectly_[Graph::size]{};
     int reads_[Graph::size]{};

@@ -50,7 +50,7 @@ struct kept_reader {
     [[gnu::always_inline]] constexpr auto operator()([[maybe_unused]] Shifts... shifts) const {
         using result = decltype(inner(shifts...));
         constexpr input_trace<Domain::rank> input = Reads::summary.inputs[N];
-        constexpr bool is_indirect = (is_neighbour<Shifts> || ...);
+        constexpr bool is_indirect = ((is_neighbour<Shifts> || is_scaled_shift<Shifts>) || ...);
         constexpr bool is_by_data = (is_data_shift<Shifts> || ...);
         if constexpr (!input.is_read() || (is_indirect && input.indirect_reads == 0) ||
                       (is_by_data && !input.is_moved_by_data)) {

@@ -75,10 +75,13 @@ private:
         } else {
             constexpr replayed_step term = step_at<Source, Term>;
             constexpr int before = term.operand(0), operand = term.operand(1), axis = term.number();
-            constexpr auto by = static_cast<int>(term.bits);
+            [[maybe_unused]] constexpr auto by = static_cast<int>(term.bits);
             using along = std::conditional_t<(axis < 0), dim<'\3'>, type_at<Domain, max_of(axis, 0)>>;
             if constexpr (term.op() == opcode::shift) {
                 return read<N, before>(held, inputs, shift<along>{by}, later...);
+            } else if constexpr (term.op() == opcode::scale) {
+                constexpr axis_scale scale = axis_scale::with(term.bits);
+                return read<N, before>(held, inputs, scaled_shift<along>{scale}, later...);
             } else if constexpr (term.op() == opcode::bounded) {
                 constexpr instruction limits = instruction_at<Source, Term>;
                 return read<N, before>(

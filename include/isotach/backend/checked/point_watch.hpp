@@ -82,6 +82,7 @@ struct watched_reader {
 
     template <class... Shifts>
     constexpr result operator()(Shifts... shifts) const {
+        if (!takes_place<Domain>(watch->at, shifts...)) return result(0);
         auto const by = offset_from<Domain, tainted_lane>(watch->at, shifts...);
         fault_rank taint = no_fault;
         ((taint = min_of(taint, taint_of(shifts, by))), ...);

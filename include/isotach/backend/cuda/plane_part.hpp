@@ -34,6 +34,8 @@ bound_kernel<guarded_everywhere<Kernel>, Arguments> with_guards_everywhere(
         auto& own = made.guards.of[m];
         own = guard(work.bounds() + offsets.of_source[source]);
         if constexpr (Kernel::guard_count > 0) own.narrow(work.guards.of[m], Kernel::guarded_axes.of[m]);
+        if constexpr (Kernel::is_scaled)
+            if (m >= Kernel::target_count && Kernel::io.read_indirectly.has(source)) own = work.guards.of[m];
     }
     return made;
 }

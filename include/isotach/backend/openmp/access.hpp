@@ -4,6 +4,7 @@
 
 #include <isotach/backend/openmp/indirect.hpp>
 #include <isotach/backend/openmp/masked.hpp>
+#include <isotach/backend/openmp/scaled.hpp>
 #include <isotach/backend/openmp/splice.hpp>
 #include <isotach/backend/openmp/stream.hpp>
 #include <isotach/core/pack.hpp>
@@ -100,6 +101,21 @@ struct pack_access {
     template <class Member, class Cursor, class Value, class... Mask>
     [[gnu::always_inline]] void load_row(Member const& data, Cursor row, int shift, Value* to, Mask... open) const {
         to->data = load(data, row, shift, open...);
+    }
+
+    template <class Member, class Cursor>
+    [[gnu::always_inline]] auto load_scaled(Member const& data, scaled_lanes<Cursor> const& all) const {
+        if constexpr (is_native<Member> && !Strided) {
+            return load_scaled_pack<Lanes>(all, [&](int steps) __attribute__((always_inline)) {
+                return load(data, all.first + steps, 0, {all.open.on_row, all.open.at + steps, all.open.size});
+            });
+        } else {
+            if constexpr (is_broadcast<Member>)
+                if (!all.scale.only_multiples)
+                    return lanes::template broadcast<widened<typename Member::element_type>>(
+                        all.open.on_row && all.open.size > 0 ? read_padded(all.first) : widened<element_at<Cursor>>{});
+            return load_each_lane<Lanes>(all);
+        }
     }
 
     /// These four are for kernel/indirect.hpp. In a well ordered mesh, what follows a neighbour is needed soon.

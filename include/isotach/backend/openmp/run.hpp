@@ -104,12 +104,12 @@ public:
     }
 
 private:
-    /// On a mesh, a tile's neighbours can lie anywhere, so no temporary may be read at them.
+    /// On a mesh, a tile's neighbours can lie anywhere, so no temporary may be read at them. Tiles have one scale.
     static constexpr bool may_tile = [] {
         for (int n = 0; n < program::graph.size && program::graph.mesh_axis >= 0; ++n)
             if (plan::buffers.of[n] != plan::buffers.none && reach.computed[n].spread(program::graph.mesh_axis) > 0)
                 return false;
-        return plan::fusion.kernel_count > 1;
+        return plan::fusion.kernel_count > 1 && program::graph.scaled_axes() == 0;
     }();
 
     /// The axes of scans and levels, along which a tile is whole.

@@ -20,7 +20,7 @@ inline constexpr int rows_ahead = 4;
 template <class Kernel, int Stage>
 struct kernel_part : Kernel {
     static constexpr kernel_io io{Kernel::program::graph, Kernel::io, Stage};
-    static constexpr bool slides = false;
+    static constexpr bool slides = false, is_scaled = io.is_scaled;
     static constexpr int target_count = io.targets.count;
     static constexpr int member_count = target_count + io.loaded.count;
 
@@ -39,7 +39,7 @@ struct kernel_part : Kernel {
         }
         return kept;
     }();
-    static constexpr int guard_count = guarded_axes.any ? member_count : 0;
+    static constexpr int guard_count = guarded_axes.any || io.is_scaled ? member_count : 0;
 };
 
 template <class Kernel, class Arguments, class Lanes, bool Strided, int Stage,
