@@ -53,7 +53,7 @@ isotach_add_suite(models EVERYWHERE
     language/recurrence_test.cpp
     language/lookup_test.cpp)
 
-isotach_add_suite(scales EVERYWHERE language/scaled_test.cpp)
+isotach_add_suite(whole_models EVERYWHERE language/scaled_test.cpp panels/panels_test.cpp)
 
 isotach_add_suite(large_bundle EVERYWHERE language/large_bundle_test.cpp)
 

@@ -43,10 +43,6 @@ extern long halo_messages, halo_bytes, reductions, polls;
 
 using block = decltype(domain_of({}));
 
-inline box box_of(block const& given) {
-    return {int(given.lo(i)), int(given.hi(i)), int(given.lo(j)), int(given.hi(j)), int(given.lo(k)), int(given.hi(k))};
-}
-
 inline int wrapped(int n, int lo, int hi) { return lo + (((n - lo) % (hi - lo)) + hi - lo) % (hi - lo); }
 
 /// `value` in `part`, and the sentinel elsewhere.

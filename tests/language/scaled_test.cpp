@@ -40,11 +40,6 @@ inline formula prolonged_of(formula const& e) {
     };
 }
 
-inline box box_of(auto const& points) {
-    return {int(points.lo(i)), int(points.hi(i)), int(points.lo(j)),
-            int(points.hi(j)), int(points.lo(k)), int(points.hi(k))};
-}
-
 inline constexpr iso::stencil thirds = [](auto u) { return u(3 * i - 1) + 2 * u(i / 3, 2 * k) + 4 * u(i + 1); };
 inline constexpr auto thirds_of_sums = [](auto u) { return thirds(running_sum<j>(u) + iso::position(i)); };
 

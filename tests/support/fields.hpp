@@ -56,6 +56,10 @@ inline auto domain_of(box bounds) {
     return iso::domain{i.range(bounds.x0, bounds.x1), j.range(bounds.y0, bounds.y1), k.range(bounds.z0, bounds.z1)};
 }
 
+box box_of(auto const& given) {
+    return {int(given.lo(i)), int(given.hi(i)), int(given.lo(j)), int(given.hi(j)), int(given.lo(k)), int(given.hi(k))};
+}
+
 /// The elements of a field or view, with `dimensions` as the axes x, y and z. An axis left over has the one index 0.
 elements elements_along(auto const& array, auto... dimensions) {
     std::array<int, 3> const lo{int(array.bounds().lo(dimensions))...};

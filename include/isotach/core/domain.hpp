@@ -1,7 +1,7 @@
 // A domain: absolute, half-open index bounds along named dimensions, and the whole that they are a part of.
 #pragma once
 
-#include <isotach/core/box.hpp>
+#include <isotach/core/axis_scale.hpp>
 #include <isotach/core/dimension.hpp>
 #include <isotach/core/error.hpp>
 #include <isotach/core/limits.hpp>
@@ -13,6 +13,20 @@ namespace isotach {
 
 namespace detail {
 namespace mp = boost::mp11;
+
+/// A factor, which notes the caller's line for a variadic function.
+struct noted_factor {
+    index number;
+    call_site site;
+
+    template <offset_like N>
+    constexpr noted_factor(N given, call_site caller = call_site::here())
+        : number(whole_index(given, caller)), site(caller) {
+        if (number < 1 || number > max_scale_factor)
+            refuse(site, "a factor must be from 1 to %d; found %lld", max_scale_factor, static_cast<long long>(number));
+    }
+};
+
 }  // namespace detail
 
 template <class... Dims>
@@ -69,6 +83,22 @@ public:
         static_assert(sizeof...(Along) > 0, "isotach: name the dimensions to grow along, as in grown(2, i, j)");
         domain result = *this;
         ((result.box.lo[known_axis<Along>()] -= width, result.box.hi[known_axis<Along>()] += width), ...);
+        return result;
+    }
+
+    /// The points that `i / factor` leads to from its whole. Of those, a part gets the ones whose first fine point it has.
+    template <class... Along>
+    constexpr domain coarsened(detail::noted_factor factor, Along...) const {
+        static_assert(sizeof...(Along) > 0, "isotach: name the dimensions to coarsen along, as in coarsened(2, i, j)");
+        domain result = *this;
+        detail::box<rank> const all = whole().box;
+        for (int const n : {known_axis<Along>()...}) {
+            auto const coarse = [&](index at) {
+                return at == all.lo[n] ? detail::floor_divide(at, factor.number) : detail::ceil_divide(at, factor.number);
+            };
+            result.box = result.box.with(n, coarse(box.lo[n]), coarse(box.hi[n]));
+            result.whole_ = result.whole_.with(n, coarse(all.lo[n]), coarse(all.hi[n]));
+        }
         return result;
     }
 

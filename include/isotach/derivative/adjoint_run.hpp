@@ -139,6 +139,7 @@ public:
     template <class Backend, class Action>
     static void prepare(Backend const& executor, Domain const& given, call_site site, char const* spelling,
                         Action const& action, Outputs&... outputs, Inputs const&... inputs, Seeds const&... seeds) {
+        if constexpr (requires { typename Action::takes_reversed_run; }) action.template note_program<program>();
         Loop where = as_loop<Loop>(given);
         box<Loop::rank> const boxes[] = {box_of<Result>(seeds, where.box)...};
         where.box = {};

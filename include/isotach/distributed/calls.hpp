@@ -44,11 +44,6 @@ struct call_key {
     }
 };
 
-inline std::uint64_t with_box(std::uint64_t code, any_box const& points) {
-    for (int axis = 0; axis < max_dimensions; ++axis) code = hashed(hashed(code, points.lo[axis]), points.hi[axis]);
-    return scrambled(code, 0);
-}
-
 /// When a call asks whether a fill has made its halos right already. Asking costs time, so it stops while the answer is
 /// no. This is the same on all ranks.
 class asking_habit {

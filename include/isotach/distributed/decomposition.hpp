@@ -2,12 +2,12 @@
 #pragma once
 
 #include <isotach/boundary/conditions.hpp>
-#include <isotach/distributed/even_parts.hpp>
-#include <isotach/distributed/grid.hpp>
+#include <isotach/distributed/grid_plan.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -37,22 +37,47 @@ template <class Option>
 concept grid_option =
     is_split<Option> || std::is_same_v<Option, condition<typename Option::along, edge_rule::periodic>>;
 
-/// Checks that the parts tile the whole, and notes the axes along which they differ from it.
-inline void settle(grid& made, call_site site) {
-    auto const require_apart = [&] {
-        for (std::size_t peer = 0; peer < made.parts.size(); ++peer)
-            if (&made.parts[peer] != &made.own() && !made.parts[peer].intersect(made.own()).empty())
-                refuse(site, "the parts must not overlap, but this rank's shares points with that of rank %zu", peer);
-    };
-    together(made.ranks.comm(), require_apart, site);
-    long double points = 0;
-    for (any_box const& part : made.parts) {
-        points += part.volume();
-        for (int axis = 0; axis < max_dimensions && !part.empty(); ++axis)
-            if (part.size(axis) != made.whole.size(axis)) made.split |= only_axis(axis);
+/// Checks that the parts tile the whole, and notes the axes along which they differ from it. `cut` is the even one
+/// that has made them, if any has.
+inline void settle(std::shared_ptr<grid> const& shared, std::optional<even_parts> cut, call_site site) {
+    grid& made = *shared;
+    for (int axis = 0; axis < max_dimensions && !made.part.empty(); ++axis)
+        if (made.part.size(axis) != made.whole.size(axis)) made.split |= only_axis(axis);
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, &made.split, 1, MPI_UNSIGNED, MPI_BOR, made.ranks.comm()), site);
+    if (!cut) {
+        cut.emplace(made.whole, made.ranks.size());
+        for (int axis = 0; axis < max_dimensions; ++axis)
+            if (has_axis(made.split, axis)) cut->allow(axis, "", {}, site);
+        cut->cut();
     }
+    made.directory = part_directory(made.ranks, made.steps, std::move(*cut), made.part, site);
+    long double points = made.part.volume();
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, &points, 1, MPI_LONG_DOUBLE, MPI_SUM, made.ranks.comm()), site);
     if (points != made.whole.volume())
         refuse(site, "the parts must cover the whole's %.0f points, but have %.0Lf", made.whole.volume(), points);
+    if (made.family == nullptr) made.family = std::make_shared<std::vector<std::weak_ptr<grid>>>();
+    std::erase_if(*made.family, [](std::weak_ptr<grid> const& each) { return each.expired(); });
+    made.family->push_back(shared);
+}
+
+/// Its whole and its part are `coarse`, by `factors`.
+template <class Domain>
+std::shared_ptr<grid> coarser_grid(std::shared_ptr<grid> const& fine, Domain const& coarse, any_index const& factors,
+                                   call_site site) {
+    fine->steps.meet_for("coarsened", site, [] {});
+    auto made = std::make_shared<grid>(fine->ranks.comm(), site);
+    made->names = fine->names, made->periodic = fine->periodic, made->split = fine->split;
+    made->always_agrees = fine->always_agrees, made->finer = fine, made->family = fine->family;
+    made->whole = as_any_box(coarse.whole().box);
+    made->part = coarse.empty() ? any_box{} : as_any_box(coarse.box);
+    std::uint64_t code = 0;
+    for (int axis = 0; axis < max_dimensions; ++axis) {
+        made->coarseness[axis] = min_of(fine->coarseness[axis] * factors[axis], index{1} << 40);
+        code = hashed(code, factors[axis]);
+    }
+    made->ranks.require_same(code, "factor and dimensions", site);
+    settle(made, {}, site);
+    return made;
 }
 
 }  // namespace detail
@@ -83,6 +108,17 @@ public:
     template <class... Along>
     domain_type grown(detail::whole_index width, Along... along) const {
         return detail::as_domain<domain_type>(grid_->own()).grown(grid_->own().empty() ? 0 : width.number, along...);
+    }
+
+    /// Collective. Each rank gets its part `coarsened`, and runs on either can then read the other's fields.
+    template <class... Along>
+    [[nodiscard]] decomposition coarsened(detail::noted_factor factor, Along... along) const {
+        domain_type const coarse = part().coarsened(factor, along...);
+        auto factors = detail::any_index::all(1);
+        ((factors[domain_type::template axis<Along>] = factor.number), ...);
+        decomposition result = *this;
+        result.grid_ = detail::coarser_grid(grid_, coarse, factors, factor.site);
+        return result;
     }
 
     [[nodiscard]] decomposition without_overlap() const {
@@ -121,20 +157,22 @@ decomposition<domain<Dims...>> decompose_at(call_site site, MPI_Comm comm, domai
     made->whole = as_any_box((is_even ? given : given.whole()).box);
     made->periodic =
         (0U | ... | (is_split<Options> ? 0 : only_axis(domain_type::template axis<typename Options::along>)));
-    any_box own = given.empty() ? any_box{} : as_any_box(given.box);
+    made->part = given.empty() ? any_box{} : as_any_box(given.box);
+    std::optional<even_parts> even;
     if constexpr (is_even) {
-        own = together(
+        made->part = together(
             comm,
             [&] {
                 if (given != given.whole()) refuse(site, "a split needs the whole domain, but this is a part of one");
-                even_parts cut(made->whole, made->ranks.size());
+                even_parts& cut = even.emplace(made->whole, made->ranks.size());
                 auto const allow = [&]<class Option>(Option const& each) {
                     if constexpr (is_split<Option>)
                         cut.allow(domain_type::template axis<typename Option::along>, Option::along::name, each.given,
                                   site);
                 };
                 (allow(options), ...);
-                return cut.parts()[static_cast<std::size_t>(made->ranks.rank())];
+                cut.cut();
+return cut.part(made->ranks.rank());
             },
             site);
     }
@@ -142,8 +180,8 @@ decomposition<domain<Dims...>> decompose_at(call_site site, MPI_Comm comm, domai
     for (int axis = 0; axis < domain_type::rank; ++axis)
         code = hashed(hashed(code, made->whole.lo[axis]), made->whole.hi[axis]);
     made->ranks.require_same(code, "whole domain and periodic dimensions", site);
-    made->parts = made->ranks.gathered(&own, 1, site);
-    settle(*made, site);
+    if (even) made->ranks.require_same(with_box(0, even->part(0)), "splits", site);
+    settle(made, std::move(even), site);
     return decomposition<domain_type>(made);
 }
 

@@ -2,4 +2,5 @@
 #pragma once
 
 #include <isotach/distributed/adjoint_run.hpp>
+#include <isotach/distributed/panel_fill.hpp>
 #include <isotach/distributed/reduce.hpp>

@@ -1,11 +1,14 @@
 // What a run or a reduction would read. It is taken down from the checked job, and nothing is computed.
 #pragma once
 
-#include <isotach/distributed/any_array.hpp>
+#include <isotach/halo/any_array.hpp>
 #include <isotach/distributed/stand_ins.hpp>
 #include <isotach/kernel/column.hpp>
 #include <isotach/plan/regions.hpp>
 #include <isotach/transform/reach.hpp>
+#include <isotach/transform/scales.hpp>
+
+#include <utility>
 
 namespace isotach::detail {
 
@@ -40,9 +43,28 @@ private:
     }
 };
 
+/// Of a program that reads at another scale, along the axes `names`. Unlike a dry run, it is known on empty parts too.
+struct input_scales {
+    char const* const* names = nullptr;
+    int count = 0;
+    std::pair<ratio const*, axis_set> (*of)(int input) = nullptr;  // With the axes along which it has several.
+};
+
+template <class ProgramGraph>
+input_scales scales_of_inputs() {
+    if constexpr (ProgramGraph::graph.scaled_axes() == 0)
+        return {};
+    else
+        return {dimension_names<typename ProgramGraph::domain_type>, ProgramGraph::graph.arguments, [](int input) {
+                    return std::pair<ratio const*, axis_set>(scales_of<ProgramGraph>.of[input].along,
+                                                             scales_of<ProgramGraph>.mixed[input]);
+                }};
+}
+
 struct job_needs {
     input_need* inputs;
     neighbour_ranges const* const* tables;  // For each input that is a connectivity.
+    input_scales scales{};
     bool asks_possible = false;
     stand_ins const* absent = nullptr;                     // If the chains of neighbours are to be followed.
     char const* const* names = dimension_names<domain<>>;  // Without a job, there are none.

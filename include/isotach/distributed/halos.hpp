@@ -8,6 +8,7 @@
 #include <isotach/storage/fresh.hpp>
 #include <isotach/storage/lookup.hpp>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstddef>
@@ -67,11 +68,21 @@ bool reads_copies(ownership const& owners) {
     return reads;
 }
 
+/// Notes the grid of an array that is, or is the gradient of, the input `input`.
+template <class Owners>
+void find_grid([[maybe_unused]] Owners const& owners, [[maybe_unused]] input_scales const& scales,
+               [[maybe_unused]] int input, [[maybe_unused]] any_array& data, [[maybe_unused]] call_site site) {
+    if constexpr (std::is_same_v<Owners, grid>)
+        if (input < scales.count)
+            data.lies_on = &grid_at_scale(owners, data, scales.names, scales.of(input).first, scales.of(input).second, site);
+}
+
 /// What is known of a call before its dry run. It is the same on all ranks.
 struct call_traits {
     bool reads_copies = true;
     bool has_passed_limits = false;  // Which may differ by rank and by call, so the exchange serves any.
     bool always_meets = false;
+    input_scales scales{};
 };
 
 /// Some of a call's inputs.
@@ -100,6 +111,7 @@ public:
         if constexpr (wrapper<Backend>) key.code = ~key.code;
         bool const always_meets = traits.always_meets || wrapper<Backend> || owners.always_agrees;
         is_open_ = traits.has_passed_limits;
+        found_.scales = traits.scales;
         auto const dry_run = [&](bool asks_possible) {
             found_.asks_possible = asks_possible;
             rehearse(noting_needs{found_});
@@ -109,6 +121,9 @@ public:
             [[maybe_unused]] int const in_order[] = {0, (require_whole_table<Inputs>(owners, site_), 0)...};
             dry_run(is_open_ && always_meets);
             require_runnable(owners, found_, site_);
+            for (auto* const list : {&moved_, &fresh_})
+                for (std::size_t n = 0; n < list->count && found_.scales.count > 0; ++n)
+                    find_grid(owners, found_.scales, list->all[n].called.number - 1, list->all[n], site_);
             return always_meets ? code_of_points() : 0;
         };
         call_ = &owners.enter(key, always_meets, start, [&](prepared_call& made) {
@@ -142,6 +157,18 @@ public:
             together(owners_.ranks.comm(), work, site_);
         else
             work();
+    }
+
+    /// Whether the call that `rehearse(action)` prepares reads any point that an exchange brings.
+    template <class Rehearse>
+    bool reads_copies(Rehearse const& rehearse) const {
+        std::array<input_need, Count> needs;
+        job_needs found{needs.data(), tables_.data()};
+        rehearse(noting_needs{found});
+        return std::ranges::any_of(moved_.arrays(), [&](any_array const& each) {
+            any_box const read = needs[static_cast<std::size_t>(each.called.number - 1)].in(each);
+            return !read.empty() && !owners_.owns(each, read);
+        });
     }
 
     /// How far the inputs that are exchanged are read, below and above, along one of the dry run's axes.

@@ -3,8 +3,8 @@
 // a rank that reaches a call for the first time also tells its neighbours, in case they are waiting for it there.
 #pragma once
 
-#include <isotach/distributed/rank_group.hpp>
-#include <isotach/distributed/scramble.hpp>
+#include <isotach/distributed/letters.hpp>
+#include <isotach/halo/scramble.hpp>
 
 #include <algorithm>
 #include <array>
@@ -82,6 +82,12 @@ public:
     template <class Work>
     void meet_for(char const* operation, call_site site, Work const& work) {
         meet(code_of_name(operation), true, site, [&](tally&) { work(); });
+    }
+
+    /// Collective. The tag 0 is that of notices.
+    template <class Record>
+    letters<Record> deliver(letters<Record> sent, call_site site) const {
+        return delivered(control_, letter_tag_ = 3 - letter_tag_, std::move(sent), site);
     }
 
     /// The peer does the same for this rank.
@@ -171,6 +177,7 @@ private:
     std::vector<neighbour> neighbours_;
     std::int64_t transfers_ = 0;
     int last_tag_ = 0;
+    mutable int letter_tag_ = 1;
     std::optional<std::thread::id> only_thread_;
     bool allows_threads_ = false, is_broken_ = false;
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <isotach/distributed/decomposition.hpp>
-#include <isotach/distributed/mesh_points.hpp>
+#include <isotach/distributed/mesh_interior.hpp>
 #include <isotach/mesh/connectivity.hpp>
 
 #include <concepts>
@@ -18,8 +18,10 @@ namespace detail {
 template <class Domain>
 class mesh_domain {
 public:
-    mesh_domain(std::shared_ptr<mesh_points> state, location_points const& points, Domain const& owned)
-        : state_(std::move(state)), points_(&points), part_(owned) {}
+    mesh_domain(std::shared_ptr<mesh_points> state, location_points const& points, Domain const& owned, bool overlaps)
+        : state_(std::move(state)), points_(&points), part_(owned), overlaps_(overlaps) {}
+
+    friend bool may_overlap(mesh_domain const& where) { return where.overlaps_; }
 
     /// The owned points, as a part of all local ones.
     Domain part() const { return part_.within(with(points_->bounds)); }
@@ -50,6 +52,7 @@ private:
     std::shared_ptr<mesh_points> state_;
     location_points const* points_;
     Domain part_;
+    bool overlaps_;
 };
 
 /// The entries of a global table's local rows. Only the outermost rows may have neighbours that are not local,
@@ -120,7 +123,13 @@ public:
     template <class Dim, class... Others>
     detail::mesh_domain<domain<Dim, Others...>> part(Dim, detail::range<Others>... ranges) const {
         detail::location_points const& points = state_->location(Dim::name, site_type::here());
-        return {state_, points, {detail::range<Dim>{points.owned.lo[0], points.owned.hi[0]}, ranges...}};
+        return {state_, points, {detail::range<Dim>{points.owned.lo[0], points.owned.hi[0]}, ranges...}, overlaps_};
+    }
+
+    [[nodiscard]] mesh_decomposition without_overlap() const {
+        mesh_decomposition result = *this;
+        result.overlaps_ = false;
+        return result;
     }
 
     /// A connectivity in global indices, as one in local indices and the backend's memory.
@@ -150,6 +159,7 @@ private:
     std::shared_ptr<detail::mesh_points> const& internals() const { return state_; }
 
     std::shared_ptr<detail::mesh_points> state_;
+    bool overlaps_ = true;
 };
 
 /// For each local index: the global one, and the rank that owns the point.

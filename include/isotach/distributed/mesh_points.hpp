@@ -8,6 +8,7 @@
 #include <climits>
 #include <cstddef>
 #include <cstring>
+#include <map>
 #include <span>
 #include <utility>
 #include <vector>
@@ -87,29 +88,25 @@ public:
 
     message_regions plan_halos(std::span<any_array const> arrays, std::span<any_box const> wanted, coverage,
                                call_site site) const override {
-        std::vector<any_box> const all = ranks.gathered(wanted.data(), wanted.size(), site);
         message_regions result;
+        letters<index> requests;
         for (std::size_t n = 0; n < arrays.size(); ++n) {
-            result.served.push_back({ranks.rank(), static_cast<int>(n), wanted[n]});
+            int const field = static_cast<int>(n);
+            result.served.push_back({ranks.rank(), field, wanted[n]});
             auto const [axis, points] = location_in(arrays[n]);
-            if (points == nullptr) continue;
-            std::vector<std::vector<index>> requests(static_cast<std::size_t>(ranks.size()));
-            std::vector<std::vector<int>> lists(requests.size());
+            if (points == nullptr || wanted[n].empty()) continue;
+            std::map<int, std::vector<int>> lists;
             for (index local = max_of(wanted[n].lo[axis], points->bounds.lo[0]);
-                 !wanted[n].empty() && local < min_of(wanted[n].hi[axis], points->bounds.hi[0]); ++local) {
-                int const owner = points->owners[points->place(local)];
-                if (owner == ranks.rank()) continue;
-                requests[owner].push_back(points->globals[points->place(local)]);
-                lists[owner].push_back(static_cast<int>(local));
-            }
-            requests = ranks.routed(requests, site);
-            for (int peer = 0; peer < ranks.size(); ++peer) {
-                append(result.received, {peer, static_cast<int>(n), wanted[n], axis, std::move(lists[peer])});
-                message_region sent{peer, static_cast<int>(n), all[peer * arrays.size() + n], axis};
-                for (index const global : requests[peer]) sent.list.push_back(points->local_of(global));
-                append(result.sent, std::move(sent));
+                 local < min_of(wanted[n].hi[axis], points->bounds.hi[0]); ++local)
+                if (!points->is_owned(local)) lists[points->owners[points->place(local)]].push_back(static_cast<int>(local));
+            for (auto& [owner, list] : lists) {
+                message_region const own{owner, field, wanted[n], axis, std::move(list)};
+                write(requests[owner], own, *points);
+                append(result.received, own);
             }
         }
+        for (message_region& each : read(steps.deliver(std::move(requests), site), arrays, true))
+            append(result.sent, std::move(each));
         return result;
     }
 
@@ -120,24 +117,45 @@ public:
         if (points->whole.lo[0] < -INT_MAX || points->whole.hi[0] > INT_MAX)
             refuse(site, "gather and scatter need global indices that fit an int");
         // The receiver's bounds count along the other axes.
-        std::vector<any_box> const bounds = ranks.gathered(gathers ? &global.bounds : &local.bounds, 1, site);
+        any_box bounds = gathers ? global.bounds : local.bounds;
+        if (gathers) check_mpi(MPI_Bcast(&bounds, sizeof bounds, MPI_BYTE, root, ranks.comm()), site);
         box<1> const taken = gathers ? points->owned : points->bounds;
-        std::vector<std::vector<index>> lists(static_cast<std::size_t>(ranks.size()));
-        message_region own{root, 0, bounds[gathers ? root : ranks.rank()], axis};
-        for (index n = taken.lo[0]; n < taken.hi[0]; ++n) {
-            own.list.push_back(static_cast<int>(n));
-            lists[root].push_back(points->globals[points->place(n)]);
-        }
-        lists = ranks.routed(lists, site);
+        message_region own{root, 0, bounds, axis};
+        for (index n = taken.lo[0]; n < taken.hi[0]; ++n) own.list.push_back(static_cast<int>(n));
+        letters<index> lists;
+        write(lists[root], own, *points);
         message_regions result;
         append(gathers ? result.sent : result.received, std::move(own));
-        for (int peer = 0; peer < ranks.size(); ++peer)
-            append(gathers ? result.received : result.sent,
-                   {peer, 0, bounds[gathers ? root : peer], axis, {lists[peer].begin(), lists[peer].end()}});
+        for (message_region& each : read(steps.deliver(std::move(lists), site), {&local, 1}, false))
+            append(gathers ? result.received : result.sent, std::move(each));
         return result;
     }
 
 private:
+    /// Appends a region to a letter, with global indices.
+    static void write(std::vector<index>& letter, message_region const& given, location_points const& points) {
+        letter.insert(letter.end(), {given.field, std::ssize(given.list)});
+        for (any_index const& corner : {given.points.lo, given.points.hi})
+            letter.insert(letter.end(), std::begin(corner.along), std::end(corner.along));
+        for (int const local : given.list) letter.push_back(points.globals[points.place(local)]);
+    }
+
+    std::vector<message_region> read(letters<index> const& all, std::span<any_array const> arrays, bool as_local) const {
+        std::vector<message_region> found;
+        for (auto const& [peer, letter] : all)
+            for (auto next = letter.begin(); next != letter.end();) {
+                message_region& made = found.emplace_back(message_region{peer, static_cast<int>(*next++), {}});
+                index const count = *next++;
+                for (any_index* const corner : {&made.points.lo, &made.points.hi})
+                    for (index& each : corner->along) each = *next++;
+                auto const [axis, points] = location_in(arrays[made.field]);
+                made.list_axis = axis;
+                for (index n = 0; n < count; ++n, ++next)
+                    made.list.push_back(as_local ? points->local_of(*next) : static_cast<int>(*next));
+            }
+        return found;
+    }
+
     static void append(std::vector<message_region>& all, message_region added) {
         added.points.lo[added.list_axis] = 0;
         added.points.hi[added.list_axis] = std::ssize(added.list);
@@ -184,25 +202,25 @@ private:
 
     /// Each halo point's owner has it, and no two ranks own one point. A third rank, by the index, sees to that.
     void check_owners(location_points const& points, call_site site) const {
-        std::vector<std::vector<index>> asked(static_cast<std::size_t>(ranks.size())), claimed(asked.size());
+        letters<index> asked, claimed;
+        index const share = ceil_divide<index>(max_of<index>(points.whole.size(0), 1), ranks.size());
         for (std::size_t n = 0; n < points.globals.size(); ++n)
-            (points.owners[n] == ranks.rank() ? claimed[floor_modulo<index>(points.globals[n], ranks.size())]
+            (points.owners[n] == ranks.rank() ? claimed[static_cast<int>((points.globals[n] - points.whole.lo[0]) / share)]
                                               : asked[points.owners[n]])
                 .push_back(points.globals[n]);
-        asked = ranks.routed(asked, site);
-        claimed = ranks.routed(claimed, site);
+        asked = steps.deliver(std::move(asked), site);
+        claimed = steps.deliver(std::move(claimed), site);
         together(
             ranks.comm(),
             [&] {
-                std::vector<index> all;
-                for (int peer = 0; peer < ranks.size(); ++peer) {
-                    all.insert(all.end(), claimed[peer].begin(), claimed[peer].end());
-                    for (index const global : asked[peer])
+                for (auto const& [peer, globals] : asked)
+                    for (index const global : globals)
                         if (!points.is_owned(points.local_of(global)))
                             refuse(site,
                                    "rank %d names this rank as the owner of the global %s %lld, which it does not own",
                                    peer, points.name, static_cast<long long>(global));
-                }
+                std::vector<index> all;
+                for (auto const& letter : claimed) all.insert(all.end(), letter.second.begin(), letter.second.end());
                 std::sort(all.begin(), all.end());
                 if (auto const twice = std::adjacent_find(all.begin(), all.end()); twice != all.end())
                     refuse(site, "the global %s %lld has two owners", points.name, static_cast<long long>(*twice));

@@ -170,6 +170,12 @@ private:
     std::pair<buffer, index> visible_[2];
 };
 
+/// `together`, for code that knows no MPI.
+template <class Work>
+auto on_all_ranks(ownership const& owners, Work const& work, call_site site) {
+    return together(owners.ranks.comm(), work, site);
+}
+
 /// A decomposition, of a grid or a mesh.
 template <class T>
 concept distribution = requires(T const& given) {

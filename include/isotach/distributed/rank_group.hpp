@@ -22,11 +22,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <cstring>
 #include <exception>
 #include <optional>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace isotach {
 namespace detail {
@@ -171,13 +171,31 @@ public:
     int rank() const { return rank_; }
     int size() const { return size_; }
 
-    /// Every rank's `count` values, in the order of the ranks.
-    template <class T>
-    std::vector<T> gathered(T const* own, std::size_t count, call_site site) const {
-        std::vector<T> all(count * static_cast<std::size_t>(size_));
-        int const bytes = static_cast<int>(count * sizeof(T));
-        check_mpi(MPI_Allgather(own, bytes, MPI_BYTE, all.data(), bytes, MPI_BYTE, comm_), site);
-        return all;
+    /// `Merge{}(earlier, later)` joins the records of adjacent ranks into `earlier`. All get the same total.
+    template <class Merge, class Record>
+    Record merged(Record const& own, call_site site) const {
+        auto const merge = [](void* earlier, void* later, int* count, MPI_Datatype*) {
+            for (int n = 0; n < *count; ++n) {
+                Record both[2];
+                std::memcpy(&both[0], static_cast<Record*>(earlier) + n, sizeof(Record));
+                std::memcpy(&both[1], static_cast<Record*>(later) + n, sizeof(Record));
+                Merge{}(both[0], both[1]);
+                std::memcpy(static_cast<Record*>(later) + n, &both[0], sizeof(Record));
+            }
+        };
+        // They last until MPI ends.
+        static MPI_Datatype type = MPI_DATATYPE_NULL;
+        static MPI_Op operation = MPI_OP_NULL;
+        [[maybe_unused]] static int const once = [&] {
+            MPI_Type_contiguous(sizeof(Record), MPI_BYTE, &type);
+            MPI_Type_commit(&type);
+            return MPI_Op_create(merge, 0, &operation);
+        }();
+        // The standard does not promise that all ranks of an `MPI_Allreduce` round alike.
+        Record total = own;
+        check_mpi(MPI_Reduce(&own, &total, 1, type, operation, 0, comm_), site);
+        check_mpi(MPI_Bcast(&total, 1, type, 0, comm_), site);
+        return total;
     }
 
     /// Keeps the communicator for ever, so that no later one gets its number and the messages that are left on it.
@@ -188,35 +206,6 @@ public:
         std::uint64_t both[] = {code, ~code};
         check_mpi(MPI_Allreduce(MPI_IN_PLACE, both, 2, MPI_UINT64_T, MPI_BOR, comm_), site);
         if ((both[0] & both[1]) != 0) refuse(site, "all ranks must give the same %s, but they differ", what);
-    }
-
-    /// Sends each rank its list, and returns each rank's list for this one.
-    std::vector<std::vector<index>> routed(std::vector<std::vector<index>> const& lists, call_site site) const {
-        auto const ranks = static_cast<std::size_t>(size_);
-        std::vector<int> sent(ranks), sent_at(ranks), got(ranks), got_at(ranks + 1);
-        std::vector<index> out;
-        for (std::size_t n = 0; n < ranks; ++n) {
-            sent_at[n] = static_cast<int>(out.size());
-            sent[n] = static_cast<int>(lists[n].size());
-            out.insert(out.end(), lists[n].begin(), lists[n].end());
-        }
-        check_mpi(MPI_Alltoall(sent.data(), 1, MPI_INT, got.data(), 1, MPI_INT, comm_), site);
-        std::vector<index> in;
-        together(
-            comm_,
-            [&] {
-                for (std::size_t n = 0; n < ranks; ++n)
-                    if (__builtin_add_overflow(got_at[n], got[n], &got_at[n + 1]))
-                        refuse(site, "one rank can serve at most 2^31 points of a mesh");
-                in.resize(static_cast<std::size_t>(got_at[ranks]));
-            },
-            site);
-        check_mpi(MPI_Alltoallv(out.data(), sent.data(), sent_at.data(), MPI_INT64_T, in.data(), got.data(),
-                                got_at.data(), MPI_INT64_T, comm_),
-                  site);
-        std::vector<std::vector<index>> result(ranks);
-        for (std::size_t n = 0; n < ranks; ++n) result[n].assign(in.begin() + got_at[n], in.begin() + got_at[n + 1]);
-        return result;
     }
 
 private:

@@ -1,4 +1,4 @@
-// `reduce` on a decomposition. Ranks share their reducers' states, not rounded results, and each merges them all.
+// `reduce` on a decomposition. Ranks share their reducers' states, not rounded results, which are merged along a tree.
 #pragma once
 
 #include <isotach/dispatch/reduce.hpp>
@@ -30,6 +30,14 @@ void make_global(Where const& where, position_reducer<T, Greatest, Domain> const
     }
 }
 
+template <class Reducers>
+struct merging_totals {
+    void operator()(typename Reducers::unrounded& earlier, typename Reducers::unrounded const& later) const {
+        for (int n = 0; n < Reducers::spill_words; ++n) earlier.words[n] += later.words[n];
+        Reducers::merge(earlier.total, later.total, {{earlier.words, false}});
+    }
+};
+
 /// This rank's state, with the operation's checks and exchange.
 template <auto const& Program, class Chosen, class Backend, class Where, class Reducers, class Fields, class... Inputs,
           int... N>
@@ -58,7 +66,7 @@ static auto reduce_part(Backend const& executor, Where const& where, call_site s
     call_key const key{&call_kind_tag<Program, Backend, Where, Reducers, Fields, Inputs...>,
                        code_of_call<Program, Reducers>(), site};
     // Without a meeting, a rank in another reduction would take this one's states for its own.
-    call_traits const traits{reads_copies<program>(owners), passed_limits<program>.count > 0, true};
+    call_traits const traits{reads_copies<program>(owners), passed_limits<program>.count > 0, true, scales_of_inputs<program>()};
     input_halos<Backend, sizeof...(Inputs)> const halos(executor, owners, key, traits, run_on, inputs...);
     halos.start();
     halos.finish();
@@ -94,13 +102,8 @@ static auto reduce_across(Backend const& executor, Where const& where, call_site
         using one = typename component_type<decltype(local.each), R>::reducer_type;
         make_global(where, static_cast<one const&>(item<R>(local.each)), item<R>(own.total));
     });
-    rank_group const& ranks = internals_of(where)->ranks;
-    if constexpr (reducers::spill_words > 0)
-        check_mpi(MPI_Allreduce(MPI_IN_PLACE, own.words, reducers::spill_words, MPI_INT64_T, MPI_SUM, ranks.comm()),
-                  site);
-    auto total = reducers::start();
-    for (auto const& each : ranks.gathered(&own.total, 1, site)) reducers::merge(total, each, {{own.words, false}});
-    return results_of_reduction<typename Ops::shape>(global, parts_from(global, total, own.words));
+    auto all = internals_of(where)->ranks.template merged<merging_totals<reducers>>(own, site);
+    return results_of_reduction<typename Ops::shape>(global, parts_from(global, all.total, all.words));
 }
 
 template <class = this_source>

@@ -54,8 +54,8 @@ bool writes_copies([[maybe_unused]] Owners const& owners) {
 }
 
 /// Calls `run_box` on all of `inner` while the messages travel. A GPU's host is soon in `finish`, which moves them.
-template <class Backend, class Halos, class Run>
-void run_interior([[maybe_unused]] Backend const& executor, [[maybe_unused]] grid const& owners,
+template <class Backend, class Owners, class Halos, class Run>
+void run_interior([[maybe_unused]] Backend const& executor, [[maybe_unused]] Owners const& owners,
                   [[maybe_unused]] Halos const& halos, [[maybe_unused]] axis_set written, any_box const& inner,
                   Run const& run_box) {
     if constexpr (std::is_same_v<typename Backend::memory_space, device_memory>) {
@@ -118,21 +118,23 @@ static void run_numbered(Backend const& executor, Where const& where, call_site 
             using owners_type = std::remove_reference_t<decltype(owners)>;
             call_traits const traits{reads_copies<program>(owners) ||
                                          (writes_copies<owners_type, std::remove_const_t<Outputs>>(owners) || ...),
-                                     passed_limits<program>.count > 0};
+                                     passed_limits<program>.count > 0, false, scales_of_inputs<program>()};
             key.numbers = with_bounds(key.numbers, owners, where.whole());
             ((key.numbers = with_place(key.numbers, owners, *item<Out>(outputs))), ...);
             input_halos<Backend, sizeof...(Inputs)> const halos(
                 executor, owners, key, traits, [&](noting_needs const& noting) { run_on(noting, part); }, inputs...);
             halos.start();
             // The checked backend must see all of the part before it writes any.
-            if constexpr (requires { may_overlap(where); } && !wrapper<Backend> &&
+            if constexpr (!wrapper<Backend> &&
                           !(is_placed<std::remove_const_t<Outputs>> || ...)) {
-                auto const run_box = [&](any_box const& points) {
-                    run_on(for_real, as_domain<domain_type>(points).within(part));
+                auto const on_box = [&](auto const& action, any_box const& points) {
+                    run_on(action, as_domain<domain_type>(points).within(part));
                 };
+                auto const run_box = [&](any_box const& points) { on_box(for_real, points); };
+                any_box const own = as_any_box(part.box);
                 constexpr axis_set written = (axes_in<domain_type, bounds_of<Outputs>> & ...);
                 any_box const inner =
-                    may_overlap(where) && halos.has_messages() ? interior_of(owners, halos, written) : any_box{};
+                    may_overlap(where) && halos.has_messages() ? interior_of(executor, owners, halos, written, own, on_box) : any_box{};
                 if (!inner.empty()) {
                     try {
                         run_interior(executor, owners, halos, written, inner, run_box);
@@ -141,7 +143,7 @@ static void run_numbered(Backend const& executor, Where const& where, call_site 
                         throw;
                     }
                     halos.finish();
-                    return for_each_rim(owners.own(), inner, run_box);
+                    return for_each_rim(own, inner, run_box);
                 }
             }
             halos.finish();

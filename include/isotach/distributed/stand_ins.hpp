@@ -4,7 +4,7 @@
 
 #include <isotach/core/error.hpp>
 #include <isotach/core/neighbour_ranges.hpp>
-#include <isotach/distributed/scramble.hpp>
+#include <isotach/halo/scramble.hpp>
 #include <isotach/transform/bounds.hpp>
 
 #include <cstddef>

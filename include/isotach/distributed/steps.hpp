@@ -3,6 +3,7 @@
 
 #include <isotach/derivative/steps.hpp>
 #include <isotach/distributed/distributed.hpp>
+#include <isotach/panels/taped.hpp>
 
 #include <utility>
 
@@ -75,6 +76,15 @@ void fill_halo(detail::taping<Backend> const& executor, decomposition<Domain> co
     } else {
         isotach::fill_halo(executor, where, isotach::halo(std::move(first), rest...));
     }
+}
+
+template <class Backend, class Domain, class... Dims, class... Groups>
+void fill_halo(detail::taping<Backend> const& executor, decomposition<Domain> const& where, panels<Dims...> links,
+               Groups... groups) {
+    [&](auto first, auto... rest) {
+        detail::require_taped_ranks(*executor.written, where, detail::internals_of(first.fields).site);
+        detail::fill_panels_on_tape(*executor.written, where, links, std::move(first), std::move(rest)...);
+    }(detail::as_panel_group(std::move(groups))...);
 }
 
 /// As on one rank, for a step that uses `parts`. Each rank has its own state, and the window's memory for it.

@@ -4,6 +4,8 @@
 #include <isotach/core/limits.hpp>
 #include <isotach/core/message.hpp>
 #include <isotach/dispatch/checks.hpp>
+#include <isotach/halo/scramble.hpp>
+#include <isotach/ir/function.hpp>
 
 #include <cstring>
 #include <span>
@@ -23,7 +25,14 @@ constexpr any_box as_any_box(box<Rank> const& given) {
     return result;
 }
 
+inline std::uint64_t with_box(std::uint64_t code, any_box const& points) {
+    for (int axis = 0; axis < max_dimensions; ++axis) code = hashed(hashed(code, points.lo[axis]), points.hi[axis]);
+    return scrambled(code, 0);
+}
+
 using array_place = erased_array<max_dimensions>;
+
+class grid;
 
 struct any_array {
     array_place place;
@@ -33,6 +42,7 @@ struct any_array {
     label called{};
     bool on_device = false;
     axis_set looked_up = 0;  // Along which a program may read all of it.
+    grid const* lies_on = nullptr;  // If that is not the grid of the call.
 
     /// Refuses unless it has all of `points`.
     void require(any_box const& points, call_site site) const {

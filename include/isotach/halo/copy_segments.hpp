@@ -1,8 +1,8 @@
 // One direction of a transfer: what a rank sends or receives, laid out in a buffer with one message for each peer.
 #pragma once
 
-#include <isotach/distributed/copier.hpp>
-#include <isotach/distributed/digest.hpp>
+#include <isotach/halo/copier.hpp>
+#include <isotach/halo/digest.hpp>
 #include <isotach/kernel/backend.hpp>
 #include <isotach/storage/allocator.hpp>
 
@@ -23,6 +23,7 @@ struct message_region {
     any_box points;
     int list_axis = -1;  // Along which they are `list`, and not a range.
     std::vector<int> list{};
+    orientation turn{};  // Of a box, against the other side of the message.
 
     any_box hull() const {
         if (list_axis < 0) return points;
@@ -57,7 +58,8 @@ public:
         index offset, bytes;
     };
 
-    /// With `twins`, the shares of the rank `own` go straight to its shares among those.
+    /// With `twins`, the shares of the rank `own` go straight to its shares among those. They are in the same
+    /// field, or in the other of a pair whose first has an even number.
     copy_segments(std::vector<message_region> const& given, std::span<any_array const> arrays, int own, bool sends,
                   std::vector<message_region> const* twins)
         : hulls_(arrays.size()) {
@@ -81,7 +83,8 @@ public:
             }
             while ((*twins)[twin].peer != own) ++twin;
             added.other = (*twins)[twin].points.lo;
-            hulls_[each.field].extend((*twins)[twin++].points);
+            added.other_field = (*twins)[twin].field;
+            hulls_[added.other_field].extend((*twins)[twin++].points);
         }
         std::sort(all_.begin(), all_.end(), [](copy_segment const& a, copy_segment const& b) {
             return a.field != b.field ? a.field < b.field : a.offset < b.offset;
@@ -162,7 +165,7 @@ public:
             } else if (!arrays[0].on_device) {
                 auto const rows = rows_of<Adds>(group, arrays, memory, packs);
                 rows.copy(rows.first, rows.end);
-            } else if (group.back().field - group.front().field < 4) {
+            } else if ((group.back().field | 1) - (group.front().field & ~1) < 4) {
                 // A launch takes longer with each byte of its arguments.
                 launch<4, Adds>(executor, group, arrays, memory, packs, site);
             } else {
@@ -211,8 +214,18 @@ private:
         return list;
     }
 
+    /// On its array's axes.
+    static any_box points_of(copy_segment const& one) {
+        any_box points;
+        for (int axis = 0; axis < max_dimensions; ++axis) {
+            index const lo = has_axis(one.turn.reversed, axis) ? 1 - one.lo[axis] - one.sizes[axis] : one.lo[axis];
+            points = points.with(one.turn.own_axis(axis), lo, lo + one.sizes[axis]);
+        }
+        return points;
+    }
+
     bool meet(copy_segment const& a, copy_segment const& b) const {
-        if (a.field != b.field || any_box{a.lo, a.lo + a.sizes}.intersect({b.lo, b.lo + b.sizes}).empty()) return false;
+        if (a.field != b.field || points_of(a).intersect(points_of(b)).empty()) return false;
         std::vector<int> const own = sorted_list(a);
         return own.empty() ||
                std::ranges::any_of(sorted_list(b), [&](int n) { return std::ranges::binary_search(own, n); });
@@ -223,7 +236,7 @@ private:
     template <int Fields>
     static void place(segment_copier<Fields>& copier, std::span<copy_segment const> group,
                       std::span<any_array const> arrays) {
-        for (int n = group.front().field; n <= group.back().field; ++n) copier.places[n % Fields] = arrays[n].place;
+        for (int n = group.front().field & ~1; n <= (group.back().field | 1) && n < std::ssize(arrays); ++n) copier.places[n % Fields] = arrays[n].place;
     }
 
     template <bool Adds>
@@ -253,8 +266,12 @@ private:
                                                              .field = given.field,
                                                              .rank = data.rank,
                                                              .list_axis = given.list_axis,
-                                                             .lo = given.points.lo,
-                                                             .sizes = given.points.hi - given.points.lo});
+.lo = {}, .sizes = {}, .turn = given.turn, .other_field = given.field});
+        for (int axis = 0; axis < max_dimensions; ++axis) {
+            int const own = given.turn.own_axis(axis);
+            added.sizes[axis] = given.points.size(own);
+            added.lo[axis] = has_axis(given.turn.reversed, axis) ? -given.points.last(own) : given.points.lo[own];
+        }
         if (given.list_axis >= 0) {
             added.sizes[given.list_axis] = std::ssize(given.list);
             lists_.insert(lists_.end(), given.list.begin(), given.list.end());

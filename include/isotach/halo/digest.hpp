@@ -2,8 +2,8 @@
 // takes away one of every element that it would overwrite. Over all ranks, these cancel only if nothing would change.
 #pragma once
 
-#include <isotach/distributed/copier.hpp>
-#include <isotach/distributed/scramble.hpp>
+#include <isotach/halo/copier.hpp>
+#include <isotach/halo/scramble.hpp>
 
 #include <cstdint>
 #include <cstring>

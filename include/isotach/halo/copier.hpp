@@ -1,7 +1,7 @@
 // Packing and unpacking: one loop copies any number of boxes and index lists between arrays and a buffer.
 #pragma once
 
-#include <isotach/distributed/any_array.hpp>
+#include <isotach/halo/any_array.hpp>
 
 #include <boost/mp11/algorithm.hpp>
 
@@ -11,16 +11,39 @@
 
 namespace isotach::detail {
 
+/// How the points of an array lie along the axes of another, or of a buffer.
+struct orientation {
+    std::uint32_t axes = 0x76543210;  // Four bits for each of those, with the array's own axis.
+    std::uint16_t reversed = 0;       // Those along which its index falls.
+    std::uint16_t negates = 0;        // Whether its reals change sign.
+
+    constexpr int own_axis(int axis) const { return static_cast<int>(axes >> 4 * axis & 7); }
+
+    constexpr void set(int axis, int own, bool falls) {
+        axes = (axes & ~(15U << 4 * axis)) | static_cast<std::uint32_t>(own) << 4 * axis;
+        reversed = static_cast<std::uint16_t>(reversed | (falls ? only_axis(axis) : 0));
+    }
+
+    template <class Word>
+    constexpr Word signed_word(Word word) const {
+        return static_cast<Word>(word ^ Word{negates != 0} << (8 * sizeof(Word) - 1));
+    }
+
+    friend constexpr bool operator==(orientation const&, orientation const&) = default;
+};
+
 /// Points of one array. In a buffer they are dense, with the first axis fastest.
 struct copy_segment {
     index first = 0;    // The elements of all segments before it.
-    index offset = -1;  // Of its bytes in the buffer, or below 0 if it goes straight to `other` in the same array.
+    index offset = -1;  // Of its bytes in the buffer, or below 0 if it goes straight to `other` in the array `other_field`.
     index list;         // Where its indices along `list_axis` start.
     int field, rank, list_axis;
     index elements = 0;
     // On a GPU, each of its `threads` takes elements that lie `leap` apart along the last axis.
     index first_thread = 0, threads = 0, leap = 0;
-    any_index lo, sizes, other{};
+    any_index lo, sizes, other{};  // Along the axes of the buffer. A reversed one counts in negated indices.
+    orientation turn{};
+    int other_field = 0;
     std::uint64_t salt = 0;  // Its sender and its receiver have the same, and no other segment does.
 };
 
@@ -42,6 +65,16 @@ struct segment_copier {
         return places[static_cast<unsigned>(one.field) % Fields];
     }
 
+    constexpr array_place const& other_place_of(copy_segment const& one) const {
+        return places[static_cast<unsigned>(one.other_field) % Fields];
+    }
+
+    /// Along an axis of the buffer.
+    constexpr std::uintptr_t stride_of(copy_segment const& one, int axis) const {
+        std::uintptr_t const own = place_of(one).strides[one.turn.own_axis(axis)];
+        return has_axis(one.turn.reversed, axis) ? 0 - own : own;
+    }
+
     /// The index that lies `n` into a segment.
     constexpr std::uintptr_t along(copy_segment const& one, int axis, index n) const {
         return static_cast<std::uintptr_t>(axis == one.list_axis ? lists[one.list + n] : one.lo[axis] + n);
@@ -57,13 +90,13 @@ struct segment_copier {
         array_place const& place = place_of(one);
         addresses found{place.zero,
                         reinterpret_cast<std::uintptr_t>(buffer) + one.offset + index{n} * place.element_bytes};
-        if (one.offset < 0) found.other = place.zero;
+        if (one.offset < 0) found.other = other_place_of(one).zero;
         for (int axis = 0; axis < one.rank; ++axis) {
             auto const size = static_cast<Number>(one.sizes[axis]);
             index const at = n % size;
             n /= size;
-            if (axis >= from) found.own += along(one, axis, at) * place.strides[axis];
-            if (one.offset < 0) found.other += static_cast<std::uintptr_t>(one.other[axis] + at) * place.strides[axis];
+            if (axis >= from) found.own += along(one, axis, at) * stride_of(one, axis);
+            if (one.offset < 0) found.other += static_cast<std::uintptr_t>(one.other[axis] + at) * other_place_of(one).strides[axis];
         }
         return found;
     }
@@ -104,8 +137,8 @@ struct element_copier : segment_copier<Fields> {
         auto const found =
             one.elements >> 32 == 0 ? this->locate(one, static_cast<std::uint32_t>(n)) : this->locate(one, n);
         array_place const& place = this->place_of(one);
-        std::uintptr_t const own_step = place.strides[one.rank - 1] * one.leap;
-        std::uintptr_t const other_step = one.offset < 0 ? own_step : one.threads * place.element_bytes;
+        std::uintptr_t const own_step = this->stride_of(one, one.rank - 1) * one.leap;
+        std::uintptr_t const other_step = one.offset < 0 ? this->other_place_of(one).strides[one.rank - 1] * one.leap : one.threads * place.element_bytes;
         if (this->packs)
             move(found.other, other_step, found.own, own_step, one, n);
         else
@@ -122,7 +155,7 @@ private:
             for (int n = 0; n < thread_elements; ++n)
                 if (n * threads < left) words[n] = *reinterpret_cast<Word const*>(from + n * from_step);
             for (int n = 0; n < thread_elements; ++n)
-                if (n * threads < left) put_word<Adds>(to + n * to_step, words[n]);
+                if (n * threads < left) put_word<Adds>(to + n * to_step, one.turn.signed_word(words[n]));
         });
     }
 };
@@ -177,14 +210,13 @@ private:
     /// Rows follow each other along axis 1, and planes along axis 2.
     template <class Word, bool Packs>
     void copy_rows(copy_segment const& one, index first_row, index rows, index planes) const {
-        array_place const& place = place_of(one);
+        array_place const& twin = other_place_of(one);
         index const length = one.sizes[0];
-        std::uintptr_t const step = place.strides[0];
-        std::uintptr_t const pitch = place.strides[1];
-        std::uintptr_t const other_step = one.offset < 0 ? step : sizeof(Word);
-        std::uintptr_t const other_pitch = one.offset < 0 ? pitch : length * sizeof(Word);
-        std::uintptr_t const depth = place.strides[2];
-        std::uintptr_t const other_depth = one.offset < 0 ? depth : rows * other_pitch;
+        std::uintptr_t const step = stride_of(one, 0), pitch = stride_of(one, 1), depth = stride_of(one, 2);
+        std::uintptr_t const other_step = one.offset < 0 ? twin.strides[0] : sizeof(Word);
+        std::uintptr_t const other_pitch = one.offset < 0 ? twin.strides[1] : length * sizeof(Word);
+        std::uintptr_t const other_depth = one.offset < 0 ? twin.strides[2] : rows * other_pitch;
+        bool const is_plain = step == sizeof(Word) && other_step == sizeof(Word) && one.turn.negates == 0;
         addresses const plane = locate(one, first_row * length, 2);
         index const first_line = first_row % one.sizes[1];
         auto const move = [](std::uintptr_t own, std::uintptr_t packed, std::size_t bytes) {
@@ -200,7 +232,7 @@ private:
         std::uintptr_t const start =
             plane.own + (columns != nullptr ? 0 : one.lo[0] * step) + (lines != nullptr ? 0 : one.lo[1] * pitch);
         // Short rows miss the cache one after another, and only a tight loop keeps many of those misses in flight.
-        if (columns == nullptr && lines == nullptr && step == sizeof(Word) && length <= 4) {
+        if (columns == nullptr && lines == nullptr && is_plain && length <= 4) {
             auto const move_rows = [=](auto words) {
                 for (index z = 0; z < planes; ++z)
                     for (index y = 0; y < rows; ++y)
@@ -209,13 +241,31 @@ private:
             };
             return boost::mp11::mp_with_index<5>(static_cast<std::size_t>(length), move_rows);
         }
+        auto const move_word = [turn = one.turn](std::uintptr_t own, std::uintptr_t other) {
+            Word word = 0;
+            std::memcpy(&word, reinterpret_cast<void const*>(Packs ? own : other), sizeof word);
+            word = turn.signed_word(word);
+            if constexpr (Adds)
+                put_word<true>(own, word);
+            else
+                std::memcpy(reinterpret_cast<void*>(Packs ? other : own), &word, sizeof word);
+        };
+        // A transposed halo is read along its own rows, so that each cache line is fetched once.
+        if (columns == nullptr && lines == nullptr && (pitch == sizeof(Word) || 0 - pitch == sizeof(Word)) && rows <= 8) {
+            for (index z = 0; z < planes; ++z)
+                for (index x = 0; x < length; ++x)
+                    for (index y = 0; y < rows; ++y)
+                        move_word(start + z * depth + (first_line + y) * pitch + x * step,
+                                  plane.other + z * other_depth + y * other_pitch + x * other_step);
+            return;
+        }
         auto const move_row = [=](std::uintptr_t own, std::uintptr_t other) {
             if (columns != nullptr)
                 for (index x = 0; x < length; ++x) move(own + columns[x] * step, other + x * other_step, sizeof(Word));
-            else if (step == sizeof(Word) && length * sizeof(Word) >= 64)
+            else if (is_plain && length * sizeof(Word) >= 64)
                 move(own, other, length * sizeof(Word));
             else
-                for (index x = 0; x < length; ++x) move(own + x * step, other + x * other_step, sizeof(Word));
+                for (index x = 0; x < length; ++x) move_word(own + x * step, other + x * other_step);
         };
         for (index z = 0; z < planes; ++z)
             for (index y = 0; y < rows; ++y)
