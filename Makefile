@@ -16,7 +16,7 @@ find_mpi = $(call find,EXAMPLES_HAVE_METIS)
 find_netcdf = $(call find,netcdf_host.dir)
 find_nanobind = $(call find,nanobind-static)
 find_fortran = $(call find,dynamics_generator)
-ON_RANKS := shallow_water density_current mesh_shallow_water
+ON_RANKS := shallow_water density_current mesh_shallow_water globe large_eddy
 
 MAKEFLAGS += --no-print-directory
 .SILENT:

@@ -21,7 +21,7 @@ endif()
 
 # A source that chooses a backend offers cuda if nvcc compiles it.
 set(choosing common/backend.cpp common/ranks.cpp)
-foreach(name IN ITEMS column_physics density_current mesh_shallow_water microphysics shallow_water)
+foreach(name IN ITEMS column_physics density_current globe large_eddy mesh_shallow_water microphysics shallow_water)
     add_executable(${name} ${name}/main.cpp ${name}/simulate.cpp)
     target_link_libraries(${name} PRIVATE example_common)
     set_target_properties(${name} PROPERTIES CUDA_RUNTIME_LIBRARY Static)
@@ -29,7 +29,7 @@ foreach(name IN ITEMS column_physics density_current mesh_shallow_water microphy
     # The command lines are slow to optimise, and take no time to run.
     set_source_files_properties(${name}/main.cpp common/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 endforeach()
-foreach(name IN ITEMS density_current mesh_shallow_water shallow_water)
+foreach(name IN ITEMS density_current globe large_eddy mesh_shallow_water shallow_water)
     target_link_libraries(${name} PRIVATE example_ranks)
 endforeach()
 if(ISOTACH_HAS_MPI AND ISOTACH_HAS_METIS)
@@ -38,6 +38,8 @@ if(ISOTACH_HAS_MPI AND ISOTACH_HAS_METIS)
 endif()
 target_sources(mesh_shallow_water
     PRIVATE mesh_shallow_water/mesh.cpp mesh_shallow_water/triangulation.cpp mesh_shallow_water/williamson.cpp)
+target_sources(globe PRIVATE globe/sphere.cpp)
+target_sources(large_eddy PRIVATE microphysics/columns.cpp)
 target_sources(microphysics PRIVATE microphysics/columns.cpp microphysics/reference.cpp)
 
 # The models that a Python driver imports.

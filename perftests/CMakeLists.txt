@@ -89,6 +89,7 @@ foreach(device IN LISTS devices)
     target_sources(perftests_derivatives_${device} PRIVATE ${PROJECT_SOURCE_DIR}/examples/microphysics/columns.cpp)
 endforeach()
 add_small_suite(passes SOURCES gains.cpp)
+add_small_suite(solvers SOURCES cycle.cpp exchange.cpp main.cpp transfers.cpp)
 
 add_subdirectory(dynamics)
 add_subdirectory(fortran)

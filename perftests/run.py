@@ -19,7 +19,7 @@ from toolchain import HERE, Toolchain, thread_settings
 PROGRAMS = {"cpu": ["cpu"], "gpu": ["gpu"], "fortran": ["fortran"], "graph": ["graph"]}
 PROGRAMS |= {
     suite: [f"{suite}_cpu", f"{suite}_gpu"]
-    for suite in ("columns", "derivatives", "dynamics", "passes", "physics", "profile")
+    for suite in ("columns", "derivatives", "dynamics", "passes", "physics", "profile", "solvers")
 }
 SUITES = [*PROGRAMS, "compile", "ranks"]
 KERNELS = ["copy", "diffusion", "weno", "four_steps", "advection", "dot", "nabla", "nabla_shuffled", "launch"]

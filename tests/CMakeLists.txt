@@ -146,6 +146,7 @@ if(ISOTACH_HAS_CUDA)
 endif()
 
 add_subdirectory(distributed)
+add_subdirectory(scale)
 add_subdirectory(netcdf)
 add_subdirectory(profile)
 add_subdirectory(graph)

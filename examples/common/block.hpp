@@ -13,8 +13,6 @@
 
 #include <array>
 #include <cstddef>
-#include <functional>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -54,13 +52,10 @@ template <class Backend, class... Dims>
     return made;
 }
 
-template <class Dim>
-using index_along = iso::index;
-
 /// A field on `bounds` that has `value(indices...)` on `points`, and zeros elsewhere.
 template <class Backend, class... Dims>
-[[gnu::cold]] auto tabulated(Backend const& backend, iso::domain<Dims...> const& bounds, iso::domain<Dims...> const& points,
-                             char const* name, std::type_identity_t<std::function<double(index_along<Dims>...)>> const& value) {
+[[gnu::cold]] auto tabulated(Backend const& backend, iso::domain<Dims...> const& bounds,
+                             iso::domain<Dims...> const& points, char const* name, auto const& value) {
     auto made = zeros(backend, bounds, name);
     ranks::together([&] {
         std::vector<double> values(static_cast<std::size_t>(points.size()));
@@ -73,7 +68,8 @@ template <class Backend, class... Dims>
 }
 
 /// The values of `field` on `points`. Only the first rank gets any.
-[[gnu::cold]] std::vector<double> collected(auto const& backend, [[maybe_unused]] auto const& cells, auto const& field, auto const& points) {
+[[gnu::cold]] std::vector<double> collected(auto const& backend, [[maybe_unused]] auto const& cells, auto const& field,
+                                            auto const& points) {
     std::vector<double> values;
     ranks::on_first([&] { values.resize(static_cast<std::size_t>(points.size())); });
     if constexpr (requires { cells.part(); })

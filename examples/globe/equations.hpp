@@ -27,8 +27,8 @@ struct state {
 /// One of a panel's two dimensions.
 template <class Line, class Plane, class Axis>
 struct coordinate {
-    Line centre, face;             ///< Tangents.
-    Plane displacement;            ///< Along the edge, of the halo across this dimension.
+    Line centre, face;              ///< Tangents.
+    Plane displacement;             ///< Along the edge, of the halo across this dimension.
     std::array<Axis, 3> direction;  ///< In space.
     ISOTACH_MEMBERS(centre, face, displacement, direction);
 };
@@ -42,19 +42,21 @@ struct constants {
     ISOTACH_MEMBERS(size, spacing, viscosity, damping, axis);
 };
 
-/// A halo is a copy of the next panel's cells, and those lie on its lines, not on this one's. Cubics along the edge move
-/// them there.
+/// A halo is a copy of the next panel's cells, and those lie on its lines, not on this one's. Cubics along the edge
+/// move them there.
 template <auto along>
 inline constexpr iso::stencil straightened = [](auto q, auto displacement, auto place, auto place_along, auto size) {
     auto own = iso::map([](auto each) { return each(); }, q);
     iso::when(place() < 0 || place() >= size(), iso::into(own), [&] {
-        auto const first = iso::clamp(iso::cast<int>(iso::floor(displacement())) - 1, -place_along(), size() - 4 - place_along());
+        auto const first =
+            iso::clamp(iso::cast<int>(iso::floor(displacement())) - 1, -place_along(), size() - 4 - place_along());
         auto const t = displacement() - first;
         auto const at = along + iso::bounded<-4, 1>(first);
         own = iso::map(
             [&](auto each) {
                 return ((t - 2) * (t - 3) * (3 * t * each(at + 1) - (t - 1) * each(at)) +
-                        t * (t - 1) * ((t - 2) * each(at + 3) - 3 * (t - 3) * each(at + 2))) * (1.0 / 6);
+                        t * (t - 1) * ((t - 2) * each(at + 3) - 3 * (t - 3) * each(at + 2))) *
+                       (1.0 / 6);
             },
             q);
     });
@@ -89,7 +91,8 @@ inline constexpr iso::stencil diffusive_flux = [](auto q, auto sideways, auto bo
     };
     auto flux = iso::map(
         [&](auto u, auto s) {
-            return -damping * (10 * (u() - u(d - 1)) - 5 * (u(d + 1) - u(d - 2)) + (u(d + 2) - u(d - 3))) - of_viscosity(u, s);
+            return -damping * (10 * (u() - u(d - 1)) - 5 * (u(d + 1) - u(d - 2)) + (u(d + 2) - u(d - 3))) -
+                   of_viscosity(u, s);
         },
         q, sideways);
     flux.surface += of_viscosity(bottom, bottom);
@@ -97,14 +100,17 @@ inline constexpr iso::stencil diffusive_flux = [](auto q, auto sideways, auto bo
 };
 
 template <auto d>
-inline constexpr iso::stencil on_face = [](auto u) {
-    return (37 * (u() + u(d - 1)) - 8 * (u(d + 1) + u(d - 2)) + (u(d + 2) + u(d - 3))) * (1.0 / 60);
-};
+inline constexpr iso::stencil on_face =
+    [](auto u) { return (37 * (u() + u(d - 1)) - 8 * (u(d + 1) + u(d - 2)) + (u(d + 2) + u(d - 3))) * (1.0 / 60); };
 
 /// For each cell along `d`.
 template <auto d>
 inline constexpr iso::stencil slopes = [](auto q) {
-    return iso::map([](auto u) { return (45 * (u(d + 1) - u(d - 1)) - 9 * (u(d + 2) - u(d - 2)) + (u(d + 3) - u(d - 3))) * (1.0 / 60); }, q);
+    return iso::map(
+        [](auto u) {
+            return (45 * (u(d + 1) - u(d - 1)) - 9 * (u(d + 2) - u(d - 2)) + (u(d + 3) - u(d - 3))) * (1.0 / 60);
+        },
+        q);
 };
 
 /// The upward direction at a cell, and the gradients of its two indices.
@@ -117,28 +123,35 @@ constexpr auto frame_of(auto const& x, auto const& y, auto const& centre, auto s
     auto const length = iso::sqrt(1 + x.centre() * x.centre() + y.centre() * y.centre());
     auto const gradient = [&](auto const& own) {
         auto const scale = length / (radius * spacing * (1 + own.centre() * own.centre()));
-        return iso::map([&](auto along, auto middle) { return scale * (along() - own.centre() * middle()); }, own.direction, centre);
+        return iso::map([&](auto along, auto middle) { return scale * (along() - own.centre() * middle()); },
+                        own.direction, centre);
     };
     auto const shrunk = 1 / length;
-    auto const up = [&](auto a, auto b, auto middle) { return shrunk * (middle() + x.centre() * a() + y.centre() * b()); };
+    auto const up = [&](auto a, auto b, auto middle) {
+        return shrunk * (middle() + x.centre() * a() + y.centre() * b());
+    };
     return frame<decltype(shrunk * shrunk)>{iso::map(up, x.direction, y.direction, centre), gradient(x), gradient(y)};
 }
 
 constexpr auto inner(auto const& a, auto const& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-constexpr auto outer(auto const& a, auto const& b, int n) { return a[(n + 1) % 3] * b[(n + 2) % 3] - a[(n + 2) % 3] * b[(n + 1) % 3]; }
-constexpr auto here(auto const& fields) { return iso::map([](auto each) { return each(); }, fields); }
+constexpr auto outer(auto const& a, auto const& b, int n) {
+    return a[(n + 1) % 3] * b[(n + 2) % 3] - a[(n + 2) % 3] * b[(n + 1) % 3];
+}
+constexpr auto here(auto const& fields) {
+    return iso::map([](auto each) { return each(); }, fields);
+}
 
 /// Of the wind, along the sphere.
-inline constexpr iso::stencil acceleration = [](auto wind, auto along_i, auto along_j, auto through_i, auto through_j, auto x,
-                                                auto y, auto centre, auto c) {
+inline constexpr iso::stencil acceleration = [](auto wind, auto along_i, auto along_j, auto through_i, auto through_j,
+                                                auto x, auto y, auto centre, auto c) {
     auto const [up, of_i, of_j] = frame_of(x, y, centre, c.spacing);
     auto const v = here(wind);
     auto const coriolis = 2 * rotation * inner(up, c.axis);
     auto const per_area = 1 / (radius * c.spacing * area_at(x.centre(), y.centre()));
     auto change = v;
     for (int n = 0; n < 3; ++n)
-        change[n] = -inner(v, of_i) * along_i.wind[n]() - inner(v, of_j) * along_j.wind[n]() - coriolis * outer(up, v, n) -
-                    gravity * (of_i[n] * along_i.surface() + of_j[n] * along_j.surface()) -
+        change[n] = -inner(v, of_i) * along_i.wind[n]() - inner(v, of_j) * along_j.wind[n]() -
+                    coriolis * outer(up, v, n) - gravity * (of_i[n] * along_i.surface() + of_j[n] * along_j.surface()) -
                     per_area * (through_i[n](i + 1) - through_i[n]() + through_j[n](j + 1) - through_j[n]());
     auto const upwards = inner(change, up);
     for (int n = 0; n < 3; ++n) change[n] -= upwards * up[n];
@@ -157,11 +170,14 @@ inline constexpr auto move_air = [](auto q, auto old_wind, auto dt, auto bottom,
     auto const through_j = diffusive_flux<j, i>(on_j, on_i, bottom, y.face, x.centre, c);
     return iso::tuple(on_face<i>(mass_transport(on_i, bottom, x, y.centre, centre)) + through_i.surface,
                       on_face<j>(mass_transport(on_j, bottom, y, x.centre, centre)) + through_j.surface,
-                      old_wind + dt * acceleration(q.wind, slopes<i>(on_i), slopes<j>(on_j), through_i.wind, through_j.wind, x, y, centre, c));
+                      old_wind + dt * acceleration(q.wind, slopes<i>(on_i), slopes<j>(on_j), through_i.wind,
+                                                   through_j.wind, x, y, centre, c));
 };
 
-inline constexpr iso::stencil move_surface = [](auto old, auto through_i, auto through_j, auto dt, auto x, auto y, auto c) {
-    return old() - dt() * (through_i(i + 1) - through_i() + through_j(j + 1) - through_j()) / (radius * c.spacing * area_at(x(), y()));
+inline constexpr iso::stencil move_surface = [](auto old, auto through_i, auto through_j, auto dt, auto x, auto y,
+                                                auto c) {
+    return old() - dt() * (through_i(i + 1) - through_i() + through_j(j + 1) - through_j()) /
+                       (radius * c.spacing * area_at(x(), y()));
 };
 
 inline constexpr iso::stencil curl = [](auto along_i, auto along_j, auto x, auto y, auto centre, auto c) {
@@ -178,7 +194,8 @@ inline constexpr auto relative_vorticity = [](auto wind, auto x, auto y, auto ce
 /// A cell's mass, but for a factor, and the speed of its fastest wave.
 inline constexpr iso::stencil mass_and_speed = [](auto q, auto bottom, auto x, auto y) {
     auto const depth = q.surface() - bottom();
-    return iso::tuple(depth * area_at(x(), y()), iso::sqrt(gravity * depth) + iso::sqrt(inner(here(q.wind), here(q.wind))));
+    return iso::tuple(depth * area_at(x(), y()),
+                      iso::sqrt(gravity * depth) + iso::sqrt(inner(here(q.wind), here(q.wind))));
 };
 
 }  // namespace examples::globe

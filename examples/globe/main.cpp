@@ -29,18 +29,22 @@ flow read_flow(std::filesystem::path const& path, cube const& grid) {
     if (!file.read(reinterpret_cast<char*>(values->data()), bytes) || file.peek() != EOF)
         throw std::runtime_error("--start: " + path.string() + " must hold " + std::to_string(3 * cells) + " doubles");
     return {.surface = [values](place const&, std::int64_t cell) { return (*values)[cell]; },
-            .wind = [values, cells](place const& at, std::int64_t cell) {
-                vector wind{};
-                for (std::size_t n = 0; n < 3; ++n) wind[n] = ((*values)[cells + cell] * at.east[n]) + ((*values)[(2 * cells) + cell] * at.north[n]);
-                return wind;
-            }};
+            .wind =
+                [values, cells](place const& at, std::int64_t cell) {
+                    vector wind{};
+                    for (std::size_t n = 0; n < 3; ++n)
+                        wind[n] =
+                            ((*values)[cells + cell] * at.east[n]) + ((*values)[(2 * cells) + cell] * at.north[n]);
+                    return wind;
+                }};
 }
 
 /// `value(place, cell)` for every cell.
 std::vector<double> on_cells(cube const& grid, auto const& value) {
     std::vector<double> all;
     for (std::int64_t cell = 0; cell < 6 * grid.size * grid.size; ++cell)
-        all.push_back(value(grid.at(cell % grid.size, cell / grid.size % grid.size, cell / grid.size / grid.size), cell));
+        all.push_back(
+            value(grid.at(cell % grid.size, cell / grid.size % grid.size, cell / grid.size / grid.size), cell));
     return all;
 }
 
@@ -61,7 +65,9 @@ double surface_error(setup const& chosen, outcome const& result) {
 
 void dump(std::filesystem::path const& folder, cube const& grid, outcome const& result) {
     auto const write = [&](char const* name, auto const& value) { write_raw(folder / name, on_cells(grid, value)); };
-    auto const wind = [&](std::int64_t cell) { return vector{result.wind[0][cell], result.wind[1][cell], result.wind[2][cell]}; };
+    auto const wind = [&](std::int64_t cell) {
+        return vector{result.wind[0][cell], result.wind[1][cell], result.wind[2][cell]};
+    };
     constexpr double degrees = 180 / std::numbers::pi;
     write_raw(folder / "h.bin", result.surface);
     write_raw(folder / "vorticity.bin", result.vorticity);
@@ -80,31 +86,42 @@ void run(CLI::App& app, int argc, char const* const* argv) {
     chosen.grid.size = 32;
     app.description("Shallow water on the cubed sphere. `make example NAME=globe` also draws it.");
     add_backend_option(app, backend);
-    auto* const tests = app.add_option("--case", test, "Williamson's test (default: 2)")->check(CLI::IsMember({"2", "5"}));
-    auto const* starts = app.add_option("--start", start_file, "Raw depths, eastward and northward winds")->type_name("FILE")->excludes(tests);
-    app.add_option("--size", chosen.grid.size, "Cells along a panel's edge (default: 32)")->transform(whole_number(8, 4096));
-    auto* const counts = app.add_option("--steps", steps, "Steps of the longest stable length")->transform(whole_number(0, most_steps));
-    auto const* lasts = app.add_option("--days", days, "Time to cover (default: 15 for test 5, else 5)")->excludes(counts);
+    auto* const tests =
+        app.add_option("--case", test, "Williamson's test (default: 2)")->check(CLI::IsMember({"2", "5"}));
+    auto const* starts = app.add_option("--start", start_file, "Raw depths, eastward and northward winds")
+                             ->type_name("FILE")
+                             ->excludes(tests);
+    app.add_option("--size", chosen.grid.size, "Cells along a panel's edge (default: 32)")
+        ->transform(whole_number(8, 4096));
+    auto* const counts =
+        app.add_option("--steps", steps, "Steps of the longest stable length")->transform(whole_number(0, most_steps));
+    auto const* lasts =
+        app.add_option("--days", days, "Time to cover (default: 15 for test 5, else 5)")->excludes(counts);
     app.add_option("--viscosity", chosen.viscosity, "On wind and depth, in m2/s (default: 0)");
-    auto const* dumps = app.add_option("--dump", folder, "Write h.bin, u.bin, v.bin, vorticity.bin, lon.bin and lat.bin here")->type_name("DIR");
+    auto const* dumps =
+        app.add_option("--dump", folder, "Write h.bin, u.bin, v.bin, vorticity.bin, lon.bin and lat.bin here")
+            ->type_name("DIR");
     app.add_flag("--json", as_json, "Print the report as one line of JSON");
 
     ranks::together([&] {
         app.parse(argc, argv);
         if (!(days >= 0 && days <= 1e4)) throw std::runtime_error("--days: needs a number from 0 to 10000");
-        if (!(chosen.viscosity >= 0 && chosen.viscosity <= 1e8)) throw std::runtime_error("--viscosity: needs a number from 0 to 1e8");
+        if (!(chosen.viscosity >= 0 && chosen.viscosity <= 1e8))
+            throw std::runtime_error("--viscosity: needs a number from 0 to 1e8");
         double const usual_days = test == "5" ? 15 : 5;
         chosen.seconds = day * (*lasts ? days : usual_days);
         if (*counts) chosen.steps = steps;
         chosen.start = test == "5" ? flow_over_mountain() : steady_flow();
         if (*starts) chosen.start = read_flow(start_file, chosen.grid);
-        if (*dumps && ranks::is_first()) prepare_dump(folder, {"h.bin", "u.bin", "v.bin", "vorticity.bin", "lon.bin", "lat.bin"});
+        if (*dumps && ranks::is_first())
+            prepare_dump(folder, {"h.bin", "u.bin", "v.bin", "vorticity.bin", "lon.bin", "lat.bin"});
     });
     ranks::pick_gpu(backend);
     ranks::together([&] { backend = choose_backend(backend); });
     outcome const result = simulate(backend, chosen);
     ranks::on_first([&] {
-        if (!result.is_finite) throw std::runtime_error("the flow has run dry or blown up; try a --viscosity, or a smoother start");
+        if (!result.is_finite)
+            throw std::runtime_error("the flow has run dry or blown up; try a --viscosity, or a smoother start");
         if (*dumps) dump(folder, chosen.grid, result);
         nlohmann::ordered_json report{{"backend", backend},
                                       {"ranks", ranks::count()},

@@ -43,7 +43,8 @@ outcome simulate(std::string const& backend, setup const& run) {
     };
 #ifdef EXAMPLES_HAVE_MPI
     if (ranks::are_launched())
-        return on(iso::decompose(MPI_COMM_WORLD, all_cells(run.grid.size), iso::split(i), iso::split(j), iso::split(panel)));
+        return on(
+            iso::decompose(MPI_COMM_WORLD, all_cells(run.grid.size), iso::split(i), iso::split(j), iso::split(panel)));
 #endif
     return on(all_cells(run.grid.size));
 }

@@ -21,7 +21,8 @@ flow solid_rotation(vector const& axis, double speed, double surface) {
     double const drop = ((radius * rotation * speed) + (speed * speed / 2)) / gravity;
     return {.axis = axis,
             .surface = [=](place const& at, std::int64_t) { return surface - (drop * std::pow(dot(axis, at.up), 2)); },
-            .wind = [=](place const& at, std::int64_t) { return cross({speed * axis[0], speed * axis[1], speed * axis[2]}, at.up); }};
+            .wind = [=](place const& at,
+                        std::int64_t) { return cross({speed * axis[0], speed * axis[1], speed * axis[2]}, at.up); }};
 }
 
 }  // namespace
@@ -36,7 +37,8 @@ place cube::at(std::int64_t x, std::int64_t y, std::int64_t panel) const {
     auto const& [first, second, centre] = isotach::cube_axes.at(static_cast<std::size_t>(panel));
     double const a = tangent(static_cast<double>(x) + 0.5), b = tangent(static_cast<double>(y) + 0.5);
     place found{};
-    for (std::size_t n = 0; n < 3; ++n) found.up[n] = (centre[n] + (a * first[n]) + (b * second[n])) / std::hypot(1, a, b);
+    for (std::size_t n = 0; n < 3; ++n)
+        found.up[n] = (centre[n] + (a * first[n]) + (b * second[n])) / std::hypot(1, a, b);
     found.longitude = std::atan2(-found.up[1], -found.up[0]) + pi;
     found.latitude = std::atan2(found.up[2], std::hypot(found.up[0], found.up[1]));
     found.east = {-std::sin(found.longitude), std::cos(found.longitude), 0};

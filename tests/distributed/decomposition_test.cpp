@@ -32,8 +32,7 @@ TEST(decomposition, bad_input_on_one_rank_is_an_error_on_all) {
             iso::decompose(comm,
                            domain_of({3 * rank, 3 * rank + 3 + (rank == 1 ? more : 0), 0, 4, 0, 1}).within(whole));
         };
-        EXPECT_TRUE(
-            is_refused([&] { given(1); }, {"decomposition_test.cpp:", "must not overlap", "rank 1", "rank 2"}));
+        EXPECT_TRUE(is_refused([&] { given(1); }, {"decomposition_test.cpp:", "must not overlap", "rank 1", "rank 2"}));
         EXPECT_TRUE(is_refused([&] { given(-1); }, {"cover the whole's 36 points, but have 32"}));
         given(0);
         EXPECT_TRUE(is_refused([&] { iso::decompose(comm, domain_of({0, 9 + rank / 2, 0, 4, 0, 1}), iso::split(i)); },

@@ -14,7 +14,8 @@ TEST(distributed_scales, exchange_between_coarsened_parts_and_back) {
     for (int const count : {1, 4, 7})
         on_ranks(count, [](MPI_Comm comm) {
             iso::openmp const backend{1};
-            auto const fine = iso::decompose(comm, domain_of({-3, 15, 0, 10, 0, 2}), iso::split(i), iso::split(j), iso::periodic(i));
+            auto const fine =
+                iso::decompose(comm, domain_of({-3, 15, 0, 10, 0, 2}), iso::split(i), iso::split(j), iso::periodic(i));
             auto const cells = fine.coarsened(2, i, j);
             auto const coarse = cells.coarsened(2, i, j);
             EXPECT_EQ(coarse.whole(), domain_of({-1, 4, 0, 3, 0, 2}));
@@ -26,17 +27,22 @@ TEST(distributed_scales, exchange_between_coarsened_parts_and_back) {
             auto out = make(backend, part);
             iso::run<mixed>(backend, cells, iso::into(out), u, e);
             auto const expected = [&](formula const& on_fine, formula const& on_coarse) {
-                return [u = repeated(box_of(fine.whole()), on_fine), e = repeated(box_of(coarse.whole()), on_coarse)](int x, int y, int z) {
-                    return u(2 * x - 1, 2 * y, z) + 3 * u(2 * x + 1, 2 * y + 1, z) + 5 * e(int(std::floor((x + 1) / 2.0)), y / 2, z);
+                return [u = repeated(box_of(fine.whole()), on_fine), e = repeated(box_of(coarse.whole()), on_coarse)](
+                           int x, int y, int z) {
+                    return u(2 * x - 1, 2 * y, z) + 3 * u(2 * x + 1, 2 * y + 1, z) +
+                           5 * e(int(std::floor((x + 1) / 2.0)), y / 2, z);
                 };
             };
             EXPECT_TRUE(holds(out, part, expected(whole_numbers(1), whole_numbers(2))));
 
-            auto by_u = make(backend, room(fine), whole_numbers(3)), by_e = make(backend, room(coarse), whole_numbers(3));
+            auto by_u = make(backend, room(fine), whole_numbers(3)),
+                 by_e = make(backend, room(coarse), whole_numbers(3));
             iso::copy(backend, iso::into(by_u), 0), iso::copy(backend, iso::into(by_e), 0);
             auto const seed = make(backend, part, whole_numbers(4));
             iso::run<iso::adjoint<mixed, 0, 1>>(backend, cells, iso::into(by_u, by_e), u, e, seed);
-            auto const dot = [&](auto const& where, auto const& a, auto const& b) { return iso::reduce<product>(backend, where, iso::op::sum, a, b); };
+            auto const dot = [&](auto const& where, auto const& a, auto const& b) {
+                return iso::reduce<product>(backend, where, iso::op::sum, a, b);
+            };
             double const through_fine = dot(fine, u, by_u), through_coarse = dot(coarse, e, by_e);
             EXPECT_EQ(dot(cells, out, seed), through_fine + through_coarse);
         });

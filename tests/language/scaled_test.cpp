@@ -101,19 +101,23 @@ TYPED_TEST(scaled_read, refuses_a_field_that_lacks_a_point_and_an_update_in_plac
     --narrow.x1;
     EXPECT_TRUE(is_refused(
         [&] {
-            iso::run<restricted_star>(backend, domain_of(inner), iso::into(out), make(backend, narrow, sentinel, "u"), w);
+            iso::run<restricted_star>(backend, domain_of(inner), iso::into(out), make(backend, narrow, sentinel, "u"),
+                                      w);
         },
         {"\"u\"", "[-9, 19)"}));
     EXPECT_TRUE(is_untouched(out));
     auto u = make(backend, around(restricted_from(inner)));
-    EXPECT_TRUE(is_refused([&] { iso::run<restricted_star>(backend, domain_of(inner), iso::into(u), u, w); }, {"overlaps"}));
+    EXPECT_TRUE(
+        is_refused([&] { iso::run<restricted_star>(backend, domain_of(inner), iso::into(u), u, w); }, {"overlaps"}));
     constexpr int far = 1 << 28;
-    EXPECT_TRUE(is_refused([&] { iso::run<restricted_star>(backend, domain_of({far, far + 1, 0, 1, 0, 1}), iso::into(u), u, w); },
-                        {"another scale", "within"}));
+    EXPECT_TRUE(is_refused(
+        [&] { iso::run<restricted_star>(backend, domain_of({far, far + 1, 0, 1, 0, 1}), iso::into(u), u, w); },
+        {"another scale", "within"}));
 }
 
 inline constexpr iso::stencil both_ways = [](auto fine, auto coarse) {
-    return fine(2 * i + 1, 2 * j) * fine(2 * i, 2 * j - 1, k + 1) * coarse(i / 2, (j + 1) / 2) + coarse((2 * i + 1) / 3, j / 2);
+    return fine(2 * i + 1, 2 * j) * fine(2 * i, 2 * j - 1, k + 1) * coarse(i / 2, (j + 1) / 2) +
+           coarse((2 * i + 1) / 3, j / 2);
 };
 
 TYPED_TEST(scaled_read, has_a_tangent_and_an_adjoint) {

@@ -26,7 +26,8 @@ struct cube {
         auto const& [first, second, centre] = iso::cube_axes[panel];
         std::array<int, 3> at{};
         for (int n = 0; n < 3; ++n)
-            at[n] = std::clamp(a, -cells, cells) * first[n] + std::clamp(b, -cells, cells) * second[n] + height * centre[n];
+            at[n] =
+                std::clamp(a, -cells, cells) * first[n] + std::clamp(b, -cells, cells) * second[n] + height * centre[n];
         return at;
     }
 
@@ -37,7 +38,9 @@ struct cube {
 
     /// Of the panels that have the place, the lowest among those that have it on the fewest upper sides.
     int owner(int a, int b, int panel) const {
-        auto const along = [at = in_space(a, b, panel)](auto const& way) { return at[0] * way[0] + at[1] * way[1] + at[2] * way[2]; };
+        auto const along = [at = in_space(a, b, panel)](auto const& way) {
+            return at[0] * way[0] + at[1] * way[1] + at[2] * way[2];
+        };
         int least = 99;
         for (int n = 0; n < 6; ++n)
             if (auto const& [first, second, centre] = iso::cube_axes[n]; along(centre) == cells)
@@ -55,7 +58,8 @@ struct cube_field {
 
     box around(box part, int width) const {
         if (part.empty()) return {};
-        return {part.x0 - width, part.x1 + width + on_i_faces, part.y0 - width, part.y1 + width + on_j_faces, part.z0, part.z1};
+        return {part.x0 - width, part.x1 + width + on_i_faces, part.y0 - width, part.y1 + width + on_j_faces, part.z0,
+                part.z1};
     }
 
     /// All but a vector show which panel they are taken from.
@@ -70,7 +74,9 @@ struct cube_field {
     formula before(box part) const {
         box own = part;
         own.x1 += on_i_faces && part.x1 == shape.cells, own.y1 += on_j_faces && part.y1 == shape.cells;
-        return [*this, own](int x, int y, int z) { return own.contains(x, y, z) ? at(x, y, z, false) : sentinel(x, y, z); };
+        return [*this, own](int x, int y, int z) {
+            return own.contains(x, y, z) ? at(x, y, z, false) : sentinel(x, y, z);
+        };
     }
 
     /// Geometry says nothing of the corners, nor of a direction on their borders.
@@ -100,7 +106,8 @@ inline std::array<cube_field, 2> pair_on(cube shape, iso::arakawa places, bool i
 }
 
 /// Fills every kind of field on `where`, whose part is `part`, and tests the adjoint against that.
-void expect_right_fills(auto const& backend, cube shape, auto const& where, box part, int width, auto const& sum_over_ranks) {
+void expect_right_fills(auto const& backend, cube shape, auto const& where, box part, int width,
+                        auto const& sum_over_ranks) {
     auto const sphere = iso::cubed_sphere(domain_of(shape.whole()));
     for (iso::arakawa const places : {iso::arakawa::a, iso::arakawa::b, iso::arakawa::c, iso::arakawa::d}) {
         SCOPED_TRACE(testing::Message() << shape.cells << " cells, grid " << "abcd"[int(places)]);
@@ -108,11 +115,13 @@ void expect_right_fills(auto const& backend, cube shape, auto const& where, box 
         auto const winds = pair_on(shape, places, true), lengths = pair_on(shape, places, false);
         std::array const kinds{cube_field{shape, at_corners, at_corners}, winds[0], winds[1], lengths[0], lengths[1]};
         auto const make_all = [&](auto const& values) {
-            return iso::map([&](int n) { return make(backend, kinds[n].around(part, width), values(n)); }, std::array{0, 1, 2, 3, 4});
+            return iso::map([&](int n) { return make(backend, kinds[n].around(part, width), values(n)); },
+                            std::array{0, 1, 2, 3, 4});
         };
         auto const with_groups = [&](auto& all, auto const& use) {
             use(iso::scalars(iso::into(all[0]), at_corners ? places : iso::arakawa::a),
-                iso::vector_pair(iso::into(all[1], all[2]), places), iso::scalar_pair(iso::into(all[3], all[4]), places));
+                iso::vector_pair(iso::into(all[1], all[2]), places),
+                iso::scalar_pair(iso::into(all[3], all[4]), places));
         };
         auto const fill = [&](auto... groups) { iso::fill_halo(backend, where, sphere, std::move(groups)...); };
 
@@ -123,7 +132,9 @@ void expect_right_fills(auto const& backend, cube shape, auto const& where, box 
         // Whole numbers make both dot products exact.
         auto const whole_numbers = [&](unsigned seed) {
             return [=](int n) -> formula {
-                return [=](int x, int y, int z) { return std::floor(99 * noise(seed + n + 7 * (part.x0 + part.y0))(x, y, z)); };
+                return [=](int x, int y, int z) {
+                    return std::floor(99 * noise(seed + n + 7 * (part.x0 + part.y0))(x, y, z));
+                };
             };
         };
         auto const dot = [&](auto const& a, auto const& b) {
@@ -134,7 +145,8 @@ void expect_right_fills(auto const& backend, cube shape, auto const& where, box 
         auto const change = make_all(whole_numbers(1)), seed = make_all(whole_numbers(6));
         auto filled = make_all(whole_numbers(1)), gradient = make_all(whole_numbers(6));
         with_groups(filled, fill);
-        with_groups(gradient, [&](auto... groups) { iso::adjoint_fill_halo(backend, where, sphere, std::move(groups)...); });
+        with_groups(gradient,
+                    [&](auto... groups) { iso::adjoint_fill_halo(backend, where, sphere, std::move(groups)...); });
         EXPECT_EQ(dot(filled, seed), dot(change, gradient));
     }
 }

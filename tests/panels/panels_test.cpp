@@ -10,8 +10,8 @@ BACKEND_SUITE(panel_fill);
 
 TYPED_TEST(panel_fill, gives_a_cube_its_geometry_on_every_grid) {
     for (auto const& [cells, width] : {std::pair{1, 0}, {2, 1}, {5, 3}, {37, 2}})
-        expect_right_fills(varied<TypeParam>(cells), cube{cells}, domain_of(cube{cells}.whole()), cube{cells}.whole(), width,
-                           [](double own) { return own; });
+        expect_right_fills(varied<TypeParam>(cells), cube{cells}, domain_of(cube{cells}.whole()), cube{cells}.whole(),
+                           width, [](double own) { return own; });
 }
 
 TYPED_TEST(panel_fill, continues_either_dimension_into_a_corner_of_a_view) {
@@ -40,16 +40,20 @@ TYPED_TEST(panel_fill, folds_an_ocean_and_crosses_a_pole) {
         auto h = make<int>(backend, inner.grown(2, 2), whole_numbers(1));
         auto u = make(backend, inner.grown(2, 2), whole_numbers(2));
         auto v = make(backend, inner.grown(2, 2), whole_numbers(3));
-        iso::fill_halo(backend, domain_of(inner), links, iso::into(h), iso::vector_pair(iso::into(u, v), iso::arakawa::c));
+        iso::fill_halo(backend, domain_of(inner), links, iso::into(h),
+                       iso::vector_pair(iso::into(u, v), iso::arakawa::c));
         EXPECT_TRUE(holds(h, inner.grown(2, 2), h_after));
         EXPECT_TRUE(holds(u, inner.grown(2, 2), u_after));
         EXPECT_TRUE(holds(v, inner.grown(2, 2), v_after));
     };
     formula const h = whole_numbers(1), u = whole_numbers(2), v = whole_numbers(3);
     run(
-        iso::tripolar(plane), [&](int x, int y, int z) { return y < 6 ? h(round(x), y, z) : h(round(3 - x), 11 - y, z); },
+        iso::tripolar(plane),
+        [&](int x, int y, int z) { return y < 6 ? h(round(x), y, z) : h(round(3 - x), 11 - y, z); },
         [&](int x, int y, int z) { return y < 6 ? u(round(x), y, z) : -u(round(4 - x), 11 - y, z); },
-        [&](int x, int y, int z) { return y < 6 || (y == 6 && round(x) < 2) ? v(round(x), y, z) : -v(round(3 - x), 12 - y, z); });
+        [&](int x, int y, int z) {
+            return y < 6 || (y == 6 && round(x) < 2) ? v(round(x), y, z) : -v(round(3 - x), 12 - y, z);
+        });
     auto const over_poles = [&](formula const& field, int sign) {
         return [=](int x, int y, int z) {
             return y >= 1 && y < 6 ? field(round(x), y, z) : sign * field(round(x + 4), y < 1 ? 1 - y : 11 - y, z);
@@ -67,7 +71,8 @@ TYPED_TEST(panel_fill, is_reversed_with_a_step) {
     auto const cells = domain_of(inner);
     auto const sphere = iso::cubed_sphere(cells);
     auto const fields = [&](unsigned seed) {
-        return std::array{make(backend, inner.grown(1, 1), whole_numbers(seed)), make(backend, inner.grown(1, 1), whole_numbers(seed + 1))};
+        return std::array{make(backend, inner.grown(1, 1), whole_numbers(seed)),
+                          make(backend, inner.grown(1, 1), whole_numbers(seed + 1))};
     };
     auto state = fields(1), gradient = fields(3), expected = fields(5);
     auto const seeds = fields(5);
@@ -77,7 +82,8 @@ TYPED_TEST(panel_fill, is_reversed_with_a_step) {
     iso::reverse_steps(backend, {.steps = 1, .memory = 1 << 20}, state, iso::into(gradient), step, [&](std::int64_t n) {
         if (n == 1) iso::copy(backend, iso::into(gradient), seeds);
     });
-    iso::adjoint_fill_halo(backend, cells, sphere, iso::vector_pair(iso::into(expected[0], expected[1]), iso::arakawa::a));
+    iso::adjoint_fill_halo(backend, cells, sphere,
+                           iso::vector_pair(iso::into(expected[0], expected[1]), iso::arakawa::a));
     for (int n = 0; n < 2; ++n) EXPECT_TRUE(holds(gradient[n], inner.grown(1, 1), elements_of(expected[n]).read()));
 }
 
@@ -90,14 +96,21 @@ TYPED_TEST(panel_fill, refuses_what_does_not_fit) {
     auto const own = [&](std::vector<iso::panel_link> const& links) { return iso::panels(cells, links); };
     EXPECT_TRUE(is_refused([&] { own({{{0, east, 0, 4}, {1, west, 0, 3}}}); }, {"link 1", "equally long"}));
     EXPECT_TRUE(is_refused([&] { own({{{0, east, 0, 4}, {6, west, 0, 4}}}); }, {"panel 6", "lacks"}));
-    EXPECT_TRUE(is_refused([&] { own({{{0, east, 0, 3}, {1, west, 0, 3}}, {{0, east, 2, 4}, {2, west, 0, 2}}}); }, {"links 1 and 2"}));
+    EXPECT_TRUE(is_refused([&] { own({{{0, east, 0, 3}, {1, west, 0, 3}}, {{0, east, 2, 4}, {2, west, 0, 2}}}); },
+                           {"links 1 and 2"}));
     EXPECT_TRUE(is_refused([] { iso::cubed_sphere(domain_of({0, 4, 0, 5, 0, 6})); }, {"6 square panels"}));
     EXPECT_TRUE(is_refused([] { iso::tripolar(iso::domain{i.range(0, 7), j.range(0, 4)}); }, {"even", "7"}));
-    EXPECT_TRUE(is_refused([&] { iso::fill_halo(backend, domain_of({0, 3, 0, 4, 0, 6}), sphere, iso::into(q)); }, {"the panels have [0, 4) along i"}));
-    EXPECT_TRUE(is_refused([&] { iso::fill_halo(backend, domain_of({0, 4, 0, 4, 0, 1}).within(cells), sphere, iso::into(q)); }, {"is a part"}));
-    EXPECT_TRUE(is_refused([&] { iso::fill_halo(backend, cells, sphere, iso::scalars(iso::into(q), iso::arakawa::c)); }, {"\"q\"", "scalar_pair"}));
+    EXPECT_TRUE(is_refused([&] { iso::fill_halo(backend, domain_of({0, 3, 0, 4, 0, 6}), sphere, iso::into(q)); },
+                           {"the panels have [0, 4) along i"}));
+    EXPECT_TRUE(
+        is_refused([&] { iso::fill_halo(backend, domain_of({0, 4, 0, 4, 0, 1}).within(cells), sphere, iso::into(q)); },
+                   {"is a part"}));
+    EXPECT_TRUE(is_refused([&] { iso::fill_halo(backend, cells, sphere, iso::scalars(iso::into(q), iso::arakawa::c)); },
+                           {"\"q\"", "scalar_pair"}));
     EXPECT_TRUE(is_refused([&] { iso::fill_halo(backend, cells, sphere, iso::into(q, q)); }, {"overlaps"}));
-    EXPECT_TRUE(is_refused([&] { iso::fill_halo(backend, cells, sphere, iso::into(iso::view(q, domain_of({0, 3, 0, 4, 0, 6})))); }, {"\"q\"", "[0, 4)"}));
+    EXPECT_TRUE(is_refused(
+        [&] { iso::fill_halo(backend, cells, sphere, iso::into(iso::view(q, domain_of({0, 3, 0, 4, 0, 6})))); },
+        {"\"q\"", "[0, 4)"}));
     EXPECT_TRUE(is_untouched(q));
 }
 

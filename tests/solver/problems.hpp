@@ -8,14 +8,17 @@
 
 namespace tests::solving {
 
-/// A Helmholtz operator in flux form, whose coefficient lies at the cells' centres. `flatness` is the square of the aspect ratio.
+/// A Helmholtz operator in flux form, whose coefficient lies at the cells' centres. `flatness` is the square of the
+/// aspect ratio.
 inline constexpr iso::stencil helmholtz = [](auto u, auto c, auto flatness, auto shift) {
     auto const through = [&](auto face) { return (c(face) + c()) * (u(face) - u()); };
-    return through(i - 1) + through(i + 1) + through(j - 1) + through(j + 1) + flatness() * (through(k - 1) + through(k + 1)) - shift() * u();
+    return through(i - 1) + through(i + 1) + through(j - 1) + through(j + 1) +
+           flatness() * (through(k - 1) + through(k + 1)) - shift() * u();
 };
 
 /// Periodic along i, with a closed wall and an open one along j, and closed ones along k.
-inline constexpr iso::tuple walls{iso::periodic(i), iso::even_mirror(iso::lower(j)), iso::odd_mirror(iso::upper(j)), iso::zero_gradient(k)};
+inline constexpr iso::tuple walls{iso::periodic(i), iso::even_mirror(iso::lower(j)), iso::odd_mirror(iso::upper(j)),
+                                  iso::zero_gradient(k)};
 
 struct problem {
     box whole;
@@ -25,7 +28,8 @@ struct problem {
 
     formula coefficient() const {
         return [*this](int x, int y, int z) {
-            return 1.5 + std::sin(6.283 * wrapped(x) / (whole.x1 - whole.x0)) * std::cos(3.0 * y / (whole.y1 - whole.y0) + 0.1 * z);
+            return 1.5 + std::sin(6.283 * wrapped(x) / (whole.x1 - whole.x0)) *
+                             std::cos(3.0 * y / (whole.y1 - whole.y0) + 0.1 * z);
         };
     }
 
@@ -48,12 +52,14 @@ struct problem {
 };
 
 inline box around(box inner) {
-    return inner.empty() ? box{} : box{inner.x0 - 1, inner.x1 + 1, inner.y0 - 1, inner.y1 + 1, inner.z0 - 1, inner.z1 + 1};
+    return inner.empty() ? box{}
+                         : box{inner.x0 - 1, inner.x1 + 1, inner.y0 - 1, inner.y1 + 1, inner.z0 - 1, inner.z1 + 1};
 }
 
 inline number zero(int /*x*/, int /*y*/, int /*z*/) { return 0; }
 
-/// Solves on `where`, whose part is `part`, by the solver that `make_solver(operator)` gives. Returns its report and the solution.
+/// Solves on `where`, whose part is `part`, by the solver that `make_solver(operator)` gives. Returns its report and
+/// the solution.
 auto solved(auto const& backend, auto const& where, box part, problem const& given, auto const& make_solver,
             iso::solve_options<> const& options = {}) {
     auto c = make(backend, around(part), given.coefficient());
@@ -61,12 +67,15 @@ auto solved(auto const& backend, auto const& where, box part, problem const& giv
     auto solver = make_solver(iso::linear_operator<helmholtz>(backend, where, walls, c, given.flatness, given.shift));
     iso::solve_report const report = solver.solve(iso::into(x), make(backend, part, given.right_hand_side()), options);
     backend.wait();
-    EXPECT_TRUE(elements_of(x).holds(part, [&](int a, int b, int d) { return given.solution(a, b, d); }, 1e-3, elements_of(x).read()));
+    EXPECT_TRUE(elements_of(x).holds(
+        part, [&](int a, int b, int d) { return given.solution(a, b, d); }, 1e-3, elements_of(x).read()));
     return std::pair(report, elements_of(x).read());
 }
 
 inline constexpr auto by_points = [](auto const& system) { return iso::multigrid(system); };
 inline constexpr auto by_lines = [](auto const& system) { return iso::multigrid(system, iso::lines(k)); };
-inline constexpr auto conditioned = [](auto const& system) { return iso::conjugate_gradients(system, by_lines(system)); };
+inline constexpr auto conditioned = [](auto const& system) {
+    return iso::conjugate_gradients(system, by_lines(system));
+};
 
 }  // namespace tests::solving

@@ -33,7 +33,8 @@ struct axis_scale {
     constexpr interval<index> of(index lo, index hi) const {
         // Further out, a run is refused anyway.
         auto const near = [](index n) { return min_of(max_of(n, -(index{1} << 40)), index{1} << 40); };
-        return {only_multiples ? ceil_divide<index>(times * near(lo) + plus, over) : of(near(lo)), of(near(hi - 1)) + 1};
+        return {only_multiples ? ceil_divide<index>(times * near(lo) + plus, over) : of(near(lo)),
+                of(near(hi - 1)) + 1};
     }
 
     /// One of the `over` reads that lead back from a point, which lies `shift` beyond where this leads.

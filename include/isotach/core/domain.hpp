@@ -86,7 +86,8 @@ public:
         return result;
     }
 
-    /// The points that `i / factor` leads to from its whole. Of those, a part gets the ones whose first fine point it has.
+    /// The points that `i / factor` leads to from its whole. Of those, a part gets the ones whose first fine point it
+    /// has.
     template <class... Along>
     constexpr domain coarsened(detail::noted_factor factor, Along...) const {
         static_assert(sizeof...(Along) > 0, "isotach: name the dimensions to coarsen along, as in coarsened(2, i, j)");
@@ -94,7 +95,8 @@ public:
         detail::box<rank> const all = whole().box;
         for (int const n : {known_axis<Along>()...}) {
             auto const coarse = [&](index at) {
-                return at == all.lo[n] ? detail::floor_divide(at, factor.number) : detail::ceil_divide(at, factor.number);
+                return at == all.lo[n] ? detail::floor_divide(at, factor.number)
+                                       : detail::ceil_divide(at, factor.number);
             };
             result.box = result.box.with(n, coarse(box.lo[n]), coarse(box.hi[n]));
             result.whole_ = result.whole_.with(n, coarse(all.lo[n]), coarse(all.hi[n]));

@@ -202,8 +202,9 @@ private:
         location_ = location_of(Node);
         if constexpr (in.count == 0) {
             return adds ? old : zero_;
-        } else if constexpr (!adds && in.count == 1 && in.all[0].scale == 1 && in.all[0].at == offset<rank>{} && in.all[0].scales == scale_codes<rank>{} &&
-                             in.all[0].type == Layout::adjoint_type(Node) && in.all[0].target_slot == Slot) {
+        } else if constexpr (!adds && in.count == 1 && in.all[0].scale == 1 && in.all[0].at == offset<rank>{} &&
+                             in.all[0].scales == scale_codes<rank>{} && in.all[0].type == Layout::adjoint_type(Node) &&
+                             in.all[0].target_slot == Slot) {
             return slot_node(in.all[0].unit, in.all[0].slot);
         } else {
             input_list inputs;

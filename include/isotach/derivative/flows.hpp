@@ -22,7 +22,7 @@ struct flow {
     /// For a target that is a look-up table, the slots that have the index at each place.
     offset<max_dimensions> indices = offset<max_dimensions>::all(-1);
     scale_codes<Rank> scales{};  // Which come before `at`.
-    int source = 0;  // Among the flows into a unit, the number of its slot.
+    int source = 0;              // Among the flows into a unit, the number of its slot.
 
     /// Writes the sum of the slot, which is `input`, over the points that lead to the target's.
     constexpr int read(code_writer& writer, int input, value_type wanted) const {

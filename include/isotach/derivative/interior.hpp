@@ -94,7 +94,8 @@ private:
     /// A backend without a planner gains little, and so stays an oracle for the other form.
     template <class Job>
     static constexpr bool has_interior() {
-        if constexpr (has_planner<Backend> && Job::program::graph.scaled_axes() == 0 && cost_of_all(Job::program::graph) <= max_interior_cost)
+        if constexpr (has_planner<Backend> && Job::program::graph.scaled_axes() == 0 &&
+                      cost_of_all(Job::program::graph) <= max_interior_cost)
             return on_mesh<typename Job::domain_type> || Job::program::graph.size > Unmasked::graph.size;
         return false;
     }

@@ -218,10 +218,10 @@ class reversed_pieces<Layout, Unit, Form, mp::mp_list<Pieces...>, int_list<In...
             auto const& site = table.sites[n];
             if (site.input >= Form::inputs) continue;
             int const target = Form::node_of(site.input);
-            chained_flow<rank>& own =
-                all[count++] = {{target, Unit, site.slot, site.at, site.scale, site.adjoint.type, 0, site.index_slots, site.scales},
-                                site.chain,
-                                site.factor_number};
+            chained_flow<rank>& own = all[count++] = {
+                {target, Unit, site.slot, site.at, site.scale, site.adjoint.type, 0, site.index_slots, site.scales},
+                site.chain,
+                site.factor_number};
             if (has_slots[site.input]) own.target_slot = site.own_slot + own.at[slot_axis];
             if (slot_axis >= 0) own.at[slot_axis] = 0;
             for (int link = 0; link < own.chain.depth; ++link)

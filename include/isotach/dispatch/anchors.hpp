@@ -99,7 +99,8 @@ constexpr void require_anchors_at_own_scale() {
 }
 
 template <class ProgramGraph, class Regions, class... Dims>
-void check_scales([[maybe_unused]] Regions const& regions, domain<Dims...> const& where, [[maybe_unused]] call_site site) {
+void check_scales([[maybe_unused]] Regions const& regions, domain<Dims...> const& where,
+                  [[maybe_unused]] call_site site) {
     if constexpr (ProgramGraph::graph.scaled_axes() != 0) {
         require_anchors_at_own_scale<scales_of<ProgramGraph>.keeps_anchors(ProgramGraph::graph)>();
         int factor = 1;
@@ -112,7 +113,8 @@ void check_scales([[maybe_unused]] Regions const& regions, domain<Dims...> const
         }
         for (int axis = 0; axis < ProgramGraph::rank; ++axis)
             if (max_of(-all.lo[axis], all.hi[axis]) > max_scaled_index / factor)
-                refuse(site, "with reads at another scale, indices must lie within %lld of zero; found [%lld, %lld) along %s",
+                refuse(site,
+                       "with reads at another scale, indices must lie within %lld of zero; found [%lld, %lld) along %s",
                        static_cast<long long>(max_scaled_index / factor), static_cast<long long>(all.lo[axis]),
                        static_cast<long long>(all.hi[axis]), dimension_names<domain<Dims...>>[axis]);
     }

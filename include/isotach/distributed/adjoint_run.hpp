@@ -95,8 +95,8 @@ auto add_gradient(Backend const& executor, ownership const& owners, Output& outp
                                                          given.name(), site));
                 written = with_strides_of<decltype(given)>(*terms);
                 isotach::copy(executor, into<decltype(given) const&>(written, site), 0);
-                made.sum = [&executor, terms, given, written, site,
-                            is_wanted = made.is_wanted](ownership const& holders, any_box points) {
+                made.sum = [&executor, terms, given, written, site, is_wanted = made.is_wanted](
+                               ownership const& holders, any_box points) {
                     points.extend(sum_over_ranks(executor, holders, written, points, site));
                     if (is_wanted && !points.empty())
                         store_gradient<is_added<Output>>(executor, as_domain<own_domain>(points), given, written, site);
@@ -174,7 +174,8 @@ static void run_adjoint_on_ranks(Backend const& executor, Where const& where, ca
         halos.finish();
         for (rank_gradient& own : gradients) {
             if (own.input >= 0 && own.is_wanted) own.written = halos.dry_run().inputs[own.input].in(own.data);
-            if (own.input >= 0 && own.data.rank > 0) find_grid(owners, halos.dry_run().scales, own.input, own.data, site);
+            if (own.input >= 0 && own.data.rank > 0)
+                find_grid(owners, halos.dry_run().scales, own.input, own.data, site);
             if (own.data.rank > 0) arrays.push_back(own.data), wanted.push_back(own.written);
         }
     });
@@ -193,7 +194,8 @@ static void run_adjoint_on_ranks(Backend const& executor, Where const& where, ca
     call.halos->add_to_owners(executor, arrays, site);
     for (rank_gradient const& own : gradients)
         if (own.sum && own.input >= 0)
-            own.sum(own.data.lies_on != nullptr ? *own.data.lies_on : static_cast<ownership const&>(owners), own.data.rank == 0 && own.is_wanted ? as_any_box(box<0>{}) : own.written);
+            own.sum(own.data.lies_on != nullptr ? *own.data.lies_on : static_cast<ownership const&>(owners),
+                    own.data.rank == 0 && own.is_wanted ? as_any_box(box<0>{}) : own.written);
 }
 
 }  // namespace detail

@@ -172,7 +172,7 @@ decomposition<domain<Dims...>> decompose_at(call_site site, MPI_Comm comm, domai
                 };
                 (allow(options), ...);
                 cut.cut();
-return cut.part(made->ranks.rank());
+                return cut.part(made->ranks.rank());
             },
             site);
     }

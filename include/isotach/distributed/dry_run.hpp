@@ -1,8 +1,8 @@
 // What a run or a reduction would read. It is taken down from the checked job, and nothing is computed.
 #pragma once
 
-#include <isotach/halo/any_array.hpp>
 #include <isotach/distributed/stand_ins.hpp>
+#include <isotach/halo/any_array.hpp>
 #include <isotach/kernel/column.hpp>
 #include <isotach/plan/regions.hpp>
 #include <isotach/transform/reach.hpp>

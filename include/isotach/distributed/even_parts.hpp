@@ -39,7 +39,8 @@ public:
         if (given.ranks == 0) return;
         asked_ *= given.ranks;
         if (asked_ > static_cast<double>(ranks_))
-            refuse(site, "the splits ask for %.0f ranks, but the communicator has %d", asked_, static_cast<int>(ranks_));
+            refuse(site, "the splits ask for %.0f ranks, but the communicator has %d", asked_,
+                   static_cast<int>(ranks_));
         fewest_[axis] = max_[axis] = min_of<index>(max_[axis], given.ranks);
     }
 
@@ -119,7 +120,8 @@ private:
     double cost_of(box_type const& part) const {
         double borders = 0;
         for (int axis = 0; axis < max_dimensions; ++axis)
-            if (part.size(axis) < whole_.size(axis)) borders += border_width(axis) / static_cast<double>(part.size(axis));
+            if (part.size(axis) < whole_.size(axis))
+                borders += border_width(axis) / static_cast<double>(part.size(axis));
         return part.volume() * (1 + borders);
     }
 

@@ -42,7 +42,8 @@ public:
               std::vector<wish> wishes, int giver, call_site site)
         : shares(wishes.size()), owners_(owners), arrays_(arrays) {
         int const rank = owners.ranks.rank();
-        for (std::size_t n = 0; n < wishes.size(); ++n) wishes[n].taker = rank, wishes[n].number = static_cast<index>(n);
+        for (std::size_t n = 0; n < wishes.size(); ++n)
+            wishes[n].taker = rank, wishes[n].number = static_cast<index>(n);
         letters<offer> answers;
         for (wish const& each : to_givers(wishes, giver, site)) {
             int const taker = static_cast<int>(each.taker), source = static_cast<int>(each.source);
@@ -107,7 +108,8 @@ private:
         letters<wish> asked;
         for (wish const& each : wishes)
             if (!each.wanted.empty())
-                for (int const peer : giver >= 0 ? std::vector{giver} : grid_of(each).directory.keepers(places_of(each)))
+                for (int const peer :
+                     giver >= 0 ? std::vector{giver} : grid_of(each).directory.keepers(places_of(each)))
                     asked[peer].push_back(each);
         asked = owners_.steps.deliver(std::move(asked), site);
 
@@ -116,8 +118,9 @@ private:
             letters<wish> passed;
             for (auto const& letter : asked)
                 for (wish const& each : letter.second)
-                    for (int const peer : is_exact(arrays_[each.source]) ? std::vector{owners_.ranks.rank()}
-                                                                         : grid_of(each).directory.owners(places_of(each)))
+                    for (int const peer : is_exact(arrays_[each.source])
+                                              ? std::vector{owners_.ranks.rank()}
+                                              : grid_of(each).directory.owners(places_of(each)))
                         passed[peer].push_back(each);
             asked = owners_.steps.deliver(std::move(passed), site);
         }

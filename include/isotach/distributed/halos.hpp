@@ -74,7 +74,8 @@ void find_grid([[maybe_unused]] Owners const& owners, [[maybe_unused]] input_sca
                [[maybe_unused]] int input, [[maybe_unused]] any_array& data, [[maybe_unused]] call_site site) {
     if constexpr (std::is_same_v<Owners, grid>)
         if (input < scales.count)
-            data.lies_on = &grid_at_scale(owners, data, scales.names, scales.of(input).first, scales.of(input).second, site);
+            data.lies_on =
+                &grid_at_scale(owners, data, scales.names, scales.of(input).first, scales.of(input).second, site);
 }
 
 /// What is known of a call before its dry run. It is the same on all ranks.

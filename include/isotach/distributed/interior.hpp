@@ -13,7 +13,8 @@ inline constexpr int min_box_columns = 32, min_box_rows = 8;
 /// The points of the part that read no other rank's, or none if the run is not to be cut. Each output has `written`.
 /// A mesh has an overload.
 template <class Halos>
-any_box interior_of(auto const& /*executor*/, grid const& owners, Halos const& halos, axis_set written, any_box inner, auto const& /*rehearse*/) {
+any_box interior_of(auto const& /*executor*/, grid const& owners, Halos const& halos, axis_set written, any_box inner,
+                    auto const& /*rehearse*/) {
     // A smaller part loses more by being cut than overlap gains.
     constexpr int shortest_row = 384, fewest_rows = 48;
     job_needs const& found = halos.dry_run();

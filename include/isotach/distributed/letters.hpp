@@ -49,7 +49,8 @@ letters<Record> delivered(rank_group const& ranks, int tag, letters<Record> sent
             MPI_Get_count(&status, MPI_INT64_T, &count);
             std::vector<Record>& records = received[status.MPI_SOURCE];
             records.resize(count / words);
-            check_mpi(MPI_Recv(records.data(), count, MPI_INT64_T, status.MPI_SOURCE, tag, ranks.comm(), &status), site);
+            check_mpi(MPI_Recv(records.data(), count, MPI_INT64_T, status.MPI_SOURCE, tag, ranks.comm(), &status),
+                      site);
             continue;
         }
         if (are_taken != 0) {

@@ -31,8 +31,11 @@ any_box interior_of([[maybe_unused]] Backend const& executor, mesh_points const&
         // A stored stage is computed on the whole range round what is read of it, so the cuts can repeat much.
         auto const stored = [&](any_box const& points) {
             index bytes = 0;
-            auto const count = [&](auto const& job) { bytes = backend_traits<Backend>::temporary_bytes(executor, job); };
-            if (!points.empty()) rehearse([&](auto const&, auto const& job) { with_passes<Backend>(job, count); }, points);
+            auto const count = [&](auto const& job) {
+                bytes = backend_traits<Backend>::temporary_bytes(executor, job);
+            };
+            if (!points.empty())
+                rehearse([&](auto const&, auto const& job) { with_passes<Backend>(job, count); }, points);
             return bytes;
         };
         any_box const inner = between(longest.lo, longest.hi);

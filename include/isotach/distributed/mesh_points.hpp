@@ -98,7 +98,8 @@ public:
             std::map<int, std::vector<int>> lists;
             for (index local = max_of(wanted[n].lo[axis], points->bounds.lo[0]);
                  local < min_of(wanted[n].hi[axis], points->bounds.hi[0]); ++local)
-                if (!points->is_owned(local)) lists[points->owners[points->place(local)]].push_back(static_cast<int>(local));
+                if (!points->is_owned(local))
+                    lists[points->owners[points->place(local)]].push_back(static_cast<int>(local));
             for (auto& [owner, list] : lists) {
                 message_region const own{owner, field, wanted[n], axis, std::move(list)};
                 write(requests[owner], own, *points);
@@ -140,7 +141,8 @@ private:
         for (int const local : given.list) letter.push_back(points.globals[points.place(local)]);
     }
 
-    std::vector<message_region> read(letters<index> const& all, std::span<any_array const> arrays, bool as_local) const {
+    std::vector<message_region> read(letters<index> const& all, std::span<any_array const> arrays,
+                                     bool as_local) const {
         std::vector<message_region> found;
         for (auto const& [peer, letter] : all)
             for (auto next = letter.begin(); next != letter.end();) {
@@ -205,8 +207,9 @@ private:
         letters<index> asked, claimed;
         index const share = ceil_divide<index>(max_of<index>(points.whole.size(0), 1), ranks.size());
         for (std::size_t n = 0; n < points.globals.size(); ++n)
-            (points.owners[n] == ranks.rank() ? claimed[static_cast<int>((points.globals[n] - points.whole.lo[0]) / share)]
-                                              : asked[points.owners[n]])
+            (points.owners[n] == ranks.rank()
+                 ? claimed[static_cast<int>((points.globals[n] - points.whole.lo[0]) / share)]
+                 : asked[points.owners[n]])
                 .push_back(points.globals[n]);
         asked = steps.deliver(std::move(asked), site);
         claimed = steps.deliver(std::move(claimed), site);

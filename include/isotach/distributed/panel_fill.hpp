@@ -18,11 +18,13 @@ inline message_regions plan_panel_fill(grid const& owners, panel_state const& li
     call_site const site = fields.site;
     std::uint64_t code = links.code;
     for (std::size_t n = 0; n < fields.arrays.size(); ++n)
-        code = hashed(hashed(hashed(code, fields.arrays[n].rank), fields.arrays[n].place.element_bytes), fields.roles[n].component);
+        code = hashed(hashed(hashed(code, fields.arrays[n].rank), fields.arrays[n].place.element_bytes),
+                      fields.roles[n].component);
     owners.ranks.require_same(code, "panels, and number and types of fields", site);
 
     std::vector<halo_piece> const pieces = together(
-        owners.ranks.comm(), [&] { return owners.own().empty() ? std::vector<halo_piece>{} : fields.pieces(links); }, site);
+        owners.ranks.comm(), [&] { return owners.own().empty() ? std::vector<halo_piece>{} : fields.pieces(links); },
+        site);
     std::vector<wish> wishes;
     for (halo_piece const& each : pieces)
         wishes.push_back({each.from, owners.own().lo, each.source, each.turn, each.is_in_place() ? 1 : 0});
@@ -37,7 +39,8 @@ inline message_regions plan_panel_fill(grid const& owners, panel_state const& li
             any_array const& data = fields.arrays[pieces[n].field];
             planned.require_met(n, owners.cut(pieces[n].from, data.names, owners.whole), data.called, site);
             for (grid_plan::share const& each : planned.shares[n])
-                if (each.moves) result.received.push_back({each.giver, pieces[n].field, pieces[n].points_from(each.points)});
+                if (each.moves)
+                    result.received.push_back({each.giver, pieces[n].field, pieces[n].points_from(each.points)});
         }
     };
     together(owners.ranks.comm(), take, site);
@@ -58,7 +61,8 @@ void fill_panels(Backend const& executor, decomposition<Domain> const& where, pa
         owners.steps.require_thread_level(executor, site);
         if (((has_axis(owners.periodic, axis_named(owners.names, Dims::name))) || ...))
             refuse(site, "links take the place of periodic along the panels' dimensions; leave it out of decompose");
-        fields.emplace(executor, links, is_adjoint, groups...).require_fit(state, owners.own(), owners.whole, owners.names);
+        fields.emplace(executor, links, is_adjoint, groups...)
+            .require_fit(state, owners.own(), owners.whole, owners.names);
         return scrambled(fields->code(state), is_adjoint ? 1 : 0);
     };
     // NOLINTBEGIN(bugprone-unchecked-optional-access): without a value, `enter` has thrown.

@@ -66,7 +66,8 @@ static auto reduce_part(Backend const& executor, Where const& where, call_site s
     call_key const key{&call_kind_tag<Program, Backend, Where, Reducers, Fields, Inputs...>,
                        code_of_call<Program, Reducers>(), site};
     // Without a meeting, a rank in another reduction would take this one's states for its own.
-    call_traits const traits{reads_copies<program>(owners), passed_limits<program>.count > 0, true, scales_of_inputs<program>()};
+    call_traits const traits{reads_copies<program>(owners), passed_limits<program>.count > 0, true,
+                             scales_of_inputs<program>()};
     input_halos<Backend, sizeof...(Inputs)> const halos(executor, owners, key, traits, run_on, inputs...);
     halos.start();
     halos.finish();

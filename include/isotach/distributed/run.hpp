@@ -125,16 +125,16 @@ static void run_numbered(Backend const& executor, Where const& where, call_site 
                 executor, owners, key, traits, [&](noting_needs const& noting) { run_on(noting, part); }, inputs...);
             halos.start();
             // The checked backend must see all of the part before it writes any.
-            if constexpr (!wrapper<Backend> &&
-                          !(is_placed<std::remove_const_t<Outputs>> || ...)) {
+            if constexpr (!wrapper<Backend> && !(is_placed<std::remove_const_t<Outputs>> || ...)) {
                 auto const on_box = [&](auto const& action, any_box const& points) {
                     run_on(action, as_domain<domain_type>(points).within(part));
                 };
                 auto const run_box = [&](any_box const& points) { on_box(for_real, points); };
                 any_box const own = as_any_box(part.box);
                 constexpr axis_set written = (axes_in<domain_type, bounds_of<Outputs>> & ...);
-                any_box const inner =
-                    may_overlap(where) && halos.has_messages() ? interior_of(executor, owners, halos, written, own, on_box) : any_box{};
+                any_box const inner = may_overlap(where) && halos.has_messages()
+                                          ? interior_of(executor, owners, halos, written, own, on_box)
+                                          : any_box{};
                 if (!inner.empty()) {
                     try {
                         run_interior(executor, owners, halos, written, inner, run_box);

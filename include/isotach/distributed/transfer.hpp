@@ -2,10 +2,10 @@
 // keeps the order of the messages between two ranks, so a message's tag only shows whether it is the one that was due.
 #pragma once
 
-#include <isotach/halo/copy_segments.hpp>
 #include <isotach/distributed/gpu.hpp>
 #include <isotach/distributed/lockstep.hpp>
 #include <isotach/distributed/rank_group.hpp>
+#include <isotach/halo/copy_segments.hpp>
 #ifdef __NVCC__
 #include <isotach/storage/device_scope.hpp>
 #endif

@@ -41,7 +41,7 @@ struct any_array {
     char const* const* names = nullptr;
     label called{};
     bool on_device = false;
-    axis_set looked_up = 0;  // Along which a program may read all of it.
+    axis_set looked_up = 0;         // Along which a program may read all of it.
     grid const* lies_on = nullptr;  // If that is not the grid of the call.
 
     /// Refuses unless it has all of `points`.

@@ -34,9 +34,10 @@ struct orientation {
 
 /// Points of one array. In a buffer they are dense, with the first axis fastest.
 struct copy_segment {
-    index first = 0;    // The elements of all segments before it.
-    index offset = -1;  // Of its bytes in the buffer, or below 0 if it goes straight to `other` in the array `other_field`.
-    index list;         // Where its indices along `list_axis` start.
+    index first = 0;  // The elements of all segments before it.
+    index offset =
+        -1;      // Of its bytes in the buffer, or below 0 if it goes straight to `other` in the array `other_field`.
+    index list;  // Where its indices along `list_axis` start.
     int field, rank, list_axis;
     index elements = 0;
     // On a GPU, each of its `threads` takes elements that lie `leap` apart along the last axis.
@@ -96,7 +97,8 @@ struct segment_copier {
             index const at = n % size;
             n /= size;
             if (axis >= from) found.own += along(one, axis, at) * stride_of(one, axis);
-            if (one.offset < 0) found.other += static_cast<std::uintptr_t>(one.other[axis] + at) * other_place_of(one).strides[axis];
+            if (one.offset < 0)
+                found.other += static_cast<std::uintptr_t>(one.other[axis] + at) * other_place_of(one).strides[axis];
         }
         return found;
     }
@@ -138,7 +140,8 @@ struct element_copier : segment_copier<Fields> {
             one.elements >> 32 == 0 ? this->locate(one, static_cast<std::uint32_t>(n)) : this->locate(one, n);
         array_place const& place = this->place_of(one);
         std::uintptr_t const own_step = this->stride_of(one, one.rank - 1) * one.leap;
-        std::uintptr_t const other_step = one.offset < 0 ? this->other_place_of(one).strides[one.rank - 1] * one.leap : one.threads * place.element_bytes;
+        std::uintptr_t const other_step = one.offset < 0 ? this->other_place_of(one).strides[one.rank - 1] * one.leap
+                                                         : one.threads * place.element_bytes;
         if (this->packs)
             move(found.other, other_step, found.own, own_step, one, n);
         else
@@ -251,7 +254,8 @@ private:
                 std::memcpy(reinterpret_cast<void*>(Packs ? other : own), &word, sizeof word);
         };
         // A transposed halo is read along its own rows, so that each cache line is fetched once.
-        if (columns == nullptr && lines == nullptr && (pitch == sizeof(Word) || 0 - pitch == sizeof(Word)) && rows <= 8) {
+        if (columns == nullptr && lines == nullptr && (pitch == sizeof(Word) || 0 - pitch == sizeof(Word)) &&
+            rows <= 8) {
             for (index z = 0; z < planes; ++z)
                 for (index x = 0; x < length; ++x)
                     for (index y = 0; y < rows; ++y)

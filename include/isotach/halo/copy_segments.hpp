@@ -207,7 +207,7 @@ private:
         }
     }
 
-    std::vector<int> sorted_list(copy_segment const& one) const {
+    [[gnu::noinline]] std::vector<int> sorted_list(copy_segment const& one) const {
         if (one.list_axis < 0) return {};
         std::vector<int> list(lists_.begin() + one.list, lists_.begin() + one.list + one.sizes[one.list_axis]);
         std::sort(list.begin(), list.end());
@@ -226,9 +226,13 @@ private:
 
     bool meet(copy_segment const& a, copy_segment const& b) const {
         if (a.field != b.field || points_of(a).intersect(points_of(b)).empty()) return false;
+        return a.list_axis < 0 || share_an_index(a, b);
+    }
+
+    [[gnu::noinline]] bool share_an_index(copy_segment const& a, copy_segment const& b) const {
         std::vector<int> const own = sorted_list(a);
-        return own.empty() ||
-               std::ranges::any_of(sorted_list(b), [&](int n) { return std::ranges::binary_search(own, n); });
+        return std::ranges::any_of(std::span(lists_).subspan(b.list, b.sizes[b.list_axis]),
+                                   [&](int n) { return std::ranges::binary_search(own, n); });
     }
 
     static index warps_of(copy_segment const& one) { return ceil_divide<index>(one.threads, warp_threads); }
@@ -236,7 +240,8 @@ private:
     template <int Fields>
     static void place(segment_copier<Fields>& copier, std::span<copy_segment const> group,
                       std::span<any_array const> arrays) {
-        for (int n = group.front().field & ~1; n <= (group.back().field | 1) && n < std::ssize(arrays); ++n) copier.places[n % Fields] = arrays[n].place;
+        for (int n = group.front().field & ~1; n <= (group.back().field | 1) && n < std::ssize(arrays); ++n)
+            copier.places[n % Fields] = arrays[n].place;
     }
 
     template <bool Adds>
@@ -266,7 +271,10 @@ private:
                                                              .field = given.field,
                                                              .rank = data.rank,
                                                              .list_axis = given.list_axis,
-.lo = {}, .sizes = {}, .turn = given.turn, .other_field = given.field});
+                                                             .lo = {},
+                                                             .sizes = {},
+                                                             .turn = given.turn,
+                                                             .other_field = given.field});
         for (int axis = 0; axis < max_dimensions; ++axis) {
             int const own = given.turn.own_axis(axis);
             added.sizes[axis] = given.points.size(own);

@@ -171,7 +171,8 @@ private:
         if (each.op == opcode::scale && each.number >= 0) site.scales[each.number] = each.constant.bits;
         for (int further = each.lo; further <= each.hi; ++further) {
             deposit<Rank> moved = site;
-            if (each.number >= 0 && each.op != opcode::scale) moved.at[each.number] += static_cast<int>(each.constant.bits) + further;
+            if (each.number >= 0 && each.op != opcode::scale)
+                moved.at[each.number] += static_cast<int>(each.constant.bits) + further;
             int both = condition;
             if (tests && each.op == opcode::bounded) {
                 int const is_taken =

@@ -19,8 +19,8 @@ struct variabilities {
         for (int n = 0; n < body.size; ++n) {
             instruction const& each = body.code[n];
             if (each.is_read()) of[n] = inputs[each.number];
-            if (each.type.kind == value_kind::field || each.op == opcode::bounded || each.op == opcode::scale || each.is_mark() ||
-                each.op == opcode::carried)
+            if (each.type.kind == value_kind::field || each.op == opcode::bounded || each.op == opcode::scale ||
+                each.is_mark() || each.op == opcode::carried)
                 of[n] = variability::per_point;
             for (int const operand : each.operands)
                 if (operand != no_value) of[n] = max_of(of[n], of[operand]);

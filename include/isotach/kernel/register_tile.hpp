@@ -184,8 +184,9 @@ private:
             return indirect_reader<domain_type, decltype(loader<Node>(at)), position_type, is_array ? targets + m : 0,
                                    is_array, Tiled::is_exact, Site>{loader<Node>(at), place};
         } else if constexpr (m >= 0 && source_at<Tiled, Node>.is_read_indirectly) {
-            return scaled_reader<domain_type, decltype(loader<Node>(at)), position_type, targets + m>{loader<Node>(at),
-                                                                                                      place};
+            return scaled_reader<domain_type, decltype(loader<Node>(at)), position_type, targets + m,
+                                 !Tiled::slides && member_at<Tiled, targets + m>.guarded_axes == 0,
+                                 (Tiled::rows > 1 ? Access::row_axis : -1), Tiled::layer_axis>{loader<Node>(at), place};
         } else if constexpr (m >= 0) {
             return loader<Node>(at);
         } else if constexpr ((Tiled::is_indirect || Tiled::is_scaled) && source_at<Tiled, Node>.computed >= 0) {

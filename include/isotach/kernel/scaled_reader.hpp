@@ -17,6 +17,7 @@ struct scaled_lanes {
     index stride;
     axis_scale scale;  // From a lane's number to its steps from `first`.
     lane_mask open;    // By those steps.
+    bool is_certain;   // Whether the row exists, and each lane that lies in the domain reads a point of it.
 
     [[gnu::always_inline]] constexpr widened<element_at<Cursor>> read(int lane) const {
         int const steps = scale.of(lane);
@@ -25,8 +26,8 @@ struct scaled_lanes {
     }
 };
 
-/// `Direct` is the `member_reader` of the member `M`.
-template <class Domain, class Direct, class Position, int M>
+/// `Direct` is the `member_reader` of the member `M`. If it `IsCertain`, all that the domain's points read exists.
+template <class Domain, class Direct, class Position, int M, bool IsCertain, int RowAxis, int LayerAxis>
 struct scaled_reader {
     using lanes = typename Direct::lanes;
     using element = typename Direct::element;
@@ -61,14 +62,26 @@ private:
     template <int... Axis>
     [[gnu::always_inline]] constexpr auto load(scaled_map<rank> const& map, std::integer_sequence<int, Axis...>) const {
         offset<rank> const own{{static_cast<int>(place.corner.along[Axis])...}};
-        offset<rank> const to{{(map.scales[Axis].of(own.along[Axis]) + map.after.along[Axis])...}};
-        lane_mask open = place.guards.of[M].template mask_at<only_axis(rank) - 1, lane_axis>({}, to);
-        open.on_row &= (... & (Axis == lane_axis || map.scales[Axis].reads(own.along[Axis])));
+        offset<rank> to{{(map.scales[Axis].of(own.along[Axis]) + map.after.along[Axis])...}};
+        guard<rank> const& region = place.guards.of[M];
+        bool const is_certain = IsCertain && (... && !map.scales[Axis].only_multiples);
+        lane_mask open = region.template mask_at<only_axis(lane_axis), lane_axis>({}, to);
+        if (is_certain) {
+            // Rows and layers beyond the domain repeat the last that exists.
+            ((Axis == RowAxis || Axis == LayerAxis
+                  ? void(to.along[Axis] = min_of(to.along[Axis],
+                                                 static_cast<int>(region.lo.along[Axis] + region.size.along[Axis] - 1)))
+                  : void()),
+             ...);
+        } else {
+            open = region.template mask_at<only_axis(rank) - 1, lane_axis>({}, to);
+            open.on_row &= (... & (Axis == lane_axis || map.scales[Axis].reads(own.along[Axis])));
+        }
 
         auto const first = direct.corner + direct.data.step(lengthened(to - own));
         axis_scale along = map.scales[lane_axis];
         along.plus += along.times * own.along[lane_axis] - along.over * along.of(own.along[lane_axis]);
-        scaled_lanes<decltype(first)> const all{first, item<lane_axis>(direct.data.strides), along, open};
+        scaled_lanes<decltype(first)> const all{first, item<lane_axis>(direct.data.strides), along, open, is_certain};
         if constexpr (requires { direct.access.load_scaled(direct.data, all); })
             return direct.access.load_scaled(direct.data, all);
         else

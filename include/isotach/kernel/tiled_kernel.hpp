@@ -43,7 +43,8 @@ struct kernel {
     /// Whether it computes its stages only where they are needed.
     static constexpr bool is_exact = !guarded_axes.any && !program::graph.has(node_kind::range);
     /// Reads at neighbours and at other scales use guards too.
-    static constexpr int guard_count = guarded_axes.any || is_indirect || is_scaled ? io.targets.count + io.loaded.count : 0;
+    static constexpr int guard_count =
+        guarded_axes.any || is_indirect || is_scaled ? io.targets.count + io.loaded.count : 0;
 };
 
 struct member_outline {

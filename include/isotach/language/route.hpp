@@ -102,7 +102,9 @@ struct route {
 
     /// Grows to hold `other` too, if that is the same route.
     constexpr bool absorb(route const& other) {
-        if (users != other.users || names_slot != other.names_slot || !chain.has_tables_of(other.chain) || scales != other.scales) return false;
+        if (users != other.users || names_slot != other.names_slot || !chain.has_tables_of(other.chain) ||
+            scales != other.scales)
+            return false;
         for (int link = 0; link < chain.depth; ++link) chain.slots[link] |= other.chain.slots[link];
         reach.extend(other.reach);
         return true;
@@ -114,7 +116,8 @@ struct route {
         for (int axis = 0; axis < Rank; ++axis) {
             if (scales[axis] == 0 || points.size(axis) == 0) continue;
             auto const [lo, hi] = axis_scale::with(scales[axis]).of(points.lo[axis], points.hi[axis]);
-            reached = reached.with(axis, lo + reach.lo[axis] + 1, hi > lo ? hi + reach.last(axis) - 1 : lo + reach.lo[axis] + 1);
+            reached = reached.with(axis, lo + reach.lo[axis] + 1,
+                                   hi > lo ? hi + reach.last(axis) - 1 : lo + reach.lo[axis] + 1);
         }
         return reached;
     }

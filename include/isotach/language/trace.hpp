@@ -159,7 +159,7 @@ constexpr body_trace<Domain::rank> make_trace() {
                 is_formula<Body>,
                 counts_in<typename type::trial>.blocks > 0,
                 done.divisions,
- done.scaled_axes};
+                done.scaled_axes};
     }
 }
 

@@ -100,17 +100,23 @@ struct panel_fields {
     }
 
     /// Refuses fields that do not fit the panels, or lack points of `part`, which has the dimensions `names`.
-    void require_fit(panel_state const& grid, any_box const& part, any_box const& whole, char const* const* names) const {
-        any_box const all = as_any_box(grid.links.cells).with(2, grid.links.panel_numbers.lo, grid.links.panel_numbers.hi);
+    void require_fit(panel_state const& grid, any_box const& part, any_box const& whole,
+                     char const* const* names) const {
+        any_box const all =
+            as_any_box(grid.links.cells).with(2, grid.links.panel_numbers.lo, grid.links.panel_numbers.hi);
         for (int n = 0; n < 3 && grid.names[n] != nullptr; ++n)
-            if (int const axis = axis_named(names, grid.names[n]); whole.lo[axis] != all.lo[n] || whole.hi[axis] != all.hi[n])
+            if (int const axis = axis_named(names, grid.names[n]);
+                whole.lo[axis] != all.lo[n] || whole.hi[axis] != all.hi[n])
                 refuse(site, "the panels have [%lld, %lld) along %s, but the interior's whole has [%lld, %lld)",
                        static_cast<long long>(all.lo[n]), static_cast<long long>(all.hi[n]), grid.names[n],
                        static_cast<long long>(whole.lo[axis]), static_cast<long long>(whole.hi[axis]));
         for (std::size_t n = 0; n < arrays.size(); ++n) {
             any_array const& data = arrays[n];
-            if (roles[n].component < 0 && roles[n].is_staggered[0] != roles[n].is_staggered[1] && grid.links.swaps_axes())
-                refuse(site, "a link turns these panels, so %s on faces needs the field on the other faces; fill both as a scalar_pair",
+            if (roles[n].component < 0 && roles[n].is_staggered[0] != roles[n].is_staggered[1] &&
+                grid.links.swaps_axes())
+                refuse(site,
+                       "a link turns these panels, so %s on faces needs the field on the other faces; fill both as a "
+                       "scalar_pair",
                        data.called.spelled().text);
             any_box needed = data.bounds;
             for (int m = 0; m < 3 && grid.names[m] != nullptr; ++m) {
@@ -136,7 +142,8 @@ struct panel_fields {
             auto const& [is_staggered, component, is_vector] = roles[n];
             all = scrambled(all, ((is_staggered[0] * 2 + is_staggered[1]) * 4 + component + 1) * 2 + int{is_vector});
             all = scrambled(all, arrays[n].place.element_bytes);
-            for (int m = 0; m < 3 && grid.names[m] != nullptr; ++m) all = scrambled(all, axis_named(arrays[n].names, grid.names[m]));
+            for (int m = 0; m < 3 && grid.names[m] != nullptr; ++m)
+                all = scrambled(all, axis_named(arrays[n].names, grid.names[m]));
             all = with_box(scrambled(all, arrays[n].rank), arrays[n].bounds);
         }
         return all;

@@ -31,7 +31,8 @@ std::shared_ptr<local_transfer const> transfer_for(Backend const& executor, pane
     std::scoped_lock const alone(grid.guard);
     if (auto const known = grid.transfers.find(key); known != grid.transfers.end()) return known->second;
     if (grid.transfers.size() == max_transfers)
-        refuse(fields.site, "one handle on panels serves at most %zu different sets of bounds; make another", max_transfers);
+        refuse(fields.site, "one handle on panels serves at most %zu different sets of bounds; make another",
+               max_transfers);
     auto made = std::make_shared<local_transfer>(executor, fields.arrays, fields.pieces(grid), is_adjoint, fields.site);
     return grid.transfers[key] = std::move(made);
 }
@@ -59,7 +60,8 @@ void fill_panels(Backend const& executor, domain<Own...> const& interior, panels
 template <class Where, class... Dims>
 constexpr bool require_panels_within() {
     if constexpr (is_domain<Where>) {
-        static_assert((Where::template has<Dims> && ...), "isotach: the interior of a fill has all dimensions of its panels");
+        static_assert((Where::template has<Dims> && ...),
+                      "isotach: the interior of a fill has all dimensions of its panels");
         return (Where::template has<Dims> && ...);
     } else {
         return require_panels_within<decltype(std::declval<Where const&>().part()), Dims...>();

@@ -68,7 +68,8 @@ public:
     }
 
     /// The point that holds the value of `start`. That is the same place inside a panel, or beyond an edge without a
-    /// link. Of several such, as on a shared face, it is the first by `order_of`. In a corner, the axis `leading` is crossed first.
+    /// link. Of several such, as on a shared face, it is the first by `order_of`. In a corner, the axis `leading` is
+    /// crossed first.
     panel_point owner_of(panel_point const& start, int leading, call_site site) const {
         constexpr int max_crossings = 64;
         panel_point here = start;
@@ -90,7 +91,8 @@ private:
         if (edge.side > panel_side::north || edge.panel < panel_numbers.lo || edge.panel >= panel_numbers.hi ||
             edge.lo >= edge.hi || edge.lo < cells.lo[along] || edge.hi > cells.hi[along])
             refuse(site, "link %d has the cells [%lld, %lld) on a side of panel %lld, which the domain lacks", number,
-                   static_cast<long long>(edge.lo), static_cast<long long>(edge.hi), static_cast<long long>(edge.panel));
+                   static_cast<long long>(edge.lo), static_cast<long long>(edge.hi),
+                   static_cast<long long>(edge.panel));
         for (std::size_t n = 0; n < ways_.size(); ++n)
             if (panel_edge const& other = ways_[n].first;
                 other.panel == edge.panel && other.side == edge.side && other.lo < edge.hi && edge.lo < other.hi)
@@ -127,7 +129,8 @@ private:
     bool cross_beyond(panel_point& here, int axis) const {
         for (panel_link const& way : ways_) {
             if (normal_of(way.first) != axis || !spans(way.first, here)) continue;
-            if (is_upper(way.first) ? here.at[axis] <= line_of(way.first) : here.at[axis] >= line_of(way.first)) continue;
+            if (is_upper(way.first) ? here.at[axis] <= line_of(way.first) : here.at[axis] >= line_of(way.first))
+                continue;
             here = across(way, here);
             return true;
         }
@@ -136,13 +139,15 @@ private:
 
     /// A face belongs to the cell above it, if it has one.
     std::tuple<int, index, index, index> order_of(panel_point const& here) const {
-        return {int{here.at[0] == 2 * cells.hi[0]} + int{here.at[1] == 2 * cells.hi[1]}, here.panel, here.at[1], here.at[0]};
+        return {int{here.at[0] == 2 * cells.hi[0]} + int{here.at[1] == 2 * cells.hi[1]}, here.panel, here.at[1],
+                here.at[0]};
     }
 
     bool give_way(panel_point& here) const {
         for (panel_link const& way : ways_) {
             if (!spans(way.first, here) || here.at[normal_of(way.first)] != line_of(way.first)) continue;
-            if (panel_point const there = across(way, here); order_of(there) < order_of(here)) return here = there, true;
+            if (panel_point const there = across(way, here); order_of(there) < order_of(here))
+                return here = there, true;
         }
         return false;
     }

@@ -55,8 +55,8 @@ public:
         if (bytes == 0) return;
         auto const scratch = allocator<Backend>::borrow(executor, 2 * bytes, site);
         std::byte* const zeros = scratch.data() + bytes;
-        for_each_on(executor, domain(dims::i.range(0, bytes / 8)), word_clearer{reinterpret_cast<std::uint64_t*>(zeros)},
-                    site);
+        for_each_on(executor, domain(dims::i.range(0, bytes / 8)),
+                    word_clearer{reinterpret_cast<std::uint64_t*>(zeros)}, site);
         steps_[0].copy(executor, arrays, scratch.data(), true, site);
         steps_[0].copy(executor, arrays, zeros, false, site);
         for (copy_segments const& round : std::span(steps_).subspan(1))

@@ -30,20 +30,23 @@ struct panel_state {
 /// that numbers the panels.
 template <class... Dims>
 class panels {
-    static_assert(sizeof...(Dims) == 2 || sizeof...(Dims) == 3,
-                  "isotach: panels take a domain of their two dimensions, and then one that numbers them, if they are many");
+    static_assert(
+        sizeof...(Dims) == 2 || sizeof...(Dims) == 3,
+        "isotach: panels take a domain of their two dimensions, and then one that numbers them, if they are many");
 
 public:
     panels(domain<Dims...> const& cells, std::vector<panel_link> const& links,
            detail::call_site site = detail::call_site::here()) {
         detail::any_box const all = detail::as_any_box(cells.box);
         state_.reset(new detail::panel_state{
-            {{{{all.lo[0], all.lo[1]}}, {{all.hi[0], all.hi[1]}}}, {all.lo[2], all.hi[2]}, links, site}, {Dims::name...}});
+            {{{{all.lo[0], all.lo[1]}}, {{all.hi[0], all.hi[1]}}}, {all.lo[2], all.hi[2]}, links, site},
+            {Dims::name...}});
         auto const note = [this](auto... numbers) { ((state_->code = detail::scrambled(state_->code, numbers)), ...); };
         for (int axis = 0; axis < 3; ++axis) note(all.lo[axis], all.hi[axis]);
         for (panel_link const& each : links)
             for (panel_edge const& edge : {each.first, each.second})
-                note(edge.panel, static_cast<int>(edge.side), edge.lo, edge.hi, int{each.reversed}, int{each.negates_along});
+                note(edge.panel, static_cast<int>(edge.side), edge.lo, edge.hi, int{each.reversed},
+                     int{each.negates_along});
     }
     // Without moves, which would leave a handle on nothing.
     panels(panels const&) = default;
@@ -55,7 +58,8 @@ public:
         constexpr int axis = detail::axis_of<Dim, Dims...>;
         static_assert(axis == 0 || axis == 1, "isotach: corners continue one of a panel's two dimensions");
         panels result = *this;
-        result.state_.reset(new detail::panel_state{state_->links, state_->names, 1 - axis, detail::scrambled(state_->code, axis)});
+        result.state_.reset(
+            new detail::panel_state{state_->links, state_->names, 1 - axis, detail::scrambled(state_->code, axis)});
         return result;
     }
 
@@ -104,13 +108,16 @@ namespace detail {
 
 /// Periodic along the first dimension. On each of the `sides`, one half of the row meets the other.
 template <class I, class J>
-panels<I, J> halves_joined(domain<I, J> const& cells, std::vector<panel_side> const& sides, bool is_fold, call_site site) {
+panels<I, J> halves_joined(domain<I, J> const& cells, std::vector<panel_side> const& sides, bool is_fold,
+                           call_site site) {
     if (cells.size(I{}) % 2 != 0)
         refuse(site, "a %s needs an even number of cells along %s; found %lld", is_fold ? "fold" : "pole", I::name,
                static_cast<long long>(cells.size(I{})));
     index const lo = cells.lo(I{}), hi = cells.hi(I{}), middle = lo + cells.size(I{}) / 2;
-    std::vector<panel_link> links{{{0, panel_side::west, cells.lo(J{}), cells.hi(J{})}, {0, panel_side::east, cells.lo(J{}), cells.hi(J{})}}};
-    for (panel_side const each : sides) links.push_back({{0, each, lo, middle}, {0, each, middle, hi}, is_fold, !is_fold});
+    std::vector<panel_link> links{
+        {{0, panel_side::west, cells.lo(J{}), cells.hi(J{})}, {0, panel_side::east, cells.lo(J{}), cells.hi(J{})}}};
+    for (panel_side const each : sides)
+        links.push_back({{0, each, lo, middle}, {0, each, middle, hi}, is_fold, !is_fold});
     return {cells, links, site};
 }
 

@@ -104,7 +104,8 @@ private:
             }
             for (patch const& each : row) {
                 auto const below = std::ranges::find_if(done, [&](patch const& other) {
-                    return other.points.hi[1] == y && other.points.with(1, each.points) == each.points && other.goes_like(each);
+                    return other.points.hi[1] == y && other.points.with(1, each.points) == each.points &&
+                           other.goes_like(each);
                 });
                 below == done.end() ? done.push_back(each) : void(++below->points.hi[1]);
             }
@@ -120,7 +121,8 @@ private:
         made.turn.negates = role.is_vector && way.sign[role.component] < 0 ? 1 : 0;
         point<2> const ends[] = {place_of(given.points.lo, role), place_of(given.points.last(), role)};
         for (int n = 0; n < 2; ++n) {
-            index const first = floor_divide<index>(way.at[way.axis[n]] + way.direction[n] * ends[way.direction[n] < 0][n], 2);
+            index const first =
+                floor_divide<index>(way.at[way.axis[n]] + way.direction[n] * ends[way.direction[n] < 0][n], 2);
             made.points = made.points.with(axes[n], given.points.lo[n], given.points.hi[n]);
             made.from = made.from.with(axes[way.axis[n]], first, first + given.points.size(n));
             made.turn.set(axes[n], axes[way.axis[n]], way.direction[n] < 0);

@@ -11,7 +11,8 @@ namespace isotach {
 namespace detail {
 
 template <class Backend, class Where, class Links, class Into, bool IsPair>
-void record_panel_fill(tape<Backend>& written, Where const& where, Links const& links, panel_group<Into, IsPair>& group) {
+void record_panel_fill(tape<Backend>& written, Where const& where, Links const& links,
+                       panel_group<Into, IsPair>& group) {
     call_site const site = internals_of(group.fields).site;
     auto const record = [&, places = group.places, is_vector = group.is_vector](auto&... data) {
         auto const reverse = [&]<class... Views>(std::pair<Views, int>... each) {

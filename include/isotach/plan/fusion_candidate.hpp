@@ -163,8 +163,7 @@ private:
             // are apart, their levels may differ, and one may read another at the point itself.
             auto const points = [&](int of) { return pinned(problem_.reach.computed[of], problem_.block_axis); };
             bool const joins = next < 0 && in_scan_order && (!is_needed || (is_apart && is_only_on_tile(stage))) &&
-                               points(stage) == points(terms_.last) &&
-                               share_of(stage) == share_of(terms_.last) &&
+                               points(stage) == points(terms_.last) && share_of(stage) == share_of(terms_.last) &&
                                graph_.nodes[stage].location == graph_.nodes[terms_.last].location &&
                                graph_.nodes[stage].held_axes == graph_.nodes[terms_.last].held_axes &&
                                total_ + cost_of(stage) * shape_.volume() <= limit() / 2;
@@ -246,7 +245,8 @@ private:
         return terms_.slides && !scans ? obstacle::windows_full : obstacle::kernel_has_no_windows;
     }
 
-    /// A stage that is read at neighbours or at another scale is computed for each read, unless storing it once costs less.
+    /// A stage that is read at neighbours or at another scale is computed for each read, unless storing it once costs
+    /// less.
     constexpr bool recompute(int stage, placement hint) {
         auto const& body = graph_.body(stage);
         if (graph_.mesh_axis < 0 && !can_be_rescaled(graph_, stage)) return false;

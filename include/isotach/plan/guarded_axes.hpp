@@ -163,7 +163,8 @@ struct axes_to_guard {
             everywhere |= by_outputs;
         } else if (graph.scaled_axes() != 0) {
             // Offsets do not tell where such stages are needed.
-            if (stage_of(0) != stage_of(kernel.targets.count - 1) || graph.body(stage_of(0)).is_uneven) everywhere = all;
+            if (stage_of(0) != stage_of(kernel.targets.count - 1) || graph.body(stage_of(0)).is_uneven)
+                everywhere = all;
         } else if (stage_of(0) != stage_of(kernel.targets.count - 1)) {
             uncertain_axes<Graph> const program(graph, graph);
             everywhere |= by_outputs | only_axis(graph.mesh_axis);

@@ -88,7 +88,10 @@ class required_points {
     static constexpr int rank = Graph::rank;
 
 public:
-    constexpr required_points(Graph const& graph, tile_shape shape) : graph_(&graph), tile_(shape.points<rank>()), counts_reads_(graph.mesh_axis >= 0 || graph.scaled_axes() != 0) {}
+    constexpr required_points(Graph const& graph, tile_shape shape)
+        : graph_(&graph),
+          tile_(shape.points<rank>()),
+          counts_reads_(graph.mesh_axis >= 0 || graph.scaled_axes() != 0) {}
 
     /// Says that the kernel writes `node`.
     constexpr void add_target(int node) { is_target_[graph_->nodes[node].stage] = true; }

@@ -36,7 +36,8 @@ struct cycle_programs<domain<Dims...>, domain<Coarse...>, Line> {
     };
 
     static constexpr stencil residual = [](auto u, auto f, auto lower, auto upper, auto sum) {
-        return f() - ((sum() * u()) + ... + (lower[axis<Dims>]() * (u(Dims{} - 1) - u()) + upper[axis<Dims>]() * (u(Dims{} + 1) - u())));
+        return f() - ((sum() * u()) + ... +
+                      (lower[axis<Dims>]() * (u(Dims{} - 1) - u()) + upper[axis<Dims>]() * (u(Dims{} + 1) - u())));
     };
 
     static constexpr auto eliminate = isotach::scan(
@@ -81,7 +82,8 @@ struct cycle_programs<domain<Dims...>, domain<Coarse...>, Line> {
     };
 
     template <int N, class Dim, class... Rest>
-    static constexpr auto between_parents(auto const& coarse, auto const& weights, mp::mp_list<Dim, Rest...>, auto... at) {
+    static constexpr auto between_parents(auto const& coarse, auto const& weights, mp::mp_list<Dim, Rest...>,
+                                          auto... at) {
         auto const tap = [&](auto place) {
             if constexpr (sizeof...(Rest) == 0)
                 return coarse(at..., place);
@@ -98,7 +100,8 @@ struct cycle_programs<domain<Dims...>, domain<Coarse...>, Line> {
 
     static constexpr auto smooth_up = [](auto u, auto coarse, auto f, auto lower, auto upper, auto inverse, auto first,
                                          auto second, auto... weights) {
-        return swept(swept(corrected(u, coarse, weights...), f, lower, upper, inverse, first), f, lower, upper, inverse, second);
+        return swept(swept(corrected(u, coarse, weights...), f, lower, upper, inverse, first), f, lower, upper, inverse,
+                     second);
     };
 
     /// A row of an operator that takes constants to 0 has a sum of rounding errors.
@@ -119,7 +122,9 @@ struct cycle_programs<domain<Dims...>, domain<Coarse...>, Line> {
     };
 
     /// A pivot of 0 belongs to a constant that is free, and which stays as it is.
-    static constexpr auto inverse_of(auto pivot) { return isotach::where(pivot == 0, 0, 1 / isotach::where(pivot == 0, 1, pivot)); }
+    static constexpr auto inverse_of(auto pivot) {
+        return isotach::where(pivot == 0, 0, 1 / isotach::where(pivot == 0, 1, pivot));
+    }
 
     /// It carries each row's sum, which unlike its pivot comes without cancellation.
     static constexpr auto factorise = isotach::scan(

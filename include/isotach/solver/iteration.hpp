@@ -67,7 +67,8 @@ struct unconditioned {
 class solve_progress {
 public:
     template <class Real>
-    solve_progress(solve_options<Real> const& options, double points, residual_norms given, residual_norms first, call_site site)
+    solve_progress(solve_options<Real> const& options, double points, residual_norms given, residual_norms first,
+                   call_site site)
         : norm_(options.norm), most_(options.max_iterations), points_(max_of(points, 1.0)), site_(site) {
         if (!(options.tolerance >= 0 && options.absolute_tolerance >= 0) || most_ < 0)
             refuse(site, "a solve needs tolerances and a number of iterations of at least 0; found %g, %g and %d",
@@ -95,8 +96,10 @@ public:
         constexpr int patience = 10;
         is_new ? note(found) : void(report_.residuals.back() = norm_of(found));
         require_finite();
-        if (report_.residuals.back() < best_) best_ = report_.residuals.back(), setbacks_ = 0;
-        else if (++setbacks_ == patience) fail("has stalled");
+        if (report_.residuals.back() < best_)
+            best_ = report_.residuals.back(), setbacks_ = 0;
+        else if (++setbacks_ == patience)
+            fail("has stalled");
     }
 
     /// Of a step along a direction.
@@ -133,7 +136,8 @@ private:
                 history += ", ...";
         throw convergence_error(std::string(site_.file) + ":" + std::to_string(site_.line) + ": isotach: the solver " +
                                     cause + ", and has not converged. After " + std::to_string(report_.iterations) +
- " iterations the residual must be below " + spelled(target_) + "; its history is " + history,
+                                    " iterations the residual must be below " + spelled(target_) + "; its history is " +
+                                    history,
                                 report_);
     }
 
@@ -154,8 +158,9 @@ solve_report solve_by(Operator const& system, typename Operator::field_type& r, 
         auto const points = points_of(system.where);
         auto const all = extent<Operator::domain_type::rank>::of({});
         if (points.empty()) return;
-        checked_argument<Operator::domain_type::rank> both[] = {check_argument(x, points, all, "the solution", 0, site),
-                                                                check_argument(as_sid(b), points, all, "the right-hand side", 0, site)};
+        checked_argument<Operator::domain_type::rank> both[] = {
+            check_argument(x, points, all, "the solution", 0, site),
+            check_argument(as_sid(b), points, all, "the right-hand side", 0, site)};
         if (check_overlap(both, 1, 2, site)) refuse(site, "the solution and the right-hand side need separate fields");
     });
     auto const true_residual = [&] {
@@ -187,8 +192,8 @@ void combine(Operator const& system, To& to, First const& a, double factor, type
 template <class Operator, class Unknown, class Field>
 residual_norms take_step(Operator const& system, Unknown& x, Field& r, Field const& p, Field const& q, double length) {
     using outputs = into<Unknown&, Field&, decltype(solver_sum)&, decltype(op::max)&>;
-    auto const [squares, largest] = run<stepped_solution>(system.executor, system.where, outputs(x, r, solver_sum, op::max, system.site),
-                                                          x, r, p, q, length);
+    auto const [squares, largest] = run<stepped_solution>(
+        system.executor, system.where, outputs(x, r, solver_sum, op::max, system.site), x, r, p, q, length);
     return {squares, largest};
 }
 

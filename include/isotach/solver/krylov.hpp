@@ -27,8 +27,9 @@ public:
     template <class Unknown, class Given>
     solve_report solve(into<Unknown> solution, Given const& right_hand_side,
                        solve_options<typename Operator::real_type> const& options = {}) {
-        return detail::solve_by(system_, residual_, solution, right_hand_side, options,
-                                [this](auto& x, detail::solve_progress& progress) { return iterate(x, progress), true; });
+        return detail::solve_by(
+            system_, residual_, solution, right_hand_side, options,
+            [this](auto& x, detail::solve_progress& progress) { return iterate(x, progress), true; });
     }
 
 private:
@@ -40,10 +41,12 @@ private:
             if (curvature == 0)
                 detail::combine(system_, direction_, z, 0, z);
             else
-                detail::combine(system_, direction_, z, -progress.ratio(detail::dot(system_, z, image_), curvature), direction_);
+                detail::combine(system_, direction_, z, -progress.ratio(detail::dot(system_, z, image_), curvature),
+                                direction_);
             double const slope = detail::dot(system_, z, residual_);
             curvature = system_.apply(image_, direction_);
-            progress.note(detail::take_step(system_, x, residual_, direction_, image_, progress.ratio(slope, curvature)));
+            progress.note(
+                detail::take_step(system_, x, residual_, direction_, image_, progress.ratio(slope, curvature)));
         }
     }
 
@@ -73,8 +76,9 @@ public:
     template <class Unknown, class Given>
     solve_report solve(into<Unknown> solution, Given const& right_hand_side,
                        solve_options<typename Operator::real_type> const& options = {}) {
-        return detail::solve_by(system_, residual_, solution, right_hand_side, options,
-                                [this](auto& x, detail::solve_progress& progress) { return iterate(x, progress), true; });
+        return detail::solve_by(
+            system_, residual_, solution, right_hand_side, options,
+            [this](auto& x, detail::solve_progress& progress) { return iterate(x, progress), true; });
     }
 
 private:
@@ -87,7 +91,8 @@ private:
     void iterate(Unknown& x, detail::solve_progress& progress) {
         for (std::size_t n = 0; n < static_cast<std::size_t>(restart_) && !progress.has_converged(); ++n) {
             progress.require_time();
-            if (n == searches_.size()) searches_.push_back({system_.make_vector("direction"), system_.make_vector("image")});
+            if (n == searches_.size())
+                searches_.push_back({system_.make_vector("direction"), system_.make_vector("image")});
             auto& [direction, image, squares] = searches_[n];
             field_type const& z = preconditioner_.apply(residual_);
             detail::combine(system_, direction, z, 0, z);

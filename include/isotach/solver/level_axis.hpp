@@ -33,7 +33,9 @@ struct level_axis {
     constexpr double centre(index n) const {
         auto const length = static_cast<double>(finest.hi - finest.lo);
         if (has(n)) return (edge(n) + edge(n + 1)) / 2;
-        if (wraps()) return centre(lo() + floor_modulo(n - lo(), hi() - lo())) + length * static_cast<double>(floor_divide(n - lo(), hi() - lo()));
+        if (wraps())
+            return centre(lo() + floor_modulo(n - lo(), hi() - lo())) +
+                   length * static_cast<double>(floor_divide(n - lo(), hi() - lo()));
         if (n < lo()) return rules[0] == edge_rule::constant ? -0.5 : -centre(lo());
         return rules[1] == edge_rule::constant ? length + 0.5 : 2 * length - centre(hi() - 1);
     }
@@ -56,7 +58,8 @@ struct level_axis {
         if (!has(n) && !wraps()) return 0;
         level_axis const above = coarser();
         index const first = floor_divide<index>(n - 1, 2);
-        if (!above.wraps() && rules[0] == edge_rule::periodic) return above.has(first + side) || (side == 0 && !above.has(first + 1)) ? 1 : 0;
+        if (!above.wraps() && rules[0] == edge_rule::periodic)
+            return above.has(first + side) || (side == 0 && !above.has(first + 1)) ? 1 : 0;
         double const upper = (centre(n) - above.centre(first)) / (above.centre(first + 1) - above.centre(first));
         double const weights[] = {1 - upper, upper};
         if (above.wraps()) return weights[side];

@@ -90,7 +90,8 @@ struct residual_norms {
 };
 
 /// `Boundary` is a tuple of conditions, or a handle on panels.
-template <auto const& Program, class Real, class Backend, class Where, class Boundary, class Inputs, class = this_source>
+template <auto const& Program, class Real, class Backend, class Where, class Boundary, class Inputs,
+          class = this_source>
 class bound_operator {
 public:
     using real_type = Real;
@@ -107,7 +108,8 @@ public:
     /// How far it reads its unknown along each axis.
     static offset<domain_type::rank> reach() {
         using probed = decltype(std::declval<Inputs const&>().unpack([](auto const&... each) {
-            return members_reach<Program, 0, roles_of<field_type, std::remove_cvref_t<decltype(held_input_of(each))>...>>();
+            return members_reach<Program, 0,
+                                 roles_of<field_type, std::remove_cvref_t<decltype(held_input_of(each))>...>>();
         }));
         return []<class... Dims>(domain<Dims...> const&) {
             return offset<sizeof...(Dims)>{{max_of(-probed::lo(Dims{}), probed::hi(Dims{}))...}};
@@ -138,12 +140,14 @@ public:
     /// Writes the image of `x`, which is a correction, and returns its product with that.
     double apply(field_type& y, field_type& x) const {
         if constexpr (is_tuple<Boundary>)
-            boundary.unpack([&](auto const&... each) { fill_own_edges(executor, where, x, site, without_constant(each)...); });
+            boundary.unpack(
+                [&](auto const&... each) { fill_own_edges(executor, where, x, site, without_constant(each)...); });
         else
             fill_halo(executor, where, boundary, into<field_type&>(x, site));
         return inputs.unpack([&](auto const&... each) {
             return run<operator_programs<Program>::with_product>(
-                executor, where, into<field_type&, decltype(solver_sum)&>(y, solver_sum, site), x, held_input_of(each)...);
+                executor, where, into<field_type&, decltype(solver_sum)&>(y, solver_sum, site), x,
+                held_input_of(each)...);
         });
     }
 
@@ -153,7 +157,8 @@ public:
         if constexpr (!is_tuple<Boundary>)
             fill_halo(executor, where, boundary, into<Unknown&>(x, caller));
         else if constexpr (mp::mp_size<Boundary>::value > 0)
-            boundary.unpack([&](auto const&... each) { fill_halo(executor, where, into<Unknown&>(x, caller), each...); });
+            boundary.unpack(
+                [&](auto const&... each) { fill_halo(executor, where, into<Unknown&>(x, caller), each...); });
     }
 
     /// Writes `b` less the image of `x`, whose halo it leaves to the run.
@@ -161,8 +166,8 @@ public:
     residual_norms residual(field_type& r, Given const& b, Unknown&& x, call_site caller) const {
         using outputs = into<field_type&, decltype(solver_sum)&, decltype(op::max)&>;
         auto const [squares, largest] = inputs.unpack([&](auto const&... each) {
-            return run<operator_programs<Program>::residual>(executor, where, outputs(r, solver_sum, op::max, caller), b, x,
-                                                             held_input_of(each)...);
+            return run<operator_programs<Program>::residual>(executor, where, outputs(r, solver_sum, op::max, caller),
+                                                             b, x, held_input_of(each)...);
         });
         return {squares, max_of<double>(largest, 0)};
     }
@@ -171,8 +176,7 @@ public:
 template <class Boundary>
 inline constexpr bool is_plain_boundary = !is_condition<Boundary>;
 template <class... Conditions>
-inline constexpr bool is_plain_boundary<tuple<Conditions...>> =
-    ((is_built_in(Conditions::rule)) && ...);
+inline constexpr bool is_plain_boundary<tuple<Conditions...>> = ((is_built_in(Conditions::rule)) && ...);
 
 }  // namespace detail
 
@@ -181,9 +185,10 @@ inline constexpr bool is_plain_boundary<tuple<Conditions...>> =
 template <auto const& Program, class Real = double, backend Backend, class Where, class Boundary, class... Inputs>
 static auto linear_operator(Backend const& executor, Where const& where, Boundary const& boundary, Inputs&&... inputs) {
     static_assert(detail::real<Real>, "isotach: a solver's unknowns are float or double");
-    static_assert(detail::is_plain_boundary<Boundary>,
-                  "isotach: a linear operator takes a tuple of built-in conditions, as in tuple(periodic(i)), or panels; "
-                  "write any other into its program, with pieces");
+    static_assert(
+        detail::is_plain_boundary<Boundary>,
+        "isotach: a linear operator takes a tuple of built-in conditions, as in tuple(periodic(i)), or panels; "
+        "write any other into its program, with pieces");
     auto const held = []<class Input>(Input&& given) -> detail::operator_input<Input> {
         if constexpr (std::is_pointer_v<detail::operator_input<Input>>)
             return &given;

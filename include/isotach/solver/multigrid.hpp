@@ -32,7 +32,10 @@ auto inner_backend(Backend const& executor) {
 template <class Dim, class... Conditions>
 constexpr edge_rule rule_on(int side, mp::mp_identity<tuple<Conditions...>>) {
     edge_rule found = edge_rule::none;
-    ((std::is_same_v<typename Conditions::along, Dim> && (Conditions::claims >> side & 1) != 0 ? found = Conditions::rule : found), ...);
+    ((std::is_same_v<typename Conditions::along, Dim> && (Conditions::claims >> side & 1) != 0
+          ? found = Conditions::rule
+          : found),
+     ...);
     return found;
 }
 
@@ -57,30 +60,38 @@ class multigrid<Operator, Line, domain<Dims...>> {
     using boundary = detail::mp::mp_identity<decltype(Operator::boundary)>;
     using coarsened = detail::mp::mp_remove<domain_type, Line>;
     using programs = detail::cycle_programs<domain_type, coarsened, Line>;
-    using fields = detail::level_fields<real_type, decltype(detail::inner_backend(std::declval<typename Operator::backend_type>())),
-                                        decltype(Operator::where), domain_type>;
+    using fields =
+        detail::level_fields<real_type,
+                             decltype(detail::inner_backend(std::declval<typename Operator::backend_type>())),
+                             decltype(Operator::where), domain_type>;
     static constexpr int rank = sizeof...(Dims);
     using star = detail::star<field_type, rank>;
 
-    static_assert(detail::is_tuple<decltype(Operator::boundary)>,
-                  "isotach: multigrid takes a tuple of conditions; on panels, use conjugate_gradients or gcr without it");
+    static_assert(
+        detail::is_tuple<decltype(Operator::boundary)>,
+        "isotach: multigrid takes a tuple of conditions; on panels, use conjugate_gradients or gcr without it");
     template <class Dim>
     static constexpr bool is_periodic = detail::rule_on<Dim>(0, boundary{}) == detail::edge_rule::periodic;
     static_assert(std::is_void_v<Line> || (coarsened::rank == rank - 1 && rank > 1 && !is_periodic<Line>),
                   "isotach: lines lie along one of two or more dimensions of the domain, which is not periodic");
 
 public:
-    explicit multigrid(Operator system, detail::along_lines<Line> = {}, detail::call_site site = detail::call_site::here())
+    explicit multigrid(Operator system, detail::along_lines<Line> = {},
+                       detail::call_site site = detail::call_site::here())
         : system_(std::move(system)) {
         system_.site = site;
-        if (((detail::has_axis(detail::wrapped_axes(system_.where), domain_type::template axis<Dims>) && !is_periodic<Dims>) || ...))
-            detail::refuse(site, "multigrid needs a periodic condition along each dimension that its decomposition wraps");
+        if (((detail::has_axis(detail::wrapped_axes(system_.where), domain_type::template axis<Dims>) &&
+              !is_periodic<Dims>) ||
+             ...))
+            detail::refuse(site,
+                           "multigrid needs a periodic condition along each dimension that its decomposition wraps");
         if (!system_.where.whole().empty()) set_up(coarsened{});
     }
 
     /// `solution` holds the first guess. An iteration is one cycle.
     template <class Unknown, class Given>
-    solve_report solve(into<Unknown> solution, Given const& right_hand_side, solve_options<real_type> const& options = {}) {
+    solve_report solve(into<Unknown> solution, Given const& right_hand_side,
+                       solve_options<real_type> const& options = {}) {
         if (!std::exchange(has_residual_, true)) residual_ = system_.make_vector("residual");
         return detail::solve_by(system_, residual_, solution, right_hand_side, options,
                                 [this](auto& x, detail::solve_progress const& progress) {
@@ -158,11 +169,14 @@ private:
         auto const& [executor, where, bounds, axes, site] = own.grid;
         auto const lower = isotach::fresh(own.operator_.lower), upper = isotach::fresh(own.operator_.upper);
         bool const is_last = depth + 1 == levels_.size();
-        bool const is_exact = is_last && ((axes[domain_type::template axis<Coarse>].hi() - axes[domain_type::template axis<Coarse>].lo() == 1) && ...);
+        bool const is_exact =
+            is_last &&
+            ((axes[domain_type::template axis<Coarse>].hi() - axes[domain_type::template axis<Coarse>].lo() == 1) &&
+             ...);
         double const first = is_exact ? 1 : chebyshev_weight(0), second = is_exact ? 1 : chebyshev_weight(1);
         wrap(own.grid, given);
-        run<programs::smooth_down>(executor, where, into<field_type&>(is_last ? own.result : own.smoothed, site), given, lower,
-                                   upper, isotach::fresh(own.inverse), first, second);
+        run<programs::smooth_down>(executor, where, into<field_type&>(is_last ? own.result : own.smoothed, site), given,
+                                   lower, upper, isotach::fresh(own.inverse), first, second);
         if (is_last) return;
         level& next = levels_[depth + 1];
         wrap(own.grid, own.smoothed);
@@ -177,9 +191,10 @@ private:
     template <class... Shares>
     static void restrict_to(fields const& coarse, field_type& to, field_type& u, field_type const& f,
                             detail::star<coefficient_view, rank> const& couplings, Shares const&... shares) {
-        run<programs::restrict_residual>(coarse.executor, coarse.where, into<field_type&>(to, coarse.site), u, isotach::fresh(f),
-                                         isotach::fresh(couplings.lower), isotach::fresh(couplings.upper),
-                                         isotach::fresh(couplings.sum), isotach::fresh(shares)...);
+        run<programs::restrict_residual>(coarse.executor, coarse.where, into<field_type&>(to, coarse.site), u,
+                                         isotach::fresh(f), isotach::fresh(couplings.lower),
+                                         isotach::fresh(couplings.upper), isotach::fresh(couplings.sum),
+                                         isotach::fresh(shares)...);
     }
 
     fields finest() const {
@@ -187,7 +202,8 @@ private:
         return {detail::inner_backend(system_.executor),
                 system_.where,
                 part.empty() ? domain_type{} : part.grown(fields::halo, Dims{}...),
-                {detail::level_axis{{whole.lo(Dims{}), whole.hi(Dims{})}, {detail::rule_on<Dims>(0, boundary{}), detail::rule_on<Dims>(1, boundary{})}}...},
+                {detail::level_axis{{whole.lo(Dims{}), whole.hi(Dims{})},
+                                    {detail::rule_on<Dims>(0, boundary{}), detail::rule_on<Dims>(1, boundary{})}}...},
                 system_.site};
     }
 
@@ -195,7 +211,8 @@ private:
     static fields coarser(fields const& fine, domain<Coarse...>) {
         fields made = fine;
         made.where = fine.where.coarsened({2, fine.site}, Coarse{}...);
-        made.bounds = fine.part().empty() ? domain_type{} : fine.part().coarsened(2, Coarse{}...).grown(fields::halo, Dims{}...);
+        made.bounds =
+            fine.part().empty() ? domain_type{} : fine.part().coarsened(2, Coarse{}...).grown(fields::halo, Dims{}...);
         for (int const axis : {domain_type::template axis<Coarse>...}) made.axes[axis] = fine.axes[axis].coarser();
         return made;
     }
@@ -209,7 +226,8 @@ private:
                 field_type beyond = system_.make_vector("couplings");
                 grid.add(grid.part(), beyond, 0, found.coupling(axis, side),
                          [&](int along, index n) { return along != axis || line.is_at_wall(n, side) ? 1 : 0; });
-                line.rules[side] = detail::dot(system_, beyond, beyond) > 0 ? detail::edge_rule::constant : detail::edge_rule::even_mirror;
+                line.rules[side] = detail::dot(system_, beyond, beyond) > 0 ? detail::edge_rule::constant
+                                                                            : detail::edge_rule::even_mirror;
             }
     }
 
@@ -230,7 +248,8 @@ private:
         };
         take(made.sum, given.sum, -1, 0);
         for (int axis = 0; axis < rank; ++axis)
-            for (int side = 0; side < 2; ++side) take(made.coupling(axis, side), given.coupling(axis, side), axis, side);
+            for (int side = 0; side < 2; ++side)
+                take(made.coupling(axis, side), given.coupling(axis, side), axis, side);
         return made;
     }
 
@@ -240,7 +259,8 @@ private:
         field_type inverse = system_.agreed([&] {
             field_type pivots = grid.make(grid.own_bounds());
             grid.fold_walls(found);
-            isotach::run<programs::inverse_pivots>(grid.executor, grid.part(), into<field_type&>(pivots, grid.site), found.sum, found.lower, found.upper);
+            isotach::run<programs::inverse_pivots>(grid.executor, grid.part(), into<field_type&>(pivots, grid.site),
+                                                   found.sum, found.lower, found.upper);
             return pivots;
         });
         auto const keep = [&](field_type& from, coefficient_view& to) {
@@ -253,11 +273,15 @@ private:
             for (int side = 0; side < 2; ++side) keep(found.coupling(axis, side), made.operator_.coupling(axis, side));
         system_.agreed([&] {
             auto const line = [&]<class Dim>(Dim, auto const& weight) {
-                return grid.template make_line<Dim>(grid.own_bounds(), [&](int axis, index n) { return weight(grid.axes[axis], n); });
+                return grid.template make_line<Dim>(grid.own_bounds(),
+                                                    [&](int axis, index n) { return weight(grid.axes[axis], n); });
             };
-            auto const between = [](int side) { return [side](detail::level_axis const& own, index n) { return own.interpolation(n, side); }; };
+            auto const between = [](int side) {
+                return [side](detail::level_axis const& own, index n) { return own.interpolation(n, side); };
+            };
             ((made.template along<Coarse>() = {line(Coarse{}, std::mem_fn(&detail::level_axis::share)),
-                                               {line(Coarse{}, between(0)), line(Coarse{}, between(1))}}), ...);
+                                               {line(Coarse{}, between(0)), line(Coarse{}, between(1))}}),
+             ...);
             if (levels_.size() > 1) made.given = grid.make(grid.own_bounds());
             made.smoothed = grid.make(grid.own_bounds()), made.result = grid.make(grid.bounds);
         });
@@ -269,8 +293,9 @@ private:
         constexpr int max_repeats = 10;
         fields grid = finest();
         star found = detail::probed_star(system_, grid);
-        isotach::run<programs::cleaned_sum>(grid.executor, grid.part(), into<field_type&>(found.sum, grid.site), found.sum,
-                                            found.lower, found.upper, 16 * double{std::numeric_limits<real_type>::epsilon()});
+        isotach::run<programs::cleaned_sum>(grid.executor, grid.part(), into<field_type&>(found.sum, grid.site),
+                                            found.sum, found.lower, found.upper,
+                                            16 * double{std::numeric_limits<real_type>::epsilon()});
         settle_open_sides(grid, found);
         for (int repeats = 0; ((grid.where.whole().size(Coarse{}) > 1) || ...) && repeats < max_repeats;) {
             fields const coarse = coarser(grid, each);

@@ -61,7 +61,8 @@ struct level_fields<Real, Backend, Where, domain<Dims...>, Source> {
 
     star<field_type, rank> make_star() const {
         star<field_type, rank> made;
-        for (int axis = 0; axis < rank; ++axis) made.lower[axis] = make(own_bounds()), made.upper[axis] = make(own_bounds());
+        for (int axis = 0; axis < rank; ++axis)
+            made.lower[axis] = make(own_bounds()), made.upper[axis] = make(own_bounds());
         made.sum = make(own_bounds());
         return made;
     }
@@ -79,8 +80,10 @@ struct level_fields<Real, Backend, Where, domain<Dims...>, Source> {
     }
 
     /// `to = kept * to + more * weights`.
-    void add(domain_type const& points, field_type& to, double kept, field_type const& more, axis_weights const& weight) const {
-        isotach::run<weighted_onto>(executor, points, into<field_type&>(to, site), to, kept, more, make_line<Dims>(points, weight)...);
+    void add(domain_type const& points, field_type& to, double kept, field_type const& more,
+             axis_weights const& weight) const {
+        isotach::run<weighted_onto>(executor, points, into<field_type&>(to, site), to, kept, more,
+                                    make_line<Dims>(points, weight)...);
         wait_on(executor, site);
     }
 
@@ -89,7 +92,9 @@ struct level_fields<Real, Backend, Where, domain<Dims...>, Source> {
         for (int axis = 0; axis < rank; ++axis)
             for (int side = 0; side < 2 && !axes[axis].wraps(); ++side) {
                 auto const at_wall = [&](double there, double elsewhere) {
-                    return [=, this](int along, index n) { return along != axis ? 1 : axes[axis].is_at_wall(n, side) ? there : elsewhere; };
+                    return [=, this](int along, index n) {
+                        return along != axis ? 1 : axes[axis].is_at_wall(n, side) ? there : elsewhere;
+                    };
                 };
                 add(part(), given.sum, 1, given.coupling(axis, side), at_wall(axes[axis].reflection(side) - 1, 0));
                 add(part(), given.coupling(axis, side), 0, given.coupling(axis, side), at_wall(0, 1));
@@ -112,11 +117,14 @@ struct level_fields<Real, Backend, Where, domain<Dims...>, Source> {
         // Beyond a wall, only products with 0 read it.
         domain_type used = own_bounds(), kept = own_bounds();
         for (int axis = 0; axis < rank; ++axis)
-            if (axes[axis].rules[0] != edge_rule::periodic) used.box = used.box.intersect(used.box.with(axis, axes[axis].lo(), axes[axis].hi()));
+            if (axes[axis].rules[0] != edge_rule::periodic)
+                used.box = used.box.intersect(used.box.with(axis, axes[axis].lo(), axes[axis].hi()));
         axis_set held = 0;
         for (int axis = 1; axis < rank; ++axis) {
             auto const [origin, strides] = spread(given, only_axis(axis), used);
-            if (isotach::reduce<are_unequal>(executor, used, op::any, isotach::view(given), view_type(origin, used, strides, ""))) continue;
+            if (isotach::reduce<are_unequal>(executor, used, op::any, isotach::view(given),
+                                             view_type(origin, used, strides, "")))
+                continue;
             held |= only_axis(axis);
             kept.box = kept.box.with(axis, used.box.lo[axis], used.box.lo[axis] + 1);
         }
@@ -151,7 +159,9 @@ auto probed_star(Operator const& system, Level const& level) {
             for (int side = 0; side < 2; ++side)
                 level.add(level.part(), found.coupling(axis, side), 1, image, [=](int along, index n) {
                     if (along != axis) return 1.0;
-                    return (side == 0 ? distance(n) < 0 : distance(n) > 0) ? -static_cast<double>(distance(n) * distance(n)) : 0;
+                    return (side == 0 ? distance(n) < 0 : distance(n) > 0)
+                               ? -static_cast<double>(distance(n) * distance(n))
+                               : 0;
                 });
         }
     }

@@ -24,7 +24,7 @@ struct ratio {
 template <class Graph>
 struct node_scales {
     coordinates<ratio, Graph::rank> of[Graph::size];
-    axis_set mixed[Graph::size]{};  // Along which a node is read at several scales.
+    axis_set mixed[Graph::size]{};   // Along which a node is read at several scales.
     axis_set scaled[Graph::size]{};  // Along which it is read at any but the run's own.
 
     constexpr explicit node_scales(Graph const& graph) {

@@ -107,13 +107,16 @@ struct pack_access {
     [[gnu::always_inline]] auto load_scaled(Member const& data, scaled_lanes<Cursor> const& all) const {
         if constexpr (is_native<Member> && !Strided) {
             return load_scaled_pack<Lanes>(all, [&](int steps) __attribute__((always_inline)) {
+                // The margin of a padded array holds two packs.
+                if (Member::padded && all.is_certain) return load(data, all.first + steps, 0);
                 return load(data, all.first + steps, 0, {all.open.on_row, all.open.at + steps, all.open.size});
             });
         } else {
             if constexpr (is_broadcast<Member>)
                 if (!all.scale.only_multiples)
                     return lanes::template broadcast<widened<typename Member::element_type>>(
-                        all.open.on_row && all.open.size > 0 ? read_padded(all.first) : widened<element_at<Cursor>>{});
+                        all.is_certain || (all.open.on_row && all.open.size > 0) ? read_padded(all.first)
+                                                                                 : widened<element_at<Cursor>>{});
             return load_each_lane<Lanes>(all);
         }
     }

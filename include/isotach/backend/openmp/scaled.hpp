@@ -23,11 +23,23 @@ struct even_lanes {
     constexpr int operator()(int lane) const { return 2 * lane; }
 };
 
-/// With a `Gap`, the lanes between the multiples take that one.
-template <int Phase, int Gap = -1>
-struct doubled_lanes {
-    constexpr int operator()(int lane) const { return Gap >= 0 && (lane + Phase) % 2 != 0 ? Gap : (lane + Phase) / 2; }
+/// The lanes between the multiples take the place `Gap`.
+template <int Phase, int Gap>
+struct spread_lanes {
+    constexpr int operator()(int lane) const { return (lane + Phase) % 2 != 0 ? Gap : (lane + Phase) / 2; }
 };
+
+/// Each lane twice, but the first if `phase` is 1. That is not known at compile time.
+template <class Batch, int... Lane>
+[[gnu::always_inline]] inline Batch doubled(Batch half, int phase, std::integer_sequence<int, Lane...>) {
+    using places = decltype(half < half);
+    places const from = (places{Lane...} + phase) >> 1;
+#ifdef __clang__
+    return Batch{half[from[Lane]]...};
+#else
+    return __builtin_shuffle(half, from);
+#endif
+}
 
 template <class Lanes, class Cursor>
 [[gnu::noinline, gnu::pure]] auto load_each_lane(scaled_lanes<Cursor> const all) {
@@ -36,7 +48,8 @@ template <class Lanes, class Cursor>
 
 /// `load(steps)` gives the pack of adjacent elements that starts so far from the first lane's.
 template <class Lanes, class Cursor, class Load>
-[[gnu::always_inline]] inline typename Lanes::batch load_scaled_pack(scaled_lanes<Cursor> const& all, Load const& load) {
+[[gnu::always_inline]] inline typename Lanes::batch load_scaled_pack(scaled_lanes<Cursor> const& all,
+                                                                     Load const& load) {
     using batch = typename Lanes::batch;
     constexpr int width = Lanes::width;
     auto const [times, phase, over, only_multiples] = all.scale;
@@ -45,9 +58,9 @@ template <class Lanes, class Cursor, class Load>
     if (times != 1 || over != 2) return load_each_lane<Lanes>(all);
     batch const half = load(0);
     if (only_multiples)
-        return phase == 0 ? picked<doubled_lanes<0, width>>(half, batch{})
-                          : picked<doubled_lanes<1, width>>(half, batch{});
-    return phase == 0 ? picked<doubled_lanes<0>>(half, half) : picked<doubled_lanes<1>>(half, half);
+        return phase == 0 ? picked<spread_lanes<0, width>>(half, batch{})
+                          : picked<spread_lanes<1, width>>(half, batch{});
+    return doubled(half, phase, std::make_integer_sequence<int, width>{});
 }
 
 }  // namespace isotach::detail

@@ -47,8 +47,9 @@ constexpr int rows_that_pay() {
 /// A kernel that does little but move data takes four rows even if they share nothing: a core keeps more loads in
 /// flight from several pages than from one (Intel Xeon).
 template <class Kernel, class Arguments>
-inline constexpr bool spreads_over_rows = !Kernel::is_indirect && Arguments::padded && Kernel::target_count == 1 &&
-                                          Arguments::arrays <= 4 && only_moves<tiled_kernel<Kernel, 1, 1>>;
+inline constexpr bool spreads_over_rows =
+    !Kernel::is_indirect && !Kernel::is_scaled && Arguments::padded && Kernel::target_count == 1 &&
+    Arguments::arrays <= 4 && only_moves<tiled_kernel<Kernel, 1, 1>>;
 
 /// On AMD Zen 5 it is faster row after row, with only the processor's own prefetching.
 template <class Kernel, class Arguments>
