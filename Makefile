@@ -60,7 +60,7 @@ check_ranks = \
         { echo 'RANKS needs a whole number from 1 to 999999, not "$(RANKS)"' >&2; exit 2; }
 
 build-tests:
-	$(install) build mpi netcdf fortran kokkos browser examples mesh-formats dev
+	$(install) build mpi netcdf fortran kokkos fftw browser examples mesh-formats dev
 	$(find_mpi)
 	$(find_netcdf)
 	$(find_nanobind)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs whatever is missing from the named groups, and prints only to standard error.
-#   build, mpi, netcdf, fortran, kokkos, browser, clang,       Debian packages
-#   sanitizers
+#   build, mpi, netcdf, fortran, kokkos, fftw, browser,        Debian packages
+#   clang, sanitizers
 #   aarch64, flang                                             the same, for scripts/portability.sh
 #   newest, g++-13, nvcc-12.6, mpich                           conda-forge's packages, each group into .cache/conda/GROUP
 #   examples, mesh-formats, dev, peers                         the dependency groups of pyproject.toml, into .venv
@@ -85,6 +85,7 @@ for group in "$@"; do
     netcdf) need_header netcdf.h libnetcdf-dev ;;
     fortran) need_command gfortran gfortran ;;
     kokkos) need_header trilinos/Kokkos_Core.hpp libtrilinos-kokkos-dev ;;
+    fftw) need_header fftw3.h libfftw3-dev ;;
     browser)
         need_command chromium chromium
         need_command chromedriver chromium-driver

@@ -1,6 +1,6 @@
 # See README.md. The host's parts are one executable, since most of their time is compile time.
 
-set(parts programs.cpp bundles.cpp derivatives.cpp operations.cpp fields.cpp meshes.cpp tools.cpp)
+set(parts programs.cpp bundles.cpp derivatives.cpp operations.cpp fields.cpp meshes.cpp models.cpp tools.cpp)
 if(ISOTACH_HAS_MPI AND ISOTACH_HAS_METIS)
     list(APPEND parts ranks.cpp)
 endif()

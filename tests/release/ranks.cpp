@@ -26,6 +26,8 @@ TEST_F(release_ranks, grids) {
     ASSERT_EQ(parts.ranks(), 2);
     EXPECT_EQ(iso::rank_in_node(MPI_COMM_WORLD), rank);
     EXPECT_TRUE(parts.whole() == four && parts.part().lo(i) == 2 * rank && parts.grown(1, i).size() == 4);
+    auto const coarse = parts.coarsened(2, i);
+    EXPECT_TRUE(coarse.whole().size() == 2 && coarse.part().lo(i) == rank);
 
     numbers global{1, 2, 4, 8}, local(4), result(4);
     auto const u = line(local, 2 * rank - 1), out = line(result, 2 * rank - 1);
@@ -67,6 +69,7 @@ TEST_F(release_ranks, meshes) {
         iso::decompose_mesh(MPI_COMM_WORLD, iso::local_points(cell.range(0, 2), {rank, 1 - rank}, {rank, 1 - rank}));
     numbers values{rank + 1.0, 50};
     EXPECT_EQ(iso::reduce<same>(serial, given.part(cell), iso::op::sum, on_cells(values)), 3);
+    EXPECT_EQ(iso::reduce<same>(serial, given.without_overlap().part(cell), iso::op::sum, on_cells(values)), 3);
 }
 
 }  // namespace release::ranks
