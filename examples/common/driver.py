@@ -35,6 +35,10 @@ class Parser(argparse.ArgumentParser):
         add("--picture", type=Path, default=Path(f"{name}.png"), metavar="FILE", help=f"default: {name}.png")
         add("--json", action="store_true", help="print the report as one line of JSON")
 
+    def add_ranks(self) -> None:
+        text = "run under MPI; `make example` passes RANKS"
+        self.add_argument("--ranks", type=whole_number(1, 999_999), metavar="N", help=text)
+
     def error(self, message: str) -> NoReturn:
         raise Refusal(message)
 
@@ -93,11 +97,13 @@ def _load(path: Path) -> ModuleType:
     return module
 
 
-def run_program(program: Path, *arguments: str, ranks: int | None = None, **options: object) -> dict[str, Any]:
+def run_program(
+    program: Path, *arguments: str, ranks: int | None = None, quiet: bool = False, **options: object
+) -> dict[str, Any]:
     """Runs a model that is a program, with those options that are not None, and returns the JSON that it prints.
 
     The model writes its progress to standard error. If it fails it gives the cause there, and this exits as it did.
-    With `ranks`, it runs under MPI.
+    With `ranks`, it runs under MPI. A `quiet` model is heard only if it fails.
     """
     command = [str(program.absolute()), *arguments]
     if ranks is not None:
@@ -107,12 +113,14 @@ def run_program(program: Path, *arguments: str, ranks: int | None = None, **opti
     for name, value in options.items():
         command += [] if value is None else [f"--{name}", str(value)]
     try:
-        process = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+        errors = subprocess.PIPE if quiet else None
+        process = subprocess.run(command, stdout=subprocess.PIPE, stderr=errors, text=True, check=False)
     except OSError as error:
         raise Refusal(f"cannot run the model {program}: {error.strerror}; check --model") from error
     if process.returncode < 0:
         raise Refusal(f"the model was ended by signal {-process.returncode}")
     if process.returncode > 0:
+        sys.stderr.write(process.stderr or "")
         raise SystemExit(process.returncode)
     return dict(json.loads(process.stdout))
 

@@ -1,4 +1,4 @@
-"""Opens NetCDF files through xarray, and refuses those that would yield wrong numbers without an error."""
+"""Opens NetCDF files through xarray, and refuses those that would yield wrong numbers without an error. Writes them."""
 
 import mmap
 from collections.abc import Iterator
@@ -48,3 +48,12 @@ def open_netcdf(path: Path) -> Iterator[xr.Dataset]:
                 raise Refusal(f"{path} is not a NetCDF file") from error
             raise Refusal(f"{path} is truncated or damaged; fetch it again (the reader says: {error})") from error
         yield dataset
+
+
+def write_netcdf(path: Path, dataset: xr.Dataset, report: dict[str, Any]) -> None:
+    """The report becomes the file's attributes."""
+    dataset = dataset.assign_attrs(Conventions="CF-1.8", **report)
+    try:
+        dataset.to_netcdf(path, engine="netcdf4", encoding={name: {"_FillValue": None} for name in dataset.variables})
+    except RuntimeError as error:
+        raise Refusal(f"cannot write {path}: {error}") from error

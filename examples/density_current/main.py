@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from common.driver import Parser, check_outputs, guarded_main, print_report, run_program, whole_number
+from common.driver import Parser, check_outputs, guarded_main, print_report, run_program
 
 
 def draw(path: Path, report: dict[str, Any], dump: Path) -> None:
@@ -37,7 +37,7 @@ def run(arguments: list[str] | None) -> None:
     add("--dx", metavar="METRES", help="the grid spacing, from 5 to 1600 (default: 100)")
     add("--steps", metavar="N", help="take N steps (default: those of 900 s)")
     add("--dump", metavar="DIR", help="write u.bin, w.bin, theta.bin and p.bin here")
-    add("--ranks", type=whole_number(1, 999_999), metavar="N", help="run under MPI; `make example` passes RANKS")
+    parser.add_ranks()
     options = parser.parse_args(arguments)
     check_outputs(options.picture)
 

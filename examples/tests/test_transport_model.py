@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from common.sphere import DAY, RADIUS, arrange
 from main import distance
 from model import run_model
 from problems import Problem, hills
-from sphere import DAY, RADIUS, arrange
 from wind_files import winds, write
 
 REAL_WINDS = {"ncep": ["uwnd_mean.nc", "vwnd_mean.nc"], "uv300": ["uv300.nc"]}

@@ -5,7 +5,7 @@ import zipfile
 import numpy as np
 import pytest
 import xarray as xr
-from reader import Request, read_winds
+from common.wind_reader import Request, read_winds
 from wind_files import LATITUDE, LONGITUDE, winds, write
 
 ROTATED = "rotated_latitude_longitude"

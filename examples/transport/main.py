@@ -12,11 +12,11 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from common.driver import guarded_main, print_report, printable
+from common.sphere import DAY, Array
 from model import Outcome, run_model
 from options import parse_options
 from picture import draw
 from problems import Problem, release, reversing_flow
-from sphere import DAY, Array
 
 # The work, in cells times steps, at which a run on file winds stops unless the user has set its length.
 DEFAULT_WORK = 1_000_000_000
@@ -27,7 +27,7 @@ def set_up(options: argparse.Namespace) -> tuple[Problem, float]:
     if options.winds is None:
         problem = reversing_flow(options.size or 128)
         return problem, float(problem.winds.u.max())
-    from reader import Request, read_winds  # The built-in flow runs without the libraries for files.
+    from common.wind_reader import Request, read_winds  # The built-in flow runs without the libraries for files.
 
     indices = dict(options.index or [])
     request = Request(options.winds, options.u, options.v, indices, options.missing == "calm", options.stride or 1)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 from common.driver import MOST_STEPS, Refusal, backend_name, compiled_module
+from common.sphere import Array
 from problems import Problem
-from sphere import Array
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,9 @@ import argparse
 from pathlib import Path
 
 from common.driver import MOST_STEPS, Parser, Refusal, check_outputs, whole_number
+from common.wind_options import WIND_OPTIONS, add_wind_options
 
-FILE_OPTIONS = "u", "v", "index", "missing", "stride"
+FILE_OPTIONS = *WIND_OPTIONS, "stride"
 
 
 def parse_options(arguments: list[str] | None) -> argparse.Namespace:
@@ -22,10 +23,7 @@ def parse_options(arguments: list[str] | None) -> argparse.Namespace:
 
     add = parser.add_argument_group("winds from files").add_argument
     add("--winds", type=Path, nargs="+", action="extend", metavar="FILE", help="one NetCDF file, or two in any order")
-    add("--u", metavar="NAME", help="the eastward wind's variable, if it is not recognised")
-    add("--v", metavar="NAME", help="the northward wind's variable")
-    add("--index", type=_index, nargs="+", action="extend", metavar="DIM=N", help="for other dimensions (default: 0)")
-    add("--missing", choices=["refuse", "calm"], help="what to make of missing values (default: refuse)")
+    add_wind_options(add)
     add("--stride", type=whole_number(1, 10_000), metavar="N", help="use every N-th point of a fine grid")
 
     options = parser.parse_args(arguments)
@@ -52,10 +50,3 @@ def _days(text: str) -> float:
     except ValueError:
         pass
     raise argparse.ArgumentTypeError(f"needs a number above 0 and up to 1000000, not '{text}'")
-
-
-def _index(text: str) -> tuple[str, int]:
-    dimension, _, index = text.rpartition("=")
-    if not (dimension and index.isdecimal()):
-        raise argparse.ArgumentTypeError(f"needs a dimension and an index from 0, as in time=6, not '{text}'")
-    return dimension, int(index)

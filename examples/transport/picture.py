@@ -5,11 +5,11 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+from common.sphere import DAY, Array, Winds
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, MultipleLocator
 from scipy.interpolate import RegularGridInterpolator
-from sphere import DAY, Array, Winds
 
 
 def draw(path: Path, title: str, caption: str, winds: Winds, snapshots: list[tuple[float, Array]]) -> None:

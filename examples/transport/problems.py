@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from sphere import DAY, RADIUS, Array, Winds, unit_vector
+from common.sphere import DAY, RADIUS, Array, Winds, unit_vector
 
 
 @dataclass(frozen=True)

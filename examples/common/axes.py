@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import xarray as xr
+
 from common.cf import attribute, roles
 from common.driver import Refusal
 

@@ -1,10 +1,11 @@
-"""Winds on the corners of a longitude-latitude grid, in the one arrangement that the model takes."""
+"""Winds on the corners of a longitude-latitude grid, in one arrangement whatever the file's."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from common.driver import Refusal
 from numpy.typing import NDArray
+
+from common.driver import Refusal
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -44,8 +45,8 @@ def unit_vector(longitude: Array | float, latitude: Array | float) -> Array:
 
 def arrange(longitude: Array, latitude: Array, u: Array, v: Array, stride: int = 1) -> Winds:
     """Orders published winds, so that equivalent files give equal results, and keeps every `stride`-th point."""
-    longitude, columns, periodic = _order_longitudes(longitude)
-    latitude, rows = _order_latitudes(latitude, close_poles=periodic)
+    longitude, columns, periodic = order_longitudes(longitude)
+    latitude, rows = order_latitudes(latitude, close_poles=periodic)
     keep_x, keep_y = _thinned(len(columns), stride), _thinned(len(rows), stride)
     points = np.ix_(rows[keep_y], columns[keep_x])
     return Winds(longitude[keep_x], latitude[keep_y], periodic, u[points], v[points])
@@ -58,7 +59,7 @@ def _thinned(count: int, stride: int) -> Indices:
     return np.append(np.arange(0, count - 1, stride), count - 1)
 
 
-def _order_longitudes(published: Array) -> tuple[Array, Indices, bool]:
+def order_longitudes(published: Array) -> tuple[Array, Indices, bool]:
     """A global grid starts at the date line; a regional one starts after its gap, wherever that lies."""
     wrapped = (published + 180 + SAME_ANGLE) % 360 - 180 - SAME_ANGLE
     wrapped = published - 360 * np.round((published - wrapped) / 360)  # the same, without its rounding errors
@@ -75,7 +76,7 @@ def _order_longitudes(published: Array) -> tuple[Array, Indices, bool]:
     return longitude, columns, periodic
 
 
-def _order_latitudes(published: Array, close_poles: bool) -> tuple[Array, Indices]:
+def order_latitudes(published: Array, close_poles: bool) -> tuple[Array, Indices]:
     """Extends a global grid that stops within one spacing of a pole, with the winds of its last row."""
     rows = np.argsort(published)
     latitude = published[rows]

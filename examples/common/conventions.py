@@ -1,4 +1,4 @@
-"""Recognises winds and their units by what centres call them."""
+"""Recognises winds, depths and their units by what centres call them."""
 
 import re
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import xarray as xr
 from cf_xarray.units import units as cf_units
+
 from common.cf import attribute
 from common.driver import Refusal
 
@@ -32,10 +33,13 @@ def _component(letter: str, direction: str, axis: str, adjective: str) -> Compon
 
 EASTWARD = _component("u", "eastward", "x", "zonal")
 NORTHWARD = _component("v", "northward", "y", "meridional")
+DEPTH = Component("depth", "--h", standard_names="(?!)", names="h", long_names="(?!)")  # known by its name alone
 
 
-def find_wind(files: dict[Path, xr.Dataset], component: Component, chosen: str | None) -> tuple[Path, str]:
-    """The file and the name of the one variable that is `component`, or of the one called `chosen`."""
+def find_variable(
+    files: dict[Path, xr.Dataset], component: Component, chosen: str | None, option: str
+) -> tuple[Path, str]:
+    """The file and the name of the one variable that is `component`, or is called `chosen`. `option` gave the files."""
     variables = {(path, str(name)): data[name] for path, data in files.items() for name in data.data_vars}
     if chosen is not None:
         found = [key for key in variables if key[1] == chosen]
@@ -50,10 +54,10 @@ def find_wind(files: dict[Path, xr.Dataset], component: Component, chosen: str |
         candidates = ", ".join(name for _, name in found)
         raise Refusal(f"the {component.label} is ambiguous: {candidates}; choose one with {component.option} NAME")
     if found:
-        raise Refusal(f"both files hold {found[0][1]}, so the {component.label} is ambiguous; give --winds only one")
+        raise Refusal(f"both files hold {found[0][1]}, so the {component.label} is ambiguous; give {option} only one")
     cause = f"cannot identify the {component.label}" if chosen is None else f"there is no variable '{chosen}'"
     among = ", ".join(name for (_, name), variable in variables.items() if variable.ndim >= 2) or "none"
-    second_file = ", or give --winds a second file" if len(files) == 1 else ""
+    second_file = f", or give {option} a second file" if len(files) == 1 else ""
     raise Refusal(
         f"{cause} in {' and '.join(map(str, files))} (variables: {among}); "
         f"name it with {component.option} NAME{second_file}"
@@ -80,6 +84,18 @@ def to_metres_per_second(wind: xr.DataArray) -> float:
         raise Refusal(
             f"{wind.name} has the units '{written}', which are not a known speed; "
             "convert it to m/s, or choose other variables with --u and --v"
+        ) from error
+
+
+def to_metres(depth: xr.DataArray) -> float:
+    """The factor from the units of `depth`. A depth without units is taken to be in metres."""
+    units = attribute(depth, "units")
+    try:
+        return float(cf_units.Quantity(1.0, "m" if units in ("", "gpm") else units).m_as("m"))
+    except Exception as error:  # as above
+        raise Refusal(
+            f"{depth.name} has the units '{depth.attrs.get('units', units)}', which are not a known length; "
+            "convert it to metres, or choose another variable with --h"
         ) from error
 
 
