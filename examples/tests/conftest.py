@@ -1,6 +1,7 @@
 """Finds the built examples through ISOTACH_BUILD_DIR and the real data through ISOTACH_TEST_DATA."""
 
 import functools
+import importlib
 import json
 import os
 import subprocess
@@ -57,6 +58,49 @@ def shallow_water():
 @pytest.fixture
 def density_current_model():
     return built("density_current")
+
+
+class Driver:
+    """Runs the driver of an example that is a program, in this process and in a folder of its own."""
+
+    def __init__(self, name, capfd, monkeypatch):
+        self.name, self.capfd, self.monkeypatch = name, capfd, monkeypatch
+        self.module = importlib.import_module(f"{name}.main")
+
+    def _run(self, arguments):
+        status = self.module.main(list(map(str, ["--model", built(self.name), "--json", *arguments])))
+        return status, *self.capfd.readouterr()
+
+    def __call__(self, *arguments, draws=False):
+        """The report of a run that must succeed."""
+        with self.monkeypatch.context() as patch:
+            if not draws:
+                patch.setattr(self.module, "draw", lambda *_: None)
+            status, out, err = self._run(["--backend", "openmp", *arguments])
+        assert (status, out.count("\n"), err.count("backend: ")) == (0, 1, 1), err
+        return json.loads(out)
+
+    def refusal(self, *arguments):
+        """The one line of a run that must fail, whether in the driver or in the model."""
+        try:
+            status, out, err = self._run(arguments)
+        except SystemExit as stop:
+            status, out, err = stop.code, *self.capfd.readouterr()
+        assert (status, out, err.count("\n")) == (1, "", 1) and err.startswith(f"{self.name}: "), err
+        assert not Path(f"{self.name}.png").exists()
+        return err
+
+
+@pytest.fixture
+def globe(tmp_path, capfd, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Driver("globe", capfd, monkeypatch)
+
+
+@pytest.fixture
+def large_eddy(tmp_path, capfd, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Driver("large_eddy", capfd, monkeypatch)
 
 
 @pytest.fixture

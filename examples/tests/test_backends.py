@@ -12,12 +12,15 @@ RUNS = {
     "density_current": ["--dx", "300", "--steps", "20"],
     "column_physics": ["--size", "13", "--levels", "23", "--steps", "30"],
     "mesh_shallow_water": ["--level", "2", "--steps", "20"],
+    "globe": ["--case", "5", "--size", "11", "--viscosity", "1e5", "--steps", "5"],
+    "large_eddy": ["--size", "11", "--steps", "3"],
+    "large_eddy cloud": ["--case", "cloud", "--size", "10", "--steps", "30"],
 }
 
 
 def run(name, *arguments, **environment):
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("ISOTACH_")}
-    command = [built(name), *RUNS[name], "--json", *arguments]
+    command = [built(name.split()[0]), *RUNS[name], "--json", *arguments]
     return subprocess.run(command, capture_output=True, text=True, env=inherited | environment)
 
 

@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,11 +16,13 @@ ROOT = Path(__file__).parents[2]
 LAUNCH = ROOT / "examples" / "common" / "launch.sh"
 TIME_LIMIT = 60  # seconds
 
-# No number of ranks from 2 to 6 divides 37 x 37 cells, or the 23 rows of the density current.
+# No number of ranks from 2 to 6 divides 37 x 37 cells, the 23 rows of the density current, or 11 cells.
 RUNS = {
     "shallow_water": ["--size", 37, "--steps", 20],
     "density_current": ["--dx", 278, "--steps", 20],
     "mesh_shallow_water": ["--level", 3, "--steps", 10],
+    "globe": ["--case", 5, "--size", 11, "--viscosity", 1e5, "--steps", 5],
+    "large_eddy": ["--size", 11, "--steps", 3],
 }
 
 
@@ -54,7 +57,7 @@ def results(done, folder):
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("\n") == done.stderr.count("backend: ") == 1
     report = json.loads(done.stdout)
-    assert done.stderr.count(f"step {report['steps']} of") == 1
+    assert len(re.findall(rf"step {report['steps']}\b", done.stderr)) == 1
     del report["seconds_per_step"]
     return report, {path.name: path.read_bytes() for path in folder.iterdir()}
 
@@ -80,6 +83,16 @@ def require_one_line(done, *words):
 @pytest.mark.parametrize("backend", ["openmp", "cuda"], indirect=True)
 def test_one_to_six_ranks_give_the_same_bytes(launch, name, backend, tmp_path):
     require_the_same(launch, name, RUNS[name], backend, range(1, 7), tmp_path)
+
+
+@pytest.mark.parametrize("backend", ["openmp", "cuda"], indirect=True)
+def test_seven_ranks_share_six_panels(launch, backend, tmp_path):
+    require_the_same(launch, "globe", RUNS["globe"], backend, [7], tmp_path)
+
+
+@pytest.mark.parametrize("backend", ["openmp", "cuda"], indirect=True)
+def test_ranks_grow_the_same_cloud(launch, backend, tmp_path):
+    require_the_same(launch, "large_eddy", ["--case", "cloud", "--size", 10, "--steps", 30], backend, [2, 3], tmp_path)
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -138,9 +151,10 @@ def test_ranks_share_the_cores_unless_told_otherwise(launch, threads):
 
 
 @pytest.mark.usefixtures("launch")
-def test_the_driver_passes_the_ranks_on(tmp_path):
-    driver = [sys.executable, ROOT / "examples" / "density_current" / "main.py", "--model", built("density_current")]
-    done = run(*driver, *RUNS["density_current"], "--ranks", 3, "--json", "--picture", tmp_path / "picture.png")
+@pytest.mark.parametrize("name", ["density_current", "globe", "large_eddy"])
+def test_the_driver_passes_the_ranks_on(name, tmp_path):
+    driver = [sys.executable, ROOT / "examples" / name / "main.py", "--model", built(name)]
+    done = run(*driver, *RUNS[name], "--ranks", 3, "--json", "--picture", tmp_path / "picture.png")
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout)["ranks"] == 3 and (tmp_path / "picture.png").exists()
 

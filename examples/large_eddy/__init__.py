@@ -1,0 +1,1 @@
+"""A large-eddy model with a multigrid projection."""
