@@ -15,12 +15,25 @@ function(skip_test name)
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
+# These cannot run without a GPU and take longest to build. Examples and other suites bring most of their code to nvcc.
+set(large_cuda_suites derivative_cuda language_cuda ranks_cuda regression_cuda solver_cuda tuning_cuda)
+set(has_gpu OFF)
+if(CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
+    set(has_gpu ON)
+endif()
+option(ISOTACH_LARGE_CUDA_SUITES "Build the largest CUDA tests by default" ${has_gpu})
+
 # isotach_add_test(NAME host|cuda SOURCES...): a GoogleTest executable in <build>/bin, and its CTest entry, which starts
 # with the variable test_launcher.
 function(isotach_add_test name platform)
     add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE test_support test_support_${platform})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    if(name IN_LIST large_cuda_suites AND NOT ISOTACH_LARGE_CUDA_SUITES)
+        set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+        skip_test(${name})
+        return()
+    endif()
     add_test(NAME ${name} COMMAND ${test_launcher} $<TARGET_FILE:${name}> --gtest_brief=1)
     # Some tests start more threads than there are cores, where spinning is slow.
     set_tests_properties(${name} PROPERTIES LABELS ${platform} SKIP_RETURN_CODE 77 ENVIRONMENT OMP_WAIT_POLICY=passive)

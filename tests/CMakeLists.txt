@@ -55,6 +55,8 @@ isotach_add_suite(models EVERYWHERE
 
 isotach_add_suite(whole_models EVERYWHERE language/scaled_test.cpp panels/panels_test.cpp)
 
+isotach_add_suite(solver EVERYWHERE solver/solver_test.cpp)
+
 isotach_add_suite(large_bundle EVERYWHERE language/large_bundle_test.cpp)
 
 isotach_add_suite(plan EVERYWHERE

@@ -7,12 +7,15 @@
 #include <isotach/isotach.hpp>
 
 #include <array>
+#include <type_traits>
 
 namespace examples::globe {
 
 namespace iso = isotach;
 using iso::dims::i, iso::dims::j;
 inline constexpr iso::dimension<"panel"> panel;
+using I = std::remove_const_t<decltype(i)>;
+using J = std::remove_const_t<decltype(j)>;
 
 /// The halo that the differences read across an edge, and that with its interpolation along one.
 inline constexpr int stencil_width = 3, halo_width = 5;
@@ -44,14 +47,14 @@ struct constants {
 
 /// A halo is a copy of the next panel's cells, and those lie on its lines, not on this one's. Cubics along the edge
 /// move them there.
-template <auto along>
+template <class Along>
 inline constexpr iso::stencil straightened = [](auto q, auto displacement, auto place, auto place_along, auto size) {
     auto own = iso::map([](auto each) { return each(); }, q);
     iso::when(place() < 0 || place() >= size(), iso::into(own), [&] {
         auto const first =
             iso::clamp(iso::cast<int>(iso::floor(displacement())) - 1, -place_along(), size() - 4 - place_along());
         auto const t = displacement() - first;
-        auto const at = along + iso::bounded<-4, 1>(first);
+        auto const at = Along{} + iso::bounded<-4, 1>(first);
         own = iso::map(
             [&](auto each) {
                 return ((t - 2) * (t - 3) * (3 * t * each(at + 1) - (t - 1) * each(at)) +
@@ -80,9 +83,11 @@ inline constexpr iso::stencil mass_transport = [](auto q, auto bottom, auto own,
            (1 + own.centre() * own.centre() + other() * other());
 };
 
-/// Through the lower face along `d`, of each variable. `q` is straightened along `d`, and `sideways` along `e`.
-template <auto d, auto e>
+/// Through the lower face along `D`, of each variable. `q` is straightened along `D`, and `sideways` along `E`.
+template <class D, class E>
 inline constexpr iso::stencil diffusive_flux = [](auto q, auto sideways, auto bottom, auto face, auto other, auto c) {
+    D const d;
+    E const e;
     auto const damping = c.damping * area_at(face(), other()) * (1.0 / 60);
     auto const viscous = c.viscosity / (radius * c.spacing) / iso::sqrt(1 + face() * face() + other() * other());
     auto const of_viscosity = [&](auto u, auto s) {
@@ -99,15 +104,17 @@ inline constexpr iso::stencil diffusive_flux = [](auto q, auto sideways, auto bo
     return flux;
 };
 
-template <auto d>
-inline constexpr iso::stencil on_face =
-    [](auto u) { return (37 * (u() + u(d - 1)) - 8 * (u(d + 1) + u(d - 2)) + (u(d + 2) + u(d - 3))) * (1.0 / 60); };
+template <class D>
+inline constexpr iso::stencil on_face = [](auto u) {
+    D const d;
+    return (37 * (u() + u(d - 1)) - 8 * (u(d + 1) + u(d - 2)) + (u(d + 2) + u(d - 3))) * (1.0 / 60);
+};
 
-/// For each cell along `d`.
-template <auto d>
+/// For each cell along `D`.
+template <class D>
 inline constexpr iso::stencil slopes = [](auto q) {
     return iso::map(
-        [](auto u) {
+        [d = D{}](auto u) {
             return (45 * (u(d + 1) - u(d - 1)) - 9 * (u(d + 2) - u(d - 2)) + (u(d + 3) - u(d - 3))) * (1.0 / 60);
         },
         q);
@@ -159,18 +166,18 @@ inline constexpr iso::stencil acceleration = [](auto wind, auto along_i, auto al
 };
 
 constexpr auto straightened_both(auto q, auto x, auto y, auto c) {
-    return iso::tuple(straightened<j>(q, x.displacement, iso::position(i), iso::position(j), c.size),
-                      straightened<i>(q, y.displacement, iso::position(j), iso::position(i), c.size));
+    return iso::tuple(straightened<J>(q, x.displacement, iso::position(i), iso::position(j), c.size),
+                      straightened<I>(q, y.displacement, iso::position(j), iso::position(i), c.size));
 }
 
 /// Gives the fluxes of mass through each cell's two lower faces, and the wind `dt` after `old_wind`.
 inline constexpr auto move_air = [](auto q, auto old_wind, auto dt, auto bottom, auto x, auto y, auto centre, auto c) {
     auto const [on_i, on_j] = straightened_both(q, x, y, c);
-    auto const through_i = diffusive_flux<i, j>(on_i, on_j, bottom, x.face, y.centre, c);
-    auto const through_j = diffusive_flux<j, i>(on_j, on_i, bottom, y.face, x.centre, c);
-    return iso::tuple(on_face<i>(mass_transport(on_i, bottom, x, y.centre, centre)) + through_i.surface,
-                      on_face<j>(mass_transport(on_j, bottom, y, x.centre, centre)) + through_j.surface,
-                      old_wind + dt * acceleration(q.wind, slopes<i>(on_i), slopes<j>(on_j), through_i.wind,
+    auto const through_i = diffusive_flux<I, J>(on_i, on_j, bottom, x.face, y.centre, c);
+    auto const through_j = diffusive_flux<J, I>(on_j, on_i, bottom, y.face, x.centre, c);
+    return iso::tuple(on_face<I>(mass_transport(on_i, bottom, x, y.centre, centre)) + through_i.surface,
+                      on_face<J>(mass_transport(on_j, bottom, y, x.centre, centre)) + through_j.surface,
+                      old_wind + dt * acceleration(q.wind, slopes<I>(on_i), slopes<J>(on_j), through_i.wind,
                                                    through_j.wind, x, y, centre, c));
 };
 
@@ -188,7 +195,7 @@ inline constexpr iso::stencil curl = [](auto along_i, auto along_j, auto x, auto
 
 inline constexpr auto relative_vorticity = [](auto wind, auto x, auto y, auto centre, auto c) {
     auto const [on_i, on_j] = straightened_both(wind, x, y, c);
-    return curl(slopes<i>(on_i), slopes<j>(on_j), x, y, centre, c);
+    return curl(slopes<I>(on_i), slopes<J>(on_j), x, y, centre, c);
 };
 
 /// A cell's mass, but for a factor, and the speed of its fastest wave.

@@ -21,7 +21,7 @@ template <class Backend, class Cells>
 class model {
     template <auto... dims>
     using field =
-        iso::field<double, typename Backend::memory_space, iso::domain<std::remove_const_t<decltype(dims)>...>>;
+        iso::field<double, typename Backend::memory_space, iso::domain<std::remove_cvref_t<decltype(dims)>...>>;
     using cell_field = field<i, j, panel>;
     using axis = std::array<field<panel>, 3>;
 

@@ -18,9 +18,10 @@ struct densities {
     ISOTACH_MEMBERS(centre, face);
 };
 
+using volume = decltype(iso::domain{i.range(0, 0), j.range(0, 0), k.range(0, 0)});
+
 template <auto d>
-inline constexpr int axis =
-    iso::domain<iso::dimension<"i">, iso::dimension<"j">, iso::dimension<"k">>::axis<std::remove_const_t<decltype(d)>>;
+inline constexpr int axis = volume::axis<std::remove_cvref_t<decltype(d)>>;
 
 /// Twice the rate of strain, times the spacing: at a cell's centre if `a` is `b`, and else on its lower edge.
 template <auto a, auto b>

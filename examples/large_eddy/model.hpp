@@ -15,12 +15,14 @@
 
 namespace examples::large_eddy {
 
-inline auto all_cells(iso::index size) { return iso::domain{i.range(0, size), j.range(0, size), k.range(0, size)}; }
+inline volume all_cells(iso::index size) { return {i.range(0, size), j.range(0, size), k.range(0, size)}; }
+
+using column = decltype(iso::domain{k.range(0, 0)});
 
 template <class Backend>
-using cell_field = iso::field<double, typename Backend::memory_space, decltype(all_cells(0))>;
+using cell_field = iso::field<double, typename Backend::memory_space, volume>;
 template <class Backend>
-using profile = iso::field<double, typename Backend::memory_space, iso::domain<iso::dimension<"k">>>;
+using profile = iso::field<double, typename Backend::memory_space, column>;
 
 inline constexpr int halo_width = 2;
 

@@ -84,6 +84,9 @@ inline constexpr auto condense = [](auto q, auto fallen, auto rest, auto habits,
                       fallen + c.dt * iso::last_level(k, scheme::total_flux(flux)));
 };
 
+using surface = decltype(iso::domain{i.range(0, 0), j.range(0, 0)});
+using temperatures = decltype(iso::domain{scheme::kelvin.range(0, 0)});
+
 template <class Backend, class Cells>
 class moist_model {
     using field = cell_field<Backend>;
@@ -147,10 +150,9 @@ class moist_model {
     tracers<field> q_ = make_tracers();
     field first_ = air_.make("tracer"), second_ = air_.make("tracer"), viscosity_ = air_.make("viscosity"),
           weight_ = air_.make("weight");
-    iso::field<double, typename Backend::memory_space, iso::domain<iso::dimension<"i">, iso::dimension<"j">>> fallen_ =
-        zeros(backend_, ground(), "fallen");
-    iso::domain<iso::dimension<"kelvin">> kelvins_{scheme::kelvin.range(0, scheme::habit_count)};
-    iso::field<double, typename Backend::memory_space, iso::domain<iso::dimension<"kelvin">>> habits_ = tabulated(
+    iso::field<double, typename Backend::memory_space, surface> fallen_ = zeros(backend_, ground(), "fallen");
+    temperatures kelvins_{scheme::kelvin.range(0, scheme::habit_count)};
+    iso::field<double, typename Backend::memory_space, temperatures> habits_ = tabulated(
         backend_, kelvins_, kelvins_, "habits", [table = scheme::habit_table()](iso::index n) { return table.at(n); });
 
 public:

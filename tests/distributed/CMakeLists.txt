@@ -11,7 +11,7 @@ endif()
 isotach_add_suite(ranks
     EVERYWHERE exchange_test.cpp run_test.cpp reduce_test.cpp mesh_test.cpp fill_test.cpp limit_test.cpp bundle_test.cpp
     adjoint_test.cpp panels_test.cpp
-    HOST scales_test.cpp decomposition_test.cpp lockstep_test.cpp progress_test.cpp ${with_netcdf})
+    HOST scales_test.cpp solver_test.cpp decomposition_test.cpp lockstep_test.cpp progress_test.cpp ${with_netcdf})
 target_link_libraries(ranks_host PRIVATE $<TARGET_NAME_IF_EXISTS:isotach::netcdf>)
 foreach(name IN ITEMS ranks_host ranks_cuda)
     if(TARGET ${name})

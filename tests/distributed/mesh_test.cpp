@@ -65,6 +65,36 @@ TEST(distributed_mesh, runs_reduces_gathers_and_scatters) {
         });
 }
 
+inline constexpr iso::stencil far_less_near = [](auto e2c, auto p) { return p(e2c[1]) - p(e2c[0]); };
+
+/// A ring of cells, whose parts are large enough to be cut into an interior and a rim.
+TEST(distributed_mesh, computes_an_interior_while_messages_travel) {
+    on_ranks(2, [](MPI_Comm comm) {
+        constexpr int size = 4200, levels = 64;
+        std::vector<int> ends, owners;
+        for (int n = 0; n < size; ++n)
+            ends.push_back(n), ends.push_back((n + 1) % size), owners.push_back(2 * n / size);
+        auto const ring = iso::make_connectivity<2>(
+            iso::naive{}, iso::view(ends.data(), iso::domain{slot.range(0, 2), edge.range(0, size)}, {1, 2}),
+            cell.range(0, size));
+        auto const parts = iso::partition_mesh(comm, 1, iso::through(ring), iso::owned_by(cell.range(0, size), owners),
+                                               iso::owned_by(edge.range(0, size), owners));
+        auto const e2c = parts.local(backend, ring);
+        for (auto const& where : {parts, parts.without_overlap()}) {
+            auto p = make_on<mesh_first>(
+                backend, cell, span(0, int(parts.bounds(cell).size()), levels), [&](int x, int y, int) {
+                    return x < size / 2 ? whole_number(int(parts.global_index(cell, x)), y, 0) : NAN;
+                });
+            auto out = make_on<mesh_first>(backend, edge, span(0, size / 2, levels));
+            iso::run<far_less_near>(backend, where.part(edge, k.range(0, levels)), iso::into(out), e2c, p);
+            EXPECT_TRUE(elements_along(out, edge, k).holds(span(0, size / 2, levels), [&](int x, int y, int) {
+                int const own = int(parts.global_index(edge, x));
+                return whole_number((own + 1) % size, y, 0) - whole_number(own, y, 0);
+            }));
+        }
+    });
+}
+
 /// Each rank owns the cells with its remainder, from the last down, and lists a halo point before them and two after.
 TEST(distributed_mesh, takes_the_hosts_owners_and_halos) {
     on_ranks(3, [](MPI_Comm comm) {

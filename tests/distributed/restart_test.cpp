@@ -106,6 +106,21 @@ TEST_F(restart, a_grid_loads_on_any_ranks_with_its_halos) {
     }
 }
 
+/// The panels of a cube, along k.
+TEST_F(restart, panels_load_on_another_split) {
+    constexpr box cells{0, 5, 0, 5, 0, 6};
+    in_turn(4, [&](MPI_Comm comm) {
+        auto const parts = iso::decompose(comm, domain_of(cells), iso::split(k));
+        iso::save(backend, parts, file, std::array{make(backend, box_of(parts.part()), ramp)});
+    });
+    in_turn(7, [&](MPI_Comm comm) {
+        auto const parts = iso::decompose(comm, domain_of(cells), iso::split(j), iso::split(k));
+        std::array loaded{make(backend, box_of(parts.part()))};
+        iso::load(backend, parts, file, iso::into(loaded));
+        EXPECT_TRUE(holds(loaded[0], box_of(parts.part()), ramp));
+    });
+}
+
 TEST_F(restart, a_run_goes_on_with_the_same_bits) {
     formula expected = noise(5);
     for (int step = 0; step < 6; ++step)

@@ -150,17 +150,18 @@ private:
 
 /// `iterate(x, progress)` improves `x` from the residual in `r`. It returns whether it has noted its own iterations.
 template <class Operator, class Unknown, class Given, class Iterate>
-solve_report solve_by(Operator const& system, typename Operator::field_type& r, into<Unknown>& solution, Given const& b,
+solve_report solve_by(Operator& system, typename Operator::field_type& r, into<Unknown>& solution, Given const& b,
                       solve_options<typename Operator::real_type> const& options, Iterate const& iterate) {
-    call_site const site = internals_of(solution).site;
+    call_site const site = system.site = internals_of(solution).site;
     auto& x = internals_of(solution).template output<0>();
     system.agreed([&] {
         auto const points = points_of(system.where);
         auto const all = extent<Operator::domain_type::rank>::of({});
         if (points.empty()) return;
+        auto const& given = as_sid(b);
         checked_argument<Operator::domain_type::rank> both[] = {
             check_argument(x, points, all, "the solution", 0, site),
-            check_argument(as_sid(b), points, all, "the right-hand side", 0, site)};
+            check_argument(given, points, all, "the right-hand side", 0, site)};
         if (check_overlap(both, 1, 2, site)) refuse(site, "the solution and the right-hand side need separate fields");
     });
     auto const true_residual = [&] {

@@ -16,12 +16,14 @@ class conjugate_gradients {
     using field_type = typename Operator::field_type;
 
 public:
-    explicit conjugate_gradients(Operator system, Preconditioner preconditioner = {})
-        : system_(std::move(system)),
-          preconditioner_(std::move(preconditioner)),
-          residual_(system_.make_vector("residual")),
-          direction_(system_.make_vector("direction")),
-          image_(system_.make_vector("image")) {}
+    explicit conjugate_gradients(Operator system, Preconditioner preconditioner = {},
+                                 detail::call_site site = detail::call_site::here())
+        : system_(std::move(system)), preconditioner_(std::move(preconditioner)) {
+        system_.site = site;
+        residual_ = system_.make_vector("residual");
+        direction_ = system_.make_vector("direction");
+        image_ = system_.make_vector("image");
+    }
 
     /// `solution` holds the first guess.
     template <class Unknown, class Given>
@@ -66,6 +68,7 @@ public:
                  detail::call_site site = detail::call_site::here())
         : system_(std::move(system)), preconditioner_(std::move(preconditioner)), restart_(restart) {
         if (restart < 1) detail::refuse(site, "GCR restarts after at least 1 iteration; found %d", restart);
+        system_.site = site;
         residual_ = system_.make_vector("residual");
     }
 

@@ -116,13 +116,18 @@ public:
         }(domain_type{});
     }
 
-    /// It holds zeros, and has a halo that serves this operator and a multigrid cycle.
-    field_type make_vector(char const* name) const {
+    /// What it reads of its unknown, and at least `least` points along each axis.
+    domain_type around_part(int least) const {
         auto bounds = points_of(where).box;
         for (int axis = 0; axis < domain_type::rank && !points_of(where).empty(); ++axis)
-            bounds.lo[axis] -= max_of(reach()[axis], 2), bounds.hi[axis] += max_of(reach()[axis], 2);
+            bounds.lo[axis] -= max_of(reach()[axis], least), bounds.hi[axis] += max_of(reach()[axis], least);
+        return domain_type(bounds);
+    }
+
+    /// It holds zeros, and has a halo that serves this operator and a multigrid cycle.
+    field_type make_vector(char const* name) const {
         return agreed([&] {
-            field_type made = isotach::make_field<Real>(executor, domain_type(bounds), name, site);
+            field_type made = isotach::make_field<Real>(executor, around_part(is_tuple<Boundary> ? 2 : 0), name, site);
             isotach::copy(executor, into<field_type&>(made, site), 0);
             return made;
         });
@@ -139,11 +144,14 @@ public:
 
     /// Writes the image of `x`, which is a correction, and returns its product with that.
     double apply(field_type& y, field_type& x) const {
-        if constexpr (is_tuple<Boundary>)
+        if constexpr (is_tuple<Boundary>) {
+            // A part may be too thin to mirror the rest of the halo.
+            auto read = isotach::view(x, around_part(0), site);
             boundary.unpack(
-                [&](auto const&... each) { fill_own_edges(executor, where, x, site, without_constant(each)...); });
-        else
+                [&](auto const&... each) { fill_own_edges(executor, where, read, site, without_constant(each)...); });
+        } else {
             fill_halo(executor, where, boundary, into<field_type&>(x, site));
+        }
         return inputs.unpack([&](auto const&... each) {
             return run<operator_programs<Program>::with_product>(
                 executor, where, into<field_type&, decltype(solver_sum)&>(y, solver_sum, site), x,
@@ -189,7 +197,7 @@ static auto linear_operator(Backend const& executor, Where const& where, Boundar
         detail::is_plain_boundary<Boundary>,
         "isotach: a linear operator takes a tuple of built-in conditions, as in tuple(periodic(i)), or panels; "
         "write any other into its program, with pieces");
-    auto const held = []<class Input>(Input&& given) -> detail::operator_input<Input> {
+    [[maybe_unused]] auto const held = []<class Input>(Input&& given) -> detail::operator_input<Input> {
         if constexpr (std::is_pointer_v<detail::operator_input<Input>>)
             return &given;
         else

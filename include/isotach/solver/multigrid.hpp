@@ -85,6 +85,12 @@ public:
              ...))
             detail::refuse(site,
                            "multigrid needs a periodic condition along each dimension that its decomposition wraps");
+        if constexpr (!std::is_void_v<Line>)
+            system_.agreed([&] {
+                domain_type const part = detail::points_of(system_.where);
+                if (!part.empty() && part.size(Line{}) != system_.where.whole().size(Line{}))
+                    detail::refuse(site, "multigrid solves whole lines, so their dimension cannot be split over ranks");
+            });
         if (!system_.where.whole().empty()) set_up(coarsened{});
     }
 
