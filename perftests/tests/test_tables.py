@@ -46,6 +46,9 @@ def made_up(threads):
             entries += rounds(f"dynamics/{device}/{case}/double/{name}", [time / 1e3])
     for name, time in {"forward": 2, "tangent": 3, "adjoint": 7}.items():
         entries += rounds(f"derivatives/cpu/diffusion/{name}", [time / 1e3])
+    for name in ("restriction_64/isotach", "restriction_64/plain", "cycle_walls/cycle", "cycle_walls/copy"):
+        entries += rounds(f"solvers/gpu/{name}", [len(name) / 1e6])
+    entries += rounds("solvers/gpu/exchange_48/cube", [2e-5]) + rounds("solvers/gpu/exchange_48/periodic", [1e-5])
     for name, time in PEERS.items():
         entries += rounds(f"peers/cpu/star/512x512x80/{name}", [time / 1e3], library=name[:-2], form=name[-1])
         entries += rounds(f"adjoints/cpu/diffusion/512x512x80/{name}", [time / 1e3], library=name[:-2], form=name[-1])

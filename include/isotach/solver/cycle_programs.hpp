@@ -100,8 +100,9 @@ struct cycle_programs<domain<Dims...>, domain<Coarse...>, Line> {
 
     static constexpr auto smooth_up = [](auto u, auto coarse, auto f, auto lower, auto upper, auto inverse, auto first,
                                          auto second, auto... weights) {
-        return swept(swept(corrected(u, coarse, weights...), f, lower, upper, inverse, first), f, lower, upper, inverse,
-                     second);
+        auto const first_guess = isotach::stage("guess", corrected(u, coarse, weights...));
+        auto const second_guess = isotach::stage("guess", swept(first_guess, f, lower, upper, inverse, first));
+        return swept(second_guess, f, lower, upper, inverse, second);
     };
 
     /// A row of an operator that takes constants to 0 has a sum of rounding errors.

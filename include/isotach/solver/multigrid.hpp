@@ -2,6 +2,7 @@
 // interpolation going up.
 #pragma once
 
+#include <isotach/kernel/hinted.hpp>
 #include <isotach/solver/iteration.hpp>
 #include <isotach/solver/star.hpp>
 
@@ -25,6 +26,15 @@ template <class Backend>
 auto inner_backend(Backend const& executor) {
     if constexpr (wrapper<Backend>)
         return executor.inner();
+    else
+        return executor;
+}
+
+/// On a GPU, three kernels take half the time of one that holds the coefficients of all its stages in registers.
+template <class Backend>
+auto storing_guesses(Backend const& executor) {
+    if constexpr (std::is_same_v<typename Backend::memory_space, device_memory>)
+        return isotach::hinted(executor, isotach::stored<"guess">);
     else
         return executor;
 }
@@ -189,8 +199,9 @@ private:
         restrict_to(next.grid, next.given, own.smoothed, given, own.operator_, own.template along<Coarse>().share...);
         cycle(depth + 1, next.given, each);
         wrap(next.grid, next.result);
-        run<programs::smooth_up>(executor, where, into<field_type&>(own.result, site), own.smoothed, next.result,
-                                 isotach::fresh(given), lower, upper, isotach::fresh(own.inverse), first, second,
+        run<programs::smooth_up>(detail::storing_guesses(executor), where, into<field_type&>(own.result, site),
+                                 own.smoothed, next.result, isotach::fresh(given), lower, upper,
+                                 isotach::fresh(own.inverse), first, second,
                                  isotach::fresh(own.template along<Coarse>().interpolation)...);
     }
 
