@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <numbers>
 #include <utility>
 #include <vector>
@@ -87,6 +88,20 @@ inline constexpr auto condense = [](auto q, auto fallen, auto rest, auto habits,
 using surface = decltype(iso::domain{i.range(0, 0), j.range(0, 0)});
 using temperatures = decltype(iso::domain{scheme::kelvin.range(0, 0)});
 
+/// By the depth in cells. The mass of a level is that which the scheme takes from its pressures.
+inline std::function<double(double)> densities_at_rest(double spacing) {
+    return [spacing](double depth) {
+        double const z = cloud_box - (depth * spacing);
+        return (sounding::pressure(z - (spacing / 2)) - sounding::pressure(z + (spacing / 2))) / (gravity * spacing);
+    };
+}
+
+auto make_habits(auto const& backend) {
+    temperatures const kelvins{scheme::kelvin.range(0, scheme::habit_count)};
+    auto const table = scheme::habit_table();
+    return tabulated(backend, kelvins, kelvins, "habits", [&](iso::index n) { return table.at(n); });
+}
+
 template <class Backend, class Cells>
 class moist_model {
     using field = cell_field<Backend>;
@@ -138,12 +153,7 @@ class moist_model {
     Backend backend_;
     Cells cells_;
     double spacing_ = cloud_box / static_cast<double>(cells_.whole().size(k));
-    /// The mass of a level is that which the scheme takes from its pressures.
-    model<Backend, Cells, true> air_{
-        backend_, cells_, spacing_, [this](double depth) {
-            return (sounding::pressure(height(depth + 0.5)) - sounding::pressure(height(depth - 0.5))) /
-                   (gravity * spacing_);
-        }};
+    model<Backend, Cells, true> air_{backend_, cells_, spacing_, densities_at_rest(spacing_)};
     background<profile<Backend>> rest_{at_heights(0.5, sounding::theta), at_heights(0.5, sounding::vapour),
                                        at_heights(0.5, sounding::exner), at_heights(0.5, sounding::pressure),
                                        at_heights(0, sounding::pressure)};
@@ -151,9 +161,7 @@ class moist_model {
     field first_ = air_.make("tracer"), second_ = air_.make("tracer"), viscosity_ = air_.make("viscosity"),
           weight_ = air_.make("weight");
     iso::field<double, typename Backend::memory_space, surface> fallen_ = zeros(backend_, ground(), "fallen");
-    temperatures kelvins_{scheme::kelvin.range(0, scheme::habit_count)};
-    iso::field<double, typename Backend::memory_space, temperatures> habits_ = tabulated(
-        backend_, kelvins_, kelvins_, "habits", [table = scheme::habit_table()](iso::index n) { return table.at(n); });
+    iso::field<double, typename Backend::memory_space, temperatures> habits_ = make_habits(backend_);
 
 public:
     moist_model(Backend backend, Cells const& cells) : backend_(backend), cells_(cells) {}

@@ -71,7 +71,8 @@ private:
         required_points<Graph> needs(graph, {1, 1, axes_.row_axis});
         for (int n = 0; n < part.targets.count; ++n) needs.add_target(part.targets[n]);
         for (int n = 0; n < part.computed.count; ++n)
-            if (int const stage = part.computed[n]; graph.is_stage(stage)) needs.compute(stage, needs.points(stage));
+            if (int const stage = part.computed[n]; graph.is_stage(stage))
+                needs.is_read_indirectly(stage) ? needs.recompute(stage) : needs.compute(stage, needs.points(stage));
         for (int n = 0; n < part.loaded.count; ++n) {
             int const source = graph.nodes[part.loaded[n]].stage;
             plane_source<rank>& other = of[source];
