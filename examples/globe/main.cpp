@@ -42,6 +42,7 @@ flow read_flow(std::filesystem::path const& path, cube const& grid) {
 /// `value(place, cell)` for every cell.
 std::vector<double> on_cells(cube const& grid, auto const& value) {
     std::vector<double> all;
+    all.reserve(6 * grid.size * grid.size);
     for (std::int64_t cell = 0; cell < 6 * grid.size * grid.size; ++cell)
         all.push_back(
             value(grid.at(cell % grid.size, cell / grid.size % grid.size, cell / grid.size / grid.size), cell));

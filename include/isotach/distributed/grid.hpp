@@ -88,6 +88,7 @@ inline grid const& grid_at_scale(grid const& owners, any_array const& data, char
         }
         return true;
     };
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a decomposition holds it.
     if (scale[0].fine == 0 || fits(owners)) return owners;
     for (std::weak_ptr<grid> const& each : *owners.family)
         if (auto const other = each.lock(); other != nullptr && fits(*other)) return *other;

@@ -24,7 +24,7 @@ using letters = std::map<int, std::vector<Record>>;
 template <class Record>
 letters<Record> delivered(rank_group const& ranks, int tag, letters<Record> sent, call_site site) {
     static_assert(std::is_trivially_copyable_v<Record> && sizeof(Record) % sizeof(index) == 0);
-    constexpr std::size_t words = sizeof(Record) / sizeof(index);
+    constexpr std::size_t bytes = sizeof(Record), words = bytes / sizeof(index);
     letters<Record> received;
     std::vector<MPI_Request> requests;
     requests.reserve(sent.size());

@@ -26,9 +26,11 @@ inline message_regions plan_panel_fill(grid const& owners, panel_state const& li
         owners.ranks.comm(), [&] { return owners.own().empty() ? std::vector<halo_piece>{} : fields.pieces(links); },
         site);
     std::vector<wish> wishes;
+    wishes.reserve(pieces.size());
     for (halo_piece const& each : pieces)
         wishes.push_back({each.from, owners.own().lo, each.source, each.turn, each.is_in_place() ? 1 : 0});
     std::vector<any_box> offered;
+    offered.reserve(fields.arrays.size());
     for (any_array const& each : fields.arrays)
         offered.push_back(owners.own().empty() ? any_box{} : owners.cut(each.bounds, each.names, owners.owned()));
 

@@ -31,7 +31,7 @@ public:
                        solve_options<typename Operator::real_type> const& options = {}) {
         return detail::solve_by(
             system_, residual_, solution, right_hand_side, options,
-            [this](auto& x, detail::solve_progress& progress) { return iterate(x, progress), true; });
+            [this](auto& x, detail::solve_progress& progress) { return this->iterate(x, progress), true; });
     }
 
 private:
@@ -81,7 +81,7 @@ public:
                        solve_options<typename Operator::real_type> const& options = {}) {
         return detail::solve_by(
             system_, residual_, solution, right_hand_side, options,
-            [this](auto& x, detail::solve_progress& progress) { return iterate(x, progress), true; });
+            [this](auto& x, detail::solve_progress& progress) { return this->iterate(x, progress), true; });
     }
 
 private:
