@@ -2,6 +2,7 @@
 // between the parts of a panel.
 #pragma once
 
+#include <isotach/dispatch/copy.hpp>
 #include <isotach/distributed/decomposition.hpp>
 #include <isotach/panels/fill.hpp>
 

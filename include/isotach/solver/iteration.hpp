@@ -166,7 +166,7 @@ solve_report solve_by(Operator& system, typename Operator::field_type& r, into<U
     });
     auto const true_residual = [&] {
         system.fill(x, site);
-        return system.residual(r, b, x, site);
+        return system.residual(system.executor, r, b, x, site);
     };
     auto const [squares, largest] =
         reduce<squares_and_magnitude>(system.executor, system.where, tuple(solver_sum, op::max), b);

@@ -170,12 +170,12 @@ public:
     }
 
     /// Writes `b` less the image of `x`, whose halo it leaves to the run.
-    template <class Given, class Unknown>
-    residual_norms residual(field_type& r, Given const& b, Unknown&& x, call_site caller) const {
+    template <class Runner, class Given, class Unknown>
+    residual_norms residual(Runner const& runner, field_type& r, Given const& b, Unknown&& x, call_site caller) const {
         using outputs = into<field_type&, decltype(solver_sum)&, decltype(op::max)&>;
         auto const [squares, largest] = inputs.unpack([&](auto const&... each) {
-            return run<operator_programs<Program>::residual>(executor, where, outputs(r, solver_sum, op::max, caller),
-                                                             b, x, held_input_of(each)...);
+            return run<operator_programs<Program>::residual>(runner, where, outputs(r, solver_sum, op::max, caller), b,
+                                                             x, held_input_of(each)...);
         });
         return {squares, max_of<double>(largest, 0)};
     }

@@ -147,7 +147,8 @@ auto probed_star(Operator const& system, Level const& level) {
     field_type const ones = system.agreed([&] { return level.make(probe.bounds(), 1); });
     auto const apply = [&](axis_weights const& pattern) {
         level.add(probe.bounds(), probe, 0, ones, pattern);
-        system.residual(image, zeros, isotach::fresh(probe), system.site);
+        // The planes do not wrap round, which a checked backend would take for a stale halo.
+        system.residual(level.executor, image, zeros, isotach::fresh(probe), system.site);
     };
     apply([](int, index) { return 1; });
     level.add(level.part(), found.sum, 0, image, [](int along, index) { return along == 0 ? -1 : 1; });

@@ -1,6 +1,7 @@
 // A pack that is read at another scale. The factors 2 and 1/2 along its lanes take whole loads and one permutation.
 #pragma once
 
+#include <isotach/core/pack.hpp>
 #include <isotach/kernel/scaled_reader.hpp>
 
 #include <utility>
