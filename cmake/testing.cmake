@@ -16,7 +16,8 @@ function(skip_test name)
 endfunction()
 
 # These cannot run without a GPU and take longest to build. Examples and other suites bring most of their code to nvcc.
-set(large_cuda_suites derivative_cuda language_cuda ranks_cuda regression_cuda solver_cuda tuning_cuda)
+set(large_cuda_suites derivative_cuda language_cuda mesh_cuda ranks_cuda regression_cuda solver_cuda tuning_cuda
+    vertical_cuda whole_models_cuda)
 set(has_gpu OFF)
 if(CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
     set(has_gpu ON)
