@@ -1,6 +1,6 @@
 # Settings for Isotach's own tests, examples and benchmarks; none of them reaches a consumer.
-# Sets ISOTACH_HAS_CUDA, ISOTACH_HAS_MPI, ISOTACH_HAS_METIS and nanobind_FOUND, and defines isotach_development,
-# isotach_metis and isotach_python_headers.
+# Sets ISOTACH_HAS_CUDA, ISOTACH_HAS_GPU, ISOTACH_HAS_MPI, ISOTACH_HAS_METIS and nanobind_FOUND, and defines
+# isotach_development, isotach_metis and isotach_python_headers.
 
 set(ISOTACH_ARCH native CACHE STRING "The value of -march; empty for the compiler's default")
 option(ISOTACH_CUDA "Build the CUDA sources if nvcc is found" ON)
@@ -20,12 +20,16 @@ if(ISOTACH_CUDA)
     endif()
 endif()
 
+set(ISOTACH_HAS_GPU FALSE)
 if(ISOTACH_HAS_CUDA)
     set(chosen_architectures "${CMAKE_CUDA_ARCHITECTURES}$ENV{CUDAARCHS}")
     enable_language(CUDA)
+    # enable_language has asked the driver; without a GPU the answer is a message, not a number.
+    if(CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
+        set(ISOTACH_HAS_GPU TRUE)
+    endif()
     if(NOT chosen_architectures)
-        # enable_language has asked the driver; without a GPU the answer is a message, not a number.
-        if(CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
+        if(ISOTACH_HAS_GPU)
             set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "CUDA architectures" FORCE)
         else()
             set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "CUDA architectures" FORCE)

@@ -15,14 +15,10 @@ function(skip_test name)
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
-# These cannot run without a GPU and take longest to build. Examples and other suites bring most of their code to nvcc.
+# These cannot run without a GPU and are slow to build. Examples and other suites bring most of their code to nvcc.
 set(large_cuda_suites derivative_cuda language_cuda mesh_cuda ranks_cuda regression_cuda solver_cuda tuning_cuda
     vertical_cuda whole_models_cuda)
-set(has_gpu OFF)
-if(CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
-    set(has_gpu ON)
-endif()
-option(ISOTACH_LARGE_CUDA_SUITES "Build the largest CUDA tests by default" ${has_gpu})
+option(ISOTACH_LARGE_CUDA_SUITES "Build the large CUDA tests by default" ${ISOTACH_HAS_GPU})
 
 # isotach_add_test(NAME host|cuda SOURCES...): a GoogleTest executable in <build>/bin, and its CTest entry, which starts
 # with the variable test_launcher.
